@@ -1,0 +1,34 @@
+"""Hidden checks: the interface for an assignment's author, and the pytest session that runs them."""
+
+from autograder.check.choices import Option, choice
+from autograder.check.compare import ANYTHING, AnyOf, number, numbers, same
+from autograder.check.expect import expect, naming
+from autograder.check.failure import Failure, Raised, require
+from autograder.check.findings import finding
+from autograder.check.marks import points
+from autograder.check.mistakes import Mistakes
+from autograder.check.plots import Plot
+from autograder.check.student import Function, Student
+from autograder.model.result import Picture
+
+__all__ = [
+    "ANYTHING",
+    "AnyOf",
+    "Failure",
+    "Function",
+    "Mistakes",
+    "Option",
+    "Picture",
+    "Plot",
+    "Raised",
+    "Student",
+    "choice",
+    "expect",
+    "finding",
+    "naming",
+    "number",
+    "numbers",
+    "points",
+    "require",
+    "same",
+]

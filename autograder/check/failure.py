@@ -1,0 +1,36 @@
+"""How a check says no."""
+
+from autograder.model.result import Picture
+
+
+class Failure(AssertionError):
+    """The answer is wrong. The student reads the message, so it holds no expected value."""
+
+    def __init__(self, message: str, *mistakes: str, credit: float = 0) -> None:
+        super().__init__(message)
+        self.message = message
+        self.mistakes = mistakes
+        self.credit = credit  # the share of the check's points that is earned all the same
+        self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
+        self.picture: Picture | None = None
+
+    def __str__(self) -> str:
+        return self.message
+
+    def excuse(self, reason: str) -> None:
+        """Keep the marks, because this follows from a mistake that is charged elsewhere."""
+        self.message, self.credit = reason, 1
+
+
+class Raised(Failure):
+    """The student's code gave no result. `kind` is the name of its exception, Undefined or Stopped."""
+
+    def __init__(self, message: str, kind: str, *mistakes: str) -> None:
+        super().__init__(message, *mistakes)
+        self.kind = kind
+
+
+def require(condition: object, message: str, *mistakes: str) -> None:
+    """Fail the check unless the condition holds."""
+    if not condition:
+        raise Failure(message, *mistakes)

@@ -1,0 +1,38 @@
+"""What students report of their own experiments."""
+
+import contextlib
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograder.check.compare import describe, same
+from autograder.check.failure import Failure
+from autograder.check.student import Student
+
+
+def finding(
+    student: Student,
+    variable: str,
+    *,
+    measure: Callable[[Any], Any],
+    hint: str,
+    agrees: Callable[[Any, Any], object] = same,
+) -> None:
+    """Fail unless the variable agrees with what the experiment gives, by the reference or by the student's own code.
+
+    `measure(code)` runs the experiment with `code.f(...)`. `agrees(answer, measured)` compares.
+    """
+    answer = student[variable]
+    if answer is None or (isinstance(answer, str) and answer.strip() in ("", "?")):
+        raise Failure(f"`{variable}` is not filled in.", "not-answered")
+    with np.errstate(all="ignore"):
+        if agrees(answer, measure(sys.modules["solution"])):
+            return
+        # A wrong function may return anything at all, and then there is nothing to follow.
+        with contextlib.suppress(Failure, TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
+            if agrees(answer, measure(student)):
+                return
+    shown = "" if isinstance(answer, dict) else f" is {describe(answer)}, which"
+    raise Failure(f"`{variable}`{shown} is not what the experiment shows. {hint}")

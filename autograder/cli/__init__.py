@@ -1,0 +1,26 @@
+"""The `autograder` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import sys
+
+from autograder import skip_slow_imports
+
+
+def main() -> None:
+    skip_slow_imports()
+    from autograder.cli import author, grading, returning, setup  # noqa: F401 - they register their commands
+    from autograder.cli.app import app
+    from autograder.model.errors import Refusal
+
+    try:
+        app(prog_name="autograder")
+    except Refusal as refusal:
+        _fail(str(refusal))
+    except OSError as error:
+        _fail(f"{error}. Nothing is lost: mend that, and run the command again.")
+
+
+def _fail(message: str) -> None:
+    from autograder.cli.screen import complain
+
+    complain(message)
+    sys.exit(2)

@@ -1,0 +1,1 @@
+"""Brings students and their work into the course, from the exchange or from an LMS."""

@@ -1,0 +1,1 @@
+"""An nbgrader course on disk: its settings, its folders and its assignments."""

@@ -1,0 +1,88 @@
+"""Our settings in nbgrader_config.py, checked before anything is done with them."""
+
+import dataclasses
+import difflib
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+import msgspec
+from traitlets.config import Config
+
+from autograder.model.errors import Refusal
+from autograder.model.limits import Limits
+
+Settings = TypeVar("Settings")
+DAY = 86_400
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    grace_minutes: float = 0
+    percent_per_day: float = 0  # of the score, for each day begun since the deadline
+    cutoff_days: float | None = None  # later work earns nothing
+
+    @property
+    def applies(self) -> bool:
+        return bool(self.percent_per_day) or self.cutoff_days is not None
+
+    def share_lost(self, seconds_late: float) -> float:
+        if seconds_late <= 60 * self.grace_minutes:
+            return 0
+        if self.cutoff_days is not None and seconds_late > DAY * self.cutoff_days:
+            return 1
+        return min(math.ceil(seconds_late / DAY) * self.percent_per_day / 100, 1)
+
+
+def late_policy(config: Config) -> LatePolicy:
+    return _build(LatePolicy, "LatePolicy", dict(config.LatePolicy))
+
+
+def limits(config: Config, root: Path) -> Limits:
+    given = dict(config.Autograder)
+    given.pop("timezone", None)
+    if "timeout" in (execute := {**config.ExecutePreprocessor, **config.Execute}):
+        unlimited = not execute["timeout"] or execute["timeout"] < 0
+        given.setdefault("cell_seconds", Limits.notebook_seconds if unlimited else execute["timeout"])
+    if isinstance(given.get("environment"), Mapping):
+        given["environment"] = sorted(given["environment"].items())
+    found = _build(Limits, "Autograder", given, also=["timezone"])
+    paths = tuple(str((root / Path(path).expanduser()).resolve()) for path in found.read_paths)
+    seconds = given.get("notebook_seconds", max(found.notebook_seconds, 10 * found.cell_seconds))
+    return dataclasses.replace(found, read_paths=paths, notebook_seconds=seconds)
+
+
+def exchange_zone(config: Config) -> ZoneInfo:
+    return _zone(config.Exchange.get("timezone", "UTC"))
+
+
+def course_zone(config: Config) -> ZoneInfo:
+    return _zone(config.Autograder["timezone"]) if "timezone" in config.Autograder else exchange_zone(config)
+
+
+def _zone(name: Any) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (LookupError, ValueError, TypeError, OSError):
+        raise Refusal(f'nbgrader_config.py: {name!r} is no time zone. Use a name like "Europe/London".') from None
+
+
+def _build(kind: type[Settings], section: str, given: dict[str, Any], also: Iterable[str] = ()) -> Settings:
+    fields = {field.name: field for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    for name, value in given.items():
+        where = f"nbgrader_config.py: c.{section}.{name}"
+        if name not in fields:
+            known = [*fields, *also]
+            raise Refusal(
+                f"{where} is no setting. Did you mean {' or '.join(difflib.get_close_matches(name, known, 2, 0))}?"
+            )
+        try:
+            msgspec.convert(value, fields[name].type)
+        except msgspec.ValidationError as error:
+            raise Refusal(f"{where} cannot be {value!r}. {error}.") from None
+        if type(value) in (int, float) and not (0 < value < math.inf or (value == 0 and not fields[name].default)):
+            raise Refusal(f"{where} cannot be {value!r}. It must be above zero.")
+    return msgspec.convert(given, kind)

@@ -1,0 +1,1 @@
+"""Grades one submission: repair, run, check, score. It runs in worker processes, and knows no gradebook."""

@@ -1,0 +1,104 @@
+"""Turns an executed notebook into scored questions."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+from autograder.model.assignment import Master
+from autograder.model.cells import (
+    Cell,
+    grade_id,
+    has_hidden_checks,
+    heading,
+    is_answer,
+    is_code,
+    is_scored,
+    is_task,
+    is_test,
+    points_of,
+)
+from autograder.model.result import Question, Verdict, clamped
+from autograder.repair.rebuild import Rebuilt
+
+NUMPY_SCALAR = re.compile(r"(?:np\.\w+|array)\((.*)\)")
+
+
+def questions_of(master: Master, work: Rebuilt | None, verdicts: dict[str, tuple[Verdict, ...]]) -> Iterator[Question]:
+    """Every scored cell gets a question, whether or not the student's copy still had it."""
+    executed = {grade_id(cell): cell for cell in work.cells} if work else {}
+    code: list[str] = []  # the answers that the next test cell is about
+    title, tested = "", False
+    for cell, released in zip(master.cells, master.released, strict=True):
+        name = grade_id(cell)
+        title = heading(cell | {"source": released}) or title
+        answer = work.answers.get(name, "") if work else ""
+        if is_answer(cell) and is_code(cell):
+            code, tested = [*([] if tested else code), answer], False
+        if not is_scored(cell):
+            continue
+        found = verdicts.get(name, ())
+        score: float | None
+        if work is None:
+            score, feedback = 0, f"{master.name}.ipynb was not handed in."
+        elif has_hidden_checks(cell):
+            score = clamped(sum(verdict.earned for verdict in found), points_of(cell))
+            score = points_of(cell) if found and all(v.earned == v.points for v in found) else score
+            feedback = " ".join(filter(None, (verdict.feedback for verdict in found)))
+            if not feedback and score < points_of(cell):
+                feedback = "Not met: " + " ".join(v.sentence for v in found if v.earned < v.points)
+        elif is_test(cell):
+            score, feedback = _score_outputs(executed[name], hidden=cell["source"] != released)
+        elif is_task(cell):
+            score, feedback, answer = None, "", _own_work(master, work)
+        else:
+            score, feedback = (None, "") if answer else (0, "No answer.")
+        if is_test(cell):
+            answer, tested = "\n\n".join(filter(None, code)), True
+        elif is_code(cell):
+            code = code[:-1]
+        yield Question(master.name, name, title, points_of(cell), score, not is_test(cell), answer, feedback, found)
+        title = ""  # a second question under one heading goes by its grade id
+
+
+def _score_outputs(cell: Cell, hidden: bool) -> tuple[float, str]:
+    """nbgrader's rule for an assert cell, except that a number is a partial score however it is printed."""
+    points = points_of(cell)
+    if cell["execution_count"] is None and cell["source"].strip():
+        return 0, "The tests did not run."
+    for output in cell["outputs"]:
+        if output["output_type"] == "error":
+            if output["ename"] == "Stopped":
+                return 0, output["evalue"]
+            # The message of a hidden test can hold its expected value.
+            detail = "" if hidden or not output["evalue"] else f": {output['evalue'][:300]}"
+            return 0, f"A test failed with {output['ename']}{detail}."
+    for output in cell["outputs"]:
+        if output.get("name") == "stderr":
+            return 0, "The tests wrote to standard error, which counts as a failure."
+        if output["output_type"] == "execute_result":
+            text = str(output["data"].get("text/plain", ""))
+            with contextlib.suppress(ValueError):
+                score = clamped(float(NUMPY_SCALAR.sub(r"\1", text[:100])), points)
+                return score, "" if score == points else "Some of the tests failed."
+            break
+    return points, ""
+
+
+def _own_work(master: Master, work: Rebuilt) -> str:
+    """A task may be answered anywhere in the notebook."""
+    given = {*master.released, *(cell["source"] for cell in master.cells)}
+    return "\n\n".join(cell["source"] for cell in work.cells if cell["source"] not in given)
+
+
+def show_verdicts(cell: Cell, verdicts: tuple[Verdict, ...]) -> None:
+    """Put the verdicts where Formgrader shows them, in a form from which nbgrader reads the same score."""
+    lines = [
+        f"{verdict.earned:g}/{verdict.points:g}  {verdict.sentence}\n"
+        + f"     {verdict.feedback}\n" * bool(verdict.feedback)
+        for verdict in verdicts
+    ]
+    score = {"text/plain": str(clamped(sum(verdict.earned for verdict in verdicts), points_of(cell)))}
+    cell["outputs"] = [
+        {"output_type": "stream", "name": "stdout", "text": "".join(lines)},
+        {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": None},
+    ]

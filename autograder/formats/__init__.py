@@ -1,0 +1,1 @@
+"""Readers of what people hand us: folders, archives, spreadsheets and dates."""

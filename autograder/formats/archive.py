@@ -1,0 +1,69 @@
+"""Zip archives, read into memory within limits. Nothing is ever extracted by its own name."""
+
+import io
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from autograder.formats.folder import DEEPEST, Allowance, is_litter
+from autograder.model.assignment import Files
+from autograder.model.errors import Unreadable
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+UTF8_NAME = 0x800
+
+
+def members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
+    """The regular files of an archive, under names that cannot leave the folder they are put in."""
+    for info in archive.infolist():
+        name = info.filename
+        if not info.flag_bits & UTF8_NAME:  # macOS and `zip` write UTF-8 without saying so
+            name = name.encode("cp437", "replace").decode("utf-8", "replace")
+        path = PurePosixPath(name.replace("\\", "/"))
+        parts = [part.replace(":", "_") for part in path.parts if part.strip("./")]
+        if name.endswith(("/", "\\")) or stat.S_ISLNK(info.external_attr >> 16) or any(map(is_litter, parts)):
+            continue
+        if 0 < len(parts) <= DEEPEST:
+            yield "/".join(part.encode()[-200:].decode(errors="ignore") for part in parts), info
+
+
+def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: Allowance) -> bytes:
+    allowance.take(info.file_size)
+    # zipfile bounds what it inflates for these two methods alone.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable(f"{info.filename} is compressed in an unusual way. Ask for an ordinary zip.")
+    try:
+        with archive.open(info) as member:
+            return member.read(info.file_size + 1)
+    except DAMAGE as error:
+        raise Unreadable(f"{info.filename} is damaged or has a password. Ask for it again.") from error
+
+
+def unzipped(name: str, content: bytes, allowance: Allowance, depth: int = 1) -> Files:
+    """The files in an archive and in the archives within it, each below the name of its archive."""
+    if depth > allowance.limits.archive_depth:
+        raise Unreadable(
+            f"Its archives are nested more than {allowance.limits.archive_depth} deep. "
+            "Ask for the notebook alone, or raise c.Autograder.archive_depth."
+        )
+    try:
+        archive = zipfile.ZipFile(io.BytesIO(content))
+    except DAMAGE as error:
+        raise Unreadable(f"{name} is a damaged zip archive. Ask for it again.") from error
+    files: Files = {}
+    for inner, info in members(archive):
+        path, data = f"{name}/{inner}", read_member(archive, info, allowance)
+        files |= unzipped(path, data, allowance, depth + 1) if is_zip(path) else {path: data}
+    return files
+
+
+def is_zip(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def write_zip(target: io.IOBase, files: Iterable[tuple[str, bytes]]) -> None:
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in files:
+            archive.writestr(name, content)

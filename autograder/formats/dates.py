@@ -1,0 +1,109 @@
+"""Dates as people type them. The gradebook holds naive UTC, and so does everything returned here."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+from dateutil import parser, tz
+
+from autograder.model.errors import Refusal
+
+EXAMPLE = 'Write it like "2027-03-04 17:00" or "4 March 2027 5pm".'
+WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+END_OF_DAY = time(23, 59, 59)
+
+
+def parse_moment(text: str, zone: ZoneInfo, today: date | None = None) -> datetime:
+    """A date with no time ends at 23:59:59, and one with no year is the nearest such. Nothing is guessed."""
+    today = today or datetime.now(zone).date()
+    try:
+        spelled, zone = _spell_out(text, zone, today)
+        moment = _read(spelled, zone, today)
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=zone)
+            if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+                raise ValueError("the clocks change at that hour, so give an offset such as -0500")
+        return moment.astimezone(UTC).replace(tzinfo=None)
+    except (ValueError, OverflowError, LookupError, OSError) as error:
+        cause = "it is not a date" if isinstance(error, parser.ParserError) else error
+        raise Refusal(f"Cannot take {text[:80]!r} as a date: {cause}. {EXAMPLE}") from None
+
+
+def _spell_out(text: str, zone: ZoneInfo, today: date) -> tuple[str, ZoneInfo]:
+    if len(text) > 100:
+        raise ValueError("it is too long")
+    if re.search(r"(?i)\bmidnight\b", text):
+        raise ValueError("midnight may be the start or the end of that day, so write 23:59")
+    if named := re.search(r"\b[A-Z][a-z]+(/[A-Z][\w-]+)+", text):
+        text, zone = text.replace(named[0], ""), ZoneInfo(named[0])
+    text = re.sub(r"(?i)\b(12 ?)?(noon|midday)\b", "12:00", text)
+    text = re.sub(r"(?i)\b(UTC|GMT) ?(?=[+-]\d)", "", text)  # dateutil reads UTC+2 as two hours behind
+    text = re.sub(r"(?i)\b(\d{1,2})\.(\d\d)(?= ?[ap]\.?m)", r"\1:\2", text)
+    for word, days in (("today", 0), ("tomorrow", 1)):
+        text = re.sub(rf"(?i)\b{word}\b", str(today + timedelta(days)), text)
+    return " ".join(text.split()), zone
+
+
+def _read(text: str, zone: ZoneInfo, today: date) -> datetime:
+    def read(default: datetime, **order: bool) -> datetime:
+        return parser.parse(text, default=default, tzinfos=lambda *given: _zone(zone, *given), **order)
+
+    # What the text leaves out shows as a difference between two defaults.
+    one, other = read(datetime(2000, 1, 1, 1)), read(datetime(2004, 3, 20, 2))
+    has_year, has_month, has_day = one.year == other.year, one.month == other.month, one.day == other.day
+    weekday = re.search(rf"(?i)\b({'|'.join(WEEKDAYS)})", text)
+    if has_month and has_day:
+        if not re.search(r"\b\d{4}([-/.]\d|\d{4})", text):  # a year in front is followed by the month
+            orders = ({"dayfirst": True}, {"yearfirst": True})
+            if readings := {read(datetime(2000, 1, 1, 1), **order).date() for order in orders} - {one.date()}:
+                raise ValueError(f"it could be {one:%d %B} or {readings.pop():%d %B}, or in another year")
+        years = [one.year] if has_year else [today.year + shift for shift in (-1, 0, 1)]
+        day = min((one.date().replace(year=year) for year in years), key=lambda day: abs(day - today))
+        if weekday and WEEKDAYS[day.weekday()] != weekday[1].lower():
+            raise ValueError(f"{day:%d %B %Y} is a {day:%A}")
+    elif weekday and not (has_year or has_month or has_day):
+        ahead = (WEEKDAYS.index(weekday[1].lower()) - today.weekday()) % 7
+        if not ahead:
+            raise ValueError("that is both today and a week from today")
+        day = today + timedelta(ahead)
+    else:
+        raise ValueError("it needs a day and a month")
+    if not 1990 < day.year < 2200:
+        raise ValueError(f"the year would be {day.year}")
+    return datetime.combine(day, one.time() if one.hour == other.hour else END_OF_DAY, one.tzinfo)
+
+
+def _zone(course_zone: ZoneInfo, name: str | None, offset: int | None) -> tzinfo | None:
+    """An abbreviation such as CST means different things on different continents: only the course's count."""
+    if offset is not None:
+        return tz.tzoffset(None, offset)
+    if name is None:
+        return None
+    for month in (1, 7):
+        if (sample := datetime(date.today().year, month, 15, tzinfo=course_zone)).tzname() == name:
+            return tz.tzoffset(name, sample.utcoffset())
+    raise ValueError(f"{name} is not this course's time zone, {course_zone}; give an offset such as -0800")
+
+
+def in_full(moment: datetime, zone: ZoneInfo) -> str:
+    local = moment.replace(tzinfo=UTC).astimezone(zone)
+    seconds = f":{local:%S}" if local.second else ""
+    place = "" if zone.key == "UTC" else f" ({zone.key}, UTC{local:%z})"
+    return f"{local:%A} {local.day} {local:%B %Y, %H:%M}{seconds} {local:%Z}{place}"
+
+
+def as_stamp(moment: datetime) -> bytes:
+    """The content of nbgrader's timestamp.txt."""
+    return f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+
+
+def from_stamp(text: str, zone: ZoneInfo) -> datetime:
+    """Read a timestamp of the exchange, whose time zone is `zone`. Raises ValueError."""
+    moment = parser.parse(text[:100], tzinfos=lambda *given: _zone(zone, *given))
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def duration(seconds: float) -> str:
+    minutes = -int(-seconds // 60)
+    parts = zip((minutes // 1440, minutes // 60 % 24, minutes % 60), ("day", "hour", "minute"), strict=True)
+    return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in parts if count)

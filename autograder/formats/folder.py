@@ -1,0 +1,114 @@
+"""Folders as data: read without following links, written all at once."""
+
+import fnmatch
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from autograder.model.assignment import Files
+from autograder.model.errors import Unreadable
+from autograder.model.limits import MB, Limits
+
+LITTER = (".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", "._*", ".git")
+DEEPEST = 30
+
+
+def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in (*LITTER, *ignore))
+
+
+def walk(folder: Path, ignore: Sequence[str] = (), prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """The regular files below a folder. A link could point at the answers, so none is followed."""
+    if prefix.count("/") > DEEPEST:
+        raise Unreadable(f"Its folders are nested more than {DEEPEST} deep. Ask for the notebook alone.")
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if is_litter(entry.name, ignore):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from walk(Path(entry.path), ignore, f"{prefix}{entry.name}/")
+        elif entry.is_file(follow_symlinks=False):
+            yield prefix + entry.name, entry
+
+
+class Allowance:
+    """The size and number of files that one submission may still take."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self.size = self.count = 0
+
+    def take(self, size: int) -> None:
+        self.size += size
+        self.count += 1
+        if self.size > self.limits.submission_mb * MB:
+            raise Unreadable(
+                f"It is larger than {self.limits.submission_mb} MB. "
+                "Ask for the notebook alone, or raise c.Autograder.submission_mb."
+            )
+        if self.count > self.limits.file_count:
+            raise Unreadable(
+                f"It holds more than {self.limits.file_count} files. "
+                "Ask for the notebook alone, or raise c.Autograder.file_count."
+            )
+
+
+def read_submission(folder: Path, limits: Limits, ignore: Sequence[str] = ()) -> Files:
+    if folder.is_symlink():
+        raise Unreadable("Its folder is a link, and links are not followed. Copy the files in.")
+    allowance, files = Allowance(limits), {}
+    try:
+        for name, entry in walk(folder, ignore):
+            allowance.take(entry.stat().st_size)
+            files[name] = Path(entry.path).read_bytes()
+    except OSError as error:
+        raise Unreadable(f"A file cannot be opened ({error}). Check its permissions.") from error
+    return files
+
+
+def digest(files: Files) -> str:
+    total = hashlib.sha256()
+    for name in sorted(files):
+        total.update(b"%b\0%d\0" % (os.fsencode(name), len(files[name])))
+        total.update(files[name])
+    return total.hexdigest()
+
+
+def write_files(folder: Path, files: Files) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        if "/" in name:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def beside(path: Path, ending: str) -> Path:
+    """A hidden neighbour of a path, which nbgrader's patterns do not match."""
+    return path.with_name(f".{path.name}.{ending}")
+
+
+def remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
+
+
+def replace_folder(folder: Path, files: Files, keep_old_as: Path | None = None) -> None:
+    """After a crash at any point the folder is whole or absent, never half written."""
+    staged, old = beside(folder, "new"), keep_old_as or beside(folder, "old")
+    remove(staged)
+    write_files(staged, files)
+    if folder.exists():
+        remove(old)
+        old.parent.mkdir(parents=True, exist_ok=True)
+        folder.rename(old)
+    staged.rename(folder)
+    if keep_old_as is None:
+        remove(old)
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = beside(path, "new")
+    staged.write_bytes(content)
+    staged.replace(path)

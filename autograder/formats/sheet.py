@@ -1,0 +1,168 @@
+"""A table in a CSV or Excel file, which can be written back with a few cells changed and all else as it was."""
+
+import csv
+import functools
+import io
+import itertools
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.model.errors import Refusal
+from autograder.model.limits import MB
+
+LARGEST_MB = 50
+MOST_ROWS = 100_000
+Rows = list[list[str]]
+Changes = dict[tuple[int, int], str]  # by row and column
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: Rows
+    header: int  # the index of the row of headings
+    delimiter: str
+    rewritten: Callable[[Changes], bytes]
+
+
+def read_sheet(path: Path, find_header: Callable[[Rows], int | None]) -> Sheet:
+    try:
+        if path.stat().st_size > LARGEST_MB * MB:
+            raise Refusal(f"{path} is larger than {LARGEST_MB} MB. Is it the right file?")
+        content = path.read_bytes()
+    except OSError as error:
+        raise Refusal(f"Cannot open {path}: {error.strerror}.") from None
+    is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+    for sheet in (_workbook if is_workbook else _text)(path.name, content, find_header):
+        if len(sheet.rows) > MOST_ROWS:
+            raise Refusal(f"{path} has more than {MOST_ROWS} rows. Is it the right file?")
+        return sheet
+    raise Refusal(
+        f"{path} has no row of headings that names a student's id, username or email. "
+        "Add one, such as: id,first_name,last_name,email"
+    )
+
+
+def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
+    """The readings that have headings, the one with most columns first."""
+    import charset_normalizer
+
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise Refusal(f"{name} is not a CSV or Excel file. Save it as CSV UTF-8.")
+    lines = io.StringIO(str(decoded), newline="").readlines()
+    mark = charset_normalizer.utils.identify_sig_or_bom(content)
+    encoding = {b"\xff\xfe": "utf_16_le", b"\xfe\xff": "utf_16_be"}.get(mark[1], decoded.encoding)
+    readings = (_split(name, lines, delimiter, find_header, mark[1], encoding) for delimiter in ",;\t|")
+    return sorted(filter(None, readings), key=lambda sheet: -len(sheet.rows[sheet.header]))
+
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def _split(
+    name: str,
+    lines: list[str],
+    delimiter: str,
+    find_header: Callable[[Rows], int | None],
+    mark: bytes,
+    encoding: str,
+) -> Sheet | None:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, starts = [], [0]
+    try:
+        for row in reader:
+            rows.append([_tidy(cell) for cell in row])
+            starts.append(reader.line_num)
+    except csv.Error:
+        return None
+    if (header := find_header(rows)) is None:
+        return None
+    last = "".join(lines[starts[-2] :])
+    if last.count('"') % 2 and starts[-1] - starts[-2] > 1:
+        raise Refusal(f"{name}, line {starts[-2] + 1}: a quotation mark is never closed. Close or remove it.")
+    other = f"[^{re.escape(delimiter)}]*"
+    field = re.compile(rf'(?:^|(?<={re.escape(delimiter)}))(?: *"(?:[^"]|"")*"{other}|{other})')
+
+    def rewritten(changes: Changes) -> bytes:
+        records = ["".join(lines[start:end]) for start, end in itertools.pairwise(starts)]
+        for (row, column), value in changes.items():
+            body = records[row].rstrip("\r\n")
+            fields = field.findall(body)
+            fields += [""] * (column + 1 - len(fields))
+            quoted = delimiter in value or fields[column].startswith('"')
+            fields[column] = f'"{value}"' if quoted else value
+            records[row] = delimiter.join(fields) + records[row][len(body) :]
+        return mark + "".join(records).encode(encoding)
+
+    return Sheet(name, rows, header, delimiter, rewritten)
+
+
+def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    _refuse_bomb(name, content)
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tabs = {tab: book.get_sheet_by_name(tab).to_python(skip_empty_area=False) for tab in book.sheet_names}
+    except CalamineError as error:
+        raise Refusal(f"{name} cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
+    sheets = []
+    for tab, values in tabs.items():
+        rows = [[_tidy(_as_text(value)) for value in row] for row in values]
+        if (header := find_header(rows)) is not None:
+            _restore_zeros(content, tab, values, rows)
+            sheets.append(Sheet(name, rows, header, "", functools.partial(_edit, name, content, tab)))
+    if any(sheet.rows != sheets[0].rows for sheet in sheets):
+        raise Refusal(f"{name} has students on several sheets. Save the one that you mean as a file of its own.")
+    return sheets
+
+
+def _refuse_bomb(name: str, content: bytes) -> None:
+    import zipfile
+
+    if zipfile.is_zipfile(file := io.BytesIO(content)):
+        if sum(info.file_size for info in zipfile.ZipFile(file).infolist()) > 4 * LARGEST_MB * MB:
+            raise Refusal(f"{name} unpacks to more than {4 * LARGEST_MB} MB. Is it the right file?")
+
+
+def _restore_zeros(content: bytes, tab: str, values: list[list[Any]], rows: Rows) -> None:
+    """Excel keeps the id 00123 as the number 123 and a format of five zeros, which calamine does not report."""
+    if b"xl/workbook.xml" not in content or not any(isinstance(v, float | int) for row in values for v in row):
+        return
+    import openpyxl
+
+    for cells in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[tab].iter_rows():
+        for cell in cells:
+            if isinstance(cell.value, int) and re.fullmatch("00+", cell.number_format or ""):
+                rows[cell.row - 1][cell.column - 1] = str(cell.value).zfill(len(cell.number_format))
+
+
+def _edit(name: str, content: bytes, tab: str, changes: Changes) -> bytes:
+    import openpyxl
+
+    if b"xl/workbook.xml" not in content:
+        raise Refusal(f"{name} is in a format that cannot be filled in. Save it as .xlsx or CSV.")
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    for (row, column), value in changes.items():
+        book[tab].cell(row + 1, column + 1, float(value.replace(",", ".")))
+    book.save(written := io.BytesIO())
+    return written.getvalue()
+
+
+def _as_text(value: Any) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def _tidy(cell: str) -> str:
+    """Excel users write ="00123" to keep leading zeros."""
+    cell = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").split())
+    return found[1] if (found := re.fullmatch(r'="(.*)"', cell)) else cell
+
+
+def as_cell(text: str) -> str:
+    """Text that a spreadsheet will not take for a formula."""
+    return f"'{text}" if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")) else text

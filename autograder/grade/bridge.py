@@ -1,0 +1,57 @@
+"""Lets `nbgrader autograde` and Formgrader's button grade through our engine. nbgrader_config.py names these."""
+
+import weakref
+from pathlib import Path
+from typing import Any
+
+from nbconvert.exporters import NotebookExporter
+from nbgrader.converters.base import NbGraderException
+
+from autograder.course.course import Course
+from autograder.grade.batch import Batch
+from autograder.grade.pool import LocalPool
+from autograder.model.errors import Refusal
+from autograder.record.gradebook import open_gradebook
+from autograder.record.standing import settle, standings
+
+
+def accept_any_file_name(assignment: str, student: str, notebooks: list[str]) -> None:
+    """nbgrader skips a notebook whose name it does not know. The engine finds the work by content."""
+    sources = [path for path in Path("source", assignment).glob("*.ipynb") if path.name[0] != "."]
+    if sources and notebooks:
+        notebooks[:] = [str(Path(notebooks[0]).with_name(path.name)) for path in sorted(sources)]
+
+
+class Exporter(NotebookExporter):
+    """nbgrader asks twice for each notebook. The first request grades and records the whole submission."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._batches: dict[str, Batch] = {}
+        self._graded: tuple[str, str] | None = None
+
+    def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> tuple[Any, Any]:
+        course = Course(self.config, self.parent.coursedir)  # type: ignore[union-attr]
+        assignment, student, notebook = (resources["nbgrader"][key] for key in ("assignment", "student", "notebook"))
+        if self._graded != (assignment, student):
+            try:
+                self._grade(course, assignment, student)
+            except Refusal as refusal:
+                raise NbGraderException(str(refusal)) from None
+            self._graded = assignment, student
+        path = course.autograded(assignment, student) / f"{notebook}.ipynb"
+        if not path.exists():  # it was not handed in, and nbgrader insists on writing a file
+            path = course.release(assignment) / path.name
+        return path.read_text("utf-8"), resources | {"output_extension": ".ipynb"}
+
+    def _grade(self, course: Course, assignment: str, student: str) -> None:
+        if assignment not in self._batches:
+            pool = LocalPool(jobs=1)
+            weakref.finalize(self, pool.close)
+            self._batches[assignment] = Batch(course, assignment, pool, tasks=1)
+        with course.lock(), open_gradebook(course) as gradebook:
+            self._batches[assignment].run(gradebook, [student])
+            [standing] = found = standings(course, gradebook, assignment, [student])
+            settle(gradebook, found)
+        if standing.result and not standing.is_graded:
+            raise NbGraderException(f"{student}: {standing.result.status}: {standing.result.reason}")

@@ -1,0 +1,44 @@
+"""All that is needed to grade an assignment, as data that can be sent to another machine."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from autograder.model.cells import Cell, grade_id, has_hidden_checks
+from autograder.model.limits import Limits
+
+Files = dict[str, bytes]  # by relative POSIX path
+
+
+@dataclass(frozen=True)
+class Master:
+    """The instructor's notebook, with stubs in place of the solutions."""
+
+    name: str
+    metadata: dict[str, Any]
+    cells: list[Cell]  # hidden tests included
+    released: list[str]  # the text of each cell as students get it
+    solved: list[str]  # the text of each cell with the instructor's solution
+
+    @property
+    def kernel(self) -> str:
+        return self.metadata.get("kernelspec", {}).get("name", "")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    masters: list[Master]
+    files: Files  # handed out beside the notebooks
+    editable: frozenset[str]  # those of `files` of which the student's own version is used
+    reference: Files  # relative to reference/
+    secrets: tuple[str, ...]  # paths that student code must not be able to read
+    limits: Limits
+
+    @property
+    def checked_cells(self) -> list[Cell]:
+        return [cell for master in self.masters for cell in master.cells if has_hidden_checks(cell)]
+
+    def place_of(self, cell: Cell) -> str:
+        master = next(master for master in self.masters if cell in master.cells)
+        number = master.cells.index(cell) + 1
+        return f"source/{self.name}/{master.name}.ipynb, cell {number} ({grade_id(cell)})"

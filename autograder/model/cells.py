@@ -1,0 +1,62 @@
+"""What a notebook cell is to nbgrader. Cells are plain dicts in the notebook format."""
+
+import re
+from typing import Any
+
+Cell = dict[str, Any]
+
+# Stock nbgrader would give full marks to a cell whose checks it knows nothing of. This line makes it fail
+# there, and tells our engine which cells are marked by hidden checks.
+GUARD = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
+
+
+def _flag(cell: Cell, name: str) -> bool:
+    return bool(cell["metadata"].get("nbgrader", {}).get(name))
+
+
+def grade_id(cell: Cell) -> str:
+    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+
+
+def points_of(cell: Cell) -> float:
+    return float(cell["metadata"]["nbgrader"].get("points", 0))
+
+
+def is_code(cell: Cell) -> bool:
+    return cell["cell_type"] == "code"
+
+
+def is_answer(cell: Cell) -> bool:
+    return _flag(cell, "solution")
+
+
+def is_task(cell: Cell) -> bool:
+    return _flag(cell, "task")
+
+
+def is_scored(cell: Cell) -> bool:
+    return _flag(cell, "grade") or is_task(cell)
+
+
+def is_locked(cell: Cell) -> bool:
+    return not is_answer(cell) and (is_scored(cell) or _flag(cell, "locked"))
+
+
+def is_test(cell: Cell) -> bool:
+    """Is the cell scored by software, and not by a person?"""
+    return _flag(cell, "grade") and is_code(cell) and not is_answer(cell)
+
+
+def has_hidden_checks(cell: Cell) -> bool:
+    return is_test(cell) and "Marked by hidden checks" in cell["source"]
+
+
+def squeezed(text: str) -> str:
+    """The text without its white space, for telling whether it was really changed."""
+    return "".join(text.split())
+
+
+def heading(cell: Cell) -> str:
+    """The last heading in a Markdown cell, or nothing."""
+    found = [] if is_code(cell) else re.findall(r"^#{1,6} +(.+)$", cell["source"], re.MULTILINE)
+    return found[-1].replace("`", "").strip() if found else ""

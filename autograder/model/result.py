@@ -1,0 +1,92 @@
+"""What grading found out about one submission."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from autograder.model.assignment import Files
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    UNREADABLE = "unreadable"
+    UNFINISHED = "unfinished"
+    ERROR = "grader error"
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Two curves for the feedback page: the student's beside the expected one."""
+
+    title: str
+    x_label: str
+    y_label: str
+    yours: list[float]
+    expected: list[float]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The outcome of one hidden check, in words that the student may read."""
+
+    sentence: str
+    points: float
+    earned: float
+    feedback: str = ""
+    mistakes: tuple[str, ...] = ()
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True)
+class Question:
+    """One scored cell."""
+
+    notebook: str
+    id: str
+    title: str
+    points: float
+    score: float | None  # None: for a person to mark
+    by_hand: bool
+    answer: str  # what the student wrote for it
+    feedback: str = ""
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.id}"
+
+    @property
+    def mistakes(self) -> list[str]:
+        return list(dict.fromkeys(name for verdict in self.verdicts for name in verdict.mistakes))
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    reason: str = ""  # why there is no score
+    questions: tuple[Question, ...] = ()
+    repairs: tuple[str, ...] = ()
+    incidents: tuple[str, ...] = ()  # limits that were reached
+    unanswered: tuple[str, ...] = ()  # the keys of untouched answer cells
+    identity: str = ""  # the id from which the student's own data set was made
+    sandboxed: bool = True
+
+    @property
+    def cause(self) -> str:
+        """The reason without its last sentence, which tells staff what to do."""
+        return self.reason.rpartition(". ")[0] + "."
+
+    @property
+    def score(self) -> float | None:
+        """The automatic score."""
+        return sum(question.score or 0 for question in self.questions) if self.status is Status.GRADED else None
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: Result
+    files: Files = field(default_factory=dict)  # the content of the autograded folder
+
+
+def clamped(score: float, points: float) -> float:
+    """The one place where a number becomes a score. NaN earns nothing."""
+    return min(round(score, 6), points) if score > 0 else 0.0

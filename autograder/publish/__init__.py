@@ -1,0 +1,1 @@
+"""What leaves the course: feedback pages, the class report and grade sheets."""

@@ -1,0 +1,134 @@
+"""One page for each student, returned through the exchange or as a zip for the LMS."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.collect.exchange import publish_feedback
+from autograder.course.course import Course
+from autograder.formats.archive import write_zip
+from autograder.formats.dates import as_stamp, in_full
+from autograder.formats.folder import beside, remove, replace_folder
+from autograder.model.cells import grade_id, is_answer, is_code, is_scored, is_test
+from autograder.model.result import Status
+from autograder.publish.page import render
+from autograder.record.origin import read_origin
+from autograder.record.receipt import SECRET, STAMP
+from autograder.record.standing import Scored, Standing, State
+
+MOST_FIGURES = 40
+
+
+@dataclass
+class Section:
+    """One question on the page, with what the cells that lead up to it showed."""
+
+    scored: Scored
+    repeats: bool  # its answer was shown with the question before
+    is_code: bool = True
+    comments: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    figures: list[tuple[str, str]] = field(default_factory=list)  # media type and base64
+
+
+@dataclass
+class Returned:
+    pages: int = 0
+    through_exchange: int = 0
+    archive: Path | None = None
+    skipped: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    problem: str = ""
+
+
+def return_feedback(course: Course, assignment: str, found: list[Standing], on_each: Callable[[], None]) -> Returned:
+    returned, by_exchange, by_lms = Returned(), set(), {}
+    for standing in found:
+        student = standing.person.id
+        folder, submitted = course.feedback(assignment, student), course.submitted(assignment, student)
+        on_each()
+        if standing.result is None or standing.result.status is Status.ERROR:
+            remove(folder)  # a page for older work would mislead
+            if standing.state is not State.MISSING:
+                returned.skipped[standing.status].append(student)
+            continue
+        # nbgrader finds a student's page by the name that they gave their notebook.
+        names = [path.stem for path in sorted(submitted.glob("*.ipynb"))]
+        own = [path.stem for path in course.notebooks(assignment)]
+        name = f"{next((name for name in own if name in names), (names or own)[0])}.html"
+        files = {name: page(course, assignment, standing)}
+        secret = submitted / SECRET
+        if standing.handed_in and secret.is_file() and not secret.is_symlink():
+            files |= {
+                SECRET: secret.read_bytes()[:1000].decode("ascii", "replace").encode(),
+                STAMP: as_stamp(standing.handed_in),
+            }
+            by_exchange.add(student)
+        else:
+            by_lms[read_origin(course, assignment, student).returned_as or f"{student}.html"] = folder / name
+        replace_folder(folder, files)
+        returned.pages += 1
+    if by_exchange:
+        returned.problem = publish_feedback(course, assignment, by_exchange)
+        returned.through_exchange = 0 if returned.problem else len(by_exchange)
+    if by_lms:
+        returned.archive = course.outbox / f"{assignment}-feedback.zip"
+        course.outbox.mkdir(exist_ok=True)
+        with (staged := beside(returned.archive, "new")).open("wb") as file:
+            write_zip(file, ((name, path.read_bytes()) for name, path in by_lms.items()))
+        staged.replace(returned.archive)
+    return returned
+
+
+def page(course: Course, assignment: str, standing: Standing) -> bytes:
+    return render(
+        "feedback.html",
+        assignment=assignment,
+        standing=standing,
+        sections=list(_sections(course.autograded(assignment, standing.person.id), standing)),
+        handed_in=standing.handed_in and in_full(standing.handed_in, course.zone),
+        due=standing.due and in_full(standing.due, course.zone),
+    )
+
+
+def _sections(folder: Path, standing: Standing) -> Iterator[Section]:
+    """Of the outputs, only figures and error messages are shown, and none of a test cell's: it may be hidden."""
+    answers = ["", *(scored.question.answer for scored in standing.scores)]
+    sections = {
+        scored.question.key: Section(scored, scored.question.answer == before and not scored.question.by_hand)
+        for scored, before in zip(standing.scores, answers, strict=False)
+    }
+    remarks = standing.entry.remarks if standing.entry else {}
+    room = MOST_FIGURES
+    for notebook in dict.fromkeys(scored.question.notebook for scored in standing.scores):
+        path = folder / f"{notebook}.ipynb"
+        section, comments, errors, figures = None, [], [], []
+        for cell in json.loads(path.read_bytes())["cells"] if path.exists() else ():
+            key = f"{notebook}/{grade_id(cell)}"
+            if key in remarks and (comment := remarks[key].text):
+                comments.append(comment)
+            for output in () if is_test(cell) else cell.get("outputs", ()):
+                if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
+                    if is_answer(cell) or not grade_id(cell):
+                        errors.append(f"{output['ename']}: {output['evalue'][:300]}")
+                elif room and (figure := _figure(output.get("data", {}))):
+                    figures.append(figure)
+                    room -= 1
+            if is_scored(cell) and key in sections:
+                section = sections[key]
+                section.is_code = is_code(cell)
+                section.comments, section.errors, section.figures = comments, errors, figures
+                comments, errors, figures = [], [], []
+        if section:
+            section.comments += comments
+            section.figures += figures
+    yield from sections.values()
+
+
+def _figure(data: dict[str, object]) -> tuple[str, str] | None:
+    for kind in ("image/png", "image/jpeg"):
+        if isinstance(content := data.get(kind), str) and re.fullmatch(r"[A-Za-z0-9+/=\n]+", content):
+            return kind, content
+    return None

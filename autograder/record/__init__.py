@@ -1,0 +1,1 @@
+"""What is kept: the gradebook, each submission's result, and where every student stands."""

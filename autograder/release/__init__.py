@@ -1,0 +1,1 @@
+"""Verifies an assignment, and hands it out."""

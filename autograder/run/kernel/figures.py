@@ -1,0 +1,103 @@
+"""Figures in the kernel: always inline, drawn once, and described as data for the checks."""
+
+import base64
+import contextlib
+import io
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib
+import numpy as np
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.pylabtools import print_figure
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+from PIL import Image
+
+INLINE = "module://matplotlib_inline.backend_inline"
+
+
+def _nothing(*args: Any, **kwargs: Any) -> None:
+    pass
+
+
+def warm_up() -> None:
+    """Fill matplotlib's caches of fonts, signatures and typeset numbers."""
+    pyplot.switch_backend(INLINE)
+    figure, (left, right) = pyplot.subplots(1, 2)
+    left.semilogy([1e-3, 1e3], "o--", label="line")
+    left.legend()
+    right.contour(np.eye(3))
+    right.scatter([0], [0])
+    right.set(title="title", xlabel="x", ylabel="y")
+    as_png(figure)
+    pyplot.close(figure)
+
+
+def as_png(figure: Figure) -> str | None:
+    """IPython draws a figure twice to crop it. Only one that spills over its edge needs that."""
+    if not figure.axes and not figure.lines:
+        return None
+    canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
+    canvas.draw()
+    pixels = np.asarray(canvas.buffer_rgba())
+    if any((edge != pixels[0, 0]).any() for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])):
+        return print_figure(figure, base64=True)
+    png = io.BytesIO()
+    image = Image.fromarray(pixels)
+    (image.convert("RGB") if pixels[0, 0, 3] == 255 else image).save(png, "png", compress_level=1)
+    return base64.b64encode(png.getbuffer()).decode()
+
+
+def show_inline(shell: InteractiveShell) -> None:
+    """Whichever backend the notebook asks for, its figures land in the notebook."""
+    from matplotlib_inline.backend_inline import configure_inline_support
+
+    pyplot.switch_backend(INLINE)
+    matplotlib.interactive(True)
+    configure_inline_support(shell, INLINE)
+    shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)  # type: ignore[union-attr]
+    shell.enable_matplotlib = lambda gui=None: (None, "inline")  # type: ignore[method-assign]
+    matplotlib.use = pyplot.switch_backend = _nothing
+
+
+@contextlib.contextmanager
+def held() -> Iterator[list[Axes]]:
+    """Keep the figures drawn in this block from being shown or closed. Afterwards, the list has their axes."""
+    show, close, before = pyplot.show, pyplot.close, set(pyplot.get_fignums())
+    pyplot.show = pyplot.close = _nothing
+    axes: list[Axes] = []
+    try:
+        yield axes
+    finally:
+        pyplot.show, pyplot.close = show, close
+        for number in sorted(set(pyplot.get_fignums()) - before):
+            axes += pyplot.figure(number).axes
+            close(number)
+
+
+def describe(axes: Axes) -> dict[str, Any]:
+    """The data and the words of one plot."""
+    legends = [legend for legend in (axes.get_legend(), *axes.figure.legends) if legend]
+    series = []
+    for line in axes.lines:
+        points = line.get_xydata()
+        if isinstance(line, matplotlib.lines.AxLine):
+            points = axes.transData.inverted().transform(line.get_transform().transform(points))
+        if line.get_visible():
+            series.append((points, line.get_linestyle() != "None"))
+    for collection in axes.collections:
+        if isinstance(collection, PathCollection):
+            series.append((collection.get_offsets(), False))
+        elif isinstance(collection, LineCollection):
+            series += [(segment, True) for segment in collection.get_segments()]
+    return {
+        "series": [(np.asarray(points, float), joined) for points, joined in series],
+        "x_label": axes.get_xlabel() or axes.figure.get_supxlabel(),
+        "y_label": axes.get_ylabel() or axes.figure.get_supylabel(),
+        "y_scale": axes.get_yscale(),
+        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
+    }

@@ -1,0 +1,66 @@
+"""Habits from a laptop or from Colab that would fail here, and must cost nothing."""
+
+import os
+import sys
+import types
+import warnings
+from pathlib import Path
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.text import SList
+
+from autograder.model.limits import Limits
+
+
+class Absent(types.ModuleType):
+    """Stands in for google.colab: has every attribute, and does nothing when called."""
+
+    __path__: list[str] = []  # noqa: RUF012
+
+    def __getattr__(self, name: str) -> "Absent":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        return {}
+
+
+def install(shell: InteractiveShell, limits: Limits) -> None:
+    work, home = Path.cwd(), Path.home().resolve()
+    sys.path.insert(0, str(work))  # the handed-out modules are found from any directory
+    shell.ask_exit = lambda: None  # type: ignore[attr-defined]
+
+    def skip(command: str = "", *args: Any, **kwargs: Any) -> SList:
+        print(f"Not run while grading: {command}")
+        return SList()
+
+    def skip_quietly(command: str = "") -> None:
+        skip(command)
+
+    for magic in ("pip", "conda", "mamba", "micromamba", "uv"):
+        shell.register_magic_function(skip_quietly, "line", magic)
+    if limits.sandbox and not limits.allow_subprocesses:
+        shell.system, shell.getoutput = skip_quietly, skip  # type: ignore[assignment, method-assign]
+
+    def show_warning(message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any) -> None:
+        print(f"{category.__name__}: {message}")  # on stderr, it would fail an assert cell
+
+    warnings.showwarning = show_warning
+    change_directory = os.chdir
+
+    def stay_home(path: Any) -> None:
+        target = None if isinstance(path, int) else Path(os.path.realpath(os.fsdecode(path)))
+        if target is None or (target.is_relative_to(home) and target != home and target.is_dir()):
+            change_directory(path)
+
+    os.chdir = stay_home
+    colab = Absent("google.colab")
+    for part in ("", ".drive", ".files", ".output", ".patches", ".auth", ".userdata"):
+        sys.modules[f"google.colab{part}"] = colab
+    try:
+        google = __import__("google")
+    except ImportError:
+        google = sys.modules["google"] = types.ModuleType("google")
+    google.colab = colab  # type: ignore[attr-defined]

@@ -1,0 +1,1 @@
+"""First steps: a new course, a new assignment, the demo, and a look at the machine."""
