@@ -1,0 +1,61 @@
+"""The notebook's experiments, to be run with the reference or with a student's own functions."""
+
+import functools
+
+import lab
+import numpy as np
+
+from autograder.check import number
+
+RATES = (0.005, 0.9, *lab.SWEEP)
+NEW_BIRD = np.array([[4500.0, 16.0]])
+PENGUINS = lab.penguins()
+
+
+def my_problem(student_id):
+    x, y = lab.my_data(student_id)
+    return lab.with_ones(x), y, np.zeros(2)
+
+
+def _has_grown(code, X, y, start, theta):
+    return not number(code.compute_cost(X, y, lab.flat(theta))) <= number(code.compute_cost(X, y, start))
+
+
+@functools.lru_cache(2)
+def sweep(student_id, code):
+    """For each rate, its verdict and its steps."""
+    X, y, start = my_problem(student_id)
+    table = {}
+    for rate in RATES:
+        theta, steps = code.descend_until_converged(X, y, start, rate, 1e-4, 2000)
+        verdict = "crawls" if number(steps) > 1000 else "converges"
+        table[rate] = "diverges" if _has_grown(code, X, y, start, theta) else verdict, number(steps)
+    return table
+
+
+def stability(student_id, code):
+    """A test of whether a rate is stable."""
+    X, y, start = my_problem(student_id)
+    return lambda rate: not _has_grown(code, X, y, start, code.batch_gradient_descent(X, y, start, rate, 200)[0])
+
+
+def gap_after_50(student_id, code):
+    X, y, start = my_problem(student_id)
+    theta, _ = code.batch_gradient_descent(X, y, start, 0.1, 50)
+    return np.abs(lab.flat(theta) - lab.flat(code.normal_equation(X, y))).max()
+
+
+@functools.lru_cache(4)
+def largest_power_of_ten(scaled, code):
+    features, flipper = PENGUINS
+    X, start = lab.with_ones(code.standardize(features)[0] if scaled else features), np.zeros(3)
+    ends = ((rate, code.batch_gradient_descent(X, flipper, start, rate, 30)[0]) for rate in lab.POWERS_OF_TEN)
+    return next((rate for rate, theta in ends if not _has_grown(code, X, flipper, start, theta)), 0)
+
+
+@functools.lru_cache(2)
+def new_flipper(code):
+    features, flipper = PENGUINS
+    scaled, mean, std = code.standardize(features)
+    theta, _ = code.batch_gradient_descent(lab.with_ones(scaled), flipper, np.zeros(3), 0.1, 200)
+    return number(code.predict(NEW_BIRD, lab.flat(mean), lab.flat(std), lab.flat(theta)))
