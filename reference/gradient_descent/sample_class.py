@@ -1,0 +1,93 @@
+"""The generated class of `autograder demo`: right, wrong in typical ways, blank and missing. Nobody in it is real."""
+
+import experiments
+import numpy as np
+import problems
+import solution
+
+WRONG = {
+    "half cost": {"compute_cost": "def compute_cost(X, y, theta):\n    return np.sum((X @ theta - y) ** 2) / (2 * len(y))"},
+    "half gradient": {
+        "compute_gradient": "def compute_gradient(X, y, theta):\n    errors = X @ theta - y\n    return X.T @ errors / len(y)"
+    },
+    "one at a time": {
+        "batch_gradient_descent": """def batch_gradient_descent(X, y, theta, learning_rate, n_iterations):
+    theta, cost_history = theta.copy(), []
+    for _ in range(n_iterations):
+        for j in range(len(theta)):
+            theta[j] -= learning_rate * compute_gradient(X, y, theta)[j]
+        cost_history.append(compute_cost(X, y, theta))
+    return theta, cost_history"""
+    },
+    "in place": {
+        "batch_gradient_descent": """def batch_gradient_descent(X, y, theta, learning_rate, n_iterations):
+    cost_history = []
+    for _ in range(n_iterations):
+        theta -= learning_rate * compute_gradient(X, y, theta)
+        cost_history.append(compute_cost(X, y, theta))
+    return theta, cost_history"""
+    },
+    "timid sgd": {
+        "stochastic_gradient_descent": """def stochastic_gradient_descent(X, y, theta, learning_rate, n_epochs, rng):
+    m, cost_history = len(y), []
+    for epoch in range(n_epochs):
+        for i in rng.permutation(m):
+            theta = theta - learning_rate * 2 / m * (X[i] @ theta - y[i]) * X[i]
+        cost_history.append(compute_cost(X, y, theta))
+    return theta, cost_history"""
+    },
+    "dropped batch": {
+        "minibatch_gradient_descent": """def minibatch_gradient_descent(X, y, theta, learning_rate, n_epochs, batch_size, rng):
+    cost_history = []
+    for epoch in range(n_epochs):
+        order = rng.permutation(len(y))
+        for b in range(len(y) // batch_size):
+            rows = order[b * batch_size : (b + 1) * batch_size]
+            theta = theta - learning_rate * compute_gradient(X[rows], y[rows], theta)
+        cost_history.append(compute_cost(X, y, theta))
+    return theta, cost_history"""
+    },
+    "no axis": {
+        "standardize": """def standardize(features):
+    mean, std = features.mean(), features.std()
+    return (features - mean) / std, mean, std"""
+    },
+    "symmetry": {"zero_start": 'zero_start = "b"', "explain_zero_start": "All the weights would get the same update."},
+    "local minimum": {"remedies": 'remedies = "a, b"', "explain_remedies": "Restart it somewhere else, with a higher rate."},
+    "copied": {
+        "explain_why_scale": "Picture a bobsleigh run: the walls are steep and the track is long, so the sledge rattles "
+        "from side to side unless it goes slowly. Scaling turns the run into a salad bowl."
+    },
+    "gave up": dict.fromkeys(
+        ["minibatch_gradient_descent", "standardize", "predict", "scaling_findings", "why_scale", "explain_why_scale"], ""
+    ),
+}
+CLASS = [[]] * 4 + [["in place"]] * 2 + [["half gradient"], ["half gradient", "symmetry"], ["half cost", "half gradient"]]
+CLASS += [["one at a time", "timid sgd"], ["timid sgd", "dropped batch"], ["dropped batch", "local minimum", "symmetry"]]
+CLASS += [["no axis", "in place", "copied"], ["symmetry", "copied"], ["local minimum", "half gradient", "no axis"]]
+CLASS += [["gave up"], ["gave up", "timid sgd", "half cost", "symmetry"], ["in place", "local minimum"]]
+
+
+def findings(student):
+    """The cells that depend on the student's own data set, rightly filled in."""
+    with np.errstate(all="ignore"):
+        table = experiments.sweep(student, solution)
+    verdicts = {rate: verdict for rate, (verdict, _) in sorted(table.items())}
+    steps = {rate: None if verdict == "diverges" else int(count) for rate, (verdict, count) in sorted(table.items())}
+    limit = problems.stability_limit(experiments.my_problem(student)[0])
+    return {
+        "student_id": f"student_id = {student!r}",
+        "learning_rate_findings": f"verdicts = {verdicts}\nsteps_needed = {steps}\nlargest_stable_rate = {limit:.2f}",
+        "iteration_findings": f'gap_after_50 = {experiments.gap_after_50(student, solution):.3g}\nmore_steps = "c"',
+    }
+
+
+def generate(size=20):
+    """Each student's answers by grade id. The last hands in nothing, and the one before a blank."""
+    students = {}
+    for number in range(size - 2):
+        student = f"s{number + 1:02}"
+        students[student] = findings(student)
+        for mistake in CLASS[number % len(CLASS)]:
+            students[student] |= WRONG[mistake]
+    return students | {f"s{size - 1:02}": {}, f"s{size:02}": None}
