@@ -27,7 +27,9 @@ def expect(
     case = Case(function, like, probes, rtol, atol)
     for probe in probes:
         if wrong := case.wrong(probe):
-            raise _named(function, mistakes) or explain(case, probe, wrong)
+            failure = _named(function, mistakes) or explain(case, probe, wrong)
+            failure.about = function.name
+            raise failure
 
 
 @contextlib.contextmanager

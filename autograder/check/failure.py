@@ -12,6 +12,7 @@ class Failure(AssertionError):
         self.mistakes = mistakes
         self.credit = credit  # the share of the check's points that is earned all the same
         self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
+        self.about = ""  # the function that was compared; a cell reports one failure about it
         self.picture: Picture | None = None
 
     def __str__(self) -> str:

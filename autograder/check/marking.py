@@ -65,18 +65,18 @@ def _failed(outcomes: Outcomes) -> bool:
 
 def _verdicts(outcomes: Outcomes, note: str) -> tuple[Verdict, ...]:
     """One cause gives one message: a named mistake speaks for the cell's other failures."""
-    named = any(failure and failure.named for _, failure in outcomes)
-    said: set[Any] = set()
+    failures = [failure for _, failure in outcomes if failure]
+    spoken: dict[Any, Failure] = {}
+    for each in sorted(failures, key=lambda failure: (not failure.named, not failure.mistakes)):
+        if each.named or not any(failure.named for failure in failures):
+            spoken.setdefault(each.mistakes if each.named else each.about or each.mistakes or each.message, each)
     verdicts = []
     for check, failure in outcomes:
         if failure is None:
             verdicts.append(Verdict(check.sentence, check.points, check.points, note))
             note = ""
             continue
-        cause = failure.mistakes or failure.message
-        silent = cause in said or (named and not failure.named)
-        said.add(cause)
-        feedback, mistakes = ("", ()) if silent else (failure.message, failure.mistakes)
+        feedback, mistakes = (failure.message, failure.mistakes) if failure in spoken.values() else ("", ())
         earned = clamped(failure.credit * check.points, check.points)
         verdicts.append(Verdict(check.sentence, check.points, earned, feedback, mistakes, failure.picture))
     return tuple(verdicts)

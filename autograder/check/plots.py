@@ -9,34 +9,41 @@ from autograder.check.compare import Numbers, close
 from autograder.check.failure import Failure, require
 
 
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One line, or one set of dots."""
+
+    points: Numbers  # of shape (k, 2)
+    panel: int  # which of the axes holds it
+    names: list[str]  # the entries of a legend that look like it
+
+
 @dataclass(frozen=True)
 class Plot:
     """All the axes that one call drew, taken together."""
 
-    lines: list[Numbers]  # each of shape (k, 2)
-    dots: list[Numbers]  # scatter plots, and markers with no line
+    series: list[Series]
     x_label: str
     y_label: str
     y_scale: str
-    legend: list[str]
 
-    def shows(self, y: Any, x: Any = None) -> bool:
-        """Does a line or a set of dots hold these values? Without `x`, over any increasing x."""
+    def shows(self, y: Any, x: Any = None) -> Series | None:
+        """The series that holds these values, in any order. Without `x`: in this order, over any increasing x."""
         wanted = np.ravel(y).astype(float)
-        for points in self.lines + self.dots:
-            if x is None and close(points[:, 1], wanted) and (np.diff(points[:, 0]) > 0).all():
-                return True
-            if x is not None and close(_sorted(points), _sorted(np.column_stack([np.ravel(x), wanted]))):
-                return True
-        return False
+        for each in self.series:
+            if x is None and close(each.points[:, 1], wanted) and (np.diff(each.points[:, 0]) > 0).all():
+                return each
+            if x is not None and close(_sorted(each.points), _sorted(np.column_stack([np.ravel(x), wanted]))):
+                return each
+        return None
 
-    def shows_line(self, intercept: float, slope: float) -> bool:
-        return any(
-            len(points) > 1
-            and np.ptp(points[:, 0]) > 0
-            and close(points[:, 1], intercept + slope * points[:, 0], atol=1e-6)
-            for points in self.lines + self.dots
-        )
+    def shows_line(self, intercept: float, slope: float) -> Series | None:
+        """The series that lies on this straight line."""
+        for each in self.series:
+            x, y = each.points.T
+            if len(x) > 1 and np.ptp(x) > 0 and close(y, intercept + slope * x, atol=1e-6):
+                return each
+        return None
 
     def require_labels(self) -> None:
         for axis, label in (("x", self.x_label), ("y", self.y_label)):
@@ -49,20 +56,18 @@ def _sorted(points: Numbers) -> Numbers:
 
 def read_plot(name: str, described: Any) -> Plot:
     try:
-        series = [(np.asarray(p, float).reshape(-1, 2), j) for axes in described for p, j in axes["series"]]
+        series = [
+            Series(np.asarray(points, float).reshape(-1, 2), panel, list(map(str, names)))
+            for panel, axes in enumerate(described)
+            for points, names in axes["series"]
+        ]
         used = [axes for axes in described if axes["series"]]
 
         def first(key: str) -> str:
             return next((str(axes[key]) for axes in (*used, *described) if axes[key]), "")
 
-        plot = Plot(
-            lines=[points for points, joined in series if joined],
-            dots=[points for points, joined in series if not joined],
-            x_label=first("x_label"),
-            y_label=first("y_label"),
-            y_scale=first("y_scale"),
-            legend=[str(text) for axes in described for text in axes["legend"]],
-        )
+        scale = "log" if any(str(axes["y_scale"]) in ("log", "symlog") for axes in used) else first("y_scale")
+        plot = Plot(series, first("x_label"), first("y_label"), scale)
     except (TypeError, ValueError, LookupError, OverflowError):
         raise Failure(f"What {name} drew could not be read.") from None
     require(series, f"{name} drew nothing. Draw with pyplot, as in plt.plot(...).", "no-plot")

@@ -50,18 +50,22 @@ def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
         seen, label = f"{wrong.message} The call was {call}.", wrong.mistakes
     else:
         seen, label = f"{call} returned {describe(case.function.attempt(*probe))}.", ()
-    for symptom in (
-        _ignores_an_argument,
-        _has_wrong_form,
-        _is_off_by_a_factor,
-        _suits_one_size,
-        _changes_input,
-    ):
-        if found := symptom(case, wrong):
-            return Failure(f"{found[1]} {seen}", found[0])
+    symptoms = (_ignores_an_argument, _has_wrong_form, _is_off_by_a_factor, _suits_one_size, _changes_input)
+    if found := next(filter(None, (symptom(case, wrong) for symptom in symptoms)), None):
+        return Failure(f"{found[1]} {seen}", found[0])
     if isinstance(wrong, Raised):
         return Raised(seen, wrong.kind, *label)
-    return Failure(f"{seen} {_part(wrong).capitalize()} is not right.")
+    return Failure(f"{seen} {_part(wrong).capitalize()} is not right{_where(case, wrong)}.")
+
+
+def _where(case: Case, wrong: Difference) -> str:
+    got, expected = numbers(wrong.got), numbers(wrong.expected)
+    if got is None or expected is None or got.shape != expected.shape:
+        return ""
+    if close(got, expected, rtol=5e-3, atol=0):
+        return ", though it is close"
+    rows = [i for i in range(len(got)) if not close(got[i], expected[i], case.rtol, case.atol)] if got.ndim else []
+    return f"; it first goes wrong at index {rows[0]}" if rows and rows[0] else ""
 
 
 Finding = tuple[str, str] | None
@@ -145,19 +149,27 @@ def _changed(argument: Any) -> Any:
 
 
 def _suits_one_size(case: Case, wrong: Difference | Raised) -> Finding:
+    """Only if size is shown to be the cause: failing data passes once it has that size, and the other way round."""
+    tables = [probe for probe in case.probes if isinstance(probe[0], np.ndarray) and probe[0].ndim == 2]
+    passing = [probe for probe in tables if not case.wrong(probe)]
+    failing = [probe for probe in tables if case.wrong(probe)][:3]
     for axis, unit in enumerate(("rows", "columns")):
-        sizes: dict[int, set[bool]] = {}
-        for probe in case.probes:
-            if isinstance(probe[0], np.ndarray) and probe[0].ndim > axis:
-                sizes.setdefault(probe[0].shape[axis], set()).add(case.wrong(probe) is None)
-        right = [size for size, verdicts in sizes.items() if True in verdicts]
+        sizes = {probe[0].shape[axis] for probe in passing}
         # With a single row or column, many a wrong formula is right by chance.
-        if len(sizes) > 2 and len(right) == 1 and right[0] > 1 and sizes[right[0]] == {True}:
-            return (
-                "one-size-only",
-                f"It is right for data with {right[0]} {unit}, and for no other size tried.",
-            )
+        if len(sizes) == 1 and failing and (size := sizes.pop()) > 1:
+            with contextlib.suppress(ArithmeticError, ValueError, LookupError):
+                mended = not any(case.wrong(_resized(probe, axis, size)) for probe in failing)
+                if mended and case.wrong(_resized(passing[0], axis, size + 1)):
+                    return "one-size-only", f"It is right for data with {size} {unit}, and for no other size tried."
     return None
+
+
+def _resized(probe: Probe, axis: int, size: int) -> Probe:
+    """The table with rows or columns repeated or dropped, and likewise each vector that runs along them."""
+    old = probe[0].shape[axis]
+    picked = np.arange(size) % old
+    vectors = (a[picked] if isinstance(a, np.ndarray) and a.shape == (old,) else a for a in probe[1:])
+    return probe[0].take(picked, axis), *vectors
 
 
 def _changes_input(case: Case, wrong: Difference | Raised) -> Finding:

@@ -1,5 +1,6 @@
 """What grading found out about one submission."""
 
+import itertools
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -22,6 +23,12 @@ class Picture:
     y_label: str
     yours: list[float]
     expected: list[float]
+
+    def __post_init__(self) -> None:
+        """A curve ends where it overflows: neither JSON nor a drawing can hold infinity."""
+        for name in ("yours", "expected"):
+            finite = itertools.takewhile(lambda value: abs(value) < 1e300, map(float, getattr(self, name)))
+            object.__setattr__(self, name, list(finite))
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,20 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from autograder.collect.exchange import publish_feedback
 from autograder.course.course import Course
 from autograder.formats.archive import write_zip
 from autograder.formats.dates import as_stamp, in_full
 from autograder.formats.folder import beside, remove, replace_folder
-from autograder.model.cells import grade_id, is_answer, is_code, is_scored, is_test
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test
 from autograder.model.result import Status
 from autograder.publish.page import render
+from autograder.record.gradebook import Remark
 from autograder.record.origin import read_origin
 from autograder.record.receipt import SECRET, STAMP
 from autograder.record.standing import Scored, Standing, State
@@ -31,7 +33,11 @@ class Section:
     is_code: bool = True
     comments: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    figures: list[tuple[str, str]] = field(default_factory=list)  # media type and base64
+
+    @property
+    def deserves_a_look(self) -> bool:
+        score, question = self.scored.score, self.scored.question
+        return bool(self.comments or question.feedback or (score is not None and score < question.points))
 
 
 @dataclass
@@ -83,48 +89,49 @@ def return_feedback(course: Course, assignment: str, found: list[Standing], on_e
 
 
 def page(course: Course, assignment: str, standing: Standing) -> bytes:
-    return render(
-        "feedback.html",
-        assignment=assignment,
-        standing=standing,
-        sections=list(_sections(course.autograded(assignment, standing.person.id), standing)),
-        handed_in=standing.handed_in and in_full(standing.handed_in, course.zone),
-        due=standing.due and in_full(standing.due, course.zone),
-    )
-
-
-def _sections(folder: Path, standing: Standing) -> Iterator[Section]:
-    """Of the outputs, only figures and error messages are shown, and none of a test cell's: it may be hidden."""
     answers = ["", *(scored.question.answer for scored in standing.scores)]
     sections = {
         scored.question.key: Section(scored, scored.question.answer == before and not scored.question.by_hand)
         for scored, before in zip(standing.scores, answers, strict=False)
     }
-    remarks = standing.entry.remarks if standing.entry else {}
-    room = MOST_FIGURES
+    figures: list[tuple[str, str]] = []
     for notebook in dict.fromkeys(scored.question.notebook for scored in standing.scores):
-        path = folder / f"{notebook}.ipynb"
-        section, comments, errors, figures = None, [], [], []
-        for cell in json.loads(path.read_bytes())["cells"] if path.exists() else ():
-            key = f"{notebook}/{grade_id(cell)}"
-            if key in remarks and (comment := remarks[key].text):
-                comments.append(comment)
-            for output in () if is_test(cell) else cell.get("outputs", ()):
-                if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
-                    if is_answer(cell) or not grade_id(cell):
-                        errors.append(f"{output['ename']}: {output['evalue'][:300]}")
-                elif room and (figure := _figure(output.get("data", {}))):
-                    figures.append(figure)
-                    room -= 1
-            if is_scored(cell) and key in sections:
-                section = sections[key]
-                section.is_code = is_code(cell)
-                section.comments, section.errors, section.figures = comments, errors, figures
-                comments, errors, figures = [], [], []
-        if section:
-            section.comments += comments
-            section.figures += figures
-    yield from sections.values()
+        if (path := course.autograded(assignment, standing.person.id) / f"{notebook}.ipynb").exists():
+            cells = json.loads(path.read_bytes())["cells"]
+            _annotate(sections, notebook, cells, standing.entry.remarks if standing.entry else {})
+            figures += filter(None, (_figure(out.get("data", {})) for cell in cells for out in _shown(cell)))
+    return render(
+        "feedback.html",
+        assignment=assignment,
+        standing=standing,
+        sections=list(sections.values()),
+        figures=figures[:MOST_FIGURES],
+        handed_in=standing.handed_in and in_full(standing.handed_in, course.zone),
+        due=standing.due and in_full(standing.due, course.zone),
+    )
+
+
+def _shown(cell: Cell) -> list[dict[str, Any]]:
+    """Never the outputs of a test cell, which may be hidden. Of the others, pages take figures and errors only."""
+    return [] if is_test(cell) else cell.get("outputs", [])
+
+
+def _annotate(sections: dict[str, Section], notebook: str, cells: list[Cell], remarks: dict[str, Remark]) -> None:
+    """Give each question the comments on, and the errors of, the student's cells that lead up to it."""
+    section, comments, errors = None, [], []
+    for cell in cells:
+        key = f"{notebook}/{grade_id(cell)}"
+        if key in remarks and (comment := remarks[key].text):
+            comments.append(comment)
+        for output in _shown(cell) if is_answer(cell) or not grade_id(cell) else ():
+            if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
+                errors.append(f"{output['ename']}: {output['evalue'][:300]}")
+        if is_scored(cell) and key in sections:
+            section = sections[key]
+            section.is_code, section.comments, section.errors = is_code(cell), comments, errors
+            comments, errors = [], []
+    if section:
+        section.comments += comments
 
 
 def _figure(data: dict[str, object]) -> tuple[str, str] | None:

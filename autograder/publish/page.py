@@ -2,12 +2,13 @@
 
 import functools
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import jinja2
 import pygments
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
@@ -24,6 +25,11 @@ def highlighted(code: str) -> Markup:
     return Markup(pygments.highlight(shortened(code), _LEXER, _FORMATTER))
 
 
+def ticked(text: str) -> Markup:
+    """Set what stands between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
 def shortened(text: str) -> str:
     return text if len(text) <= LONGEST else f"{text[:LONGEST]}\n[cut: the rest is in the notebook]"
 
@@ -37,10 +43,7 @@ class Curves:
 
 def curves(picture: Picture) -> Curves:
     """Both curves on one scale, logarithmic if they span more than three powers of ten."""
-    series = [
-        [(i, y) for i, y in enumerate(values) if y is not None and abs(y) < 1e300]
-        for values in (picture.yours, picture.expected)
-    ]
+    series = [list(enumerate(values)) for values in (picture.yours, picture.expected)]
     heights = [y for points in series for _, y in points] or [0]
     logarithmic = min(heights) > 0 and max(heights) > 1000 * min(heights)
     scale = math.log if logarithmic else float
@@ -66,6 +69,7 @@ _pages.filters |= {
     "number": lambda number: as_text(round(number, 2)),
     "highlighted": highlighted,
     "shortened": shortened,
+    "ticked": ticked,
     "curves": curves,
     "duration": duration,
 }

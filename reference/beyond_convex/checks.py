@@ -125,7 +125,7 @@ def test_plot_chain(student):
     plot = student.plot_chain.draw(DEPTHS, SLOPES)
     require(not plot.shows(SLOPES, DEPTHS), "A logarithmic axis hides negative values: draw their sizes.", "signs-kept")
     require(plot.shows(abs(SLOPES), DEPTHS), "No curve holds the sizes of the given gradients against the depths.")
-    require(plot.y_scale in ("log", "symlog"), "The y axis is linear, so small gradients look like 0.", "linear-axis")
+    require(plot.y_scale == "log", "The y axis is linear, so small gradients look like 0.", "linear-axis")
 
 
 @points(1, cell="check_plot_chain")

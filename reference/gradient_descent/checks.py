@@ -111,7 +111,7 @@ def pictured(function, right, X, y, theta, rate, *settings):
                 ends = [theta, *(theta_of(loop(X, y, theta, rate, count, *settings)) for count in range(1, 11))]
                 require(all(end is not None and end.shape == theta.shape for end in ends), "nothing to draw")
                 curves.append([float(solution.compute_cost(X, y, end)) for end in ends])
-            if not np.allclose(*curves, rtol=0.03):
+            if not np.allclose(*curves, rtol=0, atol=0.08 * curves[1][0]):  # or it would explain nothing
                 failure.picture = Picture(
                     "Descent on a test problem", "epochs" if settings else "steps", "cost", *curves
                 )
@@ -163,7 +163,14 @@ def test_diverges(student):
     """The same loop diverges when the rate is above the stability limit."""
     with naming(student.batch_gradient_descent, mistakes.BATCH):
         require_descent(student.batch_gradient_descent)  # a loop that always blows up shows nothing
-        expect(student.batch_gradient_descent, like=BATCH_THETA, on=[p.TOO_FAST])
+        (X, y, start), end = p.LONG, theta_of(student.batch_gradient_descent(*p.TOO_FAST))
+        require(
+            end is not None and end.shape == start.shape, "Above the limit, it does not return theta and a history."
+        )
+        has_fallen = solution.compute_cost(X, y, end) <= solution.compute_cost(X, y, start)
+        require(
+            not has_fallen, "Above the limit the cost should rise, and yours does not. Keep the rate as it is given."
+        )
 
 
 @points(4, cell="check_descend_until_converged")
@@ -278,7 +285,7 @@ def test_arguments_are_left_alone(student):
 COSTS = np.array([31.0, 17.5, 9.25, 6.5, 5.75, 5.5])
 POINTS = np.array([2.5, -1.0, 4.0, 0.5, 6.0]), np.array([3.0, 7.5, 1.0, 4.5, -2.0])
 LINES = np.array([4.0, -0.5]), np.array([5.9, -1.3])
-HISTORIES = {0.02: COSTS, 0.25: COSTS / np.arange(1, 7), 0.75: np.geomspace(31, 4e6, 6), 1.5: np.geomspace(31, 1e9, 6)}
+HISTORIES = {0.3: COSTS / np.arange(1, 7), 0.02: COSTS, 0.9: np.geomspace(31, 1e9, 6), 0.7: np.geomspace(31, 4e6, 6)}
 
 
 def require_cost_labels(plot):
@@ -303,11 +310,13 @@ def test_cost_curve_labels(student):
 
 @points(2, cell="check_plot_fit")
 def test_fit(student):
-    """The plot shows the points, the line of theta and the line of theta_exact."""
+    """One plot shows the points, the line of theta and the line of theta_exact."""
     plot = student.plot_fit.draw(*POINTS, *LINES)
-    require(plot.shows(POINTS[1], POINTS[0]), "The points (x, y) that the function was given are not drawn.")
-    for name, line in zip(("theta", "theta_exact"), LINES, strict=True):
-        require(plot.shows_line(*line), f"No line has the intercept {name}[0] and the slope {name}[1].")
+    drawn = [plot.shows(POINTS[1], POINTS[0]), *(plot.shows_line(*line) for line in LINES)]
+    require(drawn[0], "The points (x, y) that the function was given are not drawn.")
+    for name, line in zip(("theta", "theta_exact"), drawn[1:], strict=True):
+        require(line, f"No line has the intercept {name}[0] and the slope {name}[1].")
+    require(len({each.panel for each in drawn}) == 1, "The points and the lines are not in one plot.", "separate-plots")
 
 
 @points(1, cell="check_plot_fit")
@@ -315,17 +324,38 @@ def test_fit_labels(student):
     """Both axes are labelled, and a legend tells the lines apart."""
     plot = student.plot_fit.draw(*POINTS, *LINES)
     plot.require_labels()
-    require(len(set(plot.legend)) > 1, "There is no legend that names both lines.", "no-legend")
+    if all(lines := [plot.shows_line(*line) for line in LINES]):  # a wrong line is charged above
+        ours, exact = (" ".join(line.names).lower() for line in lines)
+        require(ours and exact and ours != exact, "There is no legend that tells the two lines apart.", "no-legend")
+        sounds_exact = [bool(re.search("exact|normal|closed|analytic", name)) for name in (ours, exact)]
+        require(sounds_exact != [True, False], "The legend gives each line the other's name.", "legend-mixed-up")
+    else:
+        require(sum(bool(each.names) for each in plot.series) > 1, "There is no legend for the lines.", "no-legend")
+
+
+def rate_curves(plot):
+    """The curve of each rate, and whether the student took the logarithms themselves."""
+    for log in (np.log10, np.log):
+        if all(curves := [plot.shows(log(costs)) for costs in HISTORIES.values()]):
+            return curves, True
+    return [plot.shows(costs) for costs in HISTORIES.values()], False
 
 
 @points(2, cell="check_plot_rates")
 def test_rates(student):
-    """The plot shows each rate's costs, on a logarithmic axis."""
+    """One plot shows each rate's costs, on a logarithmic axis."""
     plot = student.plot_rates.draw(HISTORIES)
-    if not any(all(plot.shows(log(costs)) for costs in HISTORIES.values()) for log in (np.log10, np.log)):
-        require(all(map(plot.shows, HISTORIES.values())), "Not every history that the function was given is drawn.")
-        if plot.y_scale not in ("log", "symlog"):
-            raise Failure("The cost axis is linear, so a diverging curve flattens the rest.", "linear-axis", credit=0.5)
+    curves, are_logarithms = rate_curves(plot)
+    require(all(curves), "Not every history that the function was given is drawn.")
+    require(len({curve.panel for curve in curves}) == 1, "The curves are not all in one plot.", "separate-plots")
+    if plot.y_scale != "log" and not are_logarithms:
+        raise Failure("The cost axis is linear, so a diverging curve flattens the rest.", "linear-axis", credit=0.5)
+
+
+def rates_in(names):
+    return {
+        float(found) for name in names for found in re.findall(r"\d*\.?\d+(?:e[-+]?\d\d?)?", name.replace(",", "."))
+    }
 
 
 @points(1, cell="check_plot_rates")
@@ -333,8 +363,11 @@ def test_rates_labels(student):
     """Both axes are labelled, and a legend names each rate."""
     plot = student.plot_rates.draw(HISTORIES)
     require_cost_labels(plot)
-    named = {float(found) for text in plot.legend for found in re.findall(r"\d*\.?\d+(?:e[-+]?\d\d?)?", text)}
-    require(named >= set(HISTORIES), "There is no legend that gives each curve's rate.", "no-legend")
+    named = rates_in(name for each in plot.series for name in each.names)
+    require(named & set(HISTORIES), "There is no legend that gives each curve's rate.", "no-legend")
+    for rate, curve in zip(HISTORIES, rate_curves(plot)[0], strict=True):
+        fits = not curve or rates_in(curve.names) & set(HISTORIES) == {rate}
+        require(fits, "The legend does not give every curve its own rate.", "legend-mixed-up")
 
 
 # Findings. Each is right if it follows from the reference, or from the student's own functions.

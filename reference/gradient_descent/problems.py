@@ -45,6 +45,7 @@ FITS = [each[:2] for each in (SMALL, WIDE, LINE, LONG)] + [UNEVEN]
 
 ONE_STEP = [(*SMALL, 0.07, 1), (*WIDE, 0.02, 1), (*LINE, 0.3, 1)]
 FEW_STEPS = [(*SMALL, 0.07, 4), (*WIDE, 0.11, 2), (*LINE, 0.15, 3), (*LONG, 0.004, 5), (*LARGE, 0.03, 3)]
+FEW_STEPS += [(*WIDE, 1.5 * stability_limit(WIDE[0]), 3)]
 TO_THE_END = (*LONG, 0.6 * stability_limit(LONG[0]), 120)
 TOO_FAST = (*LONG, 1.25 * stability_limit(LONG[0]), 15)
 

@@ -6,7 +6,9 @@ import problems
 import solution
 
 WRONG = {
-    "half cost": {"compute_cost": "def compute_cost(X, y, theta):\n    return np.sum((X @ theta - y) ** 2) / (2 * len(y))"},
+    "half cost": {
+        "compute_cost": "def compute_cost(X, y, theta):\n    return np.sum((X @ theta - y) ** 2) / (2 * len(y))"
+    },
     "half gradient": {
         "compute_gradient": "def compute_gradient(X, y, theta):\n    errors = X @ theta - y\n    return X.T @ errors / len(y)"
     },
@@ -53,17 +55,27 @@ WRONG = {
     return (features - mean) / std, mean, std"""
     },
     "symmetry": {"zero_start": 'zero_start = "b"', "explain_zero_start": "All the weights would get the same update."},
-    "local minimum": {"remedies": 'remedies = "a, b"', "explain_remedies": "Restart it somewhere else, with a higher rate."},
+    "local minimum": {
+        "remedies": 'remedies = "a, b"',
+        "explain_remedies": "Restart it somewhere else, with a higher rate.",
+    },
     "copied": {
         "explain_why_scale": "Picture a bobsleigh run: the walls are steep and the track is long, so the sledge rattles "
         "from side to side unless it goes slowly. Scaling turns the run into a salad bowl."
     },
     "gave up": dict.fromkeys(
-        ["minibatch_gradient_descent", "standardize", "predict", "scaling_findings", "why_scale", "explain_why_scale"], ""
+        ["minibatch_gradient_descent", "standardize", "predict", "scaling_findings", "why_scale", "explain_why_scale"],
+        "",
     ),
 }
-CLASS = [[]] * 4 + [["in place"]] * 2 + [["half gradient"], ["half gradient", "symmetry"], ["half cost", "half gradient"]]
-CLASS += [["one at a time", "timid sgd"], ["timid sgd", "dropped batch"], ["dropped batch", "local minimum", "symmetry"]]
+CLASS = (
+    [[]] * 4 + [["in place"]] * 2 + [["half gradient"], ["half gradient", "symmetry"], ["half cost", "half gradient"]]
+)
+CLASS += [
+    ["one at a time", "timid sgd"],
+    ["timid sgd", "dropped batch"],
+    ["dropped batch", "local minimum", "symmetry"],
+]
 CLASS += [["no axis", "in place", "copied"], ["symmetry", "copied"], ["local minimum", "half gradient", "no axis"]]
 CLASS += [["gave up"], ["gave up", "timid sgd", "half cost", "symmetry"], ["in place", "local minimum"]]
 

@@ -22,7 +22,7 @@ HINTS = {
     "no-sigmoid": "You compare Xθ itself with y. Turn it into a probability first.",
     "not-averaged": "Your gradient is summed over the rows. It should be their mean.",
     "extra-factor-2": "Your gradient is twice what it should be. This cost has no square, so no factor 2.",
-    "weight-left-out": "Each link's slope needs its weight too: the chain rule also passes through w·h.",
+    "weight-left-out": "Each link's slope needs its weight too: the chain rule also passes through w·a.",
     "slopes-added": "You add the slopes of the links. Along a chain they multiply.",
 }
 START = np.array([4.0, -8.0])
@@ -110,7 +110,7 @@ def chain_gradient(function):
     wrong = [(1, HINTS["weight-left-out"]), (5, HINTS["slopes-added"])]
     compare("The slope at x = 0", call(function, np.array([2.0, 3.0]), 0.0), [6], wrong)
     advice = "The slope of tanh is 1 minus the square of its output."
-    compare("The slope at x = 0.5", call(function, np.array([2.0, 3.0]), 0.5), [0.102311], advice=advice)
+    compare("The slope at x = 0.5", call(function, np.array([2.0, 3.0]), 0.5), [0.102316], advice=advice)
 
 
 @self_check

@@ -158,7 +158,7 @@ def cost_map(cost, across, up, paths, labels=("first parameter", "second paramet
     a, b = np.meshgrid(np.linspace(*across, 70), np.linspace(*up, 70))
     heights = cost(a, b)
     levels = heights.min() + np.ptp(heights) * np.linspace(0.04, 1, 14) ** 2.5
-    axes.contour(a, b, heights, levels, colors="0.75", linewidths=0.8)
+    axes.contour(a, b, heights, levels, colors="0.75", linewidths=0.8, linestyles="solid")
     for name, path in paths.items():
         path = np.array([np.ravel(point) for point in path], dtype=float)
         (line,) = axes.plot(*path.T, ".-", markersize=4, linewidth=1, label=name)

@@ -93,7 +93,7 @@ def _sampled_walk(rows, rate, updates):
 
 def batch_sizes(*sizes, rate=0.08, epochs=10):
     """The same number of epochs with each batch size: the paths, and the cost against the data read."""
-    paths = {f"{size} rows an update": _sampled_walk(size, rate, epochs * len(x) // size) for size in sorted(sizes)}
+    paths = {f"batch size {size}": _sampled_walk(size, rate, epochs * len(x) // size) for size in sorted(sizes)}
     left, right = _panels(2, 4)
     _map(left, paths)
     for path in paths.values():
@@ -103,7 +103,7 @@ def batch_sizes(*sizes, rate=0.08, epochs=10):
 
 
 def units(stretch):
-    """The same data with x in other units, and standardised. Each descent has nearly its largest safe rate."""
+    """The same data with x in other units, and standardised. Each descent has a rate that is safe for it."""
     versions = {f"x times {stretch:g}": stretch * x, "x standardised": (x - x.mean()) / x.std()}
     for axes, (title, feature) in zip(_panels(2, 4), versions.items(), strict=True):
         height, (slope, intercept) = line_cost(feature, y), np.polyfit(feature, y, 1)

@@ -22,7 +22,7 @@ HINTS = {
     "no-sigmoid": "You compare Xθ itself with y. Turn it into a probability first.",
     "not-averaged": "Your gradient is summed over the rows. It should be their mean.",
     "extra-factor-2": "Your gradient is twice what it should be. This cost has no square, so no factor 2.",
-    "weight-left-out": "Each link's slope needs its weight too: the chain rule also passes through w·h.",
+    "weight-left-out": "Each link's slope needs its weight too: the chain rule also passes through w·a.",
     "slopes-added": "You add the slopes of the links. Along a chain they multiply.",
 }
 START = np.array([4.0, -8.0])

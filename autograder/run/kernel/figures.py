@@ -11,10 +11,13 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
 from matplotlib import pyplot
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import AxLine, Line2D
 from PIL import Image
 
 INLINE = "module://matplotlib_inline.backend_inline"
@@ -81,23 +84,45 @@ def held() -> Iterator[list[Axes]]:
 
 def describe(axes: Axes) -> dict[str, Any]:
     """The data and the words of one plot."""
-    legends = [legend for legend in (axes.get_legend(), *axes.figure.legends) if legend]
-    series = []
-    for line in axes.lines:
-        points = line.get_xydata()
-        if isinstance(line, matplotlib.lines.AxLine):
-            points = axes.transData.inverted().transform(line.get_transform().transform(points))
-        if line.get_visible():
-            series.append((points, line.get_linestyle() != "None"))
+    series: list[tuple[Any, Artist]] = [(_points(line), line) for line in axes.lines if line.get_visible()]
     for collection in axes.collections:
         if isinstance(collection, PathCollection):
-            series.append((collection.get_offsets(), False))
+            series.append((collection.get_offsets(), collection))
         elif isinstance(collection, LineCollection):
-            series += [(segment, True) for segment in collection.get_segments()]
+            series += [(segment, collection) for segment in collection.get_segments()]
+    legends = [each for each in (axes.get_legend(), *axes.figure.legends) if each and each.get_visible()]
+    entries = [
+        (_look(handle), text.get_text())
+        for each in legends
+        for handle, text in zip(each.legend_handles, each.texts, strict=False)
+    ]
     return {
-        "series": [(np.asarray(points, float), joined) for points, joined in series],
+        "series": [(np.asarray(points, float), _names(_look(artist), entries)) for points, artist in series],
         "x_label": axes.get_xlabel() or axes.figure.get_supxlabel(),
         "y_label": axes.get_ylabel() or axes.figure.get_supylabel(),
         "y_scale": axes.get_yscale(),
-        "legend": [text.get_text() for legend in legends for text in legend.get_texts()],
     }
+
+
+def _points(line: Line2D) -> Any:
+    if not isinstance(line, AxLine):
+        return line.get_xydata()
+    x, y = line.get_xy1()
+    return [(x, y), line.get_xy2() if line.get_slope() is None else (x + 1, y + line.get_slope())]
+
+
+Look = tuple[str, tuple[Any, ...]]
+
+
+def _look(artist: Any) -> Look:
+    """The colour and the style by which a reader finds a series in a legend."""
+    if isinstance(artist, Line2D):
+        return to_hex(artist.get_color()), (artist.get_linestyle(), artist.get_marker())
+    colours = to_rgba_array(artist.get_edgecolor() if isinstance(artist, LineCollection) else artist.get_facecolor())
+    return to_hex(colours[0]) if len(colours) else "", (type(artist),)
+
+
+def _names(look: Look, entries: list[tuple[Look, str]]) -> list[str]:
+    """A legend that was made by hand may match in colour alone."""
+    same = [text for other, text in entries if other == look]
+    return same or [text for (colour, style), text in entries if colour == look[0] and style != (PathCollection,)]

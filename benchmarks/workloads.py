@@ -1,0 +1,96 @@
+"""Generated classes. No two submissions are the same, and about a quarter of the answers are wrong."""
+
+import random
+import runpy
+import sys
+
+from autograder.check.session import import_paths
+from tests import notebooks as nb
+from tests.courses import Course
+
+SETUP = """import numpy as np
+import matplotlib.pyplot as plt
+rng = np.random.default_rng(0)
+x = rng.uniform(0, 2, 100)
+X, y = np.column_stack([np.ones(100), x]), 4 + 3 * x + rng.normal(size=100)"""
+# name, parameters, body, test, figure
+EXERCISES = [
+    ("predict", "X, theta", "return X @ theta", "assert np.allclose(predict(np.eye(2), np.array([1, 2])), [1, 2])",
+     "plt.scatter(x, y)\nplt.plot(x, predict(X, np.array([4, 3])))"),
+    ("cost", "X, y, theta", "return np.mean((X @ theta - y) ** 2)", "assert np.isclose(cost(np.eye(2), np.zeros(2), np.ones(2)), 1)",
+     "slopes = np.linspace(0, 6, 50)\nplt.plot(slopes, [cost(X, y, np.array([4, b])) for b in slopes])"),
+    ("gradient", "X, y, theta", "return 2 / len(y) * X.T @ (X @ theta - y)", "assert np.allclose(gradient(np.eye(2), np.zeros(2), np.ones(2)), 1)",
+     "plt.bar(['intercept', 'slope'], gradient(X, y, np.zeros(2)))"),
+    ("step", "theta, slope, rate", "return theta - rate * slope", "assert np.isclose(step(1.0, 2.0, 0.1), 0.8)",
+     "theta, costs = np.zeros(2), []\nfor _ in range(200):\n    theta = step(theta, gradient(X, y, theta), 0.1)\n    costs.append(cost(X, y, theta))\nplt.plot(costs)"),
+]  # fmt: skip
+
+
+def small(figures):
+    cells = [nb.given("setup", SETUP if figures else SETUP.replace("import matplotlib.pyplot as plt\n", ""))]
+    for name, parameters, body, test, figure in EXERCISES:
+        cells += [nb.text(f"## {name}"), nb.function(name, parameters, body), nb.asserts(f"test_{name}", test, 2)]
+        if figures:
+            cells.append(nb.cell(f"{figure}\nplt.xlabel('x')\nplt.ylabel('{name}')\nplt.show()"))
+    return cells
+
+
+def many_cells():
+    pairs = (
+        (nb.function(f"f{i}", "v", f"return v + {i}"), nb.asserts(f"t{i}", f"assert f{i}(1) == {i + 1}"))
+        for i in range(100)
+    )
+    return [cell for pair in pairs for cell in pair]
+
+
+def pandas_and_scipy():
+    return [
+        nb.given("setup", "import numpy as np, pandas as pd\nfrom scipy import stats\nframe = pd.DataFrame({'g': np.arange(5000) % 7, 'v': np.sin(np.arange(5000))})"),
+        nb.function("means", "frame", "return frame.groupby('g').v.mean() + 1"),
+        nb.asserts("test_means", "assert np.allclose(means(frame), 1, atol=0.01)"),
+        nb.cell("frame.describe()"),
+        nb.function("statistic", "values", "return stats.ttest_1samp(values, 1).statistic"),
+        nb.asserts("test_statistic", "assert -101 < statistic(frame.v) < -99"),
+    ]  # fmt: skip
+
+
+def heavy_output():
+    noisy = "for i in range(30000):\n    print('epoch', i, 'loss', 1 / (i + 1))"
+    tables = "from IPython.display import HTML, display\nfor i in range(300):\n    display(HTML('<b>row</b>' * 200))"
+    return [*small(figures=False), nb.cell(noisy), nb.cell(noisy), nb.cell(tables)]
+
+
+ORDINARY = {
+    "figures": lambda: small(figures=True),
+    "no-figures": lambda: small(figures=False),
+    "200-cells": many_cells,
+    "pandas-scipy": pandas_and_scipy,
+    "heavy-output": heavy_output,
+}
+
+
+def ordinary_class(root, workload, size):
+    course = Course.ordinary(root, ORDINARY[workload]())
+    course.execute("nbgrader", "generate_assignment", course.assignment)
+    for number in range(size):
+        book, chance = course.solved(), random.Random(number)
+        for cell in book["cells"]:
+            if cell["metadata"].get("nbgrader", {}).get("solution"):
+                factor = f"{chance.uniform(0.2, 0.8):.4f} * " if chance.random() < 0.25 else ""
+                cell["source"] = cell["source"].replace("return ", f"return {factor}") + f"\n# by student {number}"
+        course.submit(f"s{number:04}", book)
+    return course
+
+
+def descent_class(root, size):
+    course = Course.shipped(root)
+    course.run("release", course.assignment)
+    sys.path[:0] = import_paths(course.root, course.assignment)
+    students = runpy.run_path(str(course.root / "reference/gradient_descent/sample_class.py"))["generate"](size + 1)
+    for number, answers in enumerate(list(students.values())[:size]):
+        course.submit(f"s{number:04}", course.solved(**answers) if answers else course.blank())
+    return course
+
+
+def make_class(root, workload, size):
+    return descent_class(root, size) if workload == "gradient_descent" else ordinary_class(root, workload, size)

@@ -1,0 +1,59 @@
+"""Answers with known verdicts, and the means to have them judged by the real engine."""
+
+import contextlib
+import dataclasses
+import json
+import tomllib
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.course.source import load_assignment
+from autograder.engine.grader import sample
+from autograder.model.cells import grade_id, is_code, is_locked, is_test
+from tests.courses import REPOSITORY
+
+ASSIGNMENTS = ("gradient_descent", "beyond_convex")
+
+
+@dataclasses.dataclass(frozen=True)
+class Case:
+    assignment: str
+    name: str
+    answers: dict
+    wrong: str = ""  # the function that holds the one mistake
+    named: str = ""
+    self_check: bool = False
+
+
+def cases(assignment, corpus="*"):
+    paths = sorted((Path(__file__).parent / assignment).glob(f"{corpus}.toml"))
+    return [Case(assignment, **case) for path in paths for case in tomllib.loads(path.read_text())["case"]]
+
+
+def shipped(name, pictures=True):
+    """Without `pictures`, the provided cells that only show results are left out. They earn nothing, and are slow."""
+    with contextlib.chdir(REPOSITORY):
+        assignment = load_assignment(Course.open(), name)
+    if pictures:
+        return assignment
+    [master] = assignment.masters
+    needed = ("setup", "data")
+    shown = [is_code(c) and not is_test(c) and (is_locked(c) or not grade_id(c)) for c in master.cells]
+    kept = [i for i, cell in enumerate(master.cells) if not shown[i] or grade_id(cell) in needed]
+    parts = {part: [getattr(master, part)[i] for i in kept] for part in ("cells", "released", "solved")}
+    return dataclasses.replace(assignment, masters=[dataclasses.replace(master, **parts)])
+
+
+def submission(assignment, answers):
+    name = f"{assignment.name}.ipynb"
+    notebook = json.loads(sample(assignment, solved=True)[name])
+    assert answers.keys() <= set(map(grade_id, notebook["cells"]))
+    for cell in notebook["cells"]:
+        cell["source"] = answers.get(grade_id(cell), cell["source"])
+    return {name: json.dumps(notebook).encode()}
+
+
+def losses(result):
+    """The questions that lost points, by the name of what they check."""
+    assert result.score is not None, result.reason
+    return {q.id.removeprefix("check_"): q for q in result.questions if not q.by_hand and q.score < q.points}
