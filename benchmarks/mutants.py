@@ -127,5 +127,7 @@ def is_equivalent(assignment, base, function, source):
 def _agree(function, one, other):
     if function == "descend_until_converged":  # the count may be off by one
         return np.allclose(one[0], other[0]) and abs(one[1] - other[1]) <= 1
+    if function.endswith("gradient_descent") and len(other[1]) == len(one[1]) + 1:  # a history may hold both ends
+        return any(_agree(function, one, (other[0], history)) for history in (other[1][1:], other[1][:-1]))
     pairs = zip(one, other, strict=True) if isinstance(one, tuple) else [(one, other)]
     return all(np.size(a) == np.size(b) and np.allclose(np.ravel(a), np.ravel(b)) for a, b in pairs)

@@ -71,8 +71,9 @@ class Course:
         return done.stdout + done.stderr
 
     def grade(self, *options, expect=0):
-        printed = self.execute("autograder", "grade", self.assignment, "--json", *options, expect=expect).stdout
-        return {each["student"]: each for each in json.loads(printed)["submissions"]}
+        done = self.execute("autograder", "grade", self.assignment, "--json", *options, expect=expect)
+        assert done.stdout, done.stderr
+        return {each["student"]: each for each in json.loads(done.stdout)["submissions"]}
 
     def blank(self):
         return nb.read(self.root / "release" / self.assignment / self.source.name)

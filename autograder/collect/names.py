@@ -101,7 +101,7 @@ def _canvas(part: str, rest: str, directory: Directory, zone: ZoneInfo) -> Claim
         claims.append(
             Claim(
                 "Canvas",
-                Person(number, last_name=name, lms_user_id=number),
+                Person(number, lms_user_id=number),
                 frozenset(students),
                 file,
                 f"{part[: found.end('attempt')]}_feedback.html" if found["attempt"] else "",

@@ -110,6 +110,7 @@ class ClassList:
                 i for row in rows for i, cell in enumerate(self.sheet.rows[row]) if re.fullmatch(r"\S+@\S+", cell)
             )
             place |= {"lms": self.column("identifier") or first, "name": place["name"] or first + 1}
+            id_columns = [column for column in id_columns if column != place["lms"]]
             place["email"] = place["email"] or next(with_email, None)
         for row in rows:
             cells = self.sheet.rows[row]
@@ -175,6 +176,8 @@ def _is_moodle(rows: Rows, header: int) -> bool:
         return True
     filled = [row for row in rows[header : header + 200] if any(row)]
     found = [re.fullmatch(r"([^\W\d]\D{3,}?)\d+", row[0]) for row in filled[1:]]
-    if len(keys) < 7 or not found or not all(found) or re.search(r"\d", filled[0][0]) or keys[0] in IDS.split():
+    if len(keys) < 7 or not found or not all(found) or re.search(r"\d", filled[0][0]):
         return False
-    return len({each[1] for each in found if each}) == 1 and len(filled[1]) == len(keys)
+    starts = {each[1] for each in found if each}
+    # Unlike ids such as student01, the word ends in a space, or the sheet has Moodle's dash for "never".
+    return len(starts) == 1 and len(filled[1]) == len(keys) and (min(starts)[-1] == " " or any("-" in row for row in filled))

@@ -119,13 +119,16 @@ def _shown(cell: Cell) -> list[dict[str, Any]]:
 def _annotate(sections: dict[str, Section], notebook: str, cells: list[Cell], remarks: dict[str, Remark]) -> None:
     """Give each question the comments on, and the errors of, the student's cells that lead up to it."""
     section, comments, errors = None, [], []
+    tests_have_run = False  # from then on, the student's code can quote a hidden test in a message
     for cell in cells:
+        tests_have_run |= is_test(cell) and cell["execution_count"] is not None
         key = f"{notebook}/{grade_id(cell)}"
         if key in remarks and (comment := remarks[key].text):
             comments.append(comment)
         for output in _shown(cell) if is_answer(cell) or not grade_id(cell) else ():
             if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
-                errors.append(f"{output['ename']}: {output['evalue'][:300]}")
+                message = "" if tests_have_run else f": {output['evalue'][:300]}"
+                errors.append(output["ename"][:40] + message)
         if is_scored(cell) and key in sections:
             section = sections[key]
             section.is_code, section.comments, section.errors = is_code(cell), comments, errors

@@ -1,15 +1,18 @@
 """Decides which cell of the assignment each of the student's cells is."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from rapidfuzz import fuzz
 
 from autograder.model.assignment import Master
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, squeezed
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, is_test, squeezed
 from autograder.repair.reading import Written, defined_names
 
+Label = TypeVar("Label")
 ALIKE = 80  # percent
 COMPARED = 2000  # characters
 
@@ -32,8 +35,10 @@ class Slot:
 
 
 def slots_of(master: Master) -> list[Slot]:
+    """A stub shows the names to define. Where it shows none, they are those of the solution that tests use."""
+    tested = set(re.findall(r"\w+", " ".join(cell["source"] for cell in master.cells if is_test(cell))))
     names = [
-        (defined_names(released) or defined_names(solved)) if is_code(cell) else frozenset()
+        (defined_names(released) or defined_names(solved) & tested) if is_code(cell) else frozenset()
         for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True)
     ]
     shared = {name for name, places in _index(names).items() if len(places) > 1}
@@ -51,17 +56,17 @@ class Matching:
         self.owner: dict[int, int] = {}
         self.taken: set[int] = set()
         self.adopted: set[int] = set()  # slots whose answer was found in a cell that the student added
+        self.elsewhere: dict[int, Written] = {}  # slots that are answered in a cell which has to stay where it is
         # The surest evidence comes first.
         self._by_label(lambda slot: [grade_id(slot.cell)], lambda cell: [cell.grade_id], repeats=True)
+        self._free_reused_cells()
         self._by_label(lambda slot: [slot.text], lambda cell: [cell.text])
         self._by_label(lambda slot: slot.names, lambda cell: cell.names)
         self._by_label(lambda slot: [slot.cell.get("id", "")], lambda cell: [cell.cell_id], same_kind=True)
+        self._join_splits()
         self._by_place(self._is_alike)
         self._by_place(self._could_be)
         self._adopt_answers()
-
-    def cells_of(self, slot: int) -> list[Written]:
-        return [self.cells[i] for i in sorted(self.owner) if self.owner[i] == slot]
 
     def _claim(self, cell: int, slot: int) -> None:
         self.owner[cell] = slot
@@ -83,6 +88,23 @@ class Matching:
             fits = not same_kind or cell.kind == self.slots[slot].cell["cell_type"] or not cell.names
             if fits and (repeats or slot not in self.taken):
                 self._claim(i, slot)
+
+    def _free_reused_cells(self) -> None:
+        """A copy of one cell, rewritten into the answer of a deleted one, still has the label of the first."""
+        owners = Counter(self.owner.values())
+        missing = {name for j, slot in enumerate(self.slots) if j not in self.taken for name in slot.names}
+        for i, j in list(self.owner.items()):
+            if owners[j] > 1 and self.cells[i].names & missing and not self.cells[i].names & self.slots[j].names:
+                del self.owner[i]
+                owners[j] -= 1
+
+    def _join_splits(self) -> None:
+        """Code that begins indented belongs with the code before it. Editors leave one half with no metadata."""
+        pairs = [(i - 1, i) for i, cell in enumerate(self.cells) if i and cell.is_indented]
+        for known, other in [*pairs, *((second, first) for first, second in reversed(pairs))]:
+            is_free = other not in self.owner and self.cells[other].kind == self.cells[known].kind == "code"
+            if is_free and known in self.owner and is_answer(self.slots[self.owner[known]].cell):
+                self._claim(other, self.owner[known])
 
     def _by_place(self, fits: Callable[[Slot, Written], bool]) -> None:
         """Match within the gap after each known cell."""
@@ -109,21 +131,26 @@ class Matching:
         return is_answer(slot.cell) and cell.kind == slot.cell["cell_type"] and bool(cell.text)
 
     def _adopt_answers(self) -> None:
-        """An answer in a new cell beside an untouched stub, or a function defined anywhere, is the answer."""
-        extras = [i for i, cell in enumerate(self.cells) if i not in self.owner and cell.text]
+        """Where a stub is untouched, look for the answer in the cells that the student wrote."""
+        own = _index([self.owner[i]] if i in self.owner else [] for i in range(len(self.cells)))
+        given = {slot.text for slot in self.slots}
+        written = [i for i, cell in enumerate(self.cells) if cell.kind == "code" and cell.text not in given]
         for j, slot in enumerate(self.slots):
-            if not is_answer(slot.cell):
+            if not is_answer(slot.cell) or not all(slot.is_untouched(self.cells[i]) for i in own[j]):
                 continue
-            own = [i for i, owner in self.owner.items() if owner == j]
-            if not all(slot.is_untouched(self.cells[i]) for i in own):
-                continue
-            found = [i for i in extras if self.cells[i].kind == "code" and self.cells[i].names & slot.names]
-            if not found and own and not (slot.names and is_code(slot.cell)):
-                found = self._extras_after(max(own), slot)
-            for i in found:
-                if i not in self.owner:
-                    self._claim(i, j)
-                    self.adopted.add(j)
+            # A cell above the one before may be needed there, so it is not moved down.
+            above = max((i for i in self.owner if i < min(own[j], default=0)), default=-1)
+            found = [i for i in written if self.cells[i].names & slot.names]
+            movable = [i for i in found if i not in self.owner and i > above]
+            if not found and own[j]:
+                movable = self._extras_after(max(own[j]), slot) if not (slot.names and is_code(slot.cell)) else []
+            for i in movable:
+                self._claim(i, j)
+                self.adopted.add(j)
+            staying = [i for i in found if i not in self.owner or not is_locked(self.slots[self.owner[i]].cell)]
+            if staying and not movable:
+                self.elsewhere[j] = self.cells[staying[-1]]
+        self._join_splits()
 
     def _extras_after(self, last: int, slot: Slot) -> list[int]:
         found = []
@@ -158,7 +185,7 @@ def resembles(slot: Slot, cell: Written) -> bool:
     return cell.text == slot.text or bool(fuzz.ratio(slot.text[:COMPARED], cell.text[:COMPARED], score_cutoff=ALIKE))
 
 
-def _index(labels: Iterable[Iterable[str]]) -> dict[str, list[int]]:
+def _index(labels: Iterable[Iterable[Label]]) -> dict[Label, list[int]]:
     places = defaultdict(list)
     for place, names in enumerate(labels):
         for name in names:

@@ -35,6 +35,11 @@ class Written:
     def text(self) -> str:
         return squeezed(self.source)
 
+    @property
+    def is_indented(self) -> bool:
+        lines = (line for line in self.source.splitlines() if line.strip() and not line.lstrip().startswith("#"))
+        return next(lines, "x")[0].isspace()
+
     @cached_property
     def names(self) -> frozenset[str]:
         return defined_names(self.source)

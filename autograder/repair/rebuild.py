@@ -45,8 +45,12 @@ def rebuild(matching: Matching) -> Rebuilt:
             rebuilt.repairs.append(f"{slot.label}: an untouched copy of a stub was left out.")
         if j in matching.adopted:
             rebuilt.repairs.append(f"{slot.label}: the answer was taken from a cell that the student added.")
-        if is_answer(slot.cell):
-            while after and owned[j] and _continues(slot, after[0]):
+        if j in matching.elsewhere:  # the stub would replace it
+            rebuilt.repairs.append(f"{slot.label}: the answer stands in another cell, so the stub was left out.")
+            rebuilt.answers[grade_id(slot.cell)] = matching.elsewhere[j].source
+            rebuilt.cells.append(_copy(slot.cell, "# Answered in another cell."))
+        elif is_answer(slot.cell):
+            while after and not is_code(slot.cell) and after[0].kind != "code":  # the prose goes on
                 owned[j].append(after.pop(0))
             _place_answer(slot, owned[j], rebuilt)
         else:
@@ -63,18 +67,6 @@ def _is_reordered(matching: Matching) -> bool:
     return order != sorted(order)
 
 
-def _continues(slot: Slot, following: Written) -> bool:
-    """Is this added cell the rest of the answer? Some editors give the second half of a split no metadata."""
-    if not is_code(slot.cell):
-        return following.kind != "code"
-    return following.kind == "code" and _is_indented(following.source)
-
-
-def _is_indented(source: str) -> bool:
-    lines = (line for line in source.splitlines() if line.strip() and not line.lstrip().startswith("#"))
-    return next(lines, "x")[0].isspace()
-
-
 def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
     touched = [written for written in found if not slot.is_untouched(written)]
     if not found:
@@ -85,13 +77,13 @@ def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
         rebuilt.repairs.append(f"{slot.label}: the cell was turned back into {slot.cell['cell_type']}.")
     if is_code(slot.cell) and any(written.kind == "code" for written in touched):
         # An old attempt that was turned into text to put it aside stays aside.
-        touched = [written for written in touched if written.kind == "code" or _is_indented(written.source)]
+        touched = [written for written in touched if written.kind == "code" or written.is_indented]
     parts = [part for part, _ in itertools.groupby(written.source for written in touched)]
     if is_code(slot.cell) and len(parts) > 1:
         # Whole versions run one after another, as they did for the student, and one may fail alone.
         pieces: list[str] = []
         for part in parts:
-            joins = pieces and (_is_indented(part) or (_parse(f"{pieces[-1]}\n{part}") and not _parse(pieces[-1])))
+            joins = pieces and (Written("code", part).is_indented or (_parse(f"{pieces[-1]}\n{part}") and not _parse(pieces[-1])))
             pieces.append(f"{pieces.pop()}\n{part}" if joins else part)
         parts = pieces
     source = "\n\n".join(parts)

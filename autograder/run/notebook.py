@@ -72,6 +72,8 @@ class Run:
             self.incidents.append(f"Cell {index + 1} {stop}.")
             self._history.append(_definitions(cell["source"]))
             self._recover(stop)
+            if self._kernel:  # it was only interrupted, perhaps before it got to them
+                self._repeat(self._kernel, len(self._history) - 1)
             return
         self._history.append(cell["source"])
         if reply.get("status") != "ok" and not self.outputs.has_error():
@@ -101,13 +103,17 @@ class Run:
             kernel = self._kernel = Kernel(self.launcher, self.scratch, self.kernel_name)
             self.language = self.language or kernel.language
             self._used += 0.5  # so that endless restarts end too
-            for position, code in enumerate(self._history):
-                try:
-                    kernel.execute(code, self.limits.cell_seconds, lambda _: None)
-                except Stopped as stop:
-                    del self._history[position]
-                    self._recover(Stopped(*stop.args))
-                    break
+            all(self._repeat(kernel, position) for position in range(len(self._history)))
+
+    def _repeat(self, kernel: Kernel, position: int) -> bool:
+        """Run earlier code again, unseen. If it has to be stopped this time, it is dropped, and so is the kernel."""
+        try:
+            kernel.execute(self._history[position], self.limits.cell_seconds, lambda _: None)
+        except Stopped as stop:
+            del self._history[position]
+            self._recover(Stopped(*stop.args))
+            return False
+        return True
 
 
 def _is_skipped(cell: Cell) -> bool:

@@ -48,7 +48,7 @@ def readable_paths(limits: Limits, programs: bool) -> list[Path]:
         paths.append(site.getusersitepackages())
     if programs:
         paths += PROGRAMS.split() + [f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "pyvenv.cfg")]
-    return sorted({Path(path).resolve() for path in paths if os.access(path, os.F_OK)})
+    return sorted({Path(path).resolve() for path in paths if os.path.exists(path)})  # noqa: PTH110 - never raises
 
 
 def require(limits: Limits, secrets: Iterable[str]) -> None:

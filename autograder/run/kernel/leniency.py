@@ -1,9 +1,11 @@
 """Habits from a laptop or from Colab that would fail here, and must cost nothing."""
 
+import importlib.abc
 import os
 import sys
 import types
 import warnings
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +18,26 @@ from autograder.model.limits import Limits
 class Absent(types.ModuleType):
     """Stands in for google.colab: has every attribute, and does nothing when called."""
 
-    __path__: list[str] = []  # noqa: RUF012
-
     def __getattr__(self, name: str) -> "Absent":
         if name.startswith("__"):
             raise AttributeError(name)
         return self
 
-    def __call__(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        return {}
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return None if args else {}  # files.upload() gives a dict
+
+
+class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Asked last, so a real `google` package is still found."""
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self, is_package=True) if f"{name}.colab.".startswith("google.colab.") else None
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType | None:
+        return None if spec.name == "google" else Absent(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        pass
 
 
 def install(shell: InteractiveShell, limits: Limits) -> None:
@@ -56,11 +69,4 @@ def install(shell: InteractiveShell, limits: Limits) -> None:
             change_directory(path)
 
     os.chdir = stay_home
-    colab = Absent("google.colab")
-    for part in ("", ".drive", ".files", ".output", ".patches", ".auth", ".userdata"):
-        sys.modules[f"google.colab{part}"] = colab
-    try:
-        google = __import__("google")
-    except ImportError:
-        google = sys.modules["google"] = types.ModuleType("google")
-    google.colab = colab  # type: ignore[attr-defined]
+    sys.meta_path.append(Colab())

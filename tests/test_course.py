@@ -1,0 +1,153 @@
+"""The shipped course: its figures, its corpus of answers, its self-checks and its release."""
+
+import contextlib
+import importlib
+import json
+import sys
+
+import numpy as np
+import pytest
+
+from autograder.check.session import import_paths
+from autograder.course.course import Course as OpenCourse
+from autograder.engine.worker import Worker
+from autograder.release.release import generate
+from tests import corpus
+from tests import notebooks as nb
+from tests.courses import REPOSITORY, Course
+
+CASES = [case for name in corpus.ASSIGNMENTS for case in corpus.cases(name)]
+
+
+@pytest.fixture(scope="module")
+def judge():
+    assignments = {name: corpus.shipped(name, pictures=False) for name in corpus.ASSIGNMENTS}
+    with Worker() as worker:
+        yield lambda name, answers: worker.grade(assignments[name], corpus.submission(assignments[name], answers)).result
+
+
+@pytest.fixture(scope="module")
+def reference():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "path", import_paths(REPOSITORY, "gradient_descent") + sys.path)
+        yield importlib.import_module
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_corpus(judge, case):
+    lost = corpus.losses(judge(case.assignment, case.answers))
+    assert list(lost) == ([case.wrong] if case.wrong else [])
+    if case.wrong:
+        assert lost[case.wrong].feedback
+        assert not case.named or case.named in lost[case.wrong].mistakes
+
+
+def test_findings_follow_the_id_and_the_students_own_functions(judge, reference):
+    findings = reference("sample_class").findings
+    assert not corpus.losses(judge("gradient_descent", findings("s17")))
+    copied = findings("s17") | {"student_id": "student_id = 1234"}
+    result = judge("gradient_descent", copied)
+    assert (set(corpus.losses(result)), result.identity) == ({"learning_rate", "iterations"}, "1234")
+    measured = """verdicts, steps_needed = {}, {}
+for rate in (0.005, 0.9, *lab.SWEEP):
+    end, steps_needed[rate] = descend_until_converged(X, y, np.zeros(2), rate, 1e-4, 2000)
+    fell = compute_cost(X, y, end) < compute_cost(X, y, np.zeros(2))
+    verdicts[rate] = "diverges" if not fell else "crawls" if steps_needed[rate] > 1000 else "converges"
+largest_stable_rate = 0.97"""
+    half = "def compute_gradient(X, y, theta):\n    return X.T @ (X @ theta - y) / len(y)"
+    assert list(corpus.losses(judge("gradient_descent", {"compute_gradient": half, "learning_rate_findings": measured}))) == ["compute_gradient"]
+
+
+def test_a_wrong_loop_is_caught_behind_a_zero_gradient(judge):
+    answers = {case.name: case.answers for case in CASES}
+    lost = corpus.losses(judge("gradient_descent", answers["gradient: always zero"] | answers["batch: ascent"]))
+    assert list(lost) == ["compute_gradient", "batch_gradient_descent"]
+    [picture] = filter(None, (verdict.picture for verdict in lost["batch_gradient_descent"].verdicts))
+    assert picture.yours[-1] > picture.yours[0] > picture.expected[-1]
+
+
+def test_the_figures_of_the_lecture(reference):
+    solution, lab = reference("solution"), reference("lab")
+    x, y, start = reference("coursekit").lecture_data()
+    X = lab.with_ones(x)
+    best = solution.normal_equation(X, y)
+    low, high = np.linalg.eigvalsh(2 * X.T @ X / 100)
+    assert start == pytest.approx([0.0130, 1.4535], abs=5e-5)
+    assert [*best, solution.compute_cost(X, y, best)] == pytest.approx([4.21509616, 2.77011339, 0.80658456], abs=5e-9)
+    assert [low, high, 2 / high, 2 / (low + high)] == pytest.approx([0.33942, 4.13006, 0.48426, 0.44748], abs=5e-6)
+    for rate, steps in ((0.005, 4383), (0.1, 216), (0.3, 70)):
+        gaps = [np.abs(solution.batch_gradient_descent(X, y, start, rate, n)[0] - best).max() for n in (steps - 1, steps)]
+        assert gaps[0] >= 0.001 > gaps[1]
+    assert solution.batch_gradient_descent(X, y, start, 0.1, 50)[0] == pytest.approx([3.9113, 3.0384], abs=5e-5)
+    with np.errstate(all="ignore"):
+        assert solution.batch_gradient_descent(X, y, start, 0.5, 1000)[1][-1] == pytest.approx(1.5e56, rel=0.04)
+        assert np.isfinite(solution.batch_gradient_descent(X, y, start, 0.9, 400)[1]).argmin() + 1 == 352
+
+
+def test_the_figures_of_the_penguins(reference):
+    features, _ = reference("lab").penguins()
+    assert len(features) == 342
+    for table, figures in ((features, (3.5e9, 5.5e-8)), (reference("solution").standardize(features)[0], (2.79, 0.679))):
+        X = reference("lab").with_ones(table)
+        low, *_, high = np.linalg.eigvalsh(2 * X.T @ X / 342)
+        assert (high / low, 2 / high) == pytest.approx(figures, rel=0.015)
+
+
+def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
+    for student in ["", *range(2000)]:
+        X, y, _ = reference("experiments").my_problem(student)
+        curvatures, directions = np.linalg.eigh(2 * X.T @ X / len(y))
+        slopes = curvatures * (directions.T @ np.linalg.lstsq(X, y)[0])
+        move = {rate: np.abs(directions @ (rate * slopes * (1 - rate * curvatures) ** 999)).max() for rate in (0.005, 0.1)}
+        assert move[0.005] > 1e-4 > move[0.1]
+        assert 0.33 < 2 / curvatures[-1] < 0.85
+
+
+@pytest.mark.parametrize("name", [*corpus.ASSIGNMENTS, "lesson"])
+def test_the_committed_release_is_verified_and_current(tmp_path, name):
+    course = Course.shipped(tmp_path, name)
+    committed = {path.name: path.read_bytes() for path in (tmp_path / "release" / name).iterdir()}
+    course.run("release", name)
+    with contextlib.chdir(tmp_path):
+        assert generate(OpenCourse.open(), name) == committed
+
+
+@pytest.mark.parametrize("name", [*corpus.ASSIGNMENTS, "lesson"])
+def test_the_solved_notebook_runs_cleanly_in_a_stock_kernel(tmp_path, name):
+    course = Course.shipped(tmp_path, name)
+    nb.write(path := tmp_path / "release" / name / "solved.ipynb", course.solved())
+    course.execute("jupyter", "execute", "--inplace", path)
+    outputs = [output for cell in nb.read(path)["cells"] for output in cell.get("outputs", ())]
+    assert not [output for output in outputs if output.get("name") == "stderr"]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
+
+
+SELF_CHECKS = """
+import json, sys
+sys.modules["autograder"] = None
+import matplotlib; matplotlib.use("agg")
+from coursekit import NotYet
+for cells in json.load(sys.stdin):
+    namespace, stopped = {}, []
+    for source in cells:
+        try:
+            exec(source, namespace)
+        except Exception as error:
+            stopped.append(isinstance(error, NotYet))
+    print("RESULT", json.dumps(stopped), file=sys.__stderr__)
+"""
+
+
+@pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
+def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(tmp_path, name):
+    course = Course.shipped(tmp_path, name)
+    cases = [case for case in corpus.cases(name) if case.self_check or not (case.wrong or "further down" in case.name)]
+    notebooks = []
+    for case in cases:
+        cells = [cell for cell in course.solved(**case.answers)["cells"] if cell["cell_type"] == "code" and nb.name_of(cell)]
+        wanted = {"setup", "data", *(f"check_{each}" for each in case.answers)}
+        notebooks.append([c["source"] for c in cells if c["metadata"]["nbgrader"]["solution"] or nb.name_of(c) in wanted])
+    done = course.execute("python", "-c", SELF_CHECKS, cwd=tmp_path / "release" / name, input=json.dumps(notebooks))
+    results = [json.loads(line[7:]) for line in done.stderr.splitlines() if line.startswith("RESULT")]
+    misjudged = [case.name for case, stopped in zip(cases, results, strict=True) if stopped[:1] != [True] * bool(case.wrong)]
+    assert misjudged == []

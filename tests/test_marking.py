@@ -1,0 +1,51 @@
+"""`mark`, and `status` along the way."""
+
+import pexpect
+
+
+def marks(course):
+    return {key[0]: score for key, score in course.grades("manual_score").items() if key[2] == "why"}
+
+
+def test_marking_by_keys(course):
+    answers = {"ada": "Signs.", "bob": "Signs.  \n", "cy": "No \x1b[2J\x9b idea [red]", "dee": "YOUR ANSWER HERE"}
+    for student, answer in answers.items():
+        course.submit(student, course.solved(why=answer))
+    (course.root / "reference/hw/rubric.toml").write_text('why = "2 for signs"')
+    assert "Next: autograder grade hw" in course.run("status")
+    course.grade()
+    assert "Next: autograder mark hw" in course.run("status")
+
+    shown = course.run("mark", "hw", input="0u" + "7" + "cSay more.\nh", expect=1)  # 7 is more than the points
+    assert all(text in shown for text in ("answer 1 of 2", "2 for signs", "So that signs", "Answer of 2 students", "[red]"))
+    assert not any(text in shown for text in ("ada", "bob", "\x1b", "\x9b"))
+    assert set(marks(course).values()) == {1, None}
+    course.run("mark", "hw", input="As1.5\n")
+    assert marks(course)["ada"] == marks(course)["bob"] != marks(course)["cy"]
+    assert sorted(filter(None, set(marks(course).values()))) == [1, 1.5]
+    assert course.sql("select count(*) from comment where manual_comment = 'Say more.'") == [(3,)]
+    assert not any(course.grades("needs_manual_grade").values())
+
+    course.submit("eve", course.solved(why="Signs."))
+    course.grade()
+    assert "1 answer got the mark of an identical one" in course.run("mark", "hw", input="")
+    assert marks(course)["eve"] == marks(course)["ada"]
+    for step in ("feedback", "export"):
+        assert f"Next: autograder {step} hw" in course.run("status")
+        course.run(step, "hw")
+    assert "Next: nothing" in course.run("status")
+
+
+def test_one_key_on_a_real_terminal_is_saved_at_once(course):
+    course.submit("ada", course.solved())
+    course.grade()
+    terminal = pexpect.spawn("sh", ["-c", "exec autograder mark hw"], cwd=course.root, env=course.environment(), timeout=60)
+    terminal.delaybeforesend = 0.5
+    terminal.expect("q quit")
+    terminal.send("2")
+    terminal.expect("last answer")
+    assert marks(course) == {"ada": 2}
+    terminal.send("u")
+    terminal.expect("q quit")
+    terminal.close(force=True)
+    assert marks(course) == {"ada": None}
