@@ -1,7 +1,9 @@
 """Times whole commands."""
 
 import compileall
+import os
 import platform
+import select
 import subprocess
 import sysconfig
 import time
@@ -20,22 +22,18 @@ def prepare():
 
 
 def timed(course, *command, keys=b""):
-    """Seconds, and the peak memory in MB of the command's own process."""
-    began, peak = time.perf_counter(), 0
+    """Seconds, and the peak memory in MB of the command's own process, sampled ten times a second."""
     with (course.root / "log").open("w") as log:
-        process = psutil.Popen(
-            command, cwd=course.root, env=course.environment(), stdin=subprocess.PIPE, stdout=log, stderr=log
-        )
+        began, peak = time.perf_counter(), 0
+        process = subprocess.Popen(command, cwd=course.root, env=course.environment(), stdin=subprocess.PIPE, stdout=log, stderr=log)
         process.stdin.write(keys)
         process.stdin.close()
-        while True:
-            try:
-                status = process.wait(0.25)
-                break
-            except psutil.TimeoutExpired:
-                peak = max(peak, process.memory_info().rss)
-    assert status in (0, 1), (course.root / "log").read_text()[-2000:]
-    return time.perf_counter() - began, peak / 2**20
+        with open(os.pidfd_open(process.pid)) as ended:  # noqa: PTH123
+            while not select.select([ended], [], [], 0.1)[0]:
+                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+        seconds = time.perf_counter() - began
+    assert process.wait() in (0, 1), (course.root / "log").read_text()[-2000:]
+    return seconds, peak / 2**20
 
 
 def row(*cells):

@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import json
+import re
 import sys
 
 import numpy as np
@@ -93,6 +94,13 @@ def test_the_figures_of_the_penguins(reference):
         assert (high / low, 2 / high) == pytest.approx(figures, rel=0.015)
 
 
+def test_the_foreseen_sweep_is_the_one_that_the_reference_runs(reference):
+    solution, sweep = reference("solution"), reference("experiments").sweep
+    with np.errstate(all="ignore"):
+        for student in range(10):
+            assert sweep(student, solution) == sweep(student, type("Running", (), vars(solution).copy()))
+
+
 def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
     for student in ["", *range(2000)]:
         X, y, _ = reference("experiments").my_problem(student)
@@ -141,7 +149,9 @@ for cells in json.load(sys.stdin):
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
 def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(tmp_path, name):
     course = Course.shipped(tmp_path, name)
-    cases = [case for case in corpus.cases(name) if case.self_check or not (case.wrong or "further down" in case.name)]
+    # The hidden checks forgive these two; a self-check rightly asks for a tidier notebook.
+    untidy = re.compile("further down|typed in other ways")
+    cases = [case for case in corpus.cases(name) if case.self_check or not (case.wrong or untidy.search(case.name))]
     notebooks = []
     for case in cases:
         cells = [cell for cell in course.solved(**case.answers)["cells"] if cell["cell_type"] == "code" and nb.name_of(cell)]
@@ -150,4 +160,4 @@ def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(
     done = course.execute("python", "-c", SELF_CHECKS, cwd=tmp_path / "release" / name, input=json.dumps(notebooks))
     results = [json.loads(line[7:]) for line in done.stderr.splitlines() if line.startswith("RESULT")]
     misjudged = [case.name for case, stopped in zip(cases, results, strict=True) if stopped[:1] != [True] * bool(case.wrong)]
-    assert misjudged == []
+    assert not misjudged, misjudged

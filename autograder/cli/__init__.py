@@ -1,5 +1,6 @@
 """The `autograder` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import gc
 import sys
 
 from autograder import skip_slow_imports
@@ -17,6 +18,8 @@ def main() -> None:
         _fail(str(refusal))
     except OSError as error:
         _fail(f"{error}. Nothing is lost: mend that, and run the command again.")
+    finally:
+        gc.freeze()  # taking nbgrader's and SQLAlchemy's objects apart would add a quarter of a second
 
 
 def _fail(message: str) -> None:

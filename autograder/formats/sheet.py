@@ -106,7 +106,7 @@ def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | Non
 
     _refuse_bomb(name, content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         tabs = {tab: book.get_sheet_by_name(tab).to_python(skip_empty_area=False) for tab in book.sheet_names}
     except CalamineError as error:
         raise Refusal(f"{name} cannot be read as a workbook ({error}). Save it again, or as CSV.") from None

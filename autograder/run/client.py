@@ -32,7 +32,7 @@ INTERRUPT_SECONDS = 1
 def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
     """The command and environment of a kernel. The command is empty if it is this very Python."""
     try:
-        spec = KernelSpecManager().get_kernel_spec(name or "python3")
+        spec = KernelSpecManager().get_kernel_spec("python3" if name in ("", "python") else name)
     except NoSuchKernel:
         raise Refusal(
             f"The source notebook asks for the kernel {name!r}, which is not installed here. "

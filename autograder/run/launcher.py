@@ -57,6 +57,8 @@ class Launcher:
             "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
             "LANG": "C.UTF-8",
             "PYTHONHASHSEED": "0",
+            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # one figure's pixels can use the memory of the last
+            "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
             "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
         }
         return subprocess.Popen(

@@ -4,6 +4,7 @@ import functools
 
 import lab
 import numpy as np
+import solution
 
 from autograder.check import number
 
@@ -21,15 +22,29 @@ def _has_grown(code, X, y, start, theta):
     return not number(code.compute_cost(X, y, lab.flat(theta))) <= number(code.compute_cost(X, y, start))
 
 
+def _run(code, X, y, start, rate):
+    theta, steps = code.descend_until_converged(X, y, start, rate, 1e-4, 2000)
+    return _has_grown(code, X, y, start, theta), number(steps)
+
+
+def _foreseen(X, y, start, rate):
+    """The same as the reference's run, without its 2,000 steps: along each axis of the bowl, a step is a product."""
+    curvatures, axes = np.linalg.eigh(2 * X.T @ X / len(y))
+    shrinking = 1 - rate * curvatures
+    if np.abs(shrinking).max() > 1:
+        return True, 2000
+    first = rate * solution.compute_gradient(X, y, start) @ axes
+    settled = np.abs(first * shrinking ** np.arange(2000)[:, None] @ axes.T).max(axis=1) < 1e-4
+    return False, settled.argmax() + 1 if settled.any() else 2000
+
+
 @functools.lru_cache(2)
 def sweep(student_id, code):
     """For each rate, its verdict and its steps."""
-    X, y, start = my_problem(student_id)
-    table = {}
+    run, problem, table = _foreseen if code is solution else functools.partial(_run, code), my_problem(student_id), {}
     for rate in RATES:
-        theta, steps = code.descend_until_converged(X, y, start, rate, 1e-4, 2000)
-        verdict = "crawls" if number(steps) > 1000 else "converges"
-        table[rate] = "diverges" if _has_grown(code, X, y, start, theta) else verdict, number(steps)
+        diverges, steps = run(*problem, rate)
+        table[rate] = "diverges" if diverges else "crawls" if steps > 1000 else "converges", steps
     return table
 
 

@@ -33,7 +33,6 @@ HINTS = HINTS | {
     "start-ignored": "You start from zeros. Start from the `theta` that the function is given.",
     "wrong-order": "Your results come back in the wrong order. Follow the order that the docstring gives.",
     "only-two-parameters": "Only the first two parameters are handled. X may have any number of columns.",
-    "still-batch": "Every update still uses all the rows, so this is batch descent.",
 }
 
 

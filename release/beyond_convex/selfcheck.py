@@ -118,7 +118,7 @@ def plot_chain(function):
     axes = drawn(function, np.array([1.0, 2, 3]), np.array([0.5, -0.1, 0.01]))
     need(axes.get_yscale() == "log", 'Make the y axis logarithmic: plt.yscale("log").')
     need(
-        not any((line.get_ydata() < 0).any() for line in axes.lines), "A logarithmic axis needs sizes: drop the signs."
+        not any(np.min(line.get_ydata()) < 0 for line in axes.lines), "A logarithmic axis needs sizes: drop the signs."
     )
 
 

@@ -95,13 +95,13 @@ def drawn(function, *arguments):
     """The axes that the function draws on. The figure is not shown."""
     import matplotlib.pyplot as plt
 
-    show, before = plt.show, set(plt.get_fignums())
-    plt.show = lambda *args, **kwargs: None
+    show, close, before = plt.show, plt.close, set(plt.get_fignums())
+    plt.show = plt.close = lambda *args, **kwargs: None
     try:
         call(function, *arguments)
         found = [axes for number in set(plt.get_fignums()) - before for axes in plt.figure(number).axes]
     finally:
-        plt.show = show
+        plt.show, plt.close = show, close
         for number in set(plt.get_fignums()) - before:
             plt.close(number)
     need(found, "Nothing was drawn. Use plt.plot and its relatives.")

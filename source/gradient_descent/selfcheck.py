@@ -43,6 +43,7 @@ HINTS = {
     "no-absolute-value": "You stop too early when parameters move one way: a large negative move is also less than "
     "the tolerance. Compare the size of each move.",
     "no-cap": "You go on past `max_iterations`. Stop there even if the parameters still move.",
+    "still-batch": "Every update still uses all the rows, so this is batch descent.",
     "one-update": "You make one update an epoch. An epoch goes through as many rows as the data has.",
     "divided-by-full-m": "Each step is divided by the size of the whole data set. Average over the rows of that step.",
     "shuffled-separately": "Rows of X no longer meet their own y. Shuffle the row numbers, and use them for both.",
@@ -57,6 +58,7 @@ HINTS = {
 X = np.array([[1.0, 0, 2], [1, 1, -1], [1, 3, 1], [1, 2, 4]])
 Y = np.array([3.0, -1, 2, 7])
 THETA = np.array([1.0, -1, 0.5])
+AFTER_FOUR_STEPS = [1.23575, -0.256137, 1.45631]
 ALIKE_X, ALIKE_Y = np.tile([1.0, 2, -1], (5, 1)), np.full(5, 3.0)  # equal rows, so that their order cannot matter
 
 
@@ -106,7 +108,7 @@ def _history(history, costs):
 @self_check
 def batch_gradient_descent(function):
     theta, history = parts(call(function, X, Y, THETA, 0.05, 4), "theta, cost_history")
-    need(not is_near(history, [1.23575, -0.256137, 1.45631]), "Return theta first, and cost_history second.")
+    need(not is_near(history, AFTER_FOUR_STEPS), "Return theta first, and cost_history second.")
     wrong = {
         "ascent": [-2.14625, -7.26414, -8.22769],
         "no-factor-2": [1.24792, -0.379196, 1.32646],
@@ -115,7 +117,7 @@ def batch_gradient_descent(function):
         "one-step-short": [1.26275, -0.2765, 1.448],
         "returns-in-loop": [1.25, -0.45, 1.25],
     }
-    compare("theta after 4 steps", theta, [[1.23575, -0.256137, 1.45631]], _hinted(wrong), EARLIER)
+    compare("theta after 4 steps", theta, [AFTER_FOUR_STEPS], _hinted(wrong), EARLIER)
     _history(history, [12.375, 1.0775, 0.522037, 0.473692, 0.450522])
 
 
@@ -133,7 +135,13 @@ def descend_until_converged(function):
         )
     theta, taken = call(function, X, Y, THETA, 0.05, 0.01, 4)
     need(taken <= 5, HINTS["no-cap"])
-    compare("theta at a cap of 4 steps", theta, [[1.23575, -0.256137, 1.45631]], advice=EARLIER)
+    compare("theta at a cap of 4 steps", theta, [AFTER_FOUR_STEPS], advice=EARLIER)
+
+
+def _is_not_batch(function, *settings):
+    """The settings make four updates."""
+    theta, _ = call(function, X, Y, THETA, 0.05, *settings, np.random.default_rng(0))
+    need(not is_near(theta, AFTER_FOUR_STEPS), HINTS["still-batch"])
 
 
 def _keeps_pairs(function, *settings):
@@ -155,6 +163,7 @@ def stochastic_gradient_descent(function):
     }
     compare("theta after 2 epochs", theta, [[1.54112, 0.0822485, -0.0411243]], _hinted(wrong), EARLIER)
     _history(history, [20.25, 5.63964, 1.57065])
+    _is_not_batch(function, 1)
     _keeps_pairs(function)
 
 
@@ -177,6 +186,7 @@ def minibatch_gradient_descent(function):
     except ZeroDivisionError:
         theta = np.nan
     need(np.isfinite(as_array(theta)).all(), "When the batch size divides m, you make one more batch, with no rows.")
+    _is_not_batch(function, 2, 2)
     _keeps_pairs(function, 3)
 
 

@@ -1,13 +1,16 @@
 """A real ipykernel, less the parts that only a person at a keyboard needs."""
 
+import functools
+import importlib
 import os
 import sys
 from typing import Any
 
 import zmq
+from ipykernel.compiler import XCachingCompiler
 from ipykernel.iostream import IOPubThread, OutStream
-from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
+from ipykernel.zmqshell import ZMQInteractiveShell
 from traitlets.config import Config
 
 from autograder.model.limits import Limits
@@ -18,22 +21,30 @@ class CappedStream(OutStream):
     """Drops a flood of text where it starts. The grader enforces the same limit, without trusting this."""
 
     room = 0
+    is_dirty = False
 
     def write(self, string: str) -> int:
         if not isinstance(string, str) or self.room > 0:
             super().write(string[: self.room] if isinstance(string, str) else string)
             self.room -= len(string)
+            self.is_dirty = True
         return len(string)
 
     def flush(self) -> None:
         # ipykernel flushes several times a cell, and each flush is a round trip to another thread.
-        if self._flush_pending:
+        if self.is_dirty:
+            self.is_dirty = False
             super().flush()
 
 
 class App(IPKernelApp):
-    def init_heartbeat(self) -> None:
-        """The grader watches the process itself, and the heartbeat's address serves the call channel."""
+    def initialize(self, argv: Any = None) -> None:
+        """No command line, settings, start-up files or heartbeat: a machine's set-up must not change marks."""
+        self.load_connection_file()
+        self.init_sockets()
+        self.init_io()
+        self.init_signal()
+        self.init_kernel()
 
     def init_iopub(self, context: zmq.Context[Any]) -> None:
         socket = context.socket(zmq.XPUB)
@@ -43,47 +54,48 @@ class App(IPKernelApp):
         self.iopub_thread.start()
         self.iopub_socket = self.iopub_thread.background_socket
 
-    def write_connection_file(self, **kwargs: Any) -> None:
-        """The grader wrote it."""
 
-    def log_connection_info(self) -> None:
-        self._ports = {}
-
-    def load_config_file(self, *args: Any, **kwargs: Any) -> None:
-        """A machine's IPython settings must not change marks."""
-
-
-def warm_up() -> None:
-    """Import and exercise what every kernel needs. Starts no thread and opens no socket."""
+@functools.cache
+def prepared() -> tuple[App, ZMQInteractiveShell]:
+    """All of a kernel that needs no thread, socket or event loop, and so can be made once before the forks."""
     sys.modules["debugpy"] = None  # type: ignore[assignment]
-    import ipykernel.debugger  # noqa: F401
-    import IPython.core.completerlib
-    import IPython.extensions.storemagic  # noqa: F401
-
-    figures.warm_up()
+    for module in ("ipykernel.debugger", "numpy.random", "tornado.platform.asyncio"):
+        importlib.import_module(module)
+    config = Config()
+    config.HistoryManager.enabled = False  # it would start a thread
+    config.InteractiveShell.xmode = "Plain"
+    config.Kernel._execute_sleep = 0
+    app = App.instance(config=config, outstream_class=f"{__name__}.CappedStream")
+    app.init_profile_dir()
+    shell = ZMQInteractiveShell.instance(parent=app, profile_dir=app.profile_dir, compiler_class=XCachingCompiler)
+    figures.show_inline(shell)
+    shell.transform_cell("%time f(1)")
+    try:
+        raise ValueError
+    except ValueError:
+        shell.InteractiveTB.structured_traceback(*sys.exc_info())  # the first loads a syntax highlighter
+    shell.display_formatter.format(0)  # type: ignore[union-attr]
+    return app, shell
 
 
 def run(connection_file: str, limits: Limits) -> None:
-    config = Config()
-    config.HistoryManager.enabled = False
-    config.InteractiveShell.xmode = "Plain"
-    config.Kernel._execute_sleep = 0
-    app = App.instance(config=config, connection_file=connection_file, outstream_class=f"{__name__}.CappedStream")
-    app.initialize([])
-    kernel: IPythonKernel = app.kernel
+    app, shell = prepared()
+    app.connection_file = connection_file
+    app.initialize()
+    shell.parent = shell.kernel = app.kernel
     streams = [stream for stream in (sys.stdout, sys.stderr) if isinstance(stream, CappedStream)]
 
     def make_room(_: object) -> None:
         for stream in streams:
             stream.room = limits.cell_characters + 1
 
-    assert app.shell is not None and app.context is not None
-    app.shell.events.register("pre_run_cell", make_room)
+    shell.events.register("pre_run_cell", make_room)
+    # The heartbeat's address serves the call channel.
+    assert app.context is not None
     separator = "-" if app.transport == "ipc" else ":"
-    calls = agent.Agent(app.context, f"{app.transport}://{app.ip}{separator}{app.hb_port}", app.shell.user_ns)
-    kernel.shell_handlers["calls_request"] = lambda *_: calls.serve()
-    figures.show_inline(app.shell)
-    leniency.install(app.shell, limits)
+    calls = agent.Agent(app.context, f"{app.transport}://{app.ip}{separator}{app.hb_port}", shell.user_ns)
+    app.kernel.shell_handlers["calls_request"] = lambda *_: calls.serve()
+    leniency.install(shell, limits)
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=app.reset_io)  # a child's text then comes through the descriptors
     agent.fix_seeds()

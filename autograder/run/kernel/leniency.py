@@ -42,7 +42,9 @@ class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 def install(shell: InteractiveShell, limits: Limits) -> None:
     work, home = Path.cwd(), Path.home().resolve()
-    sys.path.insert(0, str(work))  # the handed-out modules are found from any directory
+    # As in IPython: after the standard library. The handed-out modules are found from any directory.
+    place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
+    sys.path[place:place] = ["", str(work)]
     shell.ask_exit = lambda: None  # type: ignore[attr-defined]
 
     def skip(command: str = "", *args: Any, **kwargs: Any) -> SList:

@@ -16,20 +16,23 @@ import traceback
 from pathlib import Path
 
 from autograder.run import sandbox, scratch
-from autograder.run.kernel import app, start
+from autograder.run.kernel import app, figures, start
 
 
 def main() -> None:
     root = Path.cwd()
     try:
-        app.warm_up()
+        gc.disable()
+        figures.warm_up()
+        app.prepared()
         if not sandbox.missing():
             importlib.import_module("autograder.run.syscalls")
         for name in json.loads(sys.stdin.readline() or "[]"):
             with contextlib.suppress(Exception):  # the notebook will meet the same error, and show it
                 importlib.import_module(name)
-        gc.collect()
         gc.freeze()  # or each kernel's first collection would copy every page
+        gc.set_threshold(20_000)
+        gc.enable()
         while line := sys.stdin.readline():
             serve(start.Launch.parse(line))
     except BrokenPipeError:
