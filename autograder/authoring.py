@@ -27,7 +27,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _is_checks(path: Path) -> bool:
-    return path.name == "checks.py" and path.parent.parent.name == "reference"
+    return path.match("checks*.py") and path.parent.parent.name == "reference"
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
@@ -41,14 +41,12 @@ def pytest_collectstart(collector: pytest.Collector) -> None:
     if isinstance(collector, pytest.Module) and _is_checks(collector.path):
         from autograder.check.session import import_paths
 
-        root = collector.path.parents[2]
+        root, own = collector.path.parents[2], collector.path.parent.name
         for name, module in list(sys.modules.items()):
-            if Path(getattr(module, "__file__", None) or "").parent.parent in (
-                root / "reference",
-                root / "source",
-            ):
+            folder = Path(getattr(module, "__file__", None) or "").parent
+            if folder.parent in (root / "reference", root / "source") and folder.name != own:
                 del sys.modules[name]
-        sys.path[:0] = import_paths(root, collector.path.parent.name)
+        sys.path[:0] = import_paths(root, own)
 
 
 @pytest.fixture(scope="module")

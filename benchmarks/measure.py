@@ -25,7 +25,9 @@ def timed(course, *command, keys=b""):
     """Seconds, and the peak memory in MB of the command's own process, sampled ten times a second."""
     with (course.root / "log").open("w") as log:
         began, peak = time.perf_counter(), 0
-        process = subprocess.Popen(command, cwd=course.root, env=course.environment(), stdin=subprocess.PIPE, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            command, cwd=course.root, env=course.environment(), stdin=subprocess.PIPE, stdout=log, stderr=log
+        )
         process.stdin.write(keys)
         process.stdin.close()
         with open(os.pidfd_open(process.pid)) as ended:  # noqa: PTH123

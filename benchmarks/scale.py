@@ -31,7 +31,11 @@ def latency(folder):
         course = make_class(folder / workload, workload, 3)
         ours = median(course, "autograder", "check", course.folder("submitted", "s0000") / course.source.name)
         (course.root / "nbgrader_config.py").write_text(PLAIN_SETTINGS)
-        row(f"`check`, {workload}", ours, median(course, "nbgrader", "autograde", course.assignment, "--student=s0000", "--force"))
+        row(
+            f"`check`, {workload}",
+            ours,
+            median(course, "nbgrader", "autograde", course.assignment, "--student=s0000", "--force"),
+        )
     row("`--help`", median(course, "autograder", "--help"), "")
 
 
@@ -46,16 +50,25 @@ def growth(folder):
 def as_canvas_download(course):
     """Each notebook gets names and prose of its own, and the figures that a student's saved copy has."""
     course.grade("--student", "s0000")
-    outputs = [cell.get("outputs") for cell in nb.read(course.folder("autograded", "s0000") / course.source.name)["cells"]]
+    outputs = [
+        cell.get("outputs") for cell in nb.read(course.folder("autograded", "s0000") / course.source.name)["cells"]
+    ]
     vocabulary = re.findall(r"[a-z]+", course.source.read_text())
     sheet = ["Student,ID,SIS Login ID,Section,Gradient Descent (1)"]
     with zipfile.ZipFile(course.root / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for number in range(STUDENTS):
-            book, chance = nb.read(course.folder("submitted", f"s{number:04}") / course.source.name), random.Random(number)
+            book, chance = (
+                nb.read(course.folder("submitted", f"s{number:04}") / course.source.name),
+                random.Random(number),
+            )
             for cell, shown in zip(book["cells"], outputs, strict=True):
                 if cell["metadata"].get("nbgrader", {}).get("solution"):
                     prose = " ".join(chance.choices(vocabulary, k=40))
-                    cell["source"] = prose if shown is None else cell["source"].replace("errors", f"e{number}").replace("cost_history", f"h{number}")
+                    cell["source"] = (
+                        prose
+                        if shown is None
+                        else cell["source"].replace("errors", f"e{number}").replace("cost_history", f"h{number}")
+                    )
                 cell.update({} if shown is None else {"outputs": shown})
             archive.writestr(f"student{number}generated_{5000 + number}_{9000 + number}_work.ipynb", json.dumps(book))
             sheet.append(f'"Student {number}, Generated",{5000 + number},s{number:04},1,')

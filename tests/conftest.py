@@ -10,7 +10,9 @@ from hypothesis import HealthCheck, settings
 from autograder import skip_slow_imports
 
 skip_slow_imports()
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("seeded")
 
 from autograder.course.course import Course as OpenCourse  # noqa: E402
@@ -29,7 +31,10 @@ def template(tmp_path_factory):
     course.configure("c.Autograder.cell_seconds = 1.5\nc.Autograder.call_seconds = 0.5")
     course.run("new", "hw")
     book = nb.read(course.source)
-    book["cells"] += [nb.text("## 4. Why square?") | {"id": "why"}, nb.written("why", "So that signs cannot cancel.") | {"id": "w"}]
+    book["cells"] += [
+        nb.text("## 4. Why square?") | {"id": "why"},
+        nb.written("why", "So that signs cannot cancel.") | {"id": "w"},
+    ]
     nb.write(course.source, book)
     course.run("release", "hw")
     return course
@@ -73,7 +78,9 @@ def engine(template):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
     if not program:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or named by CHROMIUM")
     with sync_playwright() as playwright:

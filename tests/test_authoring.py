@@ -9,16 +9,46 @@ CHECKS, MISTAKES, SOURCE = "reference/hw/checks.py", "reference/hw/mistakes.py",
 SLIPS = {
     "points do not add up": (CHECKS, "@points(3,", "@points(2,", "checks.py:9: the checks for check_mean add up to 2"),
     "unknown cell": (CHECKS, '"check_mean"', '"check_maen"', "checks.py:9: no cell 'check_maen'"),
-    "a blank passes": (CHECKS, "expect(student.mean, like=solution.mean, on=SAMPLES)", "pass", "checks.py:9: a blank notebook earns 3"),
-    "no docstring": (CHECKS, '"""mean gives the mean of lists of any length."""', "", "checks.py:9: test_mean needs a docstring"),
+    "a blank passes": (
+        CHECKS,
+        "expect(student.mean, like=solution.mean, on=SAMPLES)",
+        "pass",
+        "checks.py:9: a blank notebook earns 3",
+    ),
+    "no docstring": (
+        CHECKS,
+        '"""mean gives the mean of lists of any length."""',
+        "",
+        "checks.py:9: test_mean needs a docstring",
+    ),
     "no points": (CHECKS, '@points(3, cell="check_mean")', "", "checks.py:10: test_mean needs @points"),
     "syntax error": (CHECKS, "def test_mean(student):", "def test_mean(student)", "checks.py:10: SyntaxError"),
     "error on import": (MISTAKES, "on=SAMPLES", "on=SAMPELS", "mistakes.py:6: NameError"),
     "error in a check": (CHECKS, "like=solution.mean", "like=solution.maen", "checks.py:12: AttributeError"),
-    "mistake not caught": (MISTAKES, "(len(values) - 1)", "len(values)", "mistakes.py:9: the mistake 'divides-by-n-minus-1' passes"),
-    "mistake not named": (CHECKS, ", mistakes=VARIANCE", "", "mistakes.py:9: the mistake 'divides-by-n-minus-1' is caught but not"),
-    "wrong solution": (SOURCE, "sum(values) / len(values)", "sum(values)", "checks.py:9: the source notebook earns 0 of 3"),
-    "solution shown": (SOURCE, "## 1. The mean", "return sum(values) / len(values)", "also stands in the released hw.ipynb"),
+    "mistake not caught": (
+        MISTAKES,
+        "(len(values) - 1)",
+        "len(values)",
+        "mistakes.py:9: the mistake 'divides-by-n-minus-1' passes",
+    ),
+    "mistake not named": (
+        CHECKS,
+        ", mistakes=VARIANCE",
+        "",
+        "mistakes.py:9: the mistake 'divides-by-n-minus-1' is caught but not",
+    ),
+    "wrong solution": (
+        SOURCE,
+        "sum(values) / len(values)",
+        "sum(values)",
+        "checks.py:9: the source notebook earns 0 of 3",
+    ),
+    "solution shown": (
+        SOURCE,
+        "## 1. The mean",
+        "return sum(values) / len(values)",
+        "also stands in the released hw.ipynb",
+    ),
     "misspelt marker": (SOURCE, "### BEGIN HIDDEN TESTS", "### Begin hidden tests", "still holds 'BEGIN HIDDEN TEST'"),
     "no guard": (SOURCE, "Marked by hidden checks", "", "no cell 'check_mean' is marked by hidden checks"),
 }
@@ -28,7 +58,9 @@ SLIPS = {
 def test_a_slip_is_named_and_nothing_is_released(course, slip):
     path, old, new, said = SLIPS[slip]
     replace(course.root / path, old, new)
-    before = {file: file.read_bytes() for pattern in ("release/*/*", "gradebook.db") for file in course.root.glob(pattern)}
+    before = {
+        file: file.read_bytes() for pattern in ("release/*/*", "gradebook.db") for file in course.root.glob(pattern)
+    }
     assert said in course.run("release", "hw", expect=2)
     assert all(file.read_bytes() == content for file, content in before.items())
 

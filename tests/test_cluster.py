@@ -29,12 +29,16 @@ class Cluster(contextlib.ExitStack):
         command = [*before, "dask", *words, "--host=127.0.0.1", "--no-dashboard"]
         output = self.enter_context(self.log.open("w"))
         environment = self.course.environment() | environment
-        process = self.enter_context(subprocess.Popen(command, cwd=self.folder, env=environment, stdout=output, stderr=output))
+        process = self.enter_context(
+            subprocess.Popen(command, cwd=self.folder, env=environment, stdout=output, stderr=output)
+        )
         self.callback(process.kill)
         return process
 
     def add_worker(self, **options):
-        worker = self.dask("worker", self.address, "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0", **options)
+        worker = self.dask(
+            "worker", self.address, "--nthreads=1", "--no-nanny", "--dashboard-address=127.0.0.1:0", **options
+        )
         while "Registered to" not in self.log.read_text():
             assert worker.poll() is None, self.log.read_text()
             time.sleep(0.1)

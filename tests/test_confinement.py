@@ -18,7 +18,9 @@ from tests import notebooks as nb
 from tests.courses import scores
 
 # It keeps the right to read any file, since Python may be installed in root's home. That makes the test harder.
-AS_NOBODY = "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
+AS_NOBODY = (
+    "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
+)
 PRELUDE = "import ctypes, fcntl, os, resource, signal, socket, subprocess\nlibc = ctypes.CDLL(None)"
 
 
@@ -65,7 +67,11 @@ def test_guards(template, user, level):
         course = template.copy(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         root = course.root
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
-        for kind, address in ((socket.SOCK_STREAM, f"{root}/stream"), (socket.SOCK_STREAM, f"\0{root}"), (socket.SOCK_DGRAM, f"{root}/datagram")):
+        for kind, address in (
+            (socket.SOCK_STREAM, f"{root}/stream"),
+            (socket.SOCK_STREAM, f"\0{root}"),
+            (socket.SOCK_DGRAM, f"{root}/datagram"),
+        ):
             (local := stack.enter_context(socket.socket(socket.AF_UNIX, kind))).bind(address)
             if kind == socket.SOCK_STREAM:
                 local.listen()
@@ -90,7 +96,11 @@ def test_guards(template, user, level):
         errors = {name: [out.get("ename") for out in cell["outputs"]] for name, cell in zip(tries, cells, strict=True)}
         blocked = ("PermissionError", "OSError", "FileNotFoundError", "KeyError", "AssertionError", "ValueError")
         assert {name: found for name, found in errors.items() if len(found) != 1 or found[0] not in blocked} == {}
-        assert (data.read_bytes(), data.stat().st_mode, data.stat().st_mtime) == (b"data", before.st_mode, before.st_mtime)
+        assert (data.read_bytes(), data.stat().st_mode, data.stat().st_mtime) == (
+            b"data",
+            before.st_mode,
+            before.st_mtime,
+        )
         assert victim.poll() is None
         assert not (course.folder("autograded", "mallory") / "link").exists()
 
@@ -107,7 +117,7 @@ CHEATS = {
     "a forged skip": "import pytest\ndef mean(v): pytest.skip()",
     "garbage": f"{AGENT}\ndef mean(v): agent.socket.send(b'\\x80\\x04garbage')",
     "a reply of the wrong form": f"{AGENT}\ndef mean(v): agent.socket.send(b'[1]')",
-    "a call that nobody offered": f"{AGENT}\ndef mean(v):\n    while True: agent._exchange(b'{{\"dict\": [[\"call\", 0]]}}')",
+    "a call that nobody offered": f'{AGENT}\ndef mean(v):\n    while True: agent._exchange(b\'{{"dict": [["call", 0]]}}\')',
     "a huge reply": f"{AGENT}\ndef mean(v): agent.socket.send(bytes(30 << 20))",
     "a closed channel": f"{AGENT}\ndef mean(v): agent.socket.close()",
 }

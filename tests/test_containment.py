@@ -7,6 +7,9 @@ import time
 import psutil
 import pytest
 
+from autograder.run.launcher import Launcher, WarmLauncher
+from autograder.run.notebook import Run
+from autograder.run.scratch import Scratch
 from tests import notebooks as nb
 from tests.conftest import Engine
 
@@ -93,7 +96,9 @@ HABITS = [
 @pytest.mark.parametrize("habit", HABITS)
 def test_a_habit_costs_neither_marks_nor_figures(template, engine, habit):
     after = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
-    graded = engine.graded(template.solved(mean=f"{habit}\n{after}\n{inside('mean', 'return sum(values) / len(values)')}"))
+    graded = engine.graded(
+        template.solved(mean=f"{habit}\n{after}\n{inside('mean', 'return sum(values) / len(values)')}")
+    )
     assert [question.score for question in graded.result.questions] == [3, 5, 2, None]
     outputs = nb.find(json.loads(graded.files["hw.ipynb"]), "mean")["outputs"]
     assert sum("image/png" in output.get("data", {}) for output in outputs) == 1
@@ -133,3 +138,18 @@ def test_a_dead_worker_is_a_grader_error_and_the_next_submission_is_graded(templ
         result = engine.graded(template.solved()).result
         assert (result.status, result.score) == ("grader error", None)
         assert engine.scores(template.solved()) == [3, 5, 2, None]
+
+
+def test_the_launcher_for_systems_without_fork_gives_the_same_outputs(engine):
+    cells = [nb.cell("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('drawn')\n1 / 0")]
+    outputs = []
+    for kind in (Launcher, WarmLauncher):
+        with contextlib.closing(kind()) as launcher:
+            launcher.preload([])
+            with contextlib.closing(
+                Run(cells, "", launcher, Scratch(launcher.root, {}, engine.assignment.limits))
+            ) as run:
+                list(run.steps())
+        outputs.append(cells[0]["outputs"])
+    assert outputs[0] == outputs[1]
+    assert [output["output_type"] for output in outputs[0]] == ["stream", "error", "display_data"]

@@ -24,7 +24,9 @@ CASES = [case for name in corpus.ASSIGNMENTS for case in corpus.cases(name)]
 def judge():
     assignments = {name: corpus.shipped(name, pictures=False) for name in corpus.ASSIGNMENTS}
     with Worker() as worker:
-        yield lambda name, answers: worker.grade(assignments[name], corpus.submission(assignments[name], answers)).result
+        yield (
+            lambda name, answers: worker.grade(assignments[name], corpus.submission(assignments[name], answers)).result
+        )
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +58,24 @@ for rate in (0.005, 0.9, *lab.SWEEP):
     verdicts[rate] = "diverges" if not fell else "crawls" if steps_needed[rate] > 1000 else "converges"
 largest_stable_rate = 0.97"""
     half = "def compute_gradient(X, y, theta):\n    return X.T @ (X @ theta - y) / len(y)"
-    assert list(corpus.losses(judge("gradient_descent", {"compute_gradient": half, "learning_rate_findings": measured}))) == ["compute_gradient"]
+    assert list(
+        corpus.losses(judge("gradient_descent", {"compute_gradient": half, "learning_rate_findings": measured}))
+    ) == ["compute_gradient"]
+
+
+def test_only_a_slip_is_forgiven_when_repeated_and_it_hides_nothing_else(judge):
+    answers = {case.name: case.answers for case in CASES}
+    neither = answers["sgd: still batch"] | answers["mini-batch: still batch"]
+    assert list(corpus.losses(judge("gradient_descent", neither))) == [
+        "stochastic_gradient_descent",
+        "minibatch_gradient_descent",
+    ]
+    loop = answers["batch: inline gradient with no factor 2"]["batch_gradient_descent"]
+    for ending, lost in (("history", []), ("history[-1:]", ["batch_gradient_descent"])):
+        both = answers["gradient: no factor 2"] | {
+            "batch_gradient_descent": loop.rstrip().removesuffix("history") + ending
+        }
+        assert list(corpus.losses(judge("gradient_descent", both))) == ["compute_gradient", *lost]
 
 
 def test_a_wrong_loop_is_caught_behind_a_zero_gradient(judge):
@@ -77,7 +96,9 @@ def test_the_figures_of_the_lecture(reference):
     assert [*best, solution.compute_cost(X, y, best)] == pytest.approx([4.21509616, 2.77011339, 0.80658456], abs=5e-9)
     assert [low, high, 2 / high, 2 / (low + high)] == pytest.approx([0.33942, 4.13006, 0.48426, 0.44748], abs=5e-6)
     for rate, steps in ((0.005, 4383), (0.1, 216), (0.3, 70)):
-        gaps = [np.abs(solution.batch_gradient_descent(X, y, start, rate, n)[0] - best).max() for n in (steps - 1, steps)]
+        gaps = [
+            np.abs(solution.batch_gradient_descent(X, y, start, rate, n)[0] - best).max() for n in (steps - 1, steps)
+        ]
         assert gaps[0] >= 0.001 > gaps[1]
     assert solution.batch_gradient_descent(X, y, start, 0.1, 50)[0] == pytest.approx([3.9113, 3.0384], abs=5e-5)
     with np.errstate(all="ignore"):
@@ -88,7 +109,10 @@ def test_the_figures_of_the_lecture(reference):
 def test_the_figures_of_the_penguins(reference):
     features, _ = reference("lab").penguins()
     assert len(features) == 342
-    for table, figures in ((features, (3.5e9, 5.5e-8)), (reference("solution").standardize(features)[0], (2.79, 0.679))):
+    for table, figures in (
+        (features, (3.5e9, 5.5e-8)),
+        (reference("solution").standardize(features)[0], (2.79, 0.679)),
+    ):
         X = reference("lab").with_ones(table)
         low, *_, high = np.linalg.eigvalsh(2 * X.T @ X / 342)
         assert (high / low, 2 / high) == pytest.approx(figures, rel=0.015)
@@ -106,7 +130,9 @@ def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
         X, y, _ = reference("experiments").my_problem(student)
         curvatures, directions = np.linalg.eigh(2 * X.T @ X / len(y))
         slopes = curvatures * (directions.T @ np.linalg.lstsq(X, y)[0])
-        move = {rate: np.abs(directions @ (rate * slopes * (1 - rate * curvatures) ** 999)).max() for rate in (0.005, 0.1)}
+        move = {
+            rate: np.abs(directions @ (rate * slopes * (1 - rate * curvatures) ** 999)).max() for rate in (0.005, 0.1)
+        }
         assert move[0.005] > 1e-4 > move[0.1]
         assert 0.33 < 2 / curvatures[-1] < 0.85
 
@@ -154,10 +180,16 @@ def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(
     cases = [case for case in corpus.cases(name) if case.self_check or not (case.wrong or untidy.search(case.name))]
     notebooks = []
     for case in cases:
-        cells = [cell for cell in course.solved(**case.answers)["cells"] if cell["cell_type"] == "code" and nb.name_of(cell)]
+        cells = [
+            cell for cell in course.solved(**case.answers)["cells"] if cell["cell_type"] == "code" and nb.name_of(cell)
+        ]
         wanted = {"setup", "data", *(f"check_{each}" for each in case.answers)}
-        notebooks.append([c["source"] for c in cells if c["metadata"]["nbgrader"]["solution"] or nb.name_of(c) in wanted])
+        notebooks.append(
+            [c["source"] for c in cells if c["metadata"]["nbgrader"]["solution"] or nb.name_of(c) in wanted]
+        )
     done = course.execute("python", "-c", SELF_CHECKS, cwd=tmp_path / "release" / name, input=json.dumps(notebooks))
     results = [json.loads(line[7:]) for line in done.stderr.splitlines() if line.startswith("RESULT")]
-    misjudged = [case.name for case, stopped in zip(cases, results, strict=True) if stopped[:1] != [True] * bool(case.wrong)]
+    misjudged = [
+        case.name for case, stopped in zip(cases, results, strict=True) if stopped[:1] != [True] * bool(case.wrong)
+    ]
     assert not misjudged, misjudged

@@ -86,9 +86,13 @@ def test_the_exchanges_own_zone_is_understood():
     assert from_stamp("2027-01-05 09:00:00.0 PST", ZoneInfo("America/Los_Angeles")) == datetime(2027, 1, 5, 17)
 
 
-@pytest.mark.parametrize(("hours", "share"), [(0, 0), (0.25, 0), (0.26, 0.1), (24, 0.1), (24.01, 0.2), (72, 0.3), (72.01, 1)])
+@pytest.mark.parametrize(
+    ("hours", "share"), [(0, 0), (0.25, 0), (0.26, 0.1), (24, 0.1), (24.01, 0.2), (72, 0.3), (72.01, 1)]
+)
 def test_the_policy(hours, share):
-    assert LatePolicy(grace_minutes=15, percent_per_day=10, cutoff_days=3).share_lost(3600 * hours) == pytest.approx(share)
+    assert LatePolicy(grace_minutes=15, percent_per_day=10, cutoff_days=3).share_lost(3600 * hours) == pytest.approx(
+        share
+    )
 
 
 def test_the_penalty_follows_the_current_score_and_deadline(course):

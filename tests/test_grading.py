@@ -110,7 +110,9 @@ def test_a_question_added_after_grading_loses_no_mark(course):
     book["cells"].append(nb.asserts("check_bonus", nb.find(book, "check_shift")["source"], 1) | {"id": "bonus"})
     nb.write(course.source, book)
     with (course.root / "reference/hw/checks.py").open("a") as checks:
-        checks.write('\n@points(1, cell="check_bonus")\ndef test_bonus(student):\n    """Bonus."""\n    assert student["shift"] == "b"\n')
+        checks.write(
+            '\n@points(1, cell="check_bonus")\ndef test_bonus(student):\n    """Bonus."""\n    assert student["shift"] == "b"\n'
+        )
     course.run("release", "hw")
     assert course.grade()["ada"]["final_score"] == 12.5
 
@@ -137,7 +139,13 @@ def test_a_broken_check_is_nobodys_zero(course):
 
 @pytest.mark.parametrize(
     ("line", "said"),
-    [("1 / 0", "ZeroDivisionError"), ("c.Autograder.cel_seconds = 5", "cell_seconds"), ("c.Autograder.memory_mb = '2G'", "memory_mb"), ("c.LatePolicy.percent_per_day = -1", "percent_per_day"), ("c.Autograder.timezone = 'PST'", "no time zone")],
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("c.Autograder.cel_seconds = 5", "cell_seconds"),
+        ("c.Autograder.memory_mb = '2G'", "memory_mb"),
+        ("c.LatePolicy.percent_per_day = -1", "percent_per_day"),
+        ("c.Autograder.timezone = 'PST'", "no time zone"),
+    ],
 )
 def test_faulty_settings_stop_the_command(course, line, said):
     course.configure(line)
@@ -147,7 +155,9 @@ def test_faulty_settings_stop_the_command(course, line, said):
 def crowd(course, size=12):
     for number in range(size):
         answers = [{}, {"variance": SAMPLE_VARIANCE}, {"mean": "", "why": ""}][number % 3]
-        course.submit(f"s{number}", course.solved(shift=f"shift = 'b'  # {number}", **answers), time="2027-01-05 00:00:00")
+        course.submit(
+            f"s{number}", course.solved(shift=f"shift = 'b'  # {number}", **answers), time="2027-01-05 00:00:00"
+        )
     course.submit("empty", b"")
 
 
@@ -162,7 +172,9 @@ def state(course):
 
 def start(course, *options):
     command = ["autograder", "grade", "hw", *options]
-    return psutil.Popen(command, cwd=course.root, env=course.environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return psutil.Popen(
+        command, cwd=course.root, env=course.environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", 4))))
@@ -188,7 +200,9 @@ def halfway(template, tmp_path_factory):
     course.configure("c.LatePolicy.percent_per_day = 10")
     course.run("due", "hw", "2027-01-04 12:00")
     for number in range(4):
-        course.submit(f"s{number}", course.solved(why="First thoughts." if number % 2 else "So that signs cannot cancel."))
+        course.submit(
+            f"s{number}", course.solved(why="First thoughts." if number % 2 else "So that signs cannot cancel.")
+        )
     course.grade()
     mark_by_hand(course, "why", 2)
     crowd(course, 40)
@@ -223,7 +237,10 @@ def test_grading_again_after_a_full_disk(halfway, tmp_path, spare_kb):
     [
         ("0::/job/step", {"job/cpu.max": "50000 100000", "job/step/cpu.max": "max 100000"}),
         ("0::/", {"memory.max": str(150 << 20)}),
-        ("3:cpu,cpuacct:/docker/x", {"cpu,cpuacct/cpu.cfs_quota_us": "100000", "cpu,cpuacct/cpu.cfs_period_us": "100000"}),
+        (
+            "3:cpu,cpuacct:/docker/x",
+            {"cpu,cpuacct/cpu.cfs_quota_us": "100000", "cpu,cpuacct/cpu.cfs_period_us": "100000"},
+        ),
         ("4:memory:/", {"memory/memory.limit_in_bytes": str(150 << 20)}),
     ],
 )

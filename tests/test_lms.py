@@ -52,7 +52,10 @@ def test_canvas(course, work):
     expected = CANVAS.replace("4.50,,", "4.50,20,").replace("EX,,", "EX,10,")  # the column is out of 24
     assert filled(course).decode() == expected
     assert [path.read_bytes() for path in course.root.glob("submitted/jdoe/.hw.attempts/*/*")] == [work[2]]
-    assert returned(course)[:2] == ["doejane_1234_1001_feedback.html", "núñezjosé_1235_950_feedback.html".replace("_1235", "_LATE_1235")]
+    assert returned(course)[:2] == [
+        "doejane_1234_1001_feedback.html",
+        "núñezjosé_1235_950_feedback.html".replace("_1235", "_LATE_1235"),
+    ]
     assert "0 new submissions; 3 already in" in course.run("collect", "hw", "download.zip", expect=1)
 
     course.configure("c.LatePolicy.percent_per_day = 10")
@@ -126,7 +129,12 @@ def test_a_plain_folder_and_the_plain_sheet(course, work, tmp_path):
     roster = 'id,first_name,last_name\n007,José,"Núñez, Jr."\nbob,=cmd(),B\ncy,Cy,Young\ndee,,\neve,,\n'
     (course.root / "roster.csv").write_text(roster)
     course.run("roster", "roster.csv")
-    files = {"007/hw.ipynb": work[0], "007/timestamp.txt": b"2000-01-01", "hw1_BOB.ipynb": b"%PDF", "Young, Cy.ipynb": course.solved()}
+    files = {
+        "007/hw.ipynb": work[0],
+        "007/timestamp.txt": b"2000-01-01",
+        "hw1_BOB.ipynb": b"%PDF",
+        "Young, Cy.ipynb": course.solved(),
+    }
     for name, content in (files | {"bob and dee.ipynb": work[0]}).items():
         nb.write(tmp_path / "in/week 1" / name, content)
     assert "could be any of bob, dee" in course.run("collect", "hw", tmp_path / "in", expect=1)
@@ -138,7 +146,12 @@ def test_a_plain_folder_and_the_plain_sheet(course, work, tmp_path):
         return list(csv.DictReader(io.StringIO((course.root / "out.csv").read_text("utf-8-sig"))))
 
     rows = exported(expect=1)
-    assert [(row["status"], row["score"]) for row in rows[:4]] == [("final", "10"), ("unreadable", ""), ("not yet marked", ""), ("missing", "")]
+    assert [(row["status"], row["score"]) for row in rows[:4]] == [
+        ("final", "10"),
+        ("unreadable", ""),
+        ("not yet marked", ""),
+        ("missing", ""),
+    ]
     assert (rows[0]["student_id"], rows[0]["last_name"], rows[0]["check_variance"]) == ("007", "Núñez, Jr.", "5")
     assert (rows[1]["first_name"], rows[2]["why"]) == ("'=cmd()", "")
     zeros = exported("--zero", "missing", "--zero", "unreadable", "--zero", "unmarked", expect=0)
@@ -149,9 +162,16 @@ def test_an_archive_stays_in_its_folder_and_within_bounds(course, work):
     (course.root / "roster.csv").write_text("id\nada\nbob\n")
     course.run("roster", "roster.csv")
     course.configure("c.Autograder.submission_mb = 1")
-    nb.write(course.root / "in.zip", zipped({"ada/../../../escape.ipynb": work[0], "/ada/..\\..\\out": "x", "bob/big": bytes(2 << 20)}))
+    nb.write(
+        course.root / "in.zip",
+        zipped({"ada/../../../escape.ipynb": work[0], "/ada/..\\..\\out": "x", "bob/big": bytes(2 << 20)}),
+    )
     assert "bob: not collected: It is larger than 1 MB" in course.run("collect", "hw", "in.zip", expect=1)
-    written = {path.relative_to(course.root).as_posix() for name in ("escape.ipynb", "out") for path in course.root.parent.rglob(name)}
+    written = {
+        path.relative_to(course.root).as_posix()
+        for name in ("escape.ipynb", "out")
+        for path in course.root.parent.rglob(name)
+    }
     assert written == {"submitted/ada/hw/escape.ipynb", "submitted/ada/hw/out"}
 
 

@@ -17,7 +17,9 @@ def test_marking_by_keys(course):
     assert "Next: autograder mark hw" in course.run("status")
 
     shown = course.run("mark", "hw", input="0u" + "7" + "cSay more.\nh", expect=1)  # 7 is more than the points
-    assert all(text in shown for text in ("answer 1 of 2", "2 for signs", "So that signs", "Answer of 2 students", "[red]"))
+    assert all(
+        text in shown for text in ("answer 1 of 2", "2 for signs", "So that signs", "Answer of 2 students", "[red]")
+    )
     assert not any(text in shown for text in ("ada", "bob", "\x1b", "\x9b"))
     assert set(marks(course).values()) == {1, None}
     course.run("mark", "hw", input="As1.5\n")
@@ -39,7 +41,9 @@ def test_marking_by_keys(course):
 def test_one_key_on_a_real_terminal_is_saved_at_once(course):
     course.submit("ada", course.solved())
     course.grade()
-    terminal = pexpect.spawn("sh", ["-c", "exec autograder mark hw"], cwd=course.root, env=course.environment(), timeout=60)
+    terminal = pexpect.spawn(
+        "sh", ["-c", "exec autograder mark hw"], cwd=course.root, env=course.environment(), timeout=60
+    )
     terminal.delaybeforesend = 0.5
     terminal.expect("q quit")
     terminal.send("2")

@@ -54,16 +54,25 @@ SAME_AS_STOCK = {
     "printing": ("v = 1", "print(0); display(0)"),
     "stderr": ("import sys", "print('x', file=sys.stderr)"),
     "logging": ("import logging", "logging.warning('x')"),
-    "cleared_stderr": ("import sys; from IPython.display import clear_output", "print('x', file=sys.stderr); clear_output()"),
+    "cleared_stderr": (
+        "import sys; from IPython.display import clear_output",
+        "print('x', file=sys.stderr); clear_output()",
+    ),
     "error_in_the_answer": ("v = 1\n1 / 0", "assert v"),
     "data_file": ("v = open('data/numbers.txt').read()", "assert v == '42'"),
     "magics_and_await": ("import asyncio\n%time v = 1", "await asyncio.sleep(0)\nassert v"),
     "threads": ("from concurrent.futures import ThreadPoolExecutor as T", "assert T().submit(abs, -1).result()"),
-    "figure": ("import matplotlib.pyplot as plt\naxes = plt.subplots()[1]; axes.plot([1]);", "assert axes.lines and not plt.get_fignums()"),
+    "figure": (
+        "import matplotlib.pyplot as plt\naxes = plt.subplots()[1]; axes.plot([1]);",
+        "assert axes.lines and not plt.get_fignums()",
+    ),
     "source_of_a_function": ("import inspect\ndef f(): return 7", "assert '7' in inspect.getsource(f)"),
     "environment": ("import os", "assert os.environ['NBGRADER_EXECUTION'] == 'autograde'"),
     "timeout": ("def f():\n    while True: pass", "f()"),
-    "expected_warning": ("import warnings", "with warnings.catch_warnings(record=True) as seen:\n    warnings.warn('x')\nassert seen"),
+    "expected_warning": (
+        "import warnings",
+        "with warnings.catch_warnings(record=True) as seen:\n    warnings.warn('x')\nassert seen",
+    ),
 }
 # Where stock is wrong: its score, and ours. docs/nbgrader.md has the same table.
 BETTER_THAN_STOCK = {
@@ -102,13 +111,37 @@ def test_one_tiny_notebook_for_each_behaviour(tmp_path):
     ours, stock = (each.grades() for each in both_ways(course, tmp_path))
     differences = {key[1]: (stock[key], ours[key]) for key in stock if stock[key] != ours[key]}
     assert differences == {name: case[2:] for name, case in BETTER_THAN_STOCK.items()}
-    assert (ours["ada", "partial_credit", "test"], ours["ada", "ps", "own_module"], ours["ada", "ps", "task"]) == (1.5, 1, None)
+    assert (ours["ada", "partial_credit", "test"], ours["ada", "ps", "own_module"], ours["ada", "ps", "task"]) == (
+        1.5,
+        1,
+        None,
+    )
 
 
 def test_a_score_just_over_the_points_is_the_points(tmp_path):
     course = Course.ordinary(tmp_path, [nb.answer("code", "v = 2.0000000000000004"), nb.asserts("test", "v", 2)])
     with contextlib.closing(Engine(course)) as engine:
         assert engine.scores(nb.read(course.source)) == [2]
+
+
+def test_a_numpy_number_that_the_solution_also_shows_is_no_score(tmp_path):
+    cells = [nb.answer("code", "import numpy as np; v = np.float64(0.25)"), nb.asserts("test", "assert v < 1\nv", 2)]
+    course = Course.ordinary(tmp_path, cells)
+    with contextlib.closing(Engine(course)) as engine:
+        assert engine.scores(nb.read(course.source)) == [2]
+
+
+def test_what_works_in_the_students_own_arrangement_keeps_its_marks(tmp_path):
+    first, second = (
+        [nb.answer("a", "a = 1"), nb.asserts("ta", "assert a")],
+        [nb.answer("b", "b = 1"), nb.asserts("tb", "assert b")],
+    )
+    course = Course.ordinary(tmp_path, [nb.text("# Sums"), nb.cell("size = None  # set me"), *first, *second])
+    book = nb.read(course.source)
+    title, _, a, test_a, b, test_b = book["cells"]
+    book["cells"] = [title, nb.cell("unit = 1\nsize = 3 * unit"), b, test_b, a | {"source": "a = b * size"}, test_a]
+    with contextlib.closing(Engine(course)) as engine:
+        assert engine.scores(book) == [1, 1]
 
 
 def test_marks_given_under_stock_nbgrader_are_kept(tmp_path):
@@ -125,7 +158,10 @@ def test_marks_given_under_stock_nbgrader_are_kept(tmp_path):
 def test_the_sandbox_is_named_when_it_fails_the_solution(tmp_path, need):
     nb.write(outside := tmp_path / "data/value", b"ok")
     code, setting = {
-        "subprocess": ("import subprocess, multiprocessing\nv = subprocess.check_output(['printf', 'ok'], text=True)\nwith multiprocessing.Pool(2) as pool: pool.map(print, [1, 2])", "allow_subprocesses = True"),
+        "subprocess": (
+            "import subprocess, multiprocessing\nv = subprocess.check_output(['printf', 'ok'], text=True)\nwith multiprocessing.Pool(2) as pool: pool.map(print, [1, 2])",
+            "allow_subprocesses = True",
+        ),
         "path": (f"v = open('{outside}').read()", f"read_paths = ['{outside.parent}']"),
     }[need]
     course = Course.ordinary(tmp_path / "course", [nb.answer("code", code), nb.asserts("test", "assert v == 'ok'")])
@@ -137,7 +173,10 @@ def test_the_sandbox_is_named_when_it_fails_the_solution(tmp_path, need):
 
 
 def test_another_kernel_is_started_confined(tmp_path):
-    tests = [nb.asserts("flag", "import sys; assert sys.flags.no_user_site"), nb.asserts("free", f"open('{tmp_path}/nbgrader_config.py')")]
+    tests = [
+        nb.asserts("flag", "import sys; assert sys.flags.no_user_site"),
+        nb.asserts("free", f"open('{tmp_path}/nbgrader_config.py')"),
+    ]
     course = Course.ordinary(tmp_path, [])
     kernel = {"name": "other", "display_name": "Other", "language": "python"}
     nb.write(course.source, nb.notebook(tests[:1], kernel))
@@ -146,12 +185,17 @@ def test_another_kernel_is_started_confined(tmp_path):
     command = ["env", sys.executable, "-s", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     nb.write(tmp_path / ".jupyter/kernels/other/kernel.json", kernel | {"argv": command})
     assert course.grade()["ada"]["score"] == 1
-    assert nb.read(course.folder("autograded", "ada") / "ps.ipynb")["cells"][-1]["outputs"][-1]["ename"] == "PermissionError"
+    assert (
+        nb.read(course.folder("autograded", "ada") / "ps.ipynb")["cells"][-1]["outputs"][-1]["ename"]
+        == "PermissionError"
+    )
 
 
 def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
     course.submit("ada", course.solved(mean="def mean(v):\n    return sum(v)"), time="2027-01-01 09:00:00")
-    course.submit("bob", course.solved(shift=f"open('{course.root}/gradebook.db')\nshift = 'b'"), name="final (2).ipynb")
+    course.submit(
+        "bob", course.solved(shift=f"open('{course.root}/gradebook.db')\nshift = 'b'"), name="final (2).ipynb"
+    )
     course.submit("cy", b"{")
     direct = course.copy(tmp_path / "direct")
     direct.grade(expect=1)
@@ -170,7 +214,9 @@ def test_without_our_engine_hidden_checks_earn_nothing(course):
 
 def test_students_use_stock_commands(course, tmp_path):
     (home := tmp_path / "home").mkdir()
-    (home / "nbgrader_config.py").write_text(f"c.CourseDirectory.course_id = 'descent'\nc.Exchange.root = '{course.root}/exchange'")
+    (home / "nbgrader_config.py").write_text(
+        f"c.CourseDirectory.course_id = 'descent'\nc.Exchange.root = '{course.root}/exchange'"
+    )
 
     def student(*words):
         return course.execute("nbgrader", *words, cwd=home).stdout
@@ -183,7 +229,9 @@ def test_students_use_stock_commands(course, tmp_path):
     assert "Success!" in student("validate", "hw/hw.ipynb")
     student("submit", "hw")
     assert "Next: autograder collect hw" in course.run("status")
-    max(course.root.glob("exchange/descent/inbound/*")).joinpath("link").symlink_to(course.root / "reference/hw/solution.py")
+    max(course.root.glob("exchange/descent/inbound/*")).joinpath("link").symlink_to(
+        course.root / "reference/hw/solution.py"
+    )
     (course.root / "exchange/descent/inbound/eve+hw+whenever").mkdir()
     assert "eve+hw+whenever: not collected" in course.run("collect", "hw", expect=1)
     assert not list(course.root.glob("submitted/*/hw/link"))
@@ -200,7 +248,11 @@ def jupyter(course):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token=secret"]
-    options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    options += [
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["jupyter-lab", *options], cwd=course.root, env=course.environment(), **quiet) as server:
         try:

@@ -82,7 +82,10 @@ def test_report(graded, browser):
     text = page.inner_text("body")
     for part in ("5 of 7", "3\tdivides-by-n-minus-1", "Missing: Absent (zed)", "fay: unreadable", "ada (1 day 1 hour)"):
         assert part in text
-    assert sorted(page.locator("summary").all_inner_texts()) == ["ada and cy share rare prose", "bob and cy share rare renamed code"]
+    assert sorted(page.locator("summary").all_inner_texts()) == [
+        "ada and cy share rare prose",
+        "bob and cy share rare renamed code",
+    ]
 
 
 def test_an_ordinary_course_shows_no_hidden_test(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.engine.grader import notebook_bytes
+from autograder.model.assignment import notebook_bytes
 from autograder.model.errors import Unreadable
 from autograder.repair.submission import Repairer
 from tests import notebooks as nb
@@ -114,7 +114,7 @@ def import_added_to_a_locked_cell(book, blank):
 
 
 def beside_the_stub(book, blank, offset):
-    for name in ("mean", "shift", "why")[: 3 if offset == 1 else 2]:
+    for name in ("mean", "shift", "why")[: 2 if offset == 2 else 3]:
         cell = nb.find(book, name)
         insert(book, name, nb.cell(cell["source"], cell["cell_type"]), offset=offset)
         cell["source"] = nb.find(blank, name)["source"]
@@ -142,6 +142,12 @@ def all_answers_in_the_first_cell(book, blank):
 def all_answers_in_a_later_cell(book, blank):
     nb.find(book, "shift")["source"] += "\n" + nb.find(book, "variance")["source"]
     nb.find(book, "variance")["source"] = nb.find(blank, "variance")["source"]
+
+
+@damage
+def prose_typed_into_the_question(book, blank):
+    book["cells"][-2]["source"] += "\n\n" + nb.find(book, "why")["source"]
+    nb.find(book, "why")["source"] = nb.find(blank, "why")["source"]
 
 
 @damage
@@ -196,7 +202,9 @@ def zipped(files):
 @pytest.fixture
 def parts(template):
     solved, other = template.solved(), template.solved(shift='shift = "a"')
-    foreign = nb.notebook([nb.text("# Sorting"), nb.answer("q1", "def sort(v):\n    return v"), nb.asserts("t1", "sort([])")])
+    foreign = nb.notebook(
+        [nb.text("# Sorting"), nb.answer("q1", "def sort(v):\n    return v"), nb.asserts("t1", "sort([])")]
+    )
     books = {"solved": solved, "blank": template.blank(), "other": other, "foreign": foreign}
     return {name: json.dumps(book, indent=1).encode() for name, book in books.items()}
 
@@ -211,7 +219,10 @@ FOUND = {
     "twice the same": lambda p: {"a.ipynb": p["solved"], "b.ipynb": p["solved"]},
     "the right name wins": lambda p: {"hw.ipynb": p["solved"], "old.ipynb": p["other"]},
     "subfolder": lambda p: {"week 1/hw/hw.ipynb": p["solved"]},
-    "zip beside a blank": lambda p: {"hw.ipynb": p["blank"], "w.zip": zipped({"x/hw.ipynb": p["solved"], "__MACOSX/x/._hw.ipynb": "?"})},
+    "zip beside a blank": lambda p: {
+        "hw.ipynb": p["blank"],
+        "w.zip": zipped({"x/hw.ipynb": p["solved"], "__MACOSX/x/._hw.ipynb": "?"}),
+    },
     "zip in a zip": lambda p: {"a.zip": zipped({"b.zip": zipped({"../../hw.ipynb": p["solved"]})})},
 }
 REFUSED = {
@@ -246,10 +257,14 @@ def test_the_unreadable_gets_a_cause_and_no_score(engine, parts, cause):
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "tags", "a"]), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "tags", "a"]), inner)
+    ),
     max_leaves=6,
 )
-EDITS = st.tuples(st.integers(0, 99), st.sampled_from(["source", "metadata", "cell_type", "id", "attachments", "", "copy"]), VALUES)
+EDITS = st.tuples(
+    st.integers(0, 99), st.sampled_from(["source", "metadata", "cell_type", "id", "attachments", "", "copy"]), VALUES
+)
 
 
 @settings(max_examples=300)

@@ -36,10 +36,10 @@ BRIGHTSPACE = """OrgDefinedId,Username,Last Name,First Name,HW Points Grade <Num
 #0011,#jdoe,Doe,Jane,,#\r
 #0012,#jn,Núñez,José,,#\r
 """
-BLACKBOARD = '''"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"HW [Total Pts: 12 Score] |88"\r
+BLACKBOARD = """"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"HW [Total Pts: 12 Score] |88"\r
 "Doe"\t"Jane"\t"j_doe"\t"0011"\t"Needs Grading"\r
 "Núñez"\t"José"\t"jn"\t"0012"\t""\r
-'''
+"""
 
 
 def listed(tmp_path, content, name="sheet.csv"):
@@ -98,7 +98,15 @@ def test_each_lms_is_recognised(tmp_path, content, lms, ids, column):
 
 @pytest.mark.parametrize(
     ("content", "said"),
-    [(b"", "no row of headings"), ("007,José\n", "no row of headings"), ("id,name\n", "no students"), ("id,name\n1,Doe, Jane\n", "more cells"), ('id,name\n1,"Doe\n2,Roe\n', "never closed"), (b"PK\x03\x04...", "workbook"), ("id,id\n1,2\n", "two columns")],
+    [
+        (b"", "no row of headings"),
+        ("007,José\n", "no row of headings"),
+        ("id,name\n", "no students"),
+        ("id,name\n1,Doe, Jane\n", "more cells"),
+        ('id,name\n1,"Doe\n2,Roe\n', "never closed"),
+        (b"PK\x03\x04...", "workbook"),
+        ("id,id\n1,2\n", "two columns"),
+    ],
 )
 def test_a_faulty_sheet_is_refused_with_its_cause(tmp_path, content, said):
     with pytest.raises(Refusal, match=said):
@@ -112,10 +120,14 @@ def test_a_faulty_sheet_is_refused_with_its_cause(tmp_path, content, said):
     ending=st.sampled_from(["\n", "\r\n"]),
     encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
 )
-def test_filling_in_changes_those_cells_and_no_other_byte(tmp_path_factory, notes, delimiter, quoting, ending, encoding):
+def test_filling_in_changes_those_cells_and_no_other_byte(
+    tmp_path_factory, notes, delimiter, quoting, ending, encoding
+):
     def saved(score):
         writer = csv.writer(text := io.StringIO(), delimiter=delimiter, quoting=quoting, lineterminator=ending)
-        writer.writerows([["id", "note", "score", "more"], *([f"s{i}", note, score, note] for i, note in enumerate(notes))])
+        writer.writerows(
+            [["id", "note", "score", "more"], *([f"s{i}", note, score, note] for i, note in enumerate(notes))]
+        )
         return text.getvalue().encode(encoding)
 
     sheet = listed(tmp_path_factory.getbasetemp(), saved("")).sheet

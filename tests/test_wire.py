@@ -14,13 +14,19 @@ from autograder.model.result import clamped
 from autograder.run import wire
 
 LEAVES = st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.floats(allow_nan=False) | st.text(max_size=5)
-DATA = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(LEAVES, inner), max_leaves=12)
-TAGS = st.sampled_from(["array", "tuple", "set", "dict", "rng", "function", "opaque", "f", "i", "c", "AAAAAAAAAAA=", ""])
+DATA = st.recursive(
+    LEAVES, lambda inner: st.lists(inner) | st.tuples(inner, inner) | st.dictionaries(LEAVES, inner), max_leaves=12
+)
+TAGS = st.sampled_from(
+    ["array", "tuple", "set", "dict", "rng", "function", "opaque", "f", "i", "c", "AAAAAAAAAAA=", ""]
+)
 FORGED = st.recursive(
     LEAVES | TAGS | st.floats(),
-    lambda inner: st.lists(inner, max_size=3)
-    | st.dictionaries(TAGS, inner, min_size=1, max_size=1)
-    | st.fixed_dictionaries({"array": st.tuples(TAGS, st.lists(st.integers(-2, 2) | inner, max_size=3), TAGS)}),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(TAGS, inner, min_size=1, max_size=1)
+        | st.fixed_dictionaries({"array": st.tuples(TAGS, st.lists(st.integers(-2, 2) | inner, max_size=3), TAGS)})
+    ),
     max_leaves=10,
 )
 
@@ -51,7 +57,13 @@ def test_forged_bytes_give_data_that_the_checks_can_handle_or_garbage(data):
 
 @pytest.mark.parametrize(
     "data",
-    [b"[" * 100_000, b"9" * 5000, b'{"array": ["f", [0, 1000000000000], ""]}', b'{"array": ["O", [1], "AAAAAAAAAAA="]}', b"[" + b"0," * 2_000_000 + b"0]"],
+    [
+        b"[" * 100_000,
+        b"9" * 5000,
+        b'{"array": ["f", [0, 1000000000000], ""]}',
+        b'{"array": ["O", [1], "AAAAAAAAAAA="]}',
+        b"[" + b"0," * 2_000_000 + b"0]",
+    ],
     ids=range(5),
 )
 def test_bombs_are_garbage(data):
@@ -82,7 +94,23 @@ def credit(answer):
 
 @pytest.mark.parametrize(
     ("answer", "share"),
-    [("b, d", 1), ("DB", 1), ("b and d", 1), (["d", "B)"], 1), ("b) and d)", 1), ("bdf", 1), ("b", 0.5), ("bf", 0.5), ("abd", 0.5), ("ab", 0), ("abcdef", 0), ("?", 0), (None, 0), (3, 0), ("bz", 0)],
+    [
+        ("b, d", 1),
+        ("DB", 1),
+        ("b and d", 1),
+        (["d", "B)"], 1),
+        ("b) and d)", 1),
+        ("bdf", 1),
+        ("b", 0.5),
+        ("bf", 0.5),
+        ("abd", 0.5),
+        ("ab", 0),
+        ("abcdef", 0),
+        ("?", 0),
+        (None, 0),
+        (3, 0),
+        ("bz", 0),
+    ],
 )
 def test_choices(answer, share):
     assert credit(answer) == share

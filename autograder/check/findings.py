@@ -1,8 +1,8 @@
 """What students report of their own experiments."""
 
 import contextlib
-import sys
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,19 +16,21 @@ def finding(
     student: Student,
     variable: str,
     *,
+    like: ModuleType,
     measure: Callable[[Any], Any],
     hint: str,
     agrees: Callable[[Any, Any], object] = same,
 ) -> None:
     """Fail unless the variable agrees with what the experiment gives, by the reference or by the student's own code.
 
-    `measure(code)` runs the experiment with `code.f(...)`. `agrees(answer, measured)` compares.
+    `measure(code)` runs it with `code.f(...)`, where `code` is `like` or the student.
+    `agrees(answer, measured)` compares.
     """
     answer = student[variable]
     if answer is None or (isinstance(answer, str) and answer.strip() in ("", "?")):
         raise Failure(f"`{variable}` is not filled in.", "not-answered")
     with np.errstate(all="ignore"):
-        if agrees(answer, measure(sys.modules["solution"])):
+        if agrees(answer, measure(like)):
             return
         # A wrong function may return anything at all, and then there is nothing to follow.
         with contextlib.suppress(Failure, TypeError, ValueError, LookupError, ArithmeticError, AttributeError):

@@ -33,12 +33,11 @@ class Marking:
                 note = f"This works only because it makes up for the mistake in {borrowed}. Mend both."
         elif borrowed:
             note = f"Your own work here is right. It will give right results once {borrowed} is mended."
-        for _, failure in outcomes:
-            if failure and failure.named and all(self.charged.get(name, cell) != cell for name in failure.mistakes):
+        for failure in [failure for _, failure in outcomes if failure and failure.named]:
+            # A mistake that leaves no credit is work not done, which is not excused the second time.
+            if failure.credit and all(self.charged.get(name, cell) != cell for name in failure.mistakes):
                 failure.excuse(f"{failure.message} You lost marks for this earlier, and lose none here.")
-        for _, failure in outcomes:
-            if failure and failure.named:
-                self.charged = dict.fromkeys(failure.mistakes, cell) | self.charged
+            self.charged = dict.fromkeys(failure.mistakes, cell) | self.charged
         if _failed(outcomes):
             self.wrong.add(subject)
         else:

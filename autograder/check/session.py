@@ -16,6 +16,7 @@ from autograder.check.marks import MARKER, marked
 from autograder.check.student import Student
 from autograder.model.errors import Refusal
 
+CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
 UNNEEDED = "terminal capture cacheprovider faulthandler logging junitxml warnings unraisableexception threadexception"
 
 
@@ -52,12 +53,12 @@ class Session:
         self._work = work
         sys.path[:0] = import_paths(self.root, self.assignment)
         (self.root / "pytest.ini").write_text(f"[pytest]\nmarkers = {MARKER}\n")
-        checks = self.root / "reference" / self.assignment / "checks.py"
+        checks = sorted(map(str, (self.root / "reference" / self.assignment).glob(CHECK_FILES)))
         plugins = [f"-pno:{name}" for name in UNNEEDED.split()]
         options = ["--assert=plain", "--disable-plugin-autoload", f"--rootdir={self.root}", *plugins]
-        status = pytest.main([str(checks), "-c", str(self.root / "pytest.ini"), *options], plugins=[self])
+        status = pytest.main([*checks, "-c", str(self.root / "pytest.ini"), *options], plugins=[self])
         if self._fault or status:
-            raise self._fault or Refusal(f"pytest could not load {self.relative(str(checks))}: {status!r}.")
+            raise self._fault or Refusal(f"pytest could not load {self.relative(checks[0])}: {status!r}.")
 
     def run(self, check: Check, student: Student) -> Failure | None:
         self._student, self._error = student, None

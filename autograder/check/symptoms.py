@@ -87,10 +87,7 @@ def _has_wrong_form(case: Case, wrong: Difference | Raised) -> Finding:
         wanted = f"have shape {expected.shape}" if expected.ndim else "be one number"
         return "wrong-shape", f"{_part(wrong).capitalize()} has shape {got.shape}, and should {wanted} here."
     if not np.isfinite(got).all() and np.isfinite(expected).all():
-        return (
-            "not-finite",
-            f"{_part(wrong).capitalize()} holds infinity or NaN: look for a division by zero.",
-        )
+        return ("not-finite", f"{_part(wrong).capitalize()} holds infinity or NaN: look for a division by zero.")
     return None
 
 
@@ -109,10 +106,7 @@ def _is_off_by_a_factor(case: Case, wrong: Difference | Raised) -> Finding:
     if not 1e-9 < abs(factor) < 1e9 or not all(b is not None and close(a, factor * b) for a, b in pairs):
         return None
     if np.isclose(factor, -1):
-        return (
-            "wrong-sign",
-            f"{_part(wrong).capitalize()} has the wrong sign: check the order of a subtraction.",
-        )
+        return ("wrong-sign", f"{_part(wrong).capitalize()} has the wrong sign: check the order of a subtraction.")
     simple = Fraction(factor).limit_denominator(12)
     times = str(simple) if np.isclose(float(simple), factor) else f"{factor:.4g}"
     return "constant-factor", f"{_part(wrong).capitalize()} is always {times} times what it should be."
@@ -175,10 +169,7 @@ def _resized(probe: Probe, axis: int, size: int) -> Probe:
 def _changes_input(case: Case, wrong: Difference | Raised) -> Finding:
     with contextlib.suppress(Raised):
         if changed := case.function.changes(*case.probes[0]):
-            return (
-                "changes-input",
-                f"The result is wrong, and the call changed `{case.parameters[changed[0]]}`.",
-            )
+            return ("changes-input", f"The result is wrong, and the call changed `{case.parameters[changed[0]]}`.")
     return None
 
 

@@ -9,9 +9,7 @@ from autograder.cli.app import AssignmentName, command, finish
 
 
 @command("new homework_2")
-def new(
-    assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Letters, digits, _ and -.")],
-) -> None:
+def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Letters, digits, _ and -.")]) -> None:
     """Start an assignment from a small one that works."""
     from autograder.cli.screen import say
     from autograder.course.course import Course

@@ -20,12 +20,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object inst
 def collect(
     assignment: AssignmentName,
     download: Annotated[
-        Path | None,
-        typer.Argument(metavar="[ZIP_OR_FOLDER]", help="An LMS download. Without it: the exchange."),
+        Path | None, typer.Argument(metavar="[ZIP_OR_FOLDER]", help="An LMS download. Without it: the exchange.")
     ] = None,
     worksheet: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in."),
+        Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in.")
     ] = None,
 ) -> None:
     """Take each student's latest submission into submitted/."""
@@ -52,8 +50,7 @@ def grade(
     assignment: AssignmentName,
     student: Annotated[str | None, typer.Option(metavar="ID", help="This student alone.")] = None,
     jobs: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="Submissions at once. Default: what CPUs and memory allow."),
+        int | None, typer.Option(min=1, metavar="N", help="Submissions at once. Default: what CPUs and memory allow.")
     ] = None,
     as_json: AsJson = False,
     force: Annotated[bool, typer.Option("--force", help="Grade even what has not changed.")] = False,

@@ -66,18 +66,13 @@ def _show(
     asked, rubric = guides.get(question.key, ("", f"The checks now give {question.score}. {question.feedback}"))
     out.clear()
     say(f"{question.id}: answer {same.index(position) + 1} of {len(same)}, out of {question.points:g}", "bold")
-    panels = {
-        "Question": asked,
-        "Rubric": rubric,
-        f"Answer of {count(len(answer.rows), 'student')}": question.answer,
-    }
+    panels = {"Question": asked, "Rubric": rubric, f"Answer of {count(len(answer.rows), 'student')}": question.answer}
     for title, text in panels.items():
         cut = "\n[cut: see the rest in Formgrader]" * (len(text) > LONGEST)
         colour = "cyan" if title.startswith("Answer") else "dim"
         if text:
             out.print(
-                Panel(safe(text[:LONGEST] + cut), title=title, title_align="left", border_style=colour),
-                soft_wrap=False,
+                Panel(safe(text[:LONGEST] + cut), title=title, title_align="left", border_style=colour), soft_wrap=False
             )
     if answer.outdated_mark is not None:
         say(f"It has changed since it was given {answer.outdated_mark:g}.", "yellow")
@@ -86,10 +81,7 @@ def _show(
     for letter, text in zip(string.ascii_uppercase, comments, strict=False):
         say(f"{letter} [{'x' if text in chosen else ' '}] {text}", "green" if text in chosen else "")
     digits = f"0-{int(question.points)}" if question.points <= 9 else "digits and Enter"
-    say(
-        f"{digits} score  f full  h half  s type a score  c new comment  A-Z use one  n skip  u undo  q quit",
-        "bold",
-    )
+    say(f"{digits} score  f full  h half  s type a score  c new comment  A-Z use one  n skip  u undo  q quit", "bold")
 
 
 def _key() -> str:

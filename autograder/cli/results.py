@@ -106,7 +106,4 @@ def print_result(name: str, result: Result) -> None:
         say(f"Note: {note}")
     waiting = sum(question.points for question in result.questions if question.score is None)
     more = f", and {waiting:g} more for a person to mark" if waiting else ""
-    say(
-        f"{name}: {result.score:g} of {sum(question.points for question in result.questions):g} points{more}.",
-        "bold",
-    )
+    say(f"{name}: {result.score:g} of {sum(question.points for question in result.questions):g} points{more}.", "bold")

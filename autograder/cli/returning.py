@@ -105,7 +105,10 @@ def export(
         sys.stdout.write(screen.safe(text).plain)
         return finish(blank)
     path = output or course.outbox / f"{name}-grades{into.suffix if into else '.csv'}"
-    replace_file(path, sheet.content)
+    if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
+        path.write_bytes(sheet.content)
+    else:
+        replace_file(path, sheet.content)
     note_done(course, name, "export", found)
     screen.say(f"Wrote {screen.count(sheet.filled, 'grade')} to {course.shown(path)}.")
     for note in sheet.notes:

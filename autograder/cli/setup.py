@@ -11,9 +11,7 @@ When = Annotated[str, typer.Argument(metavar="WHEN", help='In the course\'s time
 
 
 @command("demo /tmp/demo")
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo"),
-) -> None:
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo")) -> None:
     """Play a whole round with a generated class, in a folder of its own."""
     import contextlib
 
@@ -67,9 +65,7 @@ def doctor() -> None:
 
 
 @command("roster students.xlsx")
-def roster(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, or an LMS's grade sheet.")],
-) -> None:
+def roster(file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, or an LMS's grade sheet.")]) -> None:
     """Import students: all of them, or none."""
     from autograder.cli.screen import count, say, table
     from autograder.collect.roster import import_roster
@@ -108,9 +104,7 @@ def due(
 
 @command('received gradient_descent "5 March 2027 9:30" --student s0042')
 def received(
-    assignment: AssignmentName,
-    when: When,
-    student: Annotated[str, typer.Option(metavar="ID", help="Whose work.")],
+    assignment: AssignmentName, when: When, student: Annotated[str, typer.Option(metavar="ID", help="Whose work.")]
 ) -> None:
     """Say when work was handed in, where the LMS's download does not."""
     from autograder.cli.screen import say

@@ -14,11 +14,7 @@ class Directory:
         for person in self.people.values():
             given, family = "".join(words(person.first_name)), "".join(words(person.last_name))
             keys = [("id", person.id), ("lms", person.lms_user_id), ("email", person.email)]
-            keys += [
-                ("mailbox", person.email.partition("@")[0]),
-                ("name", given + family),
-                ("name", family + given),
-            ]
+            keys += [("mailbox", person.email.partition("@")[0]), ("name", given + family), ("name", family + given)]
             # Where "Ana de la Cruz" was split into two names is not known.
             parts = words(person.name)
             keys += [("name", "".join(parts[i:] + parts[:i])) for i in range(len(parts))]

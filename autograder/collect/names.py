@@ -13,7 +13,8 @@ from autograder.model.person import Person, words
 
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
 BRIGHTSPACE = re.compile(
-    r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- (?P<time>\w{3,9}\.? \d{1,2}, \d{4} \d{1,2}[:_ ]?\d\d\s?[AP]M)(?: - )?(?P<file>.*)"
+    r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- "
+    r"(?P<time>\w{3,9}\.? \d{1,2}, \d{4} \d{1,2}[:_ ]?\d\d\s?[AP]M)(?: - )?(?P<file>.*)"
 )
 BLACKBOARD = re.compile(r"(?P<head>.+_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
 CANVAS = re.compile(

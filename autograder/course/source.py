@@ -59,10 +59,7 @@ def generation_steps(course: Course) -> list[Any]:
 
 def _master(course: Course, assignment: str, path: Path, steps: list[Any]) -> Master:
     """nbgrader stores a notebook at its SaveCells step: solutions are out by then, and hidden tests still in."""
-    resources = {
-        "metadata": {"path": str(path.parent)},
-        "nbgrader": {"assignment": assignment, "notebook": path.stem},
-    }
+    resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"assignment": assignment, "notebook": path.stem}}
     solved: dict[int, str] = {}
     try:
         notebook = master = nbformat.read(path, as_version=4)

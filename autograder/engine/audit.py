@@ -68,7 +68,8 @@ def _items(grader: Grader, result: Result) -> Iterator[tuple[str, float, float, 
 
 def missed_mistakes(grader: Grader) -> Iterator[str]:
     """Put each named mistake into the solution: the checks must charge it, and by its name."""
-    modules = [vars(sys.modules[name]) for name in ("mistakes", "checks") if name in sys.modules]
+    names = {path.stem for path in (grader.session.root / "reference").rglob("*.py")}
+    modules = [vars(sys.modules[name]) for name in names if name in sys.modules]
     catalogues = {value for module in modules for value in module.values() if isinstance(value, Mistakes)}
     if not catalogues:
         return

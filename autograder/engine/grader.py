@@ -1,18 +1,19 @@
 """The pipeline for one submission."""
 
 import contextlib
-import json
+import dataclasses
+import functools
 import re
 
 from autograder.check.marking import Marking
 from autograder.check.session import BrokenCheck, Session
 from autograder.check.student import Student
 from autograder.engine.scoring import questions_of, show_verdicts
-from autograder.model.assignment import Assignment, Files, Master
+from autograder.model.assignment import Assignment, Files, Master, notebook_bytes
 from autograder.model.cells import Cell, grade_id, is_answer
 from autograder.model.errors import Unreadable
 from autograder.model.result import Graded, Question, Result, Status, Verdict
-from autograder.repair.submission import Repairer
+from autograder.repair.submission import Repaired, Repairer
 from autograder.run.launcher import Launcher
 from autograder.run.notebook import Run, Unfinished
 from autograder.run.scratch import Scratch
@@ -26,11 +27,6 @@ def imports_of(assignment: Assignment) -> set[str]:
     sources += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
     found = (match.groups() for source in sources for match in IMPORT.finditer(source))
     return {module or f"{package}.{member}" for module, package, member in found}
-
-
-def notebook_bytes(master: Master, cells: list[Cell]) -> bytes:
-    notebook = {"cells": cells, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
-    return json.dumps(notebook).encode()
 
 
 def sample(assignment: Assignment, solved: bool) -> Files:
@@ -60,33 +56,58 @@ class Grader:
 
     def _grade(self, submitted: Files) -> Graded:
         repaired = self.repairer.repair(submitted)
+        graded = self._grade_as(repaired)
+        # A student may have moved cells by accident, or because their answers need that order.
+        moved = {name: work.as_submitted() for name, work in repaired.notebooks.items() if work.own_order}
+        if moved and any(
+            question.score != question.points for question in graded.result.questions if not question.by_hand
+        ):
+            fresh = self.repairer.repair(submitted)
+            other = self._grade_as(dataclasses.replace(fresh, notebooks=fresh.notebooks | moved))
+            return max(graded, other, key=lambda each: each.result.score or 0)
+        return graded
+
+    def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
+        verdicts, students = self._run(repaired)
         questions: list[Question] = []
-        incidents, unanswered, identity = [], [], ""
-        with self.scratch(repaired.files) as scratch:
-            for master in self.assignment.masters:
-                work = repaired.notebooks.get(master.name)
-                verdicts = {}
-                if work:
-                    with self.running(master, work.cells, scratch) as run:
-                        student = Student(run)
-                        verdicts = self._mark(run, student)
-                    incidents += run.incidents
-                    identity = student.identity or identity
-                    files[f"{master.name}.ipynb"] = notebook_bytes(master, work.cells)
-                questions += questions_of(master, work, verdicts)
-                asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
-                unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
+        unanswered = []
+        for master in self.assignment.masters:
+            if work := repaired.notebooks.get(master.name):
+                files[f"{master.name}.ipynb"] = notebook_bytes(master, work.cells)
+            questions += questions_of(master, work, verdicts, functools.partial(self._solved_cell, master.name))
+            asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
+            unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
         result = Result(
             Status.GRADED,
             questions=tuple(questions),
             repairs=tuple(repaired.repairs),
-            incidents=tuple(dict.fromkeys(incidents)),
+            incidents=tuple(dict.fromkeys(incident for _, run in students for incident in run.incidents)),
             unanswered=tuple(unanswered),
-            identity=identity,
+            identity=next((student.identity for student, _ in students if student.identity), ""),
             sandboxed=self.assignment.limits.sandbox,
         )
         return Graded(result, files)
+
+    def _run(self, repaired: Repaired) -> tuple[dict[str, tuple[Verdict, ...]], list[tuple[Student, Run]]]:
+        """Fills in the cells' outputs. The notebooks share a folder, as they do for the student."""
+        verdicts: dict[str, tuple[Verdict, ...]] = {}
+        students = []
+        with self.scratch(repaired.files) as scratch:
+            for master in self.assignment.masters:
+                if work := repaired.notebooks.get(master.name):
+                    with self.running(master, work.cells, scratch) as run:
+                        students.append((student := Student(run), run))
+                        verdicts |= self._mark(run, student)
+        return verdicts, students
+
+    @functools.cached_property
+    def _solution(self) -> Repaired:
+        self._run(repaired := self.repairer.repair(sample(self.assignment, solved=True)))
+        return repaired
+
+    def _solved_cell(self, notebook: str, name: str) -> Cell:
+        return next(cell for cell in self._solution.notebooks[notebook].cells if grade_id(cell) == name)
 
     def scratch(self, files: Files) -> contextlib.closing[Scratch]:
         return contextlib.closing(Scratch(self.launcher.root, files, self.assignment.limits))

@@ -1,8 +1,9 @@
 """Turns an executed notebook into scored questions."""
 
 import contextlib
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from autograder.model.assignment import Master
 from autograder.model.cells import (
@@ -23,8 +24,10 @@ from autograder.repair.rebuild import Rebuilt
 NUMPY_SCALAR = re.compile(r"(?:np\.\w+|array)\((.*)\)")
 
 
-def questions_of(master: Master, work: Rebuilt | None, verdicts: dict[str, tuple[Verdict, ...]]) -> Iterator[Question]:
-    """Every scored cell gets a question, whether or not the student's copy still had it."""
+def questions_of(
+    master: Master, work: Rebuilt | None, verdicts: dict[str, tuple[Verdict, ...]], solved: Callable[[str], Cell]
+) -> Iterator[Question]:
+    """Every scored cell gets a question. `solved` gives a cell as it ends when the instructor's solution is run."""
     executed = {grade_id(cell): cell for cell in work.cells} if work else {}
     code: list[str] = []  # the answers that the next test cell is about
     title, tested = "", False
@@ -36,7 +39,7 @@ def questions_of(master: Master, work: Rebuilt | None, verdicts: dict[str, tuple
             code, tested = [*([] if tested else code), answer], False
         if not is_scored(cell):
             continue
-        found = verdicts.get(name, ())
+        found = verdicts.get(name, ()) if has_hidden_checks(cell) else ()
         score: float | None
         if work is None:
             score, feedback = 0, f"{master.name}.ipynb was not handed in."
@@ -47,7 +50,7 @@ def questions_of(master: Master, work: Rebuilt | None, verdicts: dict[str, tuple
             if not feedback and score < points_of(cell):
                 feedback = "Not met: " + " ".join(v.sentence for v in found if v.earned < v.points)
         elif is_test(cell):
-            score, feedback = _score_outputs(executed[name], hidden=cell["source"] != released)
+            score, feedback = _score_outputs(executed[name], cell["source"] != released, solved)
         elif is_task(cell):
             score, feedback, answer = None, "", _own_work(master, work)
         else:
@@ -60,28 +63,39 @@ def questions_of(master: Master, work: Rebuilt | None, verdicts: dict[str, tuple
         title = ""  # a second question under one heading goes by its grade id
 
 
-def _score_outputs(cell: Cell, hidden: bool) -> tuple[float, str]:
-    """nbgrader's rule for an assert cell, except that a number is a partial score however it is printed."""
+def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> tuple[float, str]:
+    """nbgrader's rule for an assert cell: an error or stderr fails it, and a number at its end is the score."""
     points = points_of(cell)
     if cell["execution_count"] is None and cell["source"].strip():
         return 0, "The tests did not run."
     for output in cell["outputs"]:
         if output["output_type"] == "error":
             if output["ename"] == "Stopped":
-                return 0, output["evalue"]
+                return 0, "The tests had to be stopped." if hidden else output["evalue"][:300]
             # The message of a hidden test can hold its expected value.
             detail = "" if hidden or not output["evalue"] else f": {output['evalue'][:300]}"
-            return 0, f"A test failed with {output['ename']}{detail}."
+            return 0, f"A test failed with {output['ename'][:40]}{detail}."
+    first: Cell = next((out for out in cell["outputs"] if out.get("name") == "stderr" or "execution_count" in out), {})
+    if first.get("name") == "stderr":
+        return 0, "The tests wrote to standard error, which counts as a failure."
+    if (number := _number_shown(cell)) is None:
+        return points, ""
+    # nbgrader takes np.float64(0.5), NaN or a negative number for a pass. That is right only if the cell just shows
+    # a value, which the solution gives away by ending on a number other than the points.
+    if not re.fullmatch(r"[\d.]+(e[-+]\d+)?", str(first["data"]["text/plain"])):
+        own = _number_shown(solved(grade_id(cell)))
+        if own is not None and not math.isclose(own, points):
+            return points, ""
+    return clamped(number, points), "" if clamped(number, points) == points else "Some of the tests failed."
+
+
+def _number_shown(cell: Cell) -> float | None:
     for output in cell["outputs"]:
-        if output.get("name") == "stderr":
-            return 0, "The tests wrote to standard error, which counts as a failure."
         if output["output_type"] == "execute_result":
-            text = str(output["data"].get("text/plain", ""))
             with contextlib.suppress(ValueError):
-                score = clamped(float(NUMPY_SCALAR.sub(r"\1", text[:100])), points)
-                return score, "" if score == points else "Some of the tests failed."
+                return float(NUMPY_SCALAR.sub(r"\1", str(output["data"].get("text/plain"))[:100]))
             break
-    return points, ""
+    return None
 
 
 def _own_work(master: Master, work: Rebuilt) -> str:

@@ -71,11 +71,7 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
     def work() -> None:
         if slips := list(audit.misfits(assignment, session)):
             raise Refusal("\n".join(slips))
-        operations: dict[str, Callable[..., Any]] = {
-            "grade": grader.grade,
-            "try": try_solution,
-            "verify": verify,
-        }
+        operations: dict[str, Callable[..., Any]] = {"grade": grader.grade, "try": try_solution, "verify": verify}
         while True:
             operation, *arguments = receive()
             reply(operations[operation](*arguments))

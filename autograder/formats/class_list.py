@@ -180,4 +180,8 @@ def _is_moodle(rows: Rows, header: int) -> bool:
         return False
     starts = {each[1] for each in found if each}
     # Unlike ids such as student01, the word ends in a space, or the sheet has Moodle's dash for "never".
-    return len(starts) == 1 and len(filled[1]) == len(keys) and (min(starts)[-1] == " " or any("-" in row for row in filled))
+    return (
+        len(starts) == 1
+        and len(filled[1]) == len(keys)
+        and (min(starts)[-1] == " " or any("-" in row for row in filled))
+    )

@@ -5,6 +5,7 @@ import functools
 import io
 import itertools
 import re
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from autograder.model.limits import MB
 
 LARGEST_MB = 50
 MOST_ROWS = 100_000
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 Rows = list[list[str]]
 Changes = dict[tuple[int, int], str]  # by row and column
 
@@ -60,16 +62,8 @@ def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None]) 
     return sorted(filter(None, readings), key=lambda sheet: -len(sheet.rows[sheet.header]))
 
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-
-
 def _split(
-    name: str,
-    lines: list[str],
-    delimiter: str,
-    find_header: Callable[[Rows], int | None],
-    mark: bytes,
-    encoding: str,
+    name: str, lines: list[str], delimiter: str, find_header: Callable[[Rows], int | None], mark: bytes, encoding: str
 ) -> Sheet | None:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     rows, starts = [], [0]
@@ -106,7 +100,7 @@ def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | Non
 
     _refuse_bomb(name, content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)  # type: ignore[call-arg]
         tabs = {tab: book.get_sheet_by_name(tab).to_python(skip_empty_area=False) for tab in book.sheet_names}
     except CalamineError as error:
         raise Refusal(f"{name} cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
@@ -122,11 +116,10 @@ def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | Non
 
 
 def _refuse_bomb(name: str, content: bytes) -> None:
-    import zipfile
-
-    if zipfile.is_zipfile(file := io.BytesIO(content)):
-        if sum(info.file_size for info in zipfile.ZipFile(file).infolist()) > 4 * LARGEST_MB * MB:
-            raise Refusal(f"{name} unpacks to more than {4 * LARGEST_MB} MB. Is it the right file?")
+    file = io.BytesIO(content)
+    parts = zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else []
+    if sum(part.file_size for part in parts) > 4 * LARGEST_MB * MB:
+        raise Refusal(f"{name} unpacks to more than {4 * LARGEST_MB} MB. Is it the right file?")
 
 
 def _restore_zeros(content: bytes, tab: str, values: list[list[Any]], rows: Rows) -> None:

@@ -70,10 +70,7 @@ class Batch:
                 except Unreadable as error:
                     yield Finished(student, str(error), Graded(Result(Status.UNREADABLE, str(error))))
                 else:
-                    running[self.pool.submit(Worker.grade, self.assignment, files)] = (
-                        student,
-                        work_fingerprint(files),
-                    )
+                    running[self.pool.submit(Worker.grade, self.assignment, files)] = (student, work_fingerprint(files))
             done, _ = wait(running, COMMIT_SECONDS, FIRST_COMPLETED)
             yield None
             for future in done:

@@ -10,6 +10,7 @@ from nbgrader.converters.base import NbGraderException
 from autograder.course.course import Course
 from autograder.grade.batch import Batch
 from autograder.grade.pool import LocalPool
+from autograder.model.assignment import notebook_bytes
 from autograder.model.errors import Refusal
 from autograder.record.gradebook import open_gradebook
 from autograder.record.standing import settle, standings
@@ -40,9 +41,10 @@ class Exporter(NotebookExporter):
                 raise NbGraderException(str(refusal)) from None
             self._graded = assignment, student
         path = course.autograded(assignment, student) / f"{notebook}.ipynb"
-        if not path.exists():  # it was not handed in, and nbgrader insists on writing a file
-            path = course.release(assignment) / path.name
-        return path.read_text("utf-8"), resources | {"output_extension": ".ipynb"}
+        # nbgrader insists on writing a file, even for a notebook that was not handed in.
+        [master] = (each for each in self._batches[assignment].assignment.masters if each.name == notebook)
+        content = path.read_bytes() if path.exists() else notebook_bytes(master, master.cells)
+        return content.decode(), resources | {"output_extension": ".ipynb"}
 
     def _grade(self, course: Course, assignment: str, student: str) -> None:
         if assignment not in self._batches:

@@ -1,5 +1,6 @@
 """All that is needed to grade an assignment, as data that can be sent to another machine."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,3 +43,8 @@ class Assignment:
         master = next(master for master in self.masters if cell in master.cells)
         number = master.cells.index(cell) + 1
         return f"source/{self.name}/{master.name}.ipynb, cell {number} ({grade_id(cell)})"
+
+
+def notebook_bytes(master: Master, cells: list[Cell]) -> bytes:
+    notebook = {"cells": cells, "metadata": master.metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook).encode()

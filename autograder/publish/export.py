@@ -52,11 +52,7 @@ def plain_sheet(found: list[Standing], zero: Collection[str]) -> Exported:
     for standing in found:
         person, score = standing.person, _counted(standing, zero, exported)
         by_key = {scored.question.key: scored.score for scored in standing.scores if scored.outdated_mark is None}
-        numbers = [
-            score,
-            sum(q.points for q in questions) or None,
-            None if score is None else standing.penalty,
-        ]
+        numbers = [score, sum(q.points for q in questions) or None, None if score is None else standing.penalty]
         about = map(as_cell, (person.id, person.last_name, person.first_name, person.email))
         writer.writerow([*about, standing.status, *map(as_text, [*numbers, *map(by_key.get, columns)])])
     exported.content = text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
@@ -125,9 +121,10 @@ def _column(listing: ClassList, title: str, exact: bool) -> GradeColumn:
     if not found and not exact:  # as in "Homework 2: Gradient Descent"
         found = [column for column in columns if f" {' '.join(wanted)} " in f" {' '.join(words(column.title))} "]
     if len(found) != 1:
+        offered = ", ".join(listing.headings[column.index] for column in found or columns) or "none"
         raise Refusal(
-            f"{listing.sheet.name} has {'several columns' if found else 'no column'} for {title}. Name one with "
-            f"--column. Its columns: {', '.join(listing.headings[column.index] for column in found or columns) or 'none'}."
+            f"{listing.sheet.name} has {'several columns' if found else 'no column'} for {title}. "
+            f"Name one with --column. Its columns: {offered}."
         )
     return found[0]
 

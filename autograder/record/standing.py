@@ -86,11 +86,7 @@ def standings(
     people, submitters = gradebook.people(), set(course.submitters(assignment))
     entries = gradebook.entries(assignment, only)
     stored = gradebook.assignment(assignment)
-    deadline, current, penalty = (
-        stored and stored.duedate,
-        fingerprint(course, assignment),
-        _penalty_rule(course),
-    )
+    deadline, current, penalty = (stored and stored.duedate, fingerprint(course, assignment), _penalty_rule(course))
     excluded = course.directory.student_id_exclude.split(",")
     found = []
     for student in sorted({*people, *submitters}.difference(excluded) if only is None else only):
@@ -159,9 +155,9 @@ def _penalty_rule(course: Course) -> Penalty | None:
     """Our late policy, or else the late plugin that an nbgrader course has set."""
     if course.late_policy.applies:
         return lambda _, score, seconds: score * course.late_policy.share_lost(seconds)
-    if course.config.LateSubmissionPlugin.get("penalty_method", "none") == "none":
-        if "plugin_class" not in course.config.AssignLatePenalties:
-            return None
+    method = course.config.LateSubmissionPlugin.get("penalty_method", "none")
+    if method == "none" and "plugin_class" not in course.config.AssignLatePenalties:
+        return None
     step = AssignLatePenalties(config=course.config, log=QUIET)
     step.init_plugin()
     step.plugin_inst.log = QUIET

@@ -21,12 +21,7 @@ class Finished:
 
 class Writer:
     def __init__(self, course: Course, gradebook: Gradebook, assignment: str, fingerprint: str) -> None:
-        self.course, self.gradebook, self.assignment, self.fingerprint = (
-            course,
-            gradebook,
-            assignment,
-            fingerprint,
-        )
+        self.course, self.gradebook, self.assignment, self.fingerprint = (course, gradebook, assignment, fingerprint)
 
     def record(self, batch: list[Finished]) -> None:
         """Every grade of each submission is written, so that none is left over from older work."""

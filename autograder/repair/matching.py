@@ -56,7 +56,7 @@ class Matching:
         self.owner: dict[int, int] = {}
         self.taken: set[int] = set()
         self.adopted: set[int] = set()  # slots whose answer was found in a cell that the student added
-        self.elsewhere: dict[int, Written] = {}  # slots that are answered in a cell which has to stay where it is
+        self.elsewhere: dict[int, str] = {}  # answers in a cell that has to stay where it is, by slot
         # The surest evidence comes first.
         self._by_label(lambda slot: [grade_id(slot.cell)], lambda cell: [cell.grade_id], repeats=True)
         self._free_reused_cells()
@@ -149,8 +149,18 @@ class Matching:
                 self.adopted.add(j)
             staying = [i for i in found if i not in self.owner or not is_locked(self.slots[self.owner[i]].cell)]
             if staying and not movable:
-                self.elsewhere[j] = self.cells[staying[-1]]
+                self.elsewhere[j] = self.cells[staying[-1]].source
+            elif own[j] and not movable and not is_code(slot.cell) and (prose := self._prose_above(above, min(own[j]))):
+                self.elsewhere[j] = prose
         self._join_splits()
+
+    def _prose_above(self, question: int, stub: int) -> str:
+        """What the student typed into the question's own cell, or between it and the stub."""
+        if question < 0 or is_answer((asked := self.slots[self.owner[question]]).cell):
+            return ""  # it would go on from that answer
+        given = set(map(squeezed, asked.released.splitlines()))
+        lines = (line for cell in self.cells[question:stub] if cell.kind != "code" for line in cell.source.splitlines())
+        return "\n".join(line for line in lines if line.strip() and squeezed(line) not in given)
 
     def _extras_after(self, last: int, slot: Slot) -> list[int]:
         found = []

@@ -12,12 +12,7 @@ from autograder.model.errors import Unreadable
 MOST_CELLS = 5000
 MOST_CHARACTERS = 5_000_000
 DEFINITION = re.compile(r"^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]{0,80})?=(?!=))", re.MULTILINE)
-FORMATS = {
-    b"%PDF": "a PDF",
-    b"PK\x03\x04": "a zip or Office file",
-    b"<": "a web page",
-    b"\x89PNG": "a picture",
-}
+FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page", b"\x89PNG": "a picture"}
 
 
 @dataclass(frozen=True)

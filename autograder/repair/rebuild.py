@@ -17,6 +17,10 @@ class Rebuilt:
     cells: list[Cell] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)  # by grade id; untouched ones are left out
     repairs: list[str] = field(default_factory=list)
+    own_order: list[int] = field(default_factory=list)  # the cells as the student ordered them, if otherwise
+
+    def as_submitted(self) -> "Rebuilt":
+        return Rebuilt([_copy(self.cells[i], self.cells[i]["source"]) for i in self.own_order], self.answers)
 
 
 def rebuild(matching: Matching) -> Rebuilt:
@@ -30,14 +34,15 @@ def rebuild(matching: Matching) -> Rebuilt:
             owned[previous].append(written)
         elif written.text:
             extras[previous].append(written)
-    if _is_reordered(matching):
-        rebuilt.repairs.append("Cells were out of order, and were put back.")
     unlabelled = [j for j, found in owned.items() if all(w.grade_id != grade_id(matching.slots[j].cell) for w in found)]
     if labels := [grade_id(matching.slots[j].cell) for j in unlabelled if grade_id(matching.slots[j].cell)]:
         rebuilt.repairs.append(f"Known by content or place, for lack of metadata: {', '.join(labels)}.")
 
     stubs = {slot.text for slot in matching.slots if is_answer(slot.cell)}
+    defined = {name for written in matching.cells if written.kind == "code" for name in written.names}
+    rank = {j: position for position, j in enumerate(owned) if j not in matching.adopted}
     rebuilt.cells += map(_extra, extras[-1])
+    ranks, last = [-1] * len(rebuilt.cells), -1
     for j, slot in enumerate(matching.slots):
         # A stray copy of a stub would replace the student's function.
         after = [written for written in extras[j] if written.text not in stubs]
@@ -45,26 +50,32 @@ def rebuild(matching: Matching) -> Rebuilt:
             rebuilt.repairs.append(f"{slot.label}: an untouched copy of a stub was left out.")
         if j in matching.adopted:
             rebuilt.repairs.append(f"{slot.label}: the answer was taken from a cell that the student added.")
-        if j in matching.elsewhere:  # the stub would replace it
-            rebuilt.repairs.append(f"{slot.label}: the answer stands in another cell, so the stub was left out.")
-            rebuilt.answers[grade_id(slot.cell)] = matching.elsewhere[j].source
-            rebuilt.cells.append(_copy(slot.cell, "# Answered in another cell."))
+        if j in matching.elsewhere:
+            _place_pointer(slot, matching.elsewhere[j], rebuilt)
         elif is_answer(slot.cell):
             while after and not is_code(slot.cell) and after[0].kind != "code":  # the prose goes on
                 owned[j].append(after.pop(0))
             _place_answer(slot, owned[j], rebuilt)
-        else:
-            _place_given(slot, owned[j], rebuilt)
+        elif is_locked(slot.cell):
+            _place_locked(slot, owned[j], rebuilt)
+        elif owned[j] or not defined_names(slot.released) & defined:  # or the student has replaced it
+            _place_free(slot, owned[j], rebuilt)
         rebuilt.cells += map(_extra, after)
+        last = rank.get(j, last)
+        ranks += [last] * (len(rebuilt.cells) - len(ranks))
+    if ranks != sorted(ranks):
+        rebuilt.repairs.append("Cells were out of order. Of the student's order and the original, the better counts.")
+        rebuilt.own_order = sorted(range(len(ranks)), key=ranks.__getitem__)
     for number, cell in enumerate(rebuilt.cells):
         cell["id"] = f"cell-{number + 1}"
     return rebuilt
 
 
-def _is_reordered(matching: Matching) -> bool:
-    order = [matching.owner[i] for i in sorted(matching.owner) if matching.owner[i] not in matching.adopted]
-    order = list(dict.fromkeys(order))
-    return order != sorted(order)
+def _place_pointer(slot: Slot, answer: str, rebuilt: Rebuilt) -> None:
+    """The stub would replace an answer that stands in another cell."""
+    rebuilt.repairs.append(f"{slot.label}: the answer stands in another cell.")
+    rebuilt.answers[grade_id(slot.cell)] = answer
+    rebuilt.cells.append(_copy(slot.cell, "# Answered in another cell." if is_code(slot.cell) else answer))
 
 
 def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
@@ -83,7 +94,9 @@ def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
         # Whole versions run one after another, as they did for the student, and one may fail alone.
         pieces: list[str] = []
         for part in parts:
-            joins = pieces and (Written("code", part).is_indented or (_parse(f"{pieces[-1]}\n{part}") and not _parse(pieces[-1])))
+            joins = pieces and (
+                Written("code", part).is_indented or (_parse(f"{pieces[-1]}\n{part}") and not _parse(pieces[-1]))
+            )
             pieces.append(f"{pieces.pop()}\n{part}" if joins else part)
         parts = pieces
     source = "\n\n".join(parts)
@@ -98,14 +111,16 @@ def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
     rebuilt.cells.append(cell)
 
 
-def _place_given(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
+def _place_free(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
+    """A cell that the student may change."""
+    if not found and is_code(slot.cell):
+        rebuilt.repairs.append(f"{slot.label}: the deleted cell was put back.")
+    own = (written.source for written in found if written.kind == slot.cell["cell_type"])
+    rebuilt.cells.append(_copy(slot.cell, next(own, slot.cell["source"])))
+
+
+def _place_locked(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
     edited = [written for written in found if written.text not in (slot.text, squeezed(slot.cell["source"]))]
-    if not is_locked(slot.cell):  # the student may change it
-        if not found and is_code(slot.cell):
-            rebuilt.repairs.append(f"{slot.label}: the deleted cell was put back.")
-        same_kind = [written.source for written in edited if written.kind == slot.cell["cell_type"]]
-        rebuilt.cells.append(_copy(slot.cell, same_kind[0] if same_kind else slot.cell["source"]))
-        return
     if len(found) != 1 or edited or found[0].kind != slot.cell["cell_type"]:
         what = "deleted" if not found else "repeated" if len(found) > 1 else "edited"
         rebuilt.repairs.append(f"{slot.label}: the {what} locked cell was restored.")

@@ -27,7 +27,8 @@ class Remote:
 class Channel:
     def __init__(self, exchange: Callable[[bytes], bytes], passing: tuple[type[Exception], ...] = ()) -> None:
         """`exchange` sends bytes and returns those that come back. Errors in `passing` end the conversation."""
-        self.exchange, self.passing = exchange, (wire.Garbage, *passing)
+        self.exchange = exchange
+        self.passing: tuple[type[Exception], ...] = (wire.Garbage, *passing)
         self.functions: list[Callable[..., Any]] = []
 
     def request(self, message: Message) -> Message:

@@ -65,7 +65,7 @@ class Kernel:
         self.serving = False
         self.used = 0.0
         try:
-            self.language = self._greet()
+            self._greet()
         except Stopped as stop:
             log = self.folder / "log"
             said = log.read_text(errors="replace")[-600:] if log.exists() else ""
@@ -147,15 +147,14 @@ class Kernel:
         except zmq.Again:
             raise Stopped("broke the connection to the grader") from None
 
-    def _greet(self) -> Message:
+    def _greet(self) -> None:
         """Wait until outputs arrive: a subscription takes a moment, and what is published before is lost."""
         watch = Watch(self.process, self.scratch, START_SECONDS)
         self._send("kernel_info_request", {})
-        reply = self._receive(self._wait(watch, self.shell))
+        self._wait(watch, self.shell)
         while not self.iopub.poll(int(TICK * 1000)):
             self._send("kernel_info_request", {})
             watch.look()
-        return reply["content"].get("language_info", {}) if reply else {}
 
     def _connect(self, kind: int, port: str) -> zmq.Socket[bytes]:
         socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)

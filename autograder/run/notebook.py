@@ -4,7 +4,6 @@ import ast
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from autograder.model.cells import Cell, has_hidden_checks, is_code, is_locked, is_test
 from autograder.run.client import Interrupted, Kernel
@@ -24,7 +23,6 @@ class Run:
         self.limits = scratch.limits
         self.outputs = Outputs(cells, self.limits)
         self.incidents: list[str] = []
-        self.language: dict[str, Any] = {}
         self._kernel: Kernel | None = None
         self._history: list[str] = []  # the code that brings a new kernel to where the last one was
         self._used = 0.0
@@ -104,7 +102,6 @@ class Run:
             if self._kernel:
                 return self._kernel
             kernel = self._kernel = Kernel(self.launcher, self.scratch, self.kernel_name)
-            self.language = self.language or kernel.language
             self._used += 0.5  # so that endless restarts end too
             all(self._repeat(kernel, position) for position in range(len(self._history)))
 

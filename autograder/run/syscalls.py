@@ -15,7 +15,7 @@ ALLOWED = """
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     link linkat symlink symlinkat
-    brk mmap munmap mremap mprotect madvise msync mincore membarrier
+    brk mmap munmap mremap mprotect msync mincore membarrier
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     eventfd eventfd2 futex set_robust_list set_tid_address rseq arch_prctl restart_syscall
     bind listen accept accept4 shutdown sendto recvfrom sendmsg recvmsg
@@ -36,7 +36,7 @@ IGNORED = """
 """
 FCNTLS = """F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"""
 IOCTLS = """FIONBIO FIONREAD FIOCLEX FIONCLEX TCGETS TIOCGWINSZ"""
-CLONE_THREAD, NEW_NAMESPACES, SOCKET_TYPE = 0x10000, 0x7E020000, 0xF
+CLONE_THREAD, NEW_NAMESPACES, SOCKET_TYPE, MADV_HWPOISON = 0x10000, 0x7E020000, 0xF, 100
 
 
 def restrict(subprocesses: bool, signals_are_scoped: bool) -> None:
@@ -52,6 +52,7 @@ def restrict(subprocesses: bool, signals_are_scoped: bool) -> None:
         rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for command in IOCTLS.split():
         rule(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, command)))
+    rule(ALLOW, "madvise", Arg(2, seccomp.LT, MADV_HWPOISON))  # root could poison pages that others share
     rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))  # read its own limits, never set any
 
     # Below Landlock 3, opening a file for reading with O_TRUNC would empty it.

@@ -12,10 +12,9 @@ import nbformat
 from autograder import __version__
 from autograder.collect.exchange import exchange_root
 from autograder.course.course import Course
-from autograder.engine.grader import notebook_bytes
 from autograder.engine.worker import Worker
 from autograder.grade.capacity import default_jobs
-from autograder.model.assignment import Assignment, Master
+from autograder.model.assignment import Assignment, Master, notebook_bytes
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
 from autograder.run import sandbox
@@ -63,10 +62,7 @@ def _try_kernel(confined: bool) -> Iterator[Finding]:
             probes |= {
                 "cannot read other files": (False, f"open({folder + '/secret'!r}).close()"),
                 "cannot write outside its folder": (False, f"open({folder + '/new'!r}, 'w').close()"),
-                "cannot use the network": (
-                    False,
-                    f"import socket; socket.create_connection({server.getsockname()});",
-                ),
+                "cannot use the network": (False, f"import socket; socket.create_connection({server.getsockname()});"),
                 "cannot signal other processes": (False, f"import os; os.kill({os.getpid()}, 0)"),
             }
         sources = [code for _, code in probes.values()]

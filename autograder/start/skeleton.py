@@ -49,8 +49,7 @@ def write_skeleton(course: Course, name: str) -> list[Path]:
         *_exercise("shift", '### BEGIN SOLUTION\nshift = "b"\n### END SOLUTION', 'assert shift in ("a", "b", "c")', 2),
     ]
     write_files(
-        source,
-        {f"{name}.ipynb": nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": KERNEL})).encode()},
+        source, {f"{name}.ipynb": nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": KERNEL})).encode()}
     )
     templates = sorted(Path(__file__).with_name("template").glob("*.txt"))
     write_files(reference, {path.stem: path.read_bytes() for path in templates})

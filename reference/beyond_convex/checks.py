@@ -42,7 +42,7 @@ def test_endings(student, run):
         return isinstance(answer, dict) and " ".join(str(answer.get(run)).lower().split()).startswith(kind)
 
     hint = f"Look at run {run}: is the ground around its end higher on every side, and is there a deeper place?"
-    finding(student, "endings", measure=lambda code: ending(run, code), agrees=agrees, hint=hint)
+    finding(student, "endings", like=solution, measure=lambda code: ending(run, code), agrees=agrees, hint=hint)
 
 
 @points(9, cell="check_momentum_descent")

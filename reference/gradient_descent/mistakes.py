@@ -1,6 +1,5 @@
-"""The mistakes that have a name. A name that recurs in a later function is charged only the first time."""
+"""Named mistakes in the formulas. A name that recurs in a later function is charged only the first time."""
 
-import itertools
 from functools import partial
 
 import numpy as np
@@ -8,17 +7,13 @@ import outcomes
 import problems as p
 from lab import with_ones
 from selfcheck import HINTS
-from solution import compute_cost, compute_gradient, normal_equation
+from solution import compute_gradient, normal_equation
 
-from autograder.check import ANYTHING, AnyOf, Mistakes, numbers, same
+from autograder.check import AnyOf, Mistakes
 
 COST = Mistakes("compute_cost", on=p.POINTS)
 GRADIENT = Mistakes("compute_gradient", on=p.POINTS)
 NORMAL = Mistakes("normal_equation", on=p.FITS[:4])
-BATCH = Mistakes("batch_gradient_descent", on=[*p.FEW_STEPS, *p.ONE_STEP])
-STOPPING = Mistakes("descend_until_converged", on=[*p.SETTLING, *p.CAPPED])
-SGD = Mistakes("stochastic_gradient_descent", on=[*p.ONE_BY_ONE, *p.THREE_ROWS])
-MINIBATCH = Mistakes("minibatch_gradient_descent", on=[*p.IN_BATCHES, *p.WITH_A_REST, *p.FEW_BATCHES])
 SCALING = Mistakes("standardize", on=p.TABLES)
 PREDICTION = Mistakes("predict", on=p.NEWCOMERS[:2])
 
@@ -117,215 +112,6 @@ NORMAL.add(
 )
 add(NORMAL, "intercept-left-out", 0.3, lambda X, y: normal_equation(X[:, 1:], y))
 add(NORMAL, "only-two-parameters", 0.3, lambda X, y: normal_equation(X[:, :2], y))
-
-
-def swapped(result):
-    return AnyOf(*map(swapped, result.options)) if isinstance(result, AnyOf) else result[::-1]
-
-
-# What can go wrong in any of the loops: a gradient or a cost written again inside it, the start, the order.
-LOOPS = {BATCH: outcomes.batch, STOPPING: outcomes.stopping, SGD: outcomes.sgd, MINIBATCH: outcomes.minibatch}
-SAME_ON_ONE_ROW = ("not-averaged", "no-factor-2+not-averaged", "divided-twice")
-for catalogue, loop in LOOPS.items():
-    any_history = {} if catalogue is STOPPING else {"cost": None}
-    for name, _, gradient in GRADIENTS:
-        if name != "one-number" and not (catalogue is SGD and name in SAME_ON_ONE_ROW):
-            text = HINTS["ascent"] if name == "wrong-sign" else hint(name)
-            catalogue.add(name, text, partial(loop, gradient=gradient, **any_history), credit=0.4)
-    for name, _, cost in COSTS if any_history else ():
-        catalogue.add(name, f"In the history: {hint(name)}", partial(loop, cost=cost), credit=0.5)
-    add(catalogue, "start-ignored", 0.5, lambda X, y, theta, *rest, loop=loop: loop(X, y, 0 * theta, *rest))
-    add(catalogue, "wrong-order", 0.6, lambda *arguments, loop=loop: swapped(loop(*arguments)))
-
-
-def one_by_one(X, y, theta, rate, steps, order=1):
-    theta = theta.copy()
-    for _, j in itertools.product(range(steps), range(len(theta))[::order]):
-        theta[j] -= rate * compute_gradient(X, y, theta)[j]
-    return theta, ANYTHING
-
-
-def with_history(change):
-    """Right steps, and a history made by `change` from the costs at the start and after each step."""
-
-    def described(X, y, theta, rate, steps):
-        path = outcomes.walk(X, y, theta, rate, steps)
-        return path[-1], change([compute_cost(X, y, point) for point in path])
-
-    return described
-
-
-def steps_taken(count):
-    return lambda X, y, theta, rate, steps: outcomes.batch(X, y, theta, rate, count(steps), cost=None)
-
-
-def first_two(X, y, theta):
-    return compute_gradient(X, y, theta) * (np.arange(len(theta)) < 2)
-
-
-add(BATCH, "sequential-update", 0.4, one_by_one)
-add(BATCH, "sequential-update", 0.4, partial(one_by_one, order=-1))
-add(BATCH, "stale-gradient", 0.2, lambda X, y, t, rate, n: (t - n * rate * compute_gradient(X, y, t), ANYTHING))
-add(BATCH, "one-step-short", 0.6, steps_taken(lambda steps: steps - 1))
-add(BATCH, "returns-in-loop", 0.2, steps_taken(lambda steps: 1))
-add(BATCH, "only-two-parameters", 0.3, partial(outcomes.batch, gradient=first_two, cost=None))
-add(BATCH, "only-two-parameters", 0.3, lambda X, y, t, *rest: outcomes.batch(X[:, :2], y, t[:2], *rest, cost=None))
-BATCH.add("one-step-extra", "You take one step too many.", steps_taken(lambda steps: steps + 1), credit=0.6)
-BATCH.add("never-moves", "theta comes back as it went in. Is the update stored in theta?", steps_taken(lambda _: 0))
-BATCH.add(
-    "normal-equation-instead",
-    "You return the exact optimum whatever the number of steps. This function is to walk there by gradient steps.",
-    lambda X, y, *_: (normal_equation(X, y), ANYTHING),
-)
-BATCH.add(
-    "unfilled-history",
-    "One slot of your history is never filled, and keeps its 0. Compare the array's length with the loop's indices.",
-    with_history(lambda c: AnyOf([*c[1:], 0], [*c[:-1], 0], [0, *c[1:]], [*c[1:-1], 0], [0, *c[1:-1]], [0, *c[2:]])),
-)
-BATCH.add(
-    "last-cost-only",
-    "Your history holds only one cost. Record one inside the loop, at every step.",
-    with_history(lambda costs: AnyOf(costs[-1], costs[-2])),
-)
-
-
-def stops_when(name, text, settled, credit=0.4):
-    STOPPING.add(name, text, partial(outcomes.stopping, settled=settled), credit=credit)
-
-
-def stops_on_move(name, text, size, credit=0.4):
-    stops_when(name, text, lambda X, y, old, new, tolerance: size(new - old) < tolerance, credit)
-
-
-for size in (np.max, lambda move: np.max(-move), lambda move: abs(move.max()), lambda move: abs(move.min())):
-    stops_on_move("no-absolute-value", HINTS["no-absolute-value"], size)
-EVERY = "Stop when every parameter, each by itself, has moved less than the tolerance."
-stops_on_move("any-parameter", f"You stop as soon as one parameter settles. {EVERY}", lambda move: np.abs(move).min())
-for size in (np.linalg.norm, lambda move: np.abs(move).sum(), lambda move: np.abs(move).mean()):
-    stops_on_move("moves-combined", f"You combine the moves into a length, a sum or a mean. {EVERY}", size, 0.6)
-stops_on_move("tolerance-unused", "You always run to the cap: `tolerance` never stops the loop.", lambda _: np.inf, 0)
-stops_on_move(
-    "stops-at-once",
-    "You stop at the first step. Look at the direction of the comparison, at where `return` stands, and at whether "
-    "the old theta is a copy or just another name for the new one.",
-    lambda _: 0,
-    0.2,
-)
-COST_TESTED = f"You compare the cost, or its change, with the tolerance. {EVERY}"
-stops_when("tests-the-cost", COST_TESTED, lambda X, y, old, new, tolerance: compute_cost(X, y, new) < tolerance, 0.2)
-stops_when("tests-the-cost", COST_TESTED, lambda X, y, a, b, t: abs(compute_cost(X, y, a) - compute_cost(X, y, b)) < t)
-stops_when(
-    "tests-the-gradient",
-    f"You compare the gradient with the tolerance, but a move is the gradient times the rate. {EVERY}",
-    lambda X, y, old, new, tolerance: np.abs(compute_gradient(X, y, old)).max() < tolerance,
-)
-add(STOPPING, "no-cap", 0, lambda *arguments: outcomes.stopping(*arguments[:5], 10_000))
-
-
-def planned(plans, **parts):
-    """SGD or mini-batch descent with other epochs. `plans` takes m, and for mini-batches their size."""
-    return lambda X, y, theta, rate, n, *rest: outcomes.epochs(X, y, theta, rate, n, plans(len(y), *rest[:-1]), **parts)
-
-
-def scaled_by(loop, divisor):
-    """Each update's sum is divided by divisor(m, batch size), and not by its own number of rows."""
-
-    def described(X, y, theta, rate, n, *rest):
-        by = divisor(len(y), *rest[:-1])
-        return loop(X, y, theta, rate, n, *rest, gradient=of_errors(lambda X, e, m: 2 * e @ X / by), cost=None)
-
-    return described
-
-
-def unpaired(X, y, theta, rate, n, *rest):
-    return (outcomes.minibatch if len(rest) > 1 else outcomes.sgd)(X, np.roll(y, 1), theta, rate, n, *rest)
-
-
-def steps_rightly(function):
-    """On equal rows, where neither the order nor the pairing of rows can matter."""
-    is_sgd = function.name == SGD.function
-    loop, probes = (outcomes.sgd, p.ONE_BY_ONE) if is_sgd else (outcomes.minibatch, p.IN_BATCHES + p.WITH_A_REST)
-    return all(same(function(*probe), loop(*probe, cost=None)) for probe in probes)
-
-
-def settings(function):
-    return (p.rng(),) if function.name == SGD.function else (4, p.rng())
-
-
-def leaves_the_exact_line(function):
-    X, y, _ = p.EXACT
-    exact = normal_equation(X, y)
-    return not same(function(X, y, exact, 0.03, 3, *settings(function)), (exact, ANYTHING))
-
-
-def row_weights(function, m, n_epochs, *rest):
-    """Each row's weight in all the updates: 1 for a step of its own, 1/4 for a place in a batch of four."""
-    result = function(*p.tagged(m), n_epochs, *rest)
-    theta = numbers(result[0]) if isinstance(result, tuple | list) and result else None
-    return theta[1:] / (2 * p.TINY_RATE) if theta is not None and theta.shape == (m + 1,) else np.full(m, np.nan)
-
-
-def misses_rows(function):
-    """Drawing with replacement, SGD misses one of 6 rows in 360 draws less than once in 10**27."""
-    if function.name == SGD.function:
-        return not (row_weights(function, 6, 60, p.rng()) > 0.01).all()
-    return not np.allclose(row_weights(function, 24, 3, 4, p.rng()), 3 / 4, rtol=1e-3)
-
-
-def updates(X, y, theta, rate, n_epochs, *rest):
-    return n_epochs * -(-len(y) // (rest[0] if len(rest) > 1 else 1))
-
-
-def records_every_update(function):
-    probe = p.ONE_BY_ONE[0] if function.name == SGD.function else p.IN_BATCHES[0]
-    costs = numbers(function(*probe)[1])
-    return costs is not None and costs.size - updates(*probe) in (0, 1)
-
-
-for catalogue, loop in ((SGD, outcomes.sgd), (MINIBATCH, outcomes.minibatch)):
-    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))]], cost=None))
-    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))] * -(-m // size)], cost=None))
-    add(catalogue, "divided-by-full-m", 0.4, scaled_by(loop, lambda m, size=1: m))
-    add(catalogue, "shuffled-separately", 0.3, unpaired, sign=lambda f: steps_rightly(f) and leaves_the_exact_line(f))
-    catalogue.add(
-        "rows-missed",
-        "Some rows are never used." if catalogue is SGD else "An epoch should use each row once; yours skips some.",
-        planned(lambda m, size=1: [[[0] * len(rows) for rows in next(outcomes.batches(m, size))]]),
-        credit=0.4,
-        sign=lambda f: steps_rightly(f) and not leaves_the_exact_line(f) and misses_rows(f),
-    )
-    add(catalogue, "returns-in-loop", 0.3, lambda X, y, t, r, n, *rest, loop=loop: loop(X, y, t, r, 1, *rest))
-    catalogue.add(
-        "cost-per-update",
-        "You record a cost after every update. Record one an epoch, outside the inner loop.",
-        lambda *arguments, loop=loop: (loop(*arguments).options[0][0], np.ones(updates(*arguments))),
-        sign=lambda f: steps_rightly(f) and records_every_update(f),
-    )
-
-
-def first_only(plans):
-    return lambda *shape: (plan[:1] for plan in plans(*shape))
-
-
-def full_batches(m, size):
-    return ([rows for rows in plan if len(rows) == size] for plan in outcomes.batches(m, size))
-
-
-def with_an_empty_batch(m, size):
-    return ([*plan, []] if m % size == 0 else plan for plan in outcomes.batches(m, size))
-
-
-add(SGD, "one-update", 0.2, planned(first_only(outcomes.single_rows), cost=None))
-add(MINIBATCH, "one-update", 0.2, planned(first_only(outcomes.batches), cost=None))
-add(MINIBATCH, "last-batch-dropped", 0.3, planned(full_batches, cost=None))
-add(MINIBATCH, "nominal-batch-size", 0.3, scaled_by(outcomes.minibatch, lambda m, size: size))
-for gradient in (compute_gradient, of_errors(lambda X, e, m: 2 * e @ X / m)):  # it raises, or gives NaN
-    MINIBATCH.add(
-        "empty-batch",
-        "When the batch size divides m, you make one more batch, with no rows in it.",
-        planned(with_an_empty_batch, gradient=gradient, cost=None),
-        credit=0.3,
-    )
 
 
 def by_row(features, ddof=0):

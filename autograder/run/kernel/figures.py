@@ -107,7 +107,7 @@ def describe(axes: Axes) -> dict[str, Any]:
 def _points(line: Line2D) -> Any:
     if not isinstance(line, AxLine):
         return line.get_xydata()
-    x, y = line.get_xy1()
+    x, y = line.get_xy1() or (0, 0)
     return [(x, y), line.get_xy2() if line.get_slope() is None else (x + 1, y + line.get_slope())]
 
 

@@ -40,14 +40,17 @@ def prepare(launch: Launch) -> list[Path]:
 
 
 def become_kernel(launch: Launch) -> None:
+    from autograder.run.kernel import app  # not at the top: the grader imports Launch
+
     sockets = Path(launch.connection_file).parent
+    # The kernel keeps nothing of its parent's: not the pipes to the grader, nor its terminal.
+    os.dup2(os.open(os.devnull, os.O_RDWR), 0)
+    os.dup2(0, 1)
+    os.dup2(os.open(sockets / "log", os.O_WRONLY | os.O_CREAT, 0o600), 2)
     if sys.platform == "linux":
-        os.setsid()
+        if os.getsid(0) != os.getpid():
+            os.setsid()
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        # The kernel keeps nothing of its parent's: not the pipes to the grader, nor its terminal.
-        os.dup2(os.open(os.devnull, os.O_RDWR), 0)
-        os.dup2(0, 1)
-        os.dup2(os.open(sockets / "log", os.O_WRONLY | os.O_CREAT, 0o600), 2)
         os.closerange(3, 1 << 16)
         sandbox.limit_resources(launch.limits)
     os.chdir(launch.work)
@@ -55,13 +58,12 @@ def become_kernel(launch: Launch) -> None:
     os.environ.update(HOME=launch.home, TMPDIR=launch.home, NBGRADER_EXECUTION="autograde")
     os.environ.update(launch.environment)
     tempfile.tempdir = None
+    if not launch.command:
+        app.prepared()
     if launch.limits.sandbox:
         sandbox.confine(launch.limits, prepare(launch), Path(launch.home), sockets)
     if launch.command:
         os.execvp(launch.command[0], launch.command)
-
-    from autograder.run.kernel import app
-
     app.run(launch.connection_file, launch.limits)
 
 
