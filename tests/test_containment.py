@@ -89,6 +89,7 @@ HABITS = [
     "%load_ext autoreload\n%autoreload 2",
     "import shutil; open('a', 'w').close(); shutil.copy2('a', 'b')",
     "import sys; sys.stdout = open('log', 'w')",
+    "v = 1\n%store v",
     "exit()",
 ]
 

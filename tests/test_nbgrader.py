@@ -269,8 +269,9 @@ def jupyter(course):
 def test_formgrader_grades_by_its_button_and_opens_the_submission(course, browser):
     course.submit("ada", course.solved(mean="def mean(v):\n    return sum(v)"), time="2027-01-01 09:00:00")
     with jupyter(course) as address, browser.new_page(viewport={"width": 1100, "height": 1100}) as page:
-        page.set_default_timeout(90_000)
-        page.goto(f"{address}/formgrader/manage_submissions/hw?token=secret")
+        page.set_default_timeout(45_000)
+        page.goto(f"{address}/lab?token=secret")
+        page.goto(f"{address}/formgrader/manage_submissions/hw")
         page.click("td.autograde a")
         page.wait_for_selector("#success-modal")
         assert [course.grades()["ada", "hw", name] for name in ("check_mean", "check_variance")] == [0, 5]

@@ -100,8 +100,11 @@ def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | Non
 
     _refuse_bomb(name, content)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)  # type: ignore[call-arg]
-        tabs = {tab: book.get_sheet_by_name(tab).to_python(skip_empty_area=False) for tab in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        tabs = {
+            tab: book.get_sheet_by_name(tab, load_merged_cells=False).to_python(skip_empty_area=False)
+            for tab in book.sheet_names
+        }
     except CalamineError as error:
         raise Refusal(f"{name} cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
     sheets = []

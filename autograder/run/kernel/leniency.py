@@ -45,6 +45,7 @@ def install(shell: InteractiveShell, limits: Limits) -> None:
     # As in IPython: after the standard library. The handed-out modules are found from any directory.
     place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
     sys.path[place:place] = ["", str(work)]
+    shell.db = {}  # %cd and %store would write to the profile, outside the sandbox
     shell.ask_exit = lambda: None  # type: ignore[attr-defined]
 
     def skip(command: str = "", *args: Any, **kwargs: Any) -> SList:
