@@ -61,6 +61,7 @@ SAVED = {
     "other headings": PLAIN.replace("id,first_name,last_name,email", "Student ID, FIRST NAME ,Surname,E-mail"),
     "Excel's text guard": PLAIN.replace("007", '"=""007"""').replace("0420", "'0420"),
     "one name column": 'Name,Email,ID\n"Núñez, José",jn@example.edu,007\nZoë O\'Brien,zo@example.edu,0420\n',
+    "a footer": PLAIN + "Total: 2 students,,,\n---\n",
     "pasted twice over": PLAIN.replace("\n0420", "\nid,first_name,last_name,email\n0420"),
 }
 
@@ -68,6 +69,11 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_roster_as_people_save_it(tmp_path, form):
     assert people(listed(tmp_path, SAVED[form])) == PEOPLE
+
+
+@pytest.mark.parametrize("name", ["苟淮励弊苟", "Гоге", "Ægir", "Šťastný"])
+def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
+    assert people(listed(tmp_path, f"id,last_name\n12.0,{name}\n")) == [("12", "", name, "")]
 
 
 def test_a_workbook_keeps_leading_zeros(tmp_path):

@@ -64,12 +64,12 @@ class ClassList:
         if self.lms == "Moodle":
             return self._moodle_grade()
         pattern = {
-            "Canvas": r"(.+) \(\d+\)()",
-            "Brightspace": r"(.+) Points Grade(?: <.*?MaxPoints:([\d.,]+).*>)?.*",
+            "Canvas": r"(.+?) ?[(（]\d+[)）]()",
+            "Brightspace": r"(.+) Points Grade(?: <.*?Max ?Points:([\d.,]+).*>)?.*",
             "Blackboard": r"(.+?) ?\[Total Pts: \D*([\d.,]+).*\] ?\|\d+",
         }.get(self.lms, r"(.+)()")
         rows = range(self.sheet.header + 1, self.students[0].row)
-        possible = next((row for row in rows if _key(self.cell(row, 0)) == "pointspossible"), None)
+        possible = next((row for row in rows if "pointspossible" in map(_key, self.sheet.rows[row])), None)
         return [
             GradeColumn(i, found[1], as_number(found[2] or (self.cell(possible, i) if possible else "")))
             for i, heading in enumerate(self.headings)
@@ -78,13 +78,15 @@ class ClassList:
 
     def _moodle_grade(self) -> list[GradeColumn]:
         """Headings are translated with the site, but the grade always stands before the maximum."""
-        columns = {i: {self.cell(each.row, i) for each in self.students} for i in range(3, len(self.headings))}
-        constant = [i for i, values in columns.items() if len(values) == 1 and as_number(min(values))]
+        columns = {i: {self.cell(each.row, i) for each in self.students} for i in range(len(self.headings))}
+        constant = [i for i, values in columns.items() if i > 2 and len(values) == 1 and as_number(min(values))]
         maximum = self.column("maximumgrade") or max(constant, default=None)
         if maximum is None:
             return []
         grade = self.column("grade") or maximum - 1
-        return [GradeColumn(grade, self.headings[grade], as_number(self.cell(self.students[0].row, maximum)))]
+        return [
+            GradeColumn(grade, self.headings[grade], max(filter(None, map(as_number, columns[maximum])), default=None))
+        ]
 
     def _recognise(self) -> str:
         if _is_moodle(self.sheet.rows, self.sheet.header):
@@ -115,10 +117,11 @@ class ClassList:
         for row in rows:
             cells = self.sheet.rows[row]
             get = {kind: self.cell(row, column) for kind, column in place.items()}
-            ids = [self.cell(row, column).removeprefix("'") for column in id_columns]
+            ids, get["lms"] = [_as_id(self.cell(row, column)) for column in id_columns], _as_id(get["lms"])
             ids = [each.removeprefix("#") if self.lms == "Brightspace" else each for each in ids]
-            if not any(cells) or list(map(_key, cells)) == self.keys:
-                continue
+            keys = list(map(_key, cells))
+            if not any(keys) or keys == self.keys or re.fullmatch(r"(total|count)\d*(students)?\d*", "".join(keys)):
+                continue  # a gap, the headings again, or a footer
             if self.lms == "Canvas" and (not get["lms"] or get["name"] in ("Student, Test", "Test Student")):
                 continue  # Points Possible and the like, and Canvas's own pretend student
             if len(cells) > len(self.headings) and any(cells[len(self.headings) :]):
@@ -142,6 +145,11 @@ def participant(number: str) -> str:
 
 def as_number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
+
+
+def _as_id(cell: str) -> str:
+    """Without the mark that keeps it text in Excel, or the .0 that pandas gives a whole number."""
+    return re.sub(r"^'|(?<=\d)\.0$", "", cell)
 
 
 def _key(heading: str) -> str:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from bs4 import UnicodeDammit
+
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 
 LARGEST_MB = 50
 MOST_ROWS = 100_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 Rows = list[list[str]]
 Changes = dict[tuple[int, int], str]  # by row and column
 
@@ -50,15 +51,10 @@ def read_sheet(path: Path, find_header: Callable[[Rows], int | None]) -> Sheet:
 
 def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
     """The readings that have headings, the one with most columns first."""
-    import charset_normalizer
-
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=1).best()
-    if decoded is None:
-        raise Refusal(f"{name} is not a CSV or Excel file. Save it as CSV UTF-8.")
-    lines = io.StringIO(str(decoded), newline="").readlines()
-    mark = charset_normalizer.utils.identify_sig_or_bom(content)
-    encoding = {b"\xff\xfe": "utf_16_le", b"\xfe\xff": "utf_16_be"}.get(mark[1], decoded.encoding)
-    readings = (_split(name, lines, delimiter, find_header, mark[1], encoding) for delimiter in ",;\t|")
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    lines, mark = io.StringIO(text, newline="").readlines(), content.removesuffix(decoded.markup)
+    readings = (_split(name, lines, delimiter, find_header, mark, encoding) for delimiter in ",;\t|")
     return sorted(filter(None, readings), key=lambda sheet: -len(sheet.rows[sheet.header]))
 
 
@@ -155,7 +151,7 @@ def _as_text(value: Any) -> str:
 
 def _tidy(cell: str) -> str:
     """Excel users write ="00123" to keep leading zeros."""
-    cell = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").split())
+    cell = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").rstrip("\0").split())
     return found[1] if (found := re.fullmatch(r'="(.*)"', cell)) else cell
 
 

@@ -64,6 +64,8 @@ def lms_sheet(found: list[Standing], zero: Collection[str], path: Path, assignme
     column = _column(listing, title or assignment, exact=bool(title))
     maximum = max((standing.max_score for standing in found), default=0)
     scale = column.points / maximum if column.points and maximum else 1
+    if listing.lms and not column.points:
+        exported.notes.append(f"The sheet gives no maximum for {column.title}. The scores are out of {maximum:g}.")
     if scale != 1:
         exported.notes.append(f"{column.title} is out of {column.points:g}, so scores out of {maximum:g} were scaled.")
     standings = {standing.person.id: standing for standing in found}

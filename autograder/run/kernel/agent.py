@@ -1,12 +1,8 @@
 """The kernel's end of the call channel: reads the student's variables and calls their functions."""
 
 import contextlib
-import copy
-import functools
-import inspect
 import io
 import random
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,8 +11,7 @@ import zmq
 from autograder.run import wire
 from autograder.run.channel import Channel
 from autograder.run.kernel import figures
-
-MISSING = object()
+from autograder.run.kernel.lending import lending
 
 
 def fix_seeds() -> None:
@@ -52,48 +47,17 @@ class Agent:
         return self.socket.recv()
 
     def _answer(self, name: str, arguments: tuple[Any, ...] | None, lent: dict[str, Any], draw: bool) -> dict[str, Any]:
-        value = self.namespace.get(name, MISSING)
-        if value is MISSING:
+        if name not in self.namespace:
             return {"error": "Undefined", "message": name}
+        value = self.namespace[name]
         if arguments is None:
             return {"value": value}
         before = [_content(argument) for argument in arguments]
         fix_seeds()
-        with self._lending(lent), figures.held() as axes, np.errstate(all="ignore"):
+        with lending(self.namespace, lent), figures.held() as axes, np.errstate(all="ignore"):
             value = value(*arguments)
         changed = [i for i, argument in enumerate(arguments) if _content(argument) != before[i]]
         return {"value": [figures.describe(each) for each in axes] if draw else value, "changed": changed}
-
-    @contextlib.contextmanager
-    def _lending(self, lent: dict[str, tuple[Callable[..., Any], bool]]) -> Iterator[None]:
-        """Put right functions in the place of the student's wrong ones."""
-        own = {name: self.namespace.get(name, MISSING) for name in lent}
-        for name, (right, usable) in lent.items():
-            self.namespace[name] = functools.partial(_in_own_style, right, own[name], usable)
-        try:
-            yield
-        finally:
-            for name, function in own.items():
-                self.namespace[name] = function
-                if function is MISSING:
-                    del self.namespace[name]
-
-
-def _in_own_style(right: Callable[..., Any], own: Any, usable: bool, /, *arguments: Any, **keywords: Any) -> Any:
-    """The right value, called and shaped as the student's own function is: their other code counts on both."""
-    if keywords:
-        with contextlib.suppress(TypeError, ValueError):
-            bound = inspect.signature(own).bind(*arguments, **keywords)
-            arguments, keywords = bound.args, bound.kwargs
-    value = right(*arguments, **keywords)
-    if usable and isinstance(value, np.ndarray | float) and not any(map(callable, arguments)):
-        with contextlib.suppress(Exception):
-            theirs = own(*map(copy.copy, arguments), **keywords)
-            shaped = np.reshape(value, np.shape(theirs))
-            if isinstance(theirs, list):
-                return shaped.tolist()
-            return np.matrix(shaped) if isinstance(theirs, np.matrix) else shaped[()]
-    return value
 
 
 def _content(value: Any) -> Any:

@@ -68,7 +68,7 @@ def prepared() -> tuple[App, ZMQInteractiveShell]:
     app = App.instance(config=config, outstream_class=f"{__name__}.CappedStream")
     app.init_profile_dir()
     shell = ZMQInteractiveShell.instance(parent=app, profile_dir=app.profile_dir, compiler_class=XCachingCompiler)
-    shell.extension_manager.load_extension("storemagic")
+    shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
     figures.show_inline(shell)
     shell.transform_cell("%time f(1)")
     try:
