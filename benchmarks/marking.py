@@ -30,7 +30,7 @@ def report(name, lost):
 def run_corpus():
     heading("Answers", "valid accepted", "wrong caught", "charged once", "given a name", "rightly named")
     for name in corpus.ASSIGNMENTS:
-        for part in ("catalogue", "unseen"):
+        for part in corpus.parts(name):
             cases, count = corpus.cases(name, part), Counter()
             for case, lost in zip(cases, judged(corpus.shipped(name), [case.answers for case in cases]), strict=True):
                 names = lost[case.wrong].mistakes if case.wrong in lost else []

@@ -86,6 +86,32 @@ def test_a_wrong_loop_is_caught_behind_a_zero_gradient(judge):
     assert picture.yours[-1] > picture.yours[0] > picture.expected[-1]
 
 
+JUNK = [
+    "None", "'text'", "{1: None, (): {}}", "{0.1: np.ones(2), 'sgd': [], 'A': 1j}", "[]", "[[1.0], [2.0, 3.0]]", "10**400", "np.nan",
+    "np.ones((2, 2, 2))", "np.full(3, np.inf)", "np.ones(3) * 1j", "object()", "{1, 2}", "np.ones((0, 3))", "True", "-1e308",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
+@pytest.mark.parametrize("junk", JUNK)
+def test_no_answer_however_odd_breaks_a_check(judge, name, junk):
+    stubs = [
+        cell
+        for cell in nb.read(REPOSITORY / f"release/{name}/{name}.ipynb")["cells"]
+        if cell["cell_type"] == "code" and "YOUR CODE" in cell["source"]
+    ]
+    for returned in (junk, f"({junk}, {junk})", f"(arguments[min(2, len(arguments) - 1)], {junk})"):
+        answers = {}
+        for cell in stubs:
+            variables = [f"{variable} = {junk}" for variable in re.findall(r"(?m)^(\w+) =", cell["source"])]
+            answers[nb.name_of(cell)] = (
+                "\n".join(variables) or f"def {nb.name_of(cell)}(*arguments):\n    return {returned}"
+            )
+        result = judge(name, answers)
+        assert result.status == "graded", result.reason
+        assert result.score <= 3  # for leaving the arguments alone
+
+
 def test_the_figures_of_the_lecture(reference):
     solution, lab = reference("solution"), reference("lab")
     x, y, start = reference("coursekit").lecture_data()

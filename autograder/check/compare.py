@@ -82,7 +82,9 @@ def _is_equal(got: Any, expected: Any, rtol: float, atol: float) -> bool:
     if isinstance(expected, dict):
         alike = isinstance(got, dict) and got.keys() == expected.keys()
         return alike and all(same(got[key], expected[key], rtol, atol) for key in expected)
-    if isinstance(expected, list | np.ndarray):
+    if isinstance(expected, np.ndarray):  # of text or of complex numbers
+        return _is_equal(got.tolist() if isinstance(got, np.ndarray) else got, expected.tolist(), rtol, atol)
+    if isinstance(expected, list):
         return same(got, tuple(expected), rtol, atol)
     return not isinstance(got, np.ndarray | list | tuple | dict) and bool(got == expected)
 

@@ -5,7 +5,6 @@ reference's f is lent to the student's later functions, and they are judged on t
 """
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 from autograder.check.failure import Failure
@@ -24,47 +23,66 @@ class Marking:
 
     def mark(self, cell: str) -> tuple[Verdict, ...]:
         subject = cell.removeprefix("check_")
-        outcomes = self._run(cell, self._lendable(subject))
+        outcomes = self._run(cell, self.wrong | self.student.impure)
         note = ""
-        if (borrowed := ", ".join(sorted(self.student.borrowed))) and _failed(outcomes):
-            unaided = self._run(cell, {})
-            if not _failed(unaided):
-                outcomes = unaided
-                note = f"This works only because it makes up for the mistake in {borrowed}. Mend both."
-        elif borrowed:
+        if borrowed := ", ".join(sorted(self.student.borrowed)):
             note = f"Your own work here is right. It will give right results once {borrowed} is mended."
-        for failure in [failure for _, failure in outcomes if failure and failure.named]:
-            # A mistake that leaves no credit is work not done, which is not excused the second time.
-            if failure.credit and all(self.charged.get(name, cell) != cell for name in failure.mistakes):
-                failure.excuse(f"{failure.message} You lost marks for this earlier, and lose none here.")
-            self.charged = dict.fromkeys(failure.mistakes, cell) | self.charged
-        if _failed(outcomes):
+            if _lost(outcomes) and not _lost(unaided := self._run(cell, set())):
+                outcomes, note = (
+                    unaided,
+                    f"This works only because it makes up for the mistake in {borrowed}. Mend both.",
+                )
+        elif _lost(outcomes):
+            self._suspect_helpers(cell, outcomes)
+        for failure in _failures(outcomes):
+            self.charged = dict.fromkeys(failure.mistakes if failure.named else (), cell) | self.charged
+        if _failures(outcomes):
             self.wrong.add(subject)
         else:
             self.wrong.discard(subject)
             self.student.passed_cells.add(cell)
-        return _verdicts(outcomes, note)
+        return _verdicts(outcomes, "" if _failures(outcomes) else note)
 
-    def _run(self, cell: str, lent: dict[str, Callable[..., Any]]) -> Outcomes:
-        self.student.begin(lent)
-        return [(check, self.session.run(check, self.student)) for check in self.session.checks if check.cell == cell]
-
-    def _lendable(self, subject: str) -> dict[str, Callable[..., Any]]:
+    def _run(self, cell: str, lent: set[str]) -> Outcomes:
         """Only the checks of a function get help. Findings are judged on what the student really saw."""
-        reference = vars(sys.modules["solution"]) if "solution" in sys.modules else {}
-        if not callable(reference.get(subject)):
-            return {}
-        faulty = sorted((self.wrong | self.student.impure) - {subject})
-        return {name: reference[name] for name in faulty if callable(reference.get(name))}
+        reference, subject = (
+            vars(sys.modules["solution"]) if "solution" in sys.modules else {},
+            cell.removeprefix("check_"),
+        )
+        names = sorted(lent - {subject}) if callable(reference.get(subject)) else []
+        self.student.begin({name: reference[name] for name in names if callable(reference.get(name))})
+        outcomes = [(each, self.session.run(each, self.student)) for each in self.session.checks if each.cell == cell]
+        for failure in _failures(outcomes):
+            # A mistake that leaves no credit is work not done, which is not excused the second time.
+            is_slip = failure.named and 0 < failure.credit < 1
+            if is_slip and all(self.charged.get(name, cell) != cell for name in failure.mistakes):
+                failure.excuse(f"{failure.message} You lost marks for this earlier, and lose none here.")
+        return outcomes
+
+    def _suspect_helpers(self, cell: str, outcomes: Outcomes) -> None:
+        """A helper may have passed its own checks and still be the cause. Then this cell pays, and no later one."""
+        failures = _failures(outcomes)
+        if any(failure.mistakes or not failure.about for failure in failures) or self.student.met_unknown_name:
+            return
+        helpers = {name.removeprefix("check_") for name in self.student.passed_cells}
+        if not _lost(self._run(cell, helpers)) and self.student.borrowed:
+            self.wrong |= self.student.borrowed
+            for failure in failures:
+                names = " or ".join(sorted(self.student.borrowed))
+                failure.message += f" Look at what {names} returns here, and at the shapes that you pass to it."
 
 
-def _failed(outcomes: Outcomes) -> bool:
-    return any(failure for _, failure in outcomes)
+def _failures(outcomes: Outcomes) -> list[Failure]:
+    return [failure for _, failure in outcomes if failure]
+
+
+def _lost(outcomes: Outcomes) -> bool:
+    return any(failure.credit < 1 for failure in _failures(outcomes))
 
 
 def _verdicts(outcomes: Outcomes, note: str) -> tuple[Verdict, ...]:
     """One cause gives one message: a named mistake speaks for the cell's other failures."""
-    failures = [failure for _, failure in outcomes if failure]
+    failures = _failures(outcomes)
     spoken: dict[Any, Failure] = {}
     for each in sorted(failures, key=lambda failure: (not failure.named, not failure.mistakes)):
         if each.named or not any(failure.named for failure in failures):

@@ -144,6 +144,11 @@ class Student:
             return Raised(f"{name} is not defined. Does its cell run without an error?", kind, "not-defined")
         if kind == "NotImplementedError":
             return Raised(f"{name} is not written yet: it raises NotImplementedError.", kind, "not-answered")
+        if kind == "SharedList":
+            hint = "Make a new list inside the function: a default argument or a global one is shared by all calls."
+            return Raised(
+                f"{name} returns the same list again, and so spoils its last result. {hint}", kind, "shared-list"
+            )
         if kind == "Garbage":
             return Raised(f"{name} gave a result that could not be read: {message}.", kind)
         for sign, hint in OLD_IDIOMS.items():

@@ -36,25 +36,19 @@ class Case:
 
 
 def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
-    if isinstance(wrong, Raised) and wrong.kind in (
-        "Undefined",
-        "NotImplementedError",
-        "Stopped",
-        "NameError",
-        "OldIdiom",
-    ):
+    if isinstance(wrong, Raised) and (wrong.mistakes or wrong.kind == "NameError"):
         return wrong
     name = case.function.name
     call = f"{name}({', '.join(f'{p}: {_argument(a)}' for p, a in zip(case.parameters, probe, strict=False))})"
     if isinstance(wrong, Raised):
-        seen, label = f"{wrong.message} The call was {call}.", wrong.mistakes
+        seen = f"{wrong.message} The call was {call}."
     else:
-        seen, label = f"{call} returned {describe(case.function.attempt(*probe))}.", ()
+        seen = f"{call} returned {describe(case.function.attempt(*probe))}."
     symptoms = (_ignores_an_argument, _has_wrong_form, _is_off_by_a_factor, _suits_one_size, _changes_input)
     if found := next(filter(None, (symptom(case, wrong) for symptom in symptoms)), None):
         return Failure(f"{found[1]} {seen}", found[0])
     if isinstance(wrong, Raised):
-        return Raised(seen, wrong.kind, *label)
+        return Raised(seen, wrong.kind)
     return Failure(f"{seen} {_part(wrong).capitalize()} is not right{_where(case, wrong)}.")
 
 

@@ -37,7 +37,8 @@ def test_cost(student):
 def test_cost_in_general(student):
     """It is right for any number of rows and columns, and for tiny and huge errors."""
     perfect = (*p.EXACT[:2], solution.normal_equation(*p.EXACT[:2]))
-    expect(student.compute_cost, like=solution.compute_cost, on=[*p.POINTS, perfect], mistakes=mistakes.COST)
+    expect(student.compute_cost, like=solution.compute_cost, on=[*p.POINTS, *p.ODD, perfect], mistakes=mistakes.COST)
+    expect(student.compute_cost, like=solution.compute_cost, on=p.SCALED, mistakes=mistakes.COST, atol=0)
 
 
 def slope_of(cost, X, y, theta):
@@ -82,6 +83,7 @@ def test_gradient_in_general(student):
 def test_normal_equation(student):
     """normal_equation gives the exact optimum, for any number of columns."""
     expect(student.normal_equation, like=solution.normal_equation, on=p.FITS, mistakes=mistakes.NORMAL)
+    expect(student.normal_equation, like=solution.normal_equation, on=p.ODD_FITS, mistakes=mistakes.NORMAL, rtol=1e-3)
 
 
 # Batch descent
@@ -127,8 +129,8 @@ def test_several_steps(student):
 
 @points(2, cell="check_batch_gradient_descent")
 def test_history(student):
-    """The history holds the cost at every step."""
-    probes = [*p.FEW_STEPS, *p.ONE_STEP, p.TO_THE_END]
+    """The history holds the cost at every step, in short and long runs alike."""
+    probes = [*p.FEW_STEPS, *p.ONE_STEP, p.TO_THE_END, *p.ODD_RUNS]
     expect(student.batch_gradient_descent, like=outcomes.batch, on=probes, mistakes=loop_mistakes.BATCH)
 
 
@@ -170,14 +172,14 @@ def test_diverges(student):
 @points(4, cell="check_descend_until_converged")
 def test_stops_in_time(student):
     """It stops after the first step in which every parameter moves less than the tolerance."""
-    probes = [*p.SETTLING, p.SETTLED]
+    probes = [*p.SETTLING, p.SETTLED, p.TURNING]
     expect(student.descend_until_converged, like=outcomes.stopping, on=probes, mistakes=loop_mistakes.STOPPING)
 
 
 @points(3, cell="check_descend_until_converged")
 def test_stops_at_the_cap(student):
     """Otherwise it stops after max_iterations steps, also when it diverges."""
-    probes = [*p.CAPPED, p.UNSTABLE]
+    probes = [*p.CAPPED, p.UNSTABLE, p.NEVER_SETTLED]
     expect(student.descend_until_converged, like=outcomes.stopping, on=probes, mistakes=loop_mistakes.STOPPING)
 
 
@@ -200,6 +202,7 @@ def test_sgd_steps(student):
     function = student.stochastic_gradient_descent
     with pictured(function, solution.stochastic_gradient_descent, *p.ONE_BY_ONE[0][:4], p.rng()):
         expect(function, like=SGD_THETA, on=p.ONE_BY_ONE, mistakes=sampling_mistakes.SGD)
+    expect(function, like=SGD_THETA, on=[(*run, p.rng()) for run in p.ODD_EPOCHS], mistakes=sampling_mistakes.SGD)
 
 
 @points(3, cell="check_stochastic_gradient_descent")
@@ -222,6 +225,8 @@ def test_minibatch_steps(student):
     function = student.minibatch_gradient_descent
     with pictured(function, solution.minibatch_gradient_descent, *p.IN_BATCHES[0][:4], 4, p.rng()):
         expect(function, like=MINIBATCH_THETA, on=p.IN_BATCHES, mistakes=sampling_mistakes.MINIBATCH)
+    probes = [(*run, len(run[1]) // 2, p.rng()) for run in p.ODD_EPOCHS]
+    expect(function, like=MINIBATCH_THETA, on=probes, mistakes=sampling_mistakes.MINIBATCH)
 
 
 @points(2, cell="check_minibatch_gradient_descent")

@@ -10,10 +10,15 @@ from autograder.check import (
     require,
 )
 
-COSTS = np.array([31.0, 17.5, 9.25, 6.5, 5.75, 5.5])
+COSTS = 5 + 26 * 0.98 ** np.arange(250)
 POINTS = np.array([2.5, -1.0, 4.0, 0.5, 6.0]), np.array([3.0, 7.5, 1.0, 4.5, -2.0])
 LINES = np.array([4.0, -0.5]), np.array([5.9, -1.3])
-HISTORIES = {0.3: COSTS / np.arange(1, 7), 0.02: COSTS, 0.9: np.geomspace(31, 1e9, 6), 0.7: np.geomspace(31, 4e6, 6)}
+HISTORIES = {
+    0.3: COSTS[:6] / np.arange(1, 7),
+    0.02: COSTS,
+    0.9: np.geomspace(31, 1e9, 6),
+    0.7: np.geomspace(31, 4e6, 6),
+}
 
 
 def require_cost_labels(plot):

@@ -145,3 +145,4 @@ PREDICTION.add(
 )
 PREDICTION.add("scaling-brackets", BRACKETS, lambda f, mean, std, theta: with_ones(f - mean / std) @ theta)
 PREDICTION.add("no-intercept", "The intercept, theta[0], is missing.", lambda f, m, s, theta: (f - m) / s @ theta[1:])
+add(PREDICTION, "variance-for-std", 0.4, lambda f, mean, std, theta: with_ones((f - mean) / std**2) @ theta)

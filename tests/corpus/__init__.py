@@ -25,6 +25,10 @@ class Case:
     self_check: bool = False
 
 
+def parts(assignment):
+    return sorted(path.stem for path in (Path(__file__).parent / assignment).glob("*.toml"))
+
+
 def cases(assignment, corpus="*"):
     paths = sorted((Path(__file__).parent / assignment).glob(f"{corpus}.toml"))
     return [Case(assignment, **case) for path in paths for case in tomllib.loads(path.read_text())["case"]]

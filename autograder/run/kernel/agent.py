@@ -31,6 +31,7 @@ class Agent:
         self.socket = context.socket(zmq.PAIR)
         self.socket.bind(address)
         self.namespace = namespace
+        self.lists: dict[str, list[tuple[list[Any], str]]] = {}  # those that each function returned last time
 
     def serve(self) -> None:
         """Answer requests until an empty one comes."""
@@ -56,8 +57,16 @@ class Agent:
         fix_seeds()
         with lending(self.namespace, lent), figures.held() as axes, np.errstate(all="ignore"):
             value = value(*arguments)
+        if self._spoils_last_result(name, value):
+            return {"error": "SharedList", "message": ""}
         changed = [i for i, argument in enumerate(arguments) if _content(argument) != before[i]]
         return {"value": [figures.describe(each) for each in axes] if draw else value, "changed": changed}
+
+    def _spoils_last_result(self, name: str, value: Any) -> bool:
+        """A copy crosses to the grader, so only here can it be seen that one list serves every call."""
+        parts = [part for part in (value if isinstance(value, tuple) else (value,)) if type(part) is list]
+        earlier, self.lists[name] = self.lists.get(name, []), [(part, repr(part[:2] + part[-2:])) for part in parts]
+        return any(old is new and was != now for old, was in earlier for new, now in self.lists[name])
 
 
 def _content(value: Any) -> Any:
