@@ -3,7 +3,8 @@
 import pytest
 
 from tests import notebooks as nb
-from tests.test_grading import SAMPLE_VARIANCE, replace
+from tests.courses import SAMPLE_VARIANCE
+from tests.test_grading import replace
 
 CHECKS, MISTAKES, SOURCE = "reference/hw/checks.py", "reference/hw/mistakes.py", "source/hw/hw.ipynb"
 SLIPS = {
@@ -50,6 +51,8 @@ SLIPS = {
         "also stands in the released hw.ipynb",
     ),
     "misspelt marker": (SOURCE, "### BEGIN HIDDEN TESTS", "### Begin hidden tests", "still holds 'BEGIN HIDDEN TEST'"),
+    "misspelt BEGIN": (SOURCE, "BEGIN SOLUTION", "BEGIN SOLUTON", "END SOLUTION has no BEGIN SOLUTION"),
+    "both misspelt": (SOURCE, "HIDDEN TESTS", "HIDEN TESTS", "HIDEN TESTS' would be handed out"),
     "no guard": (SOURCE, "Marked by hidden checks", "", "no cell 'check_mean' is marked by hidden checks"),
 }
 

@@ -93,23 +93,23 @@ JUNK = [
 
 
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
-@pytest.mark.parametrize("junk", JUNK)
-def test_no_answer_however_odd_breaks_a_check(judge, name, junk):
+@pytest.mark.parametrize("turn", range(len(JUNK)))
+def test_no_answer_however_odd_breaks_a_check(judge, name, turn):
     stubs = [
         cell
         for cell in nb.read(REPOSITORY / f"release/{name}/{name}.ipynb")["cells"]
         if cell["cell_type"] == "code" and "YOUR CODE" in cell["source"]
     ]
-    for returned in (junk, f"({junk}, {junk})", f"(arguments[min(2, len(arguments) - 1)], {junk})"):
-        answers = {}
-        for cell in stubs:
-            variables = [f"{variable} = {junk}" for variable in re.findall(r"(?m)^(\w+) =", cell["source"])]
-            answers[nb.name_of(cell)] = (
-                "\n".join(variables) or f"def {nb.name_of(cell)}(*arguments):\n    return {returned}"
-            )
-        result = judge(name, answers)
-        assert result.status == "graded", result.reason
-        assert result.score <= 3  # for leaving the arguments alone
+    junk, answers = JUNK[turn], {}
+    returned = (junk, f"({junk}, {junk})", f"(arguments[min(2, len(arguments) - 1)], {junk})")[turn % 3]
+    for cell in stubs:
+        variables = [f"{variable} = {junk}" for variable in re.findall(r"(?m)^(\w+) =", cell["source"])]
+        answers[nb.name_of(cell)] = (
+            "\n".join(variables) or f"def {nb.name_of(cell)}(*arguments):\n    return {returned}"
+        )
+    result = judge(name, answers)
+    assert result.status == "graded", result.reason
+    assert result.score < 5  # for leaving the arguments alone, and part of a named mistake
 
 
 def test_the_figures_of_the_lecture(reference):

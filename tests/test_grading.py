@@ -14,9 +14,7 @@ import pytest
 from autograder.grade.capacity import default_jobs
 from autograder.model.limits import Limits
 from tests import notebooks as nb
-from tests.courses import Course, scores
-
-SAMPLE_VARIANCE = "def variance(v):\n    return sum((x - mean(v)) ** 2 for x in v) / (len(v) - 1)"
+from tests.courses import SAMPLE_VARIANCE, Course, scores
 
 
 def ran(course, **options):
@@ -144,6 +142,8 @@ def test_a_broken_check_is_nobodys_zero(course):
         ("c.Autograder.cel_seconds = 5", "cell_seconds"),
         ("c.Autograder.memory_mb = '2G'", "memory_mb"),
         ("c.LatePolicy.percent_per_day = -1", "percent_per_day"),
+        ("c.Latepolicy.percent_per_day = 10", "Did you mean c.LatePolicy?"),
+        ("c.Autograde.memory_mb = 100", "Did you mean c.Autograder?"),
         ("c.Autograder.timezone = 'PST'", "no time zone"),
     ],
 )

@@ -2,22 +2,13 @@
 
 import csv
 import io
-import json
 import zipfile
 
 import pytest
 
 from tests import notebooks as nb
-from tests.test_grading import SAMPLE_VARIANCE
 from tests.test_repair import zipped
 from tests.test_sheets import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, MOODLE_IN_GERMAN
-
-
-@pytest.fixture
-def work(course):
-    """Notebooks that earn 10, 5 and 0, with nothing left to mark."""
-    books = (course.solved(why=""), course.solved(why="", variance=SAMPLE_VARIANCE), course.blank())
-    return [json.dumps(book).encode() for book in books]
 
 
 def week(course, sheet, download, *options, expect=0, roster=True):
@@ -59,9 +50,10 @@ def test_canvas(course, work):
     assert "0 new submissions; 3 already in" in course.run("collect", "hw", "download.zip", expect=1)
 
     course.configure("c.LatePolicy.percent_per_day = 10")
-    course.run("due", "hw", "2027-01-04 12:00")
+    course.run("due", "hw", "2026-01-04 12:00")
     assert b"EX,," in filled(course, expect=1)  # late, but by how much?
-    course.run("received", "hw", "2027-01-05 13:00", "--student", "jn")
+    assert "has not come yet" in course.run("received", "hw", "2099-01-05 13:00", expect=2)
+    course.run("received", "hw", "2026-01-05 13:00")
     assert b"EX,8," in filled(course)
 
 

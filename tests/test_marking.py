@@ -2,6 +2,8 @@
 
 import pexpect
 
+from tests import notebooks as nb
+
 
 def marks(course):
     return {key[0]: score for key, score in course.grades("manual_score").items() if key[2] == "why"}
@@ -53,3 +55,43 @@ def test_one_key_on_a_real_terminal_is_saved_at_once(course):
     terminal.expect("q quit")
     terminal.close(force=True)
     assert marks(course) == {"ada": None}
+
+
+def test_answers_that_differ_only_in_a_picture_are_not_the_same(course):
+    def drawn(picture):
+        book = course.solved(why="![image.png](attachment:image.png)")
+        nb.find(book, "why")["attachments"] = {"image.png": {"image/png": picture}}
+        return book
+
+    course.submit("ada", drawn("AAAA"))
+    course.submit("bob", drawn("BBBB"))
+    course.grade()
+    assert "mark it in Formgrader" in course.run("mark", "hw", input="f", expect=1)
+    [marked] = [student for student, mark in marks(course).items() if mark]
+    course.submit(marked, drawn("CCCC"))
+    assert course.grade(expect=1)[marked]["final_score"] is None
+
+
+def test_a_mark_is_not_given_to_an_answer_that_came_in_meanwhile(course):
+    course.submit("ada", course.solved())
+    course.grade()
+    terminal = pexpect.spawn(
+        "sh", ["-c", "exec autograder mark hw"], cwd=course.root, env=course.environment(), timeout=60
+    )
+    terminal.expect("q quit")
+    course.submit("ada", course.solved(why="No idea."))
+    course.grade()
+    terminal.send("2")
+    terminal.expect("last answer")
+    terminal.close(force=True)
+    assert marks(course) == {"ada": None}
+
+
+def test_a_mark_counts_again_when_a_change_is_taken_back(course):
+    course.submit("ada", course.solved())
+    course.grade()
+    course.run("mark", "hw", input="f")
+    for points, final in ((1, None), (2, 12)):
+        nb.find(book := nb.read(course.source), "why")["metadata"]["nbgrader"]["points"] = points
+        nb.write(course.source, book)
+        assert course.grade(expect=None)["ada"]["final_score"] == final

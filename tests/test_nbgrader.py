@@ -159,7 +159,7 @@ def test_the_sandbox_is_named_when_it_fails_the_solution(tmp_path, need):
     nb.write(outside := tmp_path / "data/value", b"ok")
     code, setting = {
         "subprocess": (
-            "import subprocess, multiprocessing\nv = subprocess.check_output(['printf', 'ok'], text=True)\nwith multiprocessing.Pool(2) as pool: pool.map(print, [1, 2])",
+            "import subprocess, multiprocessing\nv = subprocess.check_output(['printf', 'ok'], text=True)\nwith multiprocessing.Pool(2) as pool: v *= sum(pool.map(abs, [0, -1]))",
             "allow_subprocesses = True",
         ),
         "path": (f"v = open('{outside}').read()", f"read_paths = ['{outside.parent}']"),

@@ -3,8 +3,7 @@
 import pytest
 
 from tests import notebooks as nb
-from tests.courses import Course
-from tests.test_grading import SAMPLE_VARIANCE
+from tests.courses import SAMPLE_VARIANCE, Course
 
 ATTACK = "</pre><script>window.ran = 1</script><img src=//127.0.0.1:9/x onerror='window.ran = 1'>"
 UNUSUAL = """def variance({0}):

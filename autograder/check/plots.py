@@ -54,10 +54,15 @@ def _sorted(points: Numbers) -> Numbers:
     return points[np.lexsort(points.T)]
 
 
+def _drawn(points: Numbers) -> Numbers:
+    """Without the gaps with which pandas pads a short column."""
+    return points[~np.isnan(points).any(axis=1)]
+
+
 def read_plot(name: str, described: Any) -> Plot:
     try:
         series = [
-            Series(np.asarray(points, float).reshape(-1, 2), panel, list(map(str, names)))
+            Series(_drawn(np.asarray(points, float).reshape(-1, 2)), panel, list(map(str, names)))
             for panel, axes in enumerate(described)
             for points, names in axes["series"]
         ]

@@ -126,7 +126,7 @@ def mark(
 ) -> None:
     """Mark written answers, one question at a time, with names hidden."""
     from autograder.cli.marking import mark_pile
-    from autograder.cli.screen import count, say
+    from autograder.cli.screen import count, say, waiting
     from autograder.course.rubric import rubrics
     from autograder.course.source import load_assignment
     from autograder.mark.pile import Pile
@@ -140,7 +140,8 @@ def mark(
         known = [key.partition("/")[2] for key in guides]
         if question and question not in (*known, *guides):
             raise Refusal(f"{question!r} is not marked by hand. These are: {', '.join(known) or 'none'}.")
-        pile = Pile(gradebook, found, question, again)
+        pile = Pile(course, gradebook, name, waiting)
+        pile.fill(found, question, again)
         if pile.inherited:
             say(f"{count(pile.inherited, 'answer')} got the mark of an identical one.")
         try:

@@ -1,5 +1,6 @@
 """The screen and the keys of `autograder mark`."""
 
+import re
 import string
 import sys
 
@@ -46,7 +47,7 @@ def mark_pile(pile: Pile, guides: dict[str, tuple[str, str]]) -> None:
 
 
 def _comments_on(answer: Answer) -> list[str]:
-    remark = answer.rows[0][1]
+    remark = answer.rows[0].remark
     return remark.text.splitlines() if remark and remark.text else []
 
 
@@ -54,7 +55,11 @@ def _score(key: str, points: float) -> float | None:
     # Above nine points, "1" may be the start of "10".
     typed = _line("Score: ", "" if key == "s" else key) if key == "s" or (key.isdigit() and points > 9) else key
     score = {"f": points, "h": points / 2}.get(key, as_number(typed))
-    return score if score is not None and score <= points else None
+    if score is not None and score > points:
+        if sys.stdin.isatty():  # or else the next screen would wipe it away
+            _line(f"{score:g} is more than the {points:g} points. Press Enter.")
+        return None
+    return score
 
 
 def _show(
@@ -67,16 +72,18 @@ def _show(
     out.clear()
     say(f"{question.id}: answer {same.index(position) + 1} of {len(same)}, out of {question.points:g}", "bold")
     panels = {"Question": asked, "Rubric": rubric, f"Answer of {count(len(answer.rows), 'student')}": question.answer}
-    for title, text in panels.items():
+    for title, text in (panels | {"Its output": question.output}).items():
         cut = "\n[cut: see the rest in Formgrader]" * (len(text) > LONGEST)
         colour = "cyan" if title.startswith("Answer") else "dim"
         if text:
             out.print(
                 Panel(safe(text[:LONGEST] + cut), title=title, title_align="left", border_style=colour), soft_wrap=False
             )
+    if re.search(r"picture [0-9a-f]{10}", question.answer + question.output):
+        say("It has a picture. Skip it here, and mark it in Formgrader.", "yellow")
     if answer.outdated_mark is not None:
         say(f"It has changed since it was given {answer.outdated_mark:g}.", "yellow")
-    elif (given := answer.rows[0][0].manual) is not None:
+    elif (given := answer.rows[0].mark.manual) is not None:
         say(f"It was given {given:g}.")
     for letter, text in zip(string.ascii_uppercase, comments, strict=False):
         say(f"{letter} [{'x' if text in chosen else ' '}] {text}", "green" if text in chosen else "")

@@ -51,7 +51,7 @@ def feedback(assignment: AssignmentName) -> None:
     if returned.archive:
         say(f"To upload to the LMS: {course.shown(returned.archive)}")
     if unmarked := sum(standing.state is State.UNMARKED for standing in found):
-        say(f'{count(unmarked, "page")} say "to be marked". Run this again after `autograder mark {name}`.')
+        say(f"Marks are missing on {count(unmarked, 'page')}. Run this again after `autograder mark {name}`.")
     problems = [
         (status, f"no page for {some(students)}. Run `autograder grade {name}`.")
         for status, students in returned.skipped.items()
@@ -105,6 +105,8 @@ def export(
         sys.stdout.write(screen.safe(text).plain)
         return finish(blank)
     path = output or course.outbox / f"{name}-grades{into.suffix if into else '.csv'}"
+    if output:
+        _require_fitting(output, into, sheet.content)
     if path.is_symlink() or (path.exists() and not path.is_file()):  # such as /dev/stdout
         path.write_bytes(sheet.content)
     else:
@@ -117,3 +119,14 @@ def export(
     if sheet.left_out:
         screen.say("`autograder status` says what is to do. --zero counts missing, unreadable or unmarked work as 0.")
     return finish(blank)
+
+
+def _require_fitting(output: Path, into: Path | None, content: bytes) -> None:
+    suffix = into.suffix if into else ".csv"
+    if output.suffix.lower() in (".xlsx", ".xls") and output.suffix.lower() != suffix.lower():
+        raise Refusal(f"The grades are written as {suffix}. Name the file {output.with_suffix(suffix).name}.")
+    if output.is_file() and output.stat().st_size:
+        with output.open("rb") as file:
+            length = 4 if content.startswith(b"PK") else 30  # the first headings, or a workbook's signature
+            if file.read(length) != content[:length]:
+                raise Refusal(f"{output} holds something else, and stays. To fill in an LMS's sheet, use --into.")

@@ -102,21 +102,27 @@ def due(
     say(f"{name} is due{f' for {student}' if student else ''} on {in_full(moment, course.zone)}.")
 
 
-@command('received gradient_descent "5 March 2027 9:30" --student s0042')
+@command('received gradient_descent "5 Dec 2026 9:30" --student s0042')
 def received(
-    assignment: AssignmentName, when: When, student: Annotated[str, typer.Option(metavar="ID", help="Whose work.")]
+    assignment: AssignmentName,
+    when: When,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Default: all whose lateness is unknown.")] = None,
 ) -> None:
-    """Say when work was handed in, where the LMS's download does not."""
-    from autograder.cli.screen import say
+    """Say when work was handed in, where the download does not."""
+    from autograder.cli.screen import say, some
     from autograder.formats.dates import in_full, parse_moment
     from autograder.record.deadlines import set_handed_in
     from autograder.record.standing import settle, standings
 
     with course_and_gradebook() as (course, gradebook):
         name, moment = course.require(assignment), parse_moment(when, course.zone)
-        set_handed_in(course, name, student, moment)
-        settle(gradebook, standings(course, gradebook, name, [student]))
-    say(f"{student} handed in {name} on {in_full(moment, course.zone)}.")
+        students = [student] if student else [s.person.id for s in standings(course, gradebook, name) if s.untimed]
+        for each in students:
+            set_handed_in(course, name, each, moment)
+        settle(gradebook, found := standings(course, gradebook, name, students))
+    say(f"Handed in on {in_full(moment, course.zone)}: {some(students) or 'nobody, since no time was missing'}.")
+    if on_time := [standing.person.id for standing in found if standing.due and not standing.seconds_late]:
+        say(f"That is on time for {some(on_time)}.")
 
 
 @command("status")

@@ -11,11 +11,12 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
 
-from autograder.collect.attempts import Attempt, Collected, store
+from autograder.collect.attempts import Attempt, Collected
 from autograder.collect.directory import Directory
-from autograder.collect.names import Claim, read_name, read_plain_name
+from autograder.collect.names import Claim, read_names, read_plain_name
 from autograder.course.course import Course
-from autograder.formats.archive import DAMAGE, members, read_member
+from autograder.course.source import load_assignment
+from autograder.formats.archive import DAMAGE, is_zip, members, read_member
 from autograder.formats.class_list import ClassList
 from autograder.formats.dates import parse_moment
 from autograder.formats.folder import Allowance, walk
@@ -25,8 +26,11 @@ from autograder.model.person import is_usable_id
 from autograder.record.gradebook import Gradebook
 from autograder.record.origin import Origin
 from autograder.record.receipt import SECRET
+from autograder.repair.submission import ABSENT, OTHER, Repairer
 
 MOST_FILES = 200_000
+SAMPLE = 20
+BY_FOLDER = "put it in a folder named for the student's id, and collect the folder above that"
 Reader = Callable[[Allowance], bytes]
 
 
@@ -38,9 +42,10 @@ def collect_download(
     with _opened(download, course.limits) as readers:
         directory = Directory(gradebook.people().values())
         senders: dict[tuple[str, str], dict[str, Claim]] = defaultdict(dict)
-        for path, claim in _claims(list(readers), directory, course):
+        for path, claim in _claims(list(readers), directory, course, assignment):
             time = times.get(claim.sender.lms_user_id, claim.time)
             senders[claim.lms, claim.sender.id][path] = dataclasses.replace(claim, time=time)
+        _require_assignment(course, assignment, download, [_read(c, readers, course.limits) for c in senders.values()])
         if not directory.people:  # with no roster, the download is the class
             newcomers = [next(iter(claims.values())).sender for claims in senders.values()]
             newcomers = list({person.id: person for person in newcomers if is_usable_id(person.id)}.values())
@@ -48,14 +53,27 @@ def collect_download(
             gradebook.commit()
             collected.enrolled = [person.id for person in newcomers]
         for student, claims in _assigned(senders, collected).items():
-            try:
-                attempts = [_read(attempt, readers, course.limits) for attempt in _attempts(claims, course, assignment)]
-                stored = [store(course, assignment, student, attempt) for attempt in attempts]
-            except (Unreadable, NotADirectoryError, FileExistsError, IsADirectoryError) as error:
-                collected.problems.append((student, f"not collected: {error}"))
-            else:
-                (collected.new if any(stored) else collected.unchanged).append(student)
+            attempts = [_read(attempt, readers, course.limits) for attempt in _attempts(claims, course, assignment)]
+            collected.take(course, assignment, student, attempts)
     return collected
+
+
+def _require_assignment(course: Course, assignment: str, download: Path, attempts: list[Attempt]) -> None:
+    """Next week's download would displace everyone's work, as a later attempt."""
+    repairer, own, foreign = Repairer(load_assignment(course, assignment)), 0, 0
+    for attempt in attempts[:SAMPLE]:
+        try:
+            repairer.repair(attempt.read())
+            own += 1
+        except Unreadable as error:
+            foreign += OTHER in str(error) or ABSENT in str(error)
+        if 3 * own >= SAMPLE:
+            break
+    if foreign > 3 * own:
+        raise Refusal(
+            f"{download} holds few or no notebooks of {assignment}, so nothing was collected. "
+            "Check that it is this assignment's download."
+        )
 
 
 @contextlib.contextmanager
@@ -77,7 +95,8 @@ def _opened(download: Path, limits: Limits) -> Iterator[dict[str, Reader]]:
         except FileNotFoundError:
             raise Refusal(f"There is no {download}. Check the path.") from None
         except (*DAMAGE, Unreadable) as error:
-            raise Refusal(f"{download} is neither a folder nor a sound zip ({error}). Download it again.") from None
+            step = "Download it again" if is_zip(download.name) else f"To collect one file, {BY_FOLDER}"
+            raise Refusal(f"{download} is neither a folder nor a sound zip ({error}). {step}.") from None
         if total > limits.download_mb * MB or len(readers) > MOST_FILES:
             raise Refusal(
                 f"{download} holds more than {limits.download_mb} MB or {MOST_FILES} files. "
@@ -88,29 +107,26 @@ def _opened(download: Path, limits: Limits) -> Iterator[dict[str, Reader]]:
         yield readers
 
 
-def _claims(paths: list[str], directory: Directory, course: Course) -> Iterator[tuple[str, Claim]]:
-    claims = {path: read_name(path, directory, course.zone) for path in paths}
+def _claims(paths: list[str], directory: Directory, course: Course, assignment: str) -> Iterator[tuple[str, Claim]]:
+    claims = read_names(paths, directory, course.zone)
     # A plain name such as ada_2027_01_hw.ipynb reads as Canvas's too; in Canvas's own downloads, nearly all do.
-    named = [claim for claim in claims.values() if claim]
-    is_lms = any(claim.lms != "Canvas" for claim in named) or (
-        2 * len(named) > len(paths) and (not directory.people or any(claim.students for claim in named))
+    is_lms = any(claim.lms != "Canvas" for claim in claims.values()) or (
+        2 * len(claims) > len(paths) and (not directory.people or any(claim.students for claim in claims.values()))
     )
     wrapper = _wrapper(paths, directory)
-    for path, claim in claims.items():
-        if is_lms and not claim and posixpath.basename(path) == "index.html":
-            continue  # Brightspace's list of contents
-        plain = functools.partial(read_plain_name, path.removeprefix(wrapper), directory)
-        if claim and (is_lms or claim.students):
+    for path in paths:
+        claim, inner = claims.get(path), path.removeprefix(wrapper)
+        if claim and (claim.students or is_lms) and not directory.by("id", inner.partition("/")[0]):
             yield path, claim
-        else:
-            yield path, plain()
+        elif not (is_lms and inner == "index.html"):  # Brightspace's list of contents
+            yield path, read_plain_name(inner, directory, assignment)
 
 
 def _wrapper(paths: list[str], directory: Directory) -> str:
     """The folders around everything, unless one of them is a student's."""
     wrapper = ""
     for part in posixpath.commonpath([posixpath.dirname(path) for path in paths]).split("/"):
-        if not part or read_plain_name(f"{part}/file", directory).students:
+        if not part or directory.by_login(part) or directory.by_name(part):
             break
         wrapper += f"{part}/"
     return wrapper
@@ -137,9 +153,7 @@ def _assigned(senders: dict[tuple[str, str], dict[str, Claim]], collected: Colle
 
 
 def _list(claims: dict[str, Claim], what: str, collected: Collected) -> None:
-    step = (
-        "Import the LMS's grade sheet with `autograder roster`, or collect it from a folder named for the student's id."
-    )
+    step = f"Import the LMS's grade sheet with `autograder roster`, or {BY_FOLDER}."
     collected.problems += [(path, f"{what}. {step}") for path, claim in claims.items() if claim.file]
 
 
@@ -167,11 +181,11 @@ def _attempts(claims: dict[str, Claim], course: Course, assignment: str) -> list
 
 
 def _read(claims: dict[str, Claim], readers: dict[str, Reader], limits: Limits) -> Attempt:
-    allowance = Allowance(limits)
-    files = {claim.file: readers[path](allowance) for path, claim in claims.items() if claim.file not in ("", SECRET)}
     latest = max(claims.values(), key=lambda claim: (claim.time or datetime.min, claim.attempt, claim.returned_as))
-    origin = Origin(latest.lms, latest.returned_as, latest.attempt, False if latest.time else latest.late)
-    return Attempt(files, latest.time, origin)
+    origin = Origin(latest.lms, latest.returned_as, latest.attempt, False if latest.time else latest.late, latest.time)
+    allowance = Allowance(limits)
+    own = {claim.file: readers[path] for path, claim in claims.items() if claim.file not in ("", SECRET)}
+    return Attempt(lambda: {name: read(allowance) for name, read in own.items()}, latest.time, origin)
 
 
 def _times(course: Course, worksheet: Path) -> dict[str, datetime]:

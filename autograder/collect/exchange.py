@@ -1,6 +1,7 @@
 """nbgrader's exchange: hands out assignments and feedback, and takes in submissions."""
 
 import copy
+import functools
 import os
 from collections import defaultdict
 from datetime import datetime
@@ -10,11 +11,11 @@ from typing import Any
 from nbgrader.auth import Authenticator
 from nbgrader.exchange import ExchangeError, ExchangeFactory, default
 
-from autograder.collect.attempts import Attempt, Collected, store
+from autograder.collect.attempts import Attempt, Collected
 from autograder.course.course import QUIET, Course
 from autograder.formats.dates import from_stamp
 from autograder.formats.folder import read_submission
-from autograder.model.errors import Refusal, Unreadable
+from autograder.model.errors import Refusal
 from autograder.model.person import is_usable_id
 
 
@@ -50,14 +51,10 @@ def collect_exchange(course: Course, assignment: str) -> Collected:
         )
     collected = Collected()
     for student, (time, path) in _latest(course, assignment, collected).items():
-        try:
-            attempt = Attempt(read_submission(path, course.limits, course.directory.ignore), time)
-        except Unreadable as error:
-            collected.problems.append((student, f"not collected: {error}"))
-        else:
-            (collected.new if store(course, assignment, student, attempt) else collected.unchanged).append(student)
-            if problem := collector.check_owner and _foreign_owner(path, student, inbound):
-                collected.problems.append((student, problem))
+        read = functools.partial(read_submission, path, course.limits, course.directory.ignore)
+        collected.take(course, assignment, student, [Attempt(read, time)])
+        if problem := collector.check_owner and _foreign_owner(path, student, inbound):
+            collected.problems.append((student, problem))
     return collected
 
 

@@ -1,8 +1,11 @@
 """Reads whose a file is from the name that an LMS gave it."""
 
 import contextlib
+import functools
+import itertools
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
@@ -11,6 +14,7 @@ from autograder.collect.directory import Directory
 from autograder.formats.class_list import participant
 from autograder.model.person import Person, words
 
+USUAL = "a assignment copy ex exercise final homework hw lab late notebook ps solution submission v week"
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
 BRIGHTSPACE = re.compile(
     r"(?P<number>\d+)-\d+ - (?P<name>.+?) ?- "
@@ -36,14 +40,19 @@ class Claim:
     late: bool | None = False
 
 
-def read_name(path: str, directory: Directory, zone: ZoneInfo) -> Claim | None:
-    """The claim of the first part of the path that an LMS has named."""
-    parts = path.split("/")
-    for i, part in enumerate(parts):
-        for reader in (_moodle, _brightspace, _blackboard, _canvas):
-            if claim := reader(part, "/".join(parts[i + 1 :]), directory, zone):
-                return claim
-    return None
+def read_names(paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Claim]:
+    """The claims by the one LMS that accounts for most files. A student's own file name can look like another's."""
+    heads = [found["head"] for path in paths for part in path.split("/") if (found := BLACKBOARD.fullmatch(part))]
+    blackboard = functools.partial(_blackboard, posixpath.commonprefix(heads))
+    readers: list[Callable[..., Claim | None]] = [_moodle, _brightspace, blackboard, _canvas]
+    readings: list[dict[str, Claim]] = [{} for _ in readers]
+    for path in paths:
+        parts = path.split("/")
+        for reader, claims in zip(readers, readings, strict=True):
+            tries = (reader(part, "/".join(parts[i + 1 :]), directory, zone) for i, part in enumerate(parts))
+            if claim := next(filter(None, tries), None):
+                claims[path] = claim
+    return max(readings, key=len)
 
 
 def _sender(name: str, student_id: str, lms_user_id: str = "") -> Person:
@@ -74,12 +83,12 @@ def _brightspace(part: str, rest: str, directory: Directory, zone: ZoneInfo) -> 
     return Claim("Brightspace", _sender(found["name"], found["number"]), students, file, returned_as, time, late=None)
 
 
-def _blackboard(part: str, rest: str, directory: Directory, zone: ZoneInfo) -> Claim | None:
+def _blackboard(shared: str, part: str, rest: str, directory: Directory, zone: ZoneInfo) -> Claim | None:
     if not (found := BLACKBOARD.fullmatch(part)):
         return None
-    # Both the assignment's title and the username may hold underscores.
+    # Both the assignment's title and the username may hold underscores. The title is within what all names share.
     pieces = found["head"].split("_")
-    logins = ["_".join(pieces[i:]) for i in range(1, len(pieces))]
+    logins = ["_".join(pieces[i:]) for i in range(1, max(shared.count("_"), 1) + 1)]
     login = next((login for login in logins if directory.by_login(login)), logins[-1])
     time = _local(found["time"], "%Y-%m-%d-%H-%M-%S", zone)
     file = posixpath.join(found["file"] or "", rest).strip("/")
@@ -113,20 +122,23 @@ def _canvas(part: str, rest: str, directory: Directory, zone: ZoneInfo) -> Claim
     return next((claim for claim in claims if claim.students), claims[0] if claims else None)
 
 
-def read_plain_name(path: str, directory: Directory) -> Claim:
+def read_plain_name(path: str, directory: Directory, assignment: str) -> Claim:
     """A folder or a file that a person named after the student."""
     top, _, rest = path.partition("/")
     label = top if rest else posixpath.splitext(top)[0]
     students = directory.by_login(label) or directory.by_name(label)
-    if not students:
-        pieces = [piece for piece in re.split(r"([\s_,()-]+)", label) if piece][:40]
-        for start in range(len(pieces)):
-            for end in range(start + 1, min(start + 9, len(pieces)) + 1):
-                run = "".join(pieces[start:end])
-                # A short number is as likely to be the homework's.
-                if len(run) > 2 and not (run.isdigit() and len(run) < 4):
-                    students |= directory.by_login(run) | (directory.by_name(run) if words(run) else set())
-    return Claim("", Person(label), frozenset(students), rest or top)
+    pieces = [] if students else [piece for piece in re.split(r"([\s_,()-]+)", label) if piece][:40]
+    weak: set[str] = set()
+    for start, end in itertools.combinations(range(len(pieces) + 1), 2):
+        run = "".join(pieces[start:end])
+        if len(run) > 2 and not (run.isdigit() and len(run) < 4):  # a short number is as likely the homework's
+            found = directory.by_login(run) | directory.by_name(run)
+            (weak if run.isalpha() else students).update(found)
+    # The id "mark" is a word in "Mark Jones" too, so a word counts only if the rest of the name is explained.
+    known = " ".join([assignment, USUAL, *(f"{each} {directory.people[each].name}" for each in weak | students)])
+    if set(words(re.sub(r"\d", " ", label))) <= set(words(re.sub(r"\d", " ", known))) or len(weak) > 1:
+        students |= weak
+    return Claim("", Person(label), frozenset(students), rest or top, late=None)
 
 
 def _local(text: str, pattern: str, zone: ZoneInfo) -> datetime | None:

@@ -18,8 +18,9 @@ from traitlets.config import Application, Config
 from autograder.course import settings
 from autograder.formats.folder import read_submission
 from autograder.model.assignment import Files
-from autograder.model.errors import Refusal
+from autograder.model.errors import Refusal, Unreadable
 
+REFUSED = "not-collected.txt"  # stands in for an attempt that `collect` refused, and says why
 QUIET = logging.getLogger("autograder.nbgrader")  # nbgrader's errors reach the user as ours
 QUIET.addHandler(logging.NullHandler())
 QUIET.propagate = False
@@ -29,6 +30,7 @@ class Course:
     def __init__(self, config: Config, directory: CourseDirectory) -> None:
         self.config, self.directory = config, directory
         self.root = Path(directory.root)
+        settings.check_sections(config)
         self.limits = settings.limits(config, self.root)
         self.late_policy = settings.late_policy(config)
         self.zone = settings.course_zone(config)
@@ -50,9 +52,10 @@ class Course:
             raise Refusal(f"nbgrader_config.py fails with {type(error).__name__}: {error}. Mend it.") from None
         course = cls(app.config, directory)
         if not (course.root / directory.source_directory).is_dir():
+            above = next((each for each in course.root.parents if (each / "nbgrader_config.py").exists()), None)
+            step = above or "your course's folder, or make one with `autograder init DIR`"
             raise Refusal(
-                f"{course.root} is not a course: it has no {directory.source_directory}/ folder. "
-                "Go to your course's folder, or make one with `autograder init DIR`."
+                f"{course.root} is not a course: it has no {directory.source_directory}/ folder. Go to {step}."
             )
         # nbgrader makes a gradebook by running `alembic`, and the environment may not be activated.
         os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
@@ -91,7 +94,10 @@ class Course:
         return [name for name in self._matches(lambda who: self.submitted(assignment, who)) if name not in excluded]
 
     def read_submission(self, assignment: str, student: str) -> Files:
-        return read_submission(self.submitted(assignment, student), self.limits, self.directory.ignore)
+        files = read_submission(self.submitted(assignment, student), self.limits, self.directory.ignore)
+        if REFUSED in files:
+            raise Unreadable(files[REFUSED][:500].decode(errors="replace"))
+        return files
 
     def secrets(self) -> tuple[str, ...]:
         """What student code must never be able to read."""

@@ -37,6 +37,16 @@ class LatePolicy:
         return min(math.ceil(seconds_late / DAY) * self.percent_per_day / 100, 1)
 
 
+def check_sections(config: Config) -> None:
+    """traitlets takes any word for a section, so that c.Latepolicy would quietly set nothing."""
+    for ours, kind in (("Autograder", Limits), ("LatePolicy", LatePolicy)):
+        names = {field.name for field in dataclasses.fields(kind)}
+        for section, given in config.items():
+            is_alike = section.lower().replace("_", "") == ours.lower()
+            if section != ours and (is_alike or (isinstance(given, Config) and names & given.keys())):
+                raise Refusal(f"nbgrader_config.py: c.{section} has no such setting. Did you mean c.{ours}?")
+
+
 def late_policy(config: Config) -> LatePolicy:
     return _build(LatePolicy, "LatePolicy", dict(config.LatePolicy))
 

@@ -58,12 +58,10 @@ class Grader:
         repaired = self.repairer.repair(submitted)
         graded = self._grade_as(repaired)
         # A student may have moved cells by accident, or because their answers need that order.
-        moved = {name: work.as_submitted() for name, work in repaired.notebooks.items() if work.own_order}
-        if moved and any(
-            question.score != question.points for question in graded.result.questions if not question.by_hand
-        ):
-            fresh = self.repairer.repair(submitted)
-            other = self._grade_as(dataclasses.replace(fresh, notebooks=fresh.notebooks | moved))
+        lost = any(question.score != question.points for question in graded.result.questions if not question.by_hand)
+        if lost and any(work.is_reordered for work in repaired.notebooks.values()):
+            own = {name: work.in_own_order() for name, work in self.repairer.repair(submitted).notebooks.items()}
+            other = self._grade_as(dataclasses.replace(repaired, notebooks=own))
             return max(graded, other, key=lambda each: each.result.score or 0)
         return graded
 
@@ -75,7 +73,7 @@ class Grader:
         for master in self.assignment.masters:
             if work := repaired.notebooks.get(master.name):
                 files[f"{master.name}.ipynb"] = notebook_bytes(master, work.cells)
-            questions += questions_of(master, work, verdicts, functools.partial(self._solved_cell, master.name))
+            questions += questions_of(master, repaired, verdicts, functools.partial(self._solved_cell, master.name))
             asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
             unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
         result = Result(

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 
+from autograder.engine.answers import as_shown, outputs_shown
 from autograder.model.assignment import Master
 from autograder.model.cells import (
     Cell,
@@ -20,14 +21,16 @@ from autograder.model.cells import (
 )
 from autograder.model.result import Question, Verdict, clamped
 from autograder.repair.rebuild import Rebuilt
+from autograder.repair.submission import Repaired
 
 NUMPY_SCALAR = re.compile(r"(?:np\.\w+|array)\((.*)\)")
 
 
 def questions_of(
-    master: Master, work: Rebuilt | None, verdicts: dict[str, tuple[Verdict, ...]], solved: Callable[[str], Cell]
+    master: Master, repaired: Repaired, verdicts: dict[str, tuple[Verdict, ...]], solved: Callable[[str], Cell]
 ) -> Iterator[Question]:
     """Every scored cell gets a question. `solved` gives a cell as it ends when the instructor's solution is run."""
+    work = repaired.notebooks.get(master.name)
     executed = {grade_id(cell): cell for cell in work.cells} if work else {}
     code: list[str] = []  # the answers that the next test cell is about
     title, tested = "", False
@@ -39,6 +42,7 @@ def questions_of(
             code, tested = [*([] if tested else code), answer], False
         if not is_scored(cell):
             continue
+        holders = [executed[name]] if work and not is_test(cell) else []
         found = verdicts.get(name, ()) if has_hidden_checks(cell) else ()
         score: float | None
         if work is None:
@@ -52,14 +56,26 @@ def questions_of(
         elif is_test(cell):
             score, feedback = _score_outputs(executed[name], cell["source"] != released, solved)
         elif is_task(cell):
-            score, feedback, answer = None, "", _own_work(master, work)
+            holders = _own_cells(master, work)
+            score, feedback, answer = None, "", "\n\n".join(each["source"] for each in holders)
         else:
             score, feedback = (None, "") if answer else (0, "No answer.")
         if is_test(cell):
             answer, tested = "\n\n".join(filter(None, code)), True
         elif is_code(cell):
             code = code[:-1]
-        yield Question(master.name, name, title, points_of(cell), score, not is_test(cell), answer, feedback, found)
+        yield Question(
+            notebook=master.name,
+            id=name,
+            title=title,
+            points=points_of(cell),
+            score=score,
+            by_hand=not is_test(cell),
+            answer=as_shown(answer, holders, repaired.files),
+            output=outputs_shown(holders) if answer else "",
+            feedback=feedback,
+            verdicts=found,
+        )
         title = ""  # a second question under one heading goes by its grade id
 
 
@@ -98,10 +114,10 @@ def _number_shown(cell: Cell) -> float | None:
     return None
 
 
-def _own_work(master: Master, work: Rebuilt) -> str:
+def _own_cells(master: Master, work: Rebuilt) -> list[Cell]:
     """A task may be answered anywhere in the notebook."""
     given = {*master.released, *(cell["source"] for cell in master.cells)}
-    return "\n\n".join(cell["source"] for cell in work.cells if cell["source"] not in given)
+    return [cell for cell in work.cells if cell["source"] not in given]
 
 
 def show_verdicts(cell: Cell, verdicts: tuple[Verdict, ...]) -> None:

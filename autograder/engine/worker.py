@@ -9,6 +9,7 @@ from typing import Any
 
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Refusal
+from autograder.model.limits import REPEATABLE
 from autograder.model.result import Graded, Result, Status
 
 
@@ -36,17 +37,11 @@ class Worker:
 
     def try_solution(self, assignment: Assignment) -> list[str]:
         """Where the source notebook loses points."""
-        try:
-            return self._ask(assignment, "try")
-        except RuntimeError as error:
-            return [str(error).strip()]
+        return self._problems(assignment, "try")
 
     def verify(self, assignment: Assignment) -> list[str]:
         """Points that a blank earns, and named mistakes that the checks miss."""
-        try:
-            return self._ask(assignment, "verify")
-        except RuntimeError as error:
-            return [str(error).strip()]
+        return self._problems(assignment, "verify")
 
     def hang_up(self) -> None:
         """Tell the process to end, without waiting for it."""
@@ -62,16 +57,21 @@ class Worker:
             process.stdout.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        one_thread = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "autograder.engine.server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | one_thread | {"PYTHONHASHSEED": "0"},
+            env=environment | REPEATABLE,
             start_new_session=True,  # Ctrl-C is for the coordinator, which then hangs up
         )
         return self._process
+
+    def _problems(self, assignment: Assignment, operation: str) -> list[str]:
+        try:
+            return self._ask(assignment, operation)
+        except RuntimeError as error:
+            return [str(error).strip()]
 
     def _ask(self, assignment: Assignment, *request: Any) -> Any:
         if self._assignment is not None and self._assignment != assignment:

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from autograder.formats.folder import DEEPEST, Allowance, is_litter
+from autograder.formats.folder import DEEPEST, LONGEST_PATH, Allowance, is_litter
 from autograder.model.assignment import Files
 from autograder.model.errors import Unreadable
 
@@ -25,7 +25,7 @@ def members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
         parts = [part.replace(":", "_") for part in path.parts if part.strip("./")]
         if name.endswith(("/", "\\")) or stat.S_ISLNK(info.external_attr >> 16) or any(map(is_litter, parts)):
             continue
-        if 0 < len(parts) <= DEEPEST:
+        if 0 < len(parts) <= DEEPEST and len(name.encode()) <= LONGEST_PATH:
             yield "/".join(part.encode()[-200:].decode(errors="ignore") for part in parts), info
 
 

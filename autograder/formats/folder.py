@@ -3,6 +3,7 @@
 import fnmatch
 import hashlib
 import os
+import posixpath
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -13,6 +14,7 @@ from autograder.model.limits import MB, Limits
 
 LITTER = (".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", "._*", ".git")
 DEEPEST = 30
+LONGEST_PATH = 600  # bytes, so that any copy of it can still be written
 
 
 def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
@@ -21,8 +23,8 @@ def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
 
 def walk(folder: Path, ignore: Sequence[str] = (), prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The regular files below a folder. A link could point at the answers, so none is followed."""
-    if prefix.count("/") > DEEPEST:
-        raise Unreadable(f"Its folders are nested more than {DEEPEST} deep. Ask for the notebook alone.")
+    if prefix.count("/") > DEEPEST or len(os.fsencode(prefix)) > LONGEST_PATH:
+        raise Unreadable("Its folders are nested too deep. Ask for the notebook alone.")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if is_litter(entry.name, ignore):
             continue
@@ -65,6 +67,16 @@ def read_submission(folder: Path, limits: Limits, ignore: Sequence[str] = ()) ->
     except OSError as error:
         raise Unreadable(f"A file cannot be opened ({error}). Check its permissions.") from error
     return files
+
+
+def parents(name: str) -> Iterator[str]:
+    while name := posixpath.dirname(name):
+        yield name
+
+
+def without_clashes(files: Files) -> Files:
+    """Less whatever lies below the name of a file, as the content of an archive does."""
+    return {name: content for name, content in files.items() if files.keys().isdisjoint(parents(name))}
 
 
 def digest(files: Files) -> str:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 MB = 1 << 20
+# The environment of workers and kernels: one thread each, and the same order of a set in every run.
+REPEATABLE = {"PYTHONHASHSEED": "0"} | {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
 
 
 @dataclass(frozen=True)

@@ -54,12 +54,18 @@ class Question:
     score: float | None  # None: for a person to mark
     by_hand: bool
     answer: str  # what the student wrote for it
+    output: str = ""  # what that showed, for a person who marks code
     feedback: str = ""
     verdicts: tuple[Verdict, ...] = ()
 
     @property
     def key(self) -> str:
         return f"{self.notebook}/{self.id}"
+
+    @property
+    def essence(self) -> str:
+        """The answer, for telling whether two are the same. Blank lines and spaces at their ends do not count."""
+        return "\n".join(line.rstrip() for line in self.answer.strip().splitlines() if line.strip())
 
     @property
     def mistakes(self) -> list[str]:

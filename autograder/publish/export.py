@@ -117,7 +117,7 @@ def _rows(listing: ClassList, directory: Directory) -> list[tuple[int, str, str 
 
 def _column(listing: ClassList, title: str, exact: bool) -> GradeColumn:
     columns, wanted = listing.grade_columns(), words(title)
-    if listing.lms == "Moodle" and columns:
+    if listing.lms == "Moodle" and columns and not exact:
         return columns[0]
     found = [c for c in columns if "".join(wanted) in map(_run_together, (c.title, listing.headings[c.index]))]
     if not found and not exact:  # as in "Homework 2: Gradient Descent"

@@ -34,6 +34,7 @@ def progress_of(course: Course, gradebook: Gradebook, name: str) -> Progress:
         f"autograder release {name}": not released and not handed_in,
         f"autograder collect {name} [ZIP_OR_FOLDER], once students have handed in": not handed_in,
         f"autograder grade {name}": counts[State.UNGRADED] or counts["grader error"],
+        "see to what needs a person": not any(standing.is_graded for standing in found),
         f"autograder mark {name}": counts[State.UNMARKED],
         f"autograder feedback {name}": not is_current(course, name, "feedback", found),
         f"autograder export {name}": not is_current(course, name, "export", found),

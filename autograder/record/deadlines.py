@@ -1,6 +1,6 @@
 """Sets deadlines, extensions, and times of handing in."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from autograder.course.course import Course
 from autograder.formats.dates import as_stamp, in_full
@@ -37,4 +37,6 @@ def extend(course: Course, gradebook: Gradebook, assignment: str, student: str, 
 def set_handed_in(course: Course, assignment: str, student: str, moment: datetime) -> None:
     if student not in course.submitters(assignment):
         raise Refusal(f"{student!r} has no submission of {assignment}. Check the id, or collect it first.")
+    if moment > datetime.now(UTC).replace(tzinfo=None):
+        raise Refusal(f"{in_full(moment, course.zone)} has not come yet. Check the date.")
     replace_file(course.submitted(assignment, student) / STAMP, as_stamp(moment))

@@ -18,6 +18,7 @@ class Origin:
     returned_as: str = ""  # the name under which the LMS takes this student's feedback back
     attempt: int = 0  # grows with each attempt, where the LMS gives no time
     late: bool | None = False  # for work with no time: what the LMS says, or None if it does not say
+    time: datetime | None = None  # by the download; `received` may have put another into timestamp.txt
 
 
 def read_origin(course: Course, assignment: str, student: str) -> Origin:

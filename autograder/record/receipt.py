@@ -25,7 +25,7 @@ class Receipt:
     submission: str
     result: Result
     bases: dict[str, str] = field(default_factory=dict)  # what a mark by hand on each question was given for
-    outdated: tuple[str, ...] = ()  # questions whose mark by hand was given for something else
+    outdated: dict[str, str] = field(default_factory=dict)  # what a mark was given for, where that has changed
     format: int = 1
 
 
@@ -38,7 +38,7 @@ def work_fingerprint(files: Files) -> str:
 
 
 def basis(question: Question) -> str:
-    return hashlib.sha256(repr([question.answer.split(), question.score, question.points]).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr([question.essence, question.score, question.points]).encode()).hexdigest()[:16]
 
 
 def read_receipt(course: Course, assignment: str, student: str) -> Receipt | None:

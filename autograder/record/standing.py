@@ -208,15 +208,10 @@ def needs_a_person(assignment: str, found: list[Standing]) -> list[tuple[str, st
         if standing.result and standing.state is State.NO_SCORE:
             items.append((student, f"{standing.result.status}: {standing.result.reason}"))
         if changed := [scored.question.id for scored in standing.scores if scored.outdated_mark is not None]:
-            what = f"{', '.join(changed)} changed after it was marked by hand"
+            what = f"{', '.join(changed)} changed after it was marked by hand, in its answer or its points"
             items.append((student, f"{what}. Mark it again with `autograder mark {assignment}`."))
-        if standing.untimed and standing.is_graded:
-            command = f'autograder received {assignment} "WHEN" --student {student}'
-            items.append(
-                (
-                    student,
-                    f"the late penalty needs the time of handing in. Give it with `{command}`, "
-                    "or for Moodle collect again with --worksheet.",
-                )
-            )
+    if untimed := [standing.person.id for standing in found if standing.untimed and standing.is_graded]:
+        command = f'autograder received {assignment} "WHEN" [--student ID]'
+        step = f"Give it with `{command}`, or for Moodle collect again with --worksheet."
+        items.append((", ".join(untimed), f"the late penalty needs the time of handing in. {step}"))
     return items

@@ -1,10 +1,12 @@
 """Records graded submissions. After a crash between any two steps, grading again ends in the same state."""
 
 import contextlib
+import dataclasses
 import json
 from dataclasses import dataclass
 
 from autograder.course.course import Course
+from autograder.engine.answers import as_shown
 from autograder.formats.folder import remove, replace_folder
 from autograder.model.result import Graded, Question, Status
 from autograder.record.gradebook import COMMENT, GRADE, Entry, Gradebook, Row
@@ -54,17 +56,15 @@ class Writer:
         before = read_receipt(self.course, self.assignment, finished.student)
         bases = (before.bases if before else {}) | {question.key: basis(question) for question in result.questions}
         by_hand = {key: mark for key, mark in entry.marks.items() if mark.manual is not None}
-        outdated = {key for key in (before.outdated if before else ()) if key in by_hand and by_hand[key].flagged}
+        given_for = before.bases.copy() if before else {}
+        if before:
+            given_for |= {key: old for key, old in before.outdated.items() if key in by_hand and by_hand[key].flagged}
+        outdated = {key: old for key, old in given_for.items() if key in by_hand and old != bases[key]}
         for question in result.questions:
-            if question.key not in by_hand:
-                continue
-            if before and question.key in before.bases:
-                changed = before.bases[question.key] != bases[question.key]
-            else:
-                changed = self._changed_since_nbgrader(finished.student, entry, question)
-            if changed:
-                outdated.add(question.key)
-        return Receipt(self.fingerprint, finished.fingerprint, result, bases, tuple(sorted(outdated)))
+            is_unknown = question.key in by_hand and question.key not in given_for
+            if is_unknown and self._changed_since_nbgrader(finished.student, entry, question):
+                outdated[question.key] = ""
+        return Receipt(self.fingerprint, finished.fingerprint, result, bases, outdated)
 
     def _changed_since_nbgrader(self, student: str, entry: Entry, question: Question) -> bool:
         """For a mark given after stock `nbgrader autograde`, which leaves no receipt."""
@@ -75,7 +75,8 @@ class Writer:
             for cell in json.loads(path.read_bytes())["cells"]:
                 facts = cell["metadata"].get("nbgrader", {})
                 if facts.get("grade_id") == question.id and facts.get("solution") and question.answer:
-                    return "".join(cell["source"]).split() != question.answer.split()
+                    old = dataclasses.replace(question, answer=as_shown("".join(cell["source"]), [cell], {}))
+                    return old.essence != question.essence
         with contextlib.suppress(ValueError):
             return entry.timestamp != handed_in(self.course, self.assignment, student)
         return True

@@ -39,7 +39,7 @@ def release(course: Course, name: str, pool: Pool) -> Released:
     pool.prepare(assignment, 2)
     trial, audit = pool.submit(Worker.try_solution, assignment), pool.submit(Worker.verify, assignment)
     files = generate(course, name)
-    if problems := [*judge_trial(assignment, trial.result()), *audit.result(), *leaks(assignment, files)]:
+    if problems := [*leaks(assignment, files), *judge_trial(assignment, trial.result()), *audit.result()]:
         raise Refusal("\n".join([f"{name} is not released:", *problems]))
     with open_gradebook(course) as gradebook:
         sync_layout(gradebook, assignment)

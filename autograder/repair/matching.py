@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, is_test, squeezed
-from autograder.repair.reading import Written, defined_names
+from autograder.repair.code import are_halves, defined_names, is_indented, is_prose
+from autograder.repair.reading import Written
 
 Label = TypeVar("Label")
 ALIKE = 80  # percent
@@ -100,11 +101,15 @@ class Matching:
 
     def _join_splits(self) -> None:
         """Code that begins indented belongs with the code before it. Editors leave one half with no metadata."""
-        pairs = [(i - 1, i) for i, cell in enumerate(self.cells) if i and cell.is_indented]
+        pairs = [(i - 1, i) for i, cell in enumerate(self.cells) if i and is_indented(cell.source)]
         for known, other in [*pairs, *((second, first) for first, second in reversed(pairs))]:
             is_free = other not in self.owner and self.cells[other].kind == self.cells[known].kind == "code"
             if is_free and known in self.owner and is_answer(self.slots[self.owner[known]].cell):
-                self._claim(other, self.owner[known])
+                first, second = sorted((known, other))
+                if is_indented(self.cells[first].source) or are_halves(
+                    self.cells[first].source, self.cells[second].source
+                ):
+                    self._claim(other, self.owner[known])
 
     def _by_place(self, fits: Callable[[Slot, Written], bool]) -> None:
         """Match within the gap after each known cell."""
@@ -167,7 +172,10 @@ class Matching:
         for i in range(last + 1, len(self.cells)):
             if i in self.owner:
                 break
-            if self.cells[i].text and (self.cells[i].kind == "code" or not is_code(slot.cell)):
+            cell = self.cells[i]
+            if cell.text and (
+                cell.kind == "code" if is_code(slot.cell) else cell.kind != "code" or is_prose(cell.source)
+            ):
                 found.append(i)
         return found
 

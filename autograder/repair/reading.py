@@ -1,17 +1,16 @@
 """Reads a submitted notebook, keeping only the text of its cells and the few labels that identify them."""
 
 import json
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from autograder.model.cells import squeezed
 from autograder.model.errors import Unreadable
+from autograder.repair.code import defined_names
 
 MOST_CELLS = 5000
 MOST_CHARACTERS = 5_000_000
-DEFINITION = re.compile(r"^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]{0,80})?=(?!=))", re.MULTILINE)
 FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page", b"\x89PNG": "a picture"}
 
 
@@ -21,6 +20,7 @@ class Written:
 
     kind: str
     source: str
+    position: int | None = None
     grade_id: str = ""
     cell_id: str = ""
     skipped: bool = False
@@ -30,19 +30,9 @@ class Written:
     def text(self) -> str:
         return squeezed(self.source)
 
-    @property
-    def is_indented(self) -> bool:
-        lines = (line for line in self.source.splitlines() if line.strip() and not line.lstrip().startswith("#"))
-        return next(lines, "x")[0].isspace()
-
     @cached_property
     def names(self) -> frozenset[str]:
         return defined_names(self.source)
-
-
-def defined_names(source: str) -> frozenset[str]:
-    """The names that code defines at its top level. By pattern, since the code may not parse."""
-    return frozenset(filter(None, (name for found in DEFINITION.findall(source) for name in found)))
 
 
 def might_be_notebook(name: str, content: bytes) -> bool:
@@ -63,17 +53,17 @@ def read_cells(name: str, content: bytes) -> list[Written]:
         cause = "damaged" if content.rstrip().endswith(b"\n}") else "truncated or damaged"
         raise Unreadable(f"{name} is {cause}: {str(error)[:120]}.") from error
     cells = _get(notebook, "cells", list)
-    if not cells:
-        raise Unreadable(f"{name} is an empty notebook, or not in notebook format 4: it has no cells.")
+    if not cells and _get(notebook, "nbformat", int) != 4:
+        raise Unreadable(f"{name} is not in notebook format 4: it has no cells.")
     if len(cells) > MOST_CELLS:
         raise Unreadable(f"{name} has more than {MOST_CELLS} cells.")
-    written = [_read_cell(cell) for cell in cells if isinstance(cell, dict)]
+    written = [_read_cell(cell, i) for i, cell in enumerate(cells) if isinstance(cell, dict)]
     if sum(len(cell.source) for cell in written if cell.kind == "code") > MOST_CHARACTERS:
         raise Unreadable(f"{name} has more than {MOST_CHARACTERS} characters of code.")
     return written
 
 
-def _read_cell(cell: dict[str, Any]) -> Written:
+def _read_cell(cell: dict[str, Any], position: int) -> Written:
     metadata, source = _get(cell, "metadata", dict), cell.get("source")
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
@@ -87,6 +77,7 @@ def _read_cell(cell: dict[str, Any]) -> Written:
     return Written(
         kind=kind if kind in ("code", "markdown") else "raw",
         source=source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", ""),
+        position=position,
         grade_id=_get(_get(metadata, "nbgrader", dict), "grade_id", str),
         cell_id=_get(cell, "id", str) or _get(metadata, "id", str),
         skipped="skip-execution" in _get(metadata, "tags", list),

@@ -1,11 +1,10 @@
 """Chooses, among the files handed in, the one for each notebook of the assignment."""
 
 import posixpath
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.formats.archive import is_zip, unzipped
-from autograder.formats.folder import Allowance
+from autograder.formats.folder import Allowance, parents, without_clashes
 from autograder.model.assignment import Assignment, Files, Master
 from autograder.model.errors import Unreadable
 from autograder.repair.matching import Matching, Slot, slots_of
@@ -14,6 +13,8 @@ from autograder.repair.rebuild import Rebuilt, rebuild
 
 MOST_NOTEBOOKS = 50
 NEXT_STEP = "Ask the student for the notebook itself."
+OTHER = "another assignment, or a notebook with none of this one's cells"
+ABSENT = "No notebook was handed in"
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Repairer:
             copies, faults = self._read(submitted)
         if not any(copies.values()):
             names = ", ".join([name for name in submitted if not name.endswith(".txt")][:5])
-            absent = f"No notebook was handed in, only {names}." if names else "No notebook was handed in."
+            absent = f"{ABSENT}, only {names}." if names else f"{ABSENT}."
             raise Unreadable(f"{' '.join(faults.values()) or absent} {NEXT_STEP}")
         repairs: list[str] = []
         notebooks, folder = {}, None
@@ -55,7 +56,7 @@ class Repairer:
             disguised = name.lower().endswith(".ipynb") and content.startswith(b"PK\x03\x04")
             if (is_zip(name) or disguised) and name not in self.assignment.files:
                 files |= unzipped(name, content, allowance)
-            else:
+            if not disguised:
                 files[name] = content
         return files
 
@@ -73,7 +74,10 @@ class Repairer:
                 faults[name] = str(fault)
                 continue
             matchings = {master: Matching(slots, cells) for master, slots in self.slots.items()}
-            fit, _, master = max((each.fit(), f"{key}.ipynb" == name, key) for key, each in matchings.items())
+            # Notebooks of one assignment may be much alike, so the file's name counts for something too.
+            fits = {key: each.fit() for key, each in matchings.items()}
+            master = max(fits, key=lambda key: fits[key] + 0.2 * (fits[key] >= 0.5 and f"{key}.ipynb" == name))
+            fit = fits[master]
             if fit < 0.5:
                 faults[name] = f"{name} is {OTHER}."
                 continue
@@ -85,20 +89,13 @@ class Repairer:
     def _surroundings(self, submitted: Files, folder: str) -> Files:
         prefix = f"{folder}/" if folder else ""
         own = {name.removeprefix(prefix): data for name, data in submitted.items() if name.startswith(prefix)}
+        own = without_clashes(own)
         editable = self.assignment.editable
         given = {name: data for name, data in self.assignment.files.items() if name not in editable}
         # A file of theirs may be named like a folder of ours, or the other way round.
         ours = {*given, *(f"{master}.ipynb" for master in self.slots)}
-        folders = {parent for name in (*ours, *own) for parent in _parents(name)}
-        return {n: data for n, data in own.items() if n not in folders and ours.isdisjoint(_parents(n))} | given
-
-
-OTHER = "another assignment, or a notebook with none of this one's cells"
-
-
-def _parents(name: str) -> Iterator[str]:
-    while name := posixpath.dirname(name):
-        yield name
+        folders = {parent for name in ours for parent in parents(name)}
+        return {n: data for n, data in own.items() if n not in folders and ours.isdisjoint(parents(n))} | given
 
 
 def _choose(master: Master, copies: dict[str, Rebuilt], faults: dict[str, str], repairs: list[str]) -> str | None:

@@ -46,8 +46,8 @@ def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], .
 class Kernel:
     def __init__(self, launcher: Launcher, scratch: Scratch, name: str) -> None:
         self.launcher, self.scratch, limits = launcher, scratch, scratch.limits
-        self.folder = launcher.root / secrets.token_hex(4)
-        self.folder.mkdir()
+        self.folder = scratch.sockets / secrets.token_hex(4)
+        self.folder.mkdir(parents=True)
         self.session = Session(key=secrets.token_hex(16).encode())
         address = {"transport": "ipc", "ip": str(self.folder / "s")} if os.name == "posix" else {}
         file, self.addresses = write_connection_file(

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import msgspec
 
+from autograder.model.limits import REPEATABLE
 from autograder.run import scratch
 from autograder.run.kernel.start import Launch
 
@@ -46,17 +47,15 @@ class Launcher:
     def _python(self, *arguments: str) -> subprocess.Popen[bytes]:
         """Nothing of the grader's environment goes along, but for where libraries and font lists are."""
         kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONPYCACHEPREFIX")
-        threads = ("OMP", "OPENBLAS", "MKL", "NUMEXPR")
         environment = {
             **{name: os.environ[name] for name in kept if name in os.environ},
-            **{f"{library}_NUM_THREADS": "1" for library in threads},
+            **REPEATABLE,
             "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
             "HOME": str(self.root),
             "USERPROFILE": str(self.root),
             "PYTHONUSERBASE": site.getuserbase(),
             "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
             "LANG": "C.UTF-8",
-            "PYTHONHASHSEED": "0",
             "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # one figure's pixels can use the memory of the last
             "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
             "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit

@@ -71,9 +71,10 @@ class Run:
         except Stopped as stop:
             self.outputs.error("Stopped", f"The cell {stop}.")
             self.incidents.append(f"Cell {index + 1} {stop}.")
-            self._history.append(_definitions(cell["source"]))
             self._recover(stop)
-            if self._kernel:  # it was only interrupted, perhaps before it got to them
+            # An interrupted kernel keeps the values that the cell has computed.
+            self._history.append(_definitions(cell["source"], constants=not self._kernel))
+            if self._kernel:
                 self._repeat(self._kernel, len(self._history) - 1)
             return
         self._history.append(cell["source"])
@@ -120,13 +121,14 @@ def _is_skipped(cell: Cell) -> bool:
     return "skip-execution" in cell["metadata"].get("tags", ()) and not is_test(cell)
 
 
-def _definitions(source: str) -> str:
+def _definitions(source: str, constants: bool) -> str:
     """What is worth keeping of a cell that had to be stopped: its imports, functions, classes and constants."""
     with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
         kinds = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
         return "\n".join(
             ast.unparse(node)
             for node in ast.parse(source).body
-            if isinstance(node, kinds) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
+            if isinstance(node, kinds)
+            or (constants and isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
         )
     return ""

@@ -1,6 +1,7 @@
 """Turns a kernel's messages into the outputs of cells, within limits."""
 
 import contextlib
+import json
 import math
 from typing import Any
 
@@ -61,10 +62,11 @@ class Outputs:
         name, text = message["content"].get("name"), message["content"].get("text")
         if name not in ("stdout", "stderr") or not isinstance(text, str) or not text:
             return
-        kept = text[: max(self.characters, 0)]
+        kept = text[: max(min(self.characters, self.room), 0)]
         if not kept and name == "stderr" and not any(out.get("name") == name for out in self.cell.outputs):
             kept = text[:200]  # it decides the score of an assert cell
         self.characters -= len(kept)
+        self.room -= len(json.dumps(kept))
         last = self.cell.outputs[-1] if self.cell.outputs else {}
         if last.get("name") == name and not self.client.clear_before_next_output:
             last["text"] += kept

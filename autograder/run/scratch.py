@@ -31,6 +31,7 @@ class Scratch:
 
     def __init__(self, root: Path, files: Files, limits: Limits) -> None:
         self.home = root / "home"
+        self.sockets = root / "sockets"
         self.work = self.home / "work"
         self.files, self.limits = files, limits
         self.reset()
@@ -47,7 +48,7 @@ class Scratch:
         """Has the code written more than it may? `unlinked` is the size of its open files with no name."""
         room = self.limits.disk_mb * MB + sum(map(len, self.files.values())) - unlinked
         entries = self.limits.file_count + len(self.files)
-        folders = [(str(self.home), 0)]
+        folders = [(str(self.home), 0), (str(self.sockets), 0)]
         while folders:
             folder, depth = folders.pop()
             try:

@@ -64,7 +64,7 @@ ODD_RUNS = [
     (*SMALL[:2], np.zeros(3), 0.07, 2),
     (*TALL, 0.1, 2),
     (*SMALL, 0.001, 1050),
-    (*SMALL, 3 * stability_limit(SMALL[0]), 30),
+    (*SMALL, 3 * stability_limit(SMALL[0]), 9),  # any further, and rounding would fail a numerical gradient
 ]
 TO_THE_END = (*LONG, 0.6 * stability_limit(LONG[0]), 120)
 TOO_FAST = (*LONG, 1.25 * stability_limit(LONG[0]), 15)

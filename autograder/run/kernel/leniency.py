@@ -1,6 +1,10 @@
 """Habits from a laptop or from Colab that would fail here, and must cost nothing."""
 
+import _multiprocessing
+import ctypes
 import importlib.abc
+import mmap
+import multiprocessing.synchronize
 import os
 import sys
 import types
@@ -13,6 +17,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 
 from autograder.model.limits import Limits
+
+_SEMAPHORES: list[mmap.mmap] = []
 
 
 class Absent(types.ModuleType):
@@ -40,6 +46,14 @@ class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         pass
 
 
+def _semaphore(kind: int, value: int, most: int, name: str, unlink: bool) -> Any:
+    """For pools of threads and of forked processes. A named semaphore would be a file in /dev/shm, which all share."""
+    _SEMAPHORES.append(memory := mmap.mmap(-1, mmap.PAGESIZE))
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
+    return _multiprocessing.SemLock._rebuild(address, kind, most, None)
+
+
 def install(shell: InteractiveShell, limits: Limits) -> None:
     work, home = Path.cwd(), Path.home().resolve()
     # As in IPython: after the standard library. The handed-out modules are found from any directory.
@@ -60,8 +74,11 @@ def install(shell: InteractiveShell, limits: Limits) -> None:
     if limits.sandbox and not limits.allow_subprocesses:
         shell.system, shell.getoutput = skip_quietly, skip  # type: ignore[assignment, method-assign]
 
+    shown = sys.stdout
+
     def show_warning(message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any) -> None:
-        print(f"{category.__name__}: {message}")  # on stderr, it would fail an assert cell
+        # On stderr it would fail an assert cell, and so it would in an output that a test has captured.
+        print(f"{category.__name__}: {message}", file=shown)
 
     warnings.showwarning = show_warning
     change_directory = os.chdir
@@ -72,4 +89,6 @@ def install(shell: InteractiveShell, limits: Limits) -> None:
             change_directory(path)
 
     os.chdir = stay_home
+    if limits.sandbox:
+        multiprocessing.synchronize._multiprocessing = types.SimpleNamespace(SemLock=_semaphore)  # type: ignore[attr-defined]
     sys.meta_path.append(Colab())
