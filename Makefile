@@ -1,5 +1,7 @@
 # Every target sets up .venv first, from the pinned versions in constraints.txt.
 PYTHON ?= python3
+# More than the CPUs, since many tests wait for a time limit.
+JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 BIN := .venv/bin
 
 .PHONY: demo test lint
@@ -8,7 +10,8 @@ demo: .venv/.installed
 	$(BIN)/autograder demo
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/python -m compileall -q autograder
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -18,6 +18,13 @@ from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
 
 CASES = [case for name in corpus.ASSIGNMENTS for case in corpus.cases(name)]
+# To keep the tests quick, only every sixth unseen answer. `python -m benchmarks.marking corpus` judges them all.
+JUDGED = [
+    case
+    for name in corpus.ASSIGNMENTS
+    for part in corpus.parts(name)
+    for case in corpus.cases(name, part)[:: 1 if part == "catalogue" else 6]
+]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +43,7 @@ def reference():
         yield importlib.import_module
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", JUDGED, ids=lambda case: case.name)
 def test_corpus(judge, case):
     lost = corpus.losses(judge(case.assignment, case.answers))
     assert list(lost) == ([case.wrong] if case.wrong else [])
