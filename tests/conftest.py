@@ -92,3 +92,8 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or named by CHROMIUM")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])
+
+
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that no worker ends alone."""
+    items.sort(key=lambda item: item.path.stem not in ("test_nbgrader", "test_manual"))

@@ -183,7 +183,12 @@ def test_the_committed_release_is_verified_and_current(tmp_path, name):
 def test_the_solved_notebook_runs_cleanly_in_a_stock_kernel(tmp_path, name):
     course = Course.shipped(tmp_path, name)
     nb.write(path := tmp_path / "release" / name / "solved.ipynb", course.solved())
-    course.execute("jupyter", "execute", "--inplace", path)
+    command = ("jupyter", "execute", "--inplace", "--timeout=30", path)
+    # Now and then stock's client and kernel both fall idle, each waiting for the other. That gets a second try.
+    done = course.execute(*command, expect=None)
+    if "CellTimeoutError" in done.stderr:
+        done = course.execute(*command)
+    assert done.returncode == 0, done.stderr
     outputs = [output for cell in nb.read(path)["cells"] for output in cell.get("outputs", ())]
     assert not [output for output in outputs if output.get("name") == "stderr"]
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
