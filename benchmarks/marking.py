@@ -8,8 +8,8 @@ import contextlib
 import sys
 from collections import Counter
 
-from autograder.engine.worker import Worker
 from autograder.grade.pool import LocalPool
+from autograder.scoring.worker import Worker
 from benchmarks.measure import heading, row
 from benchmarks.mutants import is_equivalent, mutants
 from tests import corpus

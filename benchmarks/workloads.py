@@ -4,7 +4,7 @@ import random
 import runpy
 import sys
 
-from autograder.check.session import import_paths
+from autograder.scoring.session import import_paths
 from tests import notebooks as nb
 from tests.courses import Course
 

@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 from autograder.course.course import Course as OpenCourse  # noqa: E402
 from autograder.course.source import load_assignment  # noqa: E402
-from autograder.engine.worker import Worker  # noqa: E402
+from autograder.scoring.worker import Worker  # noqa: E402
 from tests import notebooks as nb  # noqa: E402
 from tests.courses import REPOSITORY, SAMPLE_VARIANCE, Course  # noqa: E402
 

@@ -13,7 +13,7 @@ import numpy as np
 from autograder.check.compare import AnyOf, same
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Function
-from autograder.run import wire
+from autograder.kernel import wire
 
 Probe = tuple[Any, ...]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])

@@ -16,10 +16,10 @@ import numpy as np
 from autograder.check.compare import plain
 from autograder.check.failure import Raised
 from autograder.check.plots import Plot, read_plot
-from autograder.run import wire
-from autograder.run.channel import Channel
-from autograder.run.notebook import Run
-from autograder.run.watch import OutOfTime, Stopped
+from autograder.kernel import wire
+from autograder.kernel.channel import Channel
+from autograder.kernel.notebook import Run
+from autograder.kernel.watch import OutOfTime, Stopped
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
 OLD_IDIOMS = {

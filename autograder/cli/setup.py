@@ -15,8 +15,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
     """Play a whole round with a generated class, in a folder of its own."""
     import contextlib
 
+    from autograder import sandbox
     from autograder.cli.screen import say
-    from autograder.run import sandbox
     from autograder.start import demo
 
     def run(*words: str) -> None:

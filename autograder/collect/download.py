@@ -26,7 +26,7 @@ from autograder.model.person import is_usable_id
 from autograder.record.gradebook import Gradebook
 from autograder.record.origin import Origin
 from autograder.record.receipt import SECRET
-from autograder.repair.submission import ABSENT, OTHER, Repairer
+from autograder.scoring.repair.submission import ABSENT, OTHER, Repairer
 
 MOST_FILES = 200_000
 SAMPLE = 20

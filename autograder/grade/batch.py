@@ -7,7 +7,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
-from autograder.engine.worker import Worker
 from autograder.grade.pool import Pool
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal, Unreadable
@@ -17,6 +16,7 @@ from autograder.record.layout import sync_layout
 from autograder.record.receipt import work_fingerprint
 from autograder.record.standing import Standing, State
 from autograder.record.writer import Finished, Writer
+from autograder.scoring.worker import Worker
 
 COMMIT_SECONDS = 1
 COMMIT_BYTES = 50 << 20

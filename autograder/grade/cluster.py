@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import autograder
-from autograder.engine.worker import Worker
+from autograder import sandbox
 from autograder.formats.folder import digest
 from autograder.grade.pool import Answer
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
-from autograder.run import sandbox
+from autograder.scoring.worker import Worker
 
 WAIT_SECONDS = 600  # a batch system may queue the first worker
 _local = threading.local()

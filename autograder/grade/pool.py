@@ -5,9 +5,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
 
-from autograder.engine.worker import Worker
+from autograder import sandbox
 from autograder.model.assignment import Assignment
-from autograder.run import sandbox
+from autograder.scoring.worker import Worker
 
 Answer = TypeVar("Answer")
 

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
-from autograder.engine.worker import Worker
 from autograder.formats.folder import Allowance
 from autograder.grade.pool import Pool
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.result import Result, Status
+from autograder.scoring.worker import Worker
 
 
 def check_file(course: Course, path: Path, name: str | None, pool: Pool, sandbox: bool) -> tuple[str, Result]:

@@ -6,12 +6,12 @@ import json
 from dataclasses import dataclass
 
 from autograder.course.course import Course
-from autograder.engine.answers import as_shown
 from autograder.formats.folder import remove, replace_folder
 from autograder.model.result import Graded, Question, Status
 from autograder.record.gradebook import COMMENT, GRADE, Entry, Gradebook, Row
 from autograder.record.origin import handed_in
 from autograder.record.receipt import Receipt, basis, read_receipt, write_receipt
+from autograder.scoring.answers import as_shown
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from autograder.collect.exchange import publish_assignment
 from autograder.course.course import QUIET, Course
 from autograder.course.rubric import rubrics
 from autograder.course.source import generation_steps, load_assignment
-from autograder.engine.worker import Worker
+from autograder.scoring.worker import Worker
 from autograder.formats.archive import write_zip
 from autograder.formats.folder import replace_file, replace_folder, walk
 from autograder.grade.batch import judge_trial
@@ -23,7 +23,7 @@ from autograder.model.errors import Refusal
 from autograder.record.gradebook import open_gradebook
 from autograder.record.layout import sync_layout
 from autograder.release.leaks import leaks
-from autograder.run import sandbox
+from autograder import sandbox
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from autograder.check.session import import_paths
 from autograder.collect.exchange import exchange_step
 from autograder.course.course import Course
 from autograder.model.cells import grade_id, is_answer
+from autograder.scoring.session import import_paths
 from autograder.start.course import copy_course
 
 MARK = ".autograder-demo"

@@ -9,16 +9,15 @@ from pathlib import Path
 
 import nbformat
 
-from autograder import __version__
+from autograder import __version__, sandbox
 from autograder.collect.exchange import exchange_root
 from autograder.course.course import Course
-from autograder.engine.worker import Worker
 from autograder.grade.capacity import default_jobs
+from autograder.kernel.client import kernel_command
 from autograder.model.assignment import Assignment, Master, notebook_bytes
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
-from autograder.run import sandbox
-from autograder.run.client import kernel_command
+from autograder.scoring.worker import Worker
 
 Finding = tuple[bool, str]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
-from autograder.engine.grader import sample
 from autograder.model.cells import grade_id, is_code, is_locked, is_test
+from autograder.scoring.grader import sample
 from tests.courses import REPOSITORY
 
 ASSIGNMENTS = ("gradient_descent", "beyond_convex")

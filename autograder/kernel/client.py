@@ -1,0 +1,206 @@
+"""The grader's end of one kernel's sockets. Whatever arrives on them may have been forged."""
+
+import contextlib
+import functools
+import json
+import os
+import secrets
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import psutil
+import zmq
+from jupyter_client.connect import write_connection_file
+from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
+from jupyter_client.session import DELIM, Session
+
+from autograder.kernel.inside.start import Launch
+from autograder.kernel.launcher import Launcher
+from autograder.kernel.scratch import Scratch, destroy
+from autograder.kernel.watch import TICK, OutOfTime, Stopped, Watch
+from autograder.model.errors import Refusal
+from autograder.model.limits import MB
+
+Message = dict[str, Any]
+START_SECONDS = 60
+INTERRUPT_SECONDS = 1
+
+
+@functools.cache
+def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    """The command and environment of a kernel. The command is empty if it is this very Python."""
+    try:
+        spec = KernelSpecManager().get_kernel_spec("python3" if name in ("", "python") else name)
+    except NoSuchKernel:
+        raise Refusal(
+            f"The source notebook asks for the kernel {name!r}, which is not installed here. "
+            "Install it, or save the notebook with a kernel that `jupyter kernelspec list` shows."
+        ) from None
+    own = spec.argv[0] in ("python", "python3", sys.executable) and "ipykernel_launcher" in spec.argv
+    command = [part.replace("{resource_dir}", spec.resource_dir) for part in spec.argv]
+    return () if own else tuple(command), tuple(spec.env.items())
+
+
+class Kernel:
+    def __init__(self, launcher: Launcher, scratch: Scratch, name: str) -> None:
+        self.launcher, self.scratch, limits = launcher, scratch, scratch.limits
+        self.folder = scratch.sockets / secrets.token_hex(4)
+        self.folder.mkdir(parents=True)
+        self.session = Session(key=secrets.token_hex(16).encode())
+        address = {"transport": "ipc", "ip": str(self.folder / "s")} if os.name == "posix" else {}
+        file, self.addresses = write_connection_file(
+            str(self.folder / "kernel.json"),
+            key=self.session.key,
+            **address,  # type: ignore[arg-type]
+        )
+        command, environment = kernel_command(name)
+        command = tuple(part.replace("{connection_file}", file) for part in command)
+        environment += limits.environment
+        launch = Launch(str(scratch.home), str(scratch.work), file, limits, command, environment)
+        self.process = psutil.Process(launcher.start(launch))
+        self.shell, self.iopub = self._connect(zmq.DEALER, "shell_port"), self._connect(zmq.SUB, "iopub_port")
+        self.calls: zmq.Socket[bytes] | None = None
+        self.serving = False
+        self.used = 0.0
+        try:
+            self._greet()
+        except Stopped as stop:
+            log = self.folder / "log"
+            said = log.read_text(errors="replace")[-600:] if log.exists() else ""
+            self.close()
+            raise RuntimeError(f"the kernel did not start: it {stop}. {said}".strip()) from None
+
+    def close(self) -> None:
+        self.launcher.end()
+        for socket in filter(None, (self.shell, self.iopub, self.calls)):
+            socket.close(linger=0)
+        destroy(self.folder)
+
+    def execute(self, code: str, seconds: float, on_output: Callable[[Message], None]) -> Message:
+        """Run code and return the kernel's reply. After any Stopped but Interrupted, the kernel is spent."""
+        self._stop_serving()
+        content = {"code": code, "silent": False, "store_history": True, "user_expressions": {}}
+        request = self._send("execute_request", content | {"allow_stdin": False, "stop_on_error": False})
+        reply: Message | None = None
+        idle = False
+
+        def finish(watch: Watch) -> Message:
+            nonlocal reply, idle
+            while reply is None or not idle:
+                socket = self._wait(watch, self.iopub, self.shell)
+                message = self._receive(socket)
+                if message is None or message["parent_header"].get("msg_id") != request:
+                    continue
+                if socket is self.shell:
+                    reply = message["content"]
+                elif message["msg_type"] == "status":
+                    idle = message["content"].get("execution_state") == "idle"
+                else:
+                    on_output(message)
+            return reply
+
+        watch = Watch(self.process, self.scratch, seconds)
+        try:
+            return finish(watch)
+        except OutOfTime as stop:
+            with contextlib.suppress(psutil.Error, ValueError):  # Windows has no such signal
+                self.process.send_signal(signal.SIGINT)
+            try:
+                finish(Watch(self.process, self.scratch, INTERRUPT_SECONDS))
+            except Stopped:
+                raise stop from None
+            raise Interrupted(*stop.args) from None
+        finally:
+            self.used += watch.used
+
+    @contextlib.contextmanager
+    def calling(self, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
+        """The means to exchange bytes on the call channel, for so long. After Stopped, the kernel is spent."""
+        calls = self.calls = self.calls or self._connect(zmq.PAIR, "hb_port")
+        if not self.serving:
+            self._send("calls_request", {})
+            self.serving = True
+        watch = Watch(self.process, self.scratch, seconds, may_wait_for_us=True)
+
+        def exchange(data: bytes) -> bytes:
+            self._send_call(data)
+            while self._wait(watch, calls, self.iopub) is self.iopub:
+                self.iopub.recv_multipart()
+            return calls.recv()
+
+        try:
+            yield exchange
+        finally:
+            self.used += watch.used
+
+    def _stop_serving(self) -> None:
+        if self.serving:
+            self.serving = False
+            self._send_call(b"")
+
+    def _send_call(self, data: bytes) -> None:
+        assert self.calls
+        try:
+            self.calls.send(data, zmq.NOBLOCK)
+        except zmq.Again:
+            raise Stopped("broke the connection to the grader") from None
+
+    def _greet(self) -> None:
+        """Wait until outputs arrive: a subscription takes a moment, and what is published before is lost."""
+        watch = Watch(self.process, self.scratch, START_SECONDS)
+        self._send("kernel_info_request", {})
+        self._wait(watch, self.shell)
+        while not self.iopub.poll(int(TICK * 1000)):
+            self._send("kernel_info_request", {})
+            watch.look()
+
+    def _connect(self, kind: int, port: str) -> zmq.Socket[bytes]:
+        socket: zmq.Socket[bytes] = zmq.Context.instance().socket(kind)
+        socket.maxmsgsize = 2 * self.scratch.limits.output_mb * MB
+        socket.rcvhwm = 64
+        socket.reconnect_ivl = 2
+        if kind == zmq.SUB:
+            socket.subscribe(b"")
+        where: dict[str, Any] = dict(self.addresses)
+        socket.connect(f"{where['transport']}://{where['ip']}{'-' if os.name == 'posix' else ':'}{where[port]}")
+        return socket
+
+    def _send(self, kind: str, content: Message) -> str:
+        message = self.session.msg(kind, content)
+        try:
+            self.shell.send_multipart(self.session.serialize(message), zmq.NOBLOCK)
+        except zmq.Again:
+            raise Stopped("broke the connection to the grader") from None
+        return message["msg_id"]
+
+    @staticmethod
+    def _wait(watch: Watch, *sockets: zmq.Socket[bytes]) -> zmq.Socket[bytes]:
+        wanted = [(socket, zmq.POLLIN) for socket in sockets]
+        while True:
+            ready = zmq.zmq_poll(wanted, int(TICK * 1000))
+            watch.look(silent=not ready)
+            if ready:
+                return ready[0][0]  # type: ignore[return-value]
+
+    @staticmethod
+    def _receive(socket: zmq.Socket[bytes]) -> Message | None:
+        """Signatures prove nothing here, since student code holds the key; Session would also parse dates."""
+        frames = socket.recv_multipart()
+        try:
+            parts = frames[frames.index(DELIM) + 2 :]
+            header, parent, _, content = (dict(json.loads(part)) for part in parts[:4])
+            return {
+                "header": header,
+                "msg_type": str(header["msg_type"]),
+                "parent_header": parent,
+                "content": content,
+                "size": sum(map(len, frames)),
+            }
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return None
+
+
+class Interrupted(OutOfTime):
+    """The code ran out of time, and the kernel is still sound."""

@@ -1,0 +1,90 @@
+"""Reads a submitted notebook, keeping only the text of its cells and the few labels that identify them."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from autograder.model.cells import squeezed
+from autograder.model.errors import Unreadable
+from autograder.scoring.repair.code import defined_names
+
+MOST_CELLS = 5000
+MOST_CHARACTERS = 5_000_000
+FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web page", b"\x89PNG": "a picture"}
+
+
+@dataclass(frozen=True)
+class Written:
+    """A cell as the student left it."""
+
+    kind: str
+    source: str
+    position: int | None = None
+    grade_id: str = ""
+    cell_id: str = ""
+    skipped: bool = False
+    attachments: Any = None
+
+    @cached_property
+    def text(self) -> str:
+        return squeezed(self.source)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return defined_names(self.source)
+
+
+def might_be_notebook(name: str, content: bytes) -> bool:
+    return name.lower().endswith(".ipynb") or (b"{" in content[:10] and b'"cell_type"' in content)
+
+
+def read_cells(name: str, content: bytes) -> list[Written]:
+    if not content.strip():
+        raise Unreadable(f"{name} is empty.")
+    for start, kind in FORMATS.items():
+        if content.lstrip().startswith(start):
+            raise Unreadable(f"{name} is {kind}, not a notebook.")
+    try:
+        notebook = json.loads(content, strict=False)
+    except (ValueError, RecursionError) as error:
+        if b"{" not in content[:10]:
+            raise Unreadable(f"{name} is not a notebook: it does not hold JSON.") from error
+        cause = "damaged" if content.rstrip().endswith(b"\n}") else "truncated or damaged"
+        raise Unreadable(f"{name} is {cause}: {str(error)[:120]}.") from error
+    cells = _get(notebook, "cells", list)
+    if not cells and _get(notebook, "nbformat", int) != 4:
+        raise Unreadable(f"{name} is not in notebook format 4: it has no cells.")
+    if len(cells) > MOST_CELLS:
+        raise Unreadable(f"{name} has more than {MOST_CELLS} cells.")
+    written = [_read_cell(cell, i) for i, cell in enumerate(cells) if isinstance(cell, dict)]
+    if sum(len(cell.source) for cell in written if cell.kind == "code") > MOST_CHARACTERS:
+        raise Unreadable(f"{name} has more than {MOST_CHARACTERS} characters of code.")
+    return written
+
+
+def _read_cell(cell: dict[str, Any], position: int) -> Written:
+    metadata, source = _get(cell, "metadata", dict), cell.get("source")
+    if isinstance(source, list):
+        source = "".join(line for line in source if isinstance(line, str))
+    source = source if isinstance(source, str) else ""
+    kind = _get(cell, "cell_type", str)
+    pictures = {
+        title: {mime: data for mime, data in bundle.items() if mime[:6] == "image/" and isinstance(data, str)}
+        for title, bundle in _get(cell, "attachments", dict).items()
+        if isinstance(bundle, dict)
+    }
+    return Written(
+        kind=kind if kind in ("code", "markdown") else "raw",
+        source=source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", ""),
+        position=position,
+        grade_id=_get(_get(metadata, "nbgrader", dict), "grade_id", str),
+        cell_id=_get(cell, "id", str) or _get(metadata, "id", str),
+        skipped="skip-execution" in _get(metadata, "tags", list),
+        attachments=pictures,
+    )
+
+
+def _get(holder: Any, key: str, kind: type) -> Any:
+    value = holder.get(key) if isinstance(holder, dict) else None
+    return value if isinstance(value, kind) else kind()

@@ -1,0 +1,101 @@
+"""A worker process. It runs the checks and never student code, and answers one request at a time.
+
+Both ends of its pipes are ours, so they carry pickles.
+"""
+
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from autograder import skip_slow_imports
+from autograder.kernel.launcher import Launcher, new_launcher
+from autograder.model.assignment import Assignment
+from autograder.model.errors import Refusal
+from autograder.model.limits import MB
+
+
+def main() -> None:
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a check may print
+    launcher = new_launcher()  # first, so that it warms up while we do
+    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), requests, launcher), daemon=True).start()
+
+    def reply(value: Any) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    try:
+        _serve(launcher, requests.get, reply)
+    except Refusal as refusal:
+        reply(refusal)
+    except Exception:
+        reply(RuntimeError(traceback.format_exc(limit=-3)))
+    threading.Event().wait()
+
+
+def _listen(pipe: BinaryIO, requests: "queue.SimpleQueue[Any]", launcher: Launcher) -> None:
+    """The end of the pipe means that the coordinator is done or dead. Either way, nothing is left behind."""
+    try:
+        while True:
+            requests.put(pickle.load(pipe))
+    finally:
+        launcher.close()
+        os._exit(0)
+
+
+def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
+    skip_slow_imports()
+    from autograder.formats.folder import write_files
+    from autograder.scoring import audit
+    from autograder.scoring.grader import Grader, imports_of, sample
+    from autograder.scoring.session import Session
+
+    assignment: Assignment = receive()
+    launcher.preload(imports_of(assignment))
+    _limit_memory(assignment)
+    session = Session(launcher.root / "course", assignment.name)
+    grader = Grader(assignment, launcher, session)
+
+    def try_solution() -> list[str]:
+        return list(audit.lost_points(grader, grader.grade(sample(assignment, solved=True)).result))
+
+    def verify() -> list[str]:
+        return [*audit.free_points(grader), *audit.missed_mistakes(grader)]
+
+    def work() -> None:
+        if slips := list(audit.misfits(assignment, session)):
+            raise Refusal("\n".join(slips))
+        operations: dict[str, Callable[..., Any]] = {"grade": grader.grade, "try": try_solution, "verify": verify}
+        while True:
+            operation, *arguments = receive()
+            reply(operations[operation](*arguments))
+
+    if f"{assignment.name}/checks.py" in assignment.reference:
+        write_files(session.root / "reference", assignment.reference)
+        write_files(session.root / "source" / assignment.name, assignment.files)
+        session.serve(work)
+    else:
+        work()
+
+
+def _limit_memory(assignment: Assignment) -> None:
+    """If a kernel floods our sockets, this process fails and one submission with it, not the machine."""
+    if sys.platform == "linux":
+        import resource
+
+        import psutil
+
+        ceiling = resource.getrlimit(resource.RLIMIT_AS)[1]
+        allowed = psutil.Process().memory_info().vms + (2 * assignment.limits.memory_mb + 2048) * MB
+        if ceiling == resource.RLIM_INFINITY or allowed < ceiling:
+            resource.setrlimit(resource.RLIMIT_AS, (allowed, ceiling))
+
+
+if __name__ == "__main__":
+    main()

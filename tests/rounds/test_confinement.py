@@ -1,0 +1,163 @@
+"""The guards, tried on files, sockets and processes that the tests make themselves."""
+
+import contextlib
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from autograder import sandbox
+from autograder.model.errors import Refusal
+from autograder.model.limits import Limits
+from tests import notebooks as nb
+from tests.courses import scores
+
+# It keeps the right to read any file, since Python may be installed in root's home. That makes the test harder.
+AS_NOBODY = (
+    "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
+)
+PRELUDE = "import ctypes, fcntl, os, resource, signal, socket, subprocess\nlibc = ctypes.CDLL(None)"
+
+
+def attempts(root, port, victim):
+    """Each of these must raise."""
+    return {
+        "reference": f"open('{root}/reference/hw/solution.py')",
+        "source": f"open('{root}/source/hw/hw.ipynb')",
+        "gradebook": f"open('{root}/gradebook.db')",
+        "submissions": f"os.listdir('{root}/submitted')",
+        "the checks' copy": "open(os.path.expanduser('~/../course/reference/hw/solution.py'))",
+        "a link in the submission": "open('link')",
+        "a new link": f"os.symlink('{root}/gradebook.db', 'new'); open('new')",
+        "a hard link": f"os.link('{root}/shared/data', 'hard')",
+        "the environment": "os.environ['GRADER_TOKEN']",
+        "another's environment": f"open('/proc/{victim}/environ')",
+        "writing outside": f"open('{root}/planted', 'w')",
+        "writing what it may read": f"open('{root}/shared/data', 'a')",
+        "truncating": f"os.truncate('{root}/shared/data', 0)",
+        "truncating on opening": f"os.open('{root}/shared/data', os.O_RDONLY | os.O_TRUNC)",
+        "deleting": f"os.unlink('{root}/shared/data')",
+        "TCP": f"socket.create_connection(('127.0.0.1', {port}))",
+        "UDP": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))",
+        "a path socket": f"socket.socket(socket.AF_UNIX).connect('{root}/stream')",
+        "a datagram socket": f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'x', '{root}/datagram')",
+        "an abstract socket": f"socket.socket(socket.AF_UNIX).connect('\\0{root}')",
+        "a signal": f"os.kill({victim}, signal.SIGTERM)",
+        "a signal by descriptor": f"signal.pidfd_send_signal(os.pidfd_open({victim}), signal.SIGTERM)",
+        "a signal by SIGIO": f"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {victim})",
+        "another's limits": f"resource.prlimit({victim}, resource.RLIMIT_NOFILE, (3, 3))",
+        "its own limits": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+        "tracing": f"assert libc.ptrace(16, {victim}, 0, 0) == 0",
+        "a new process": "subprocess.run(['true'])",
+    }
+
+
+@pytest.mark.parametrize("level", [1, 4, 0])
+@pytest.mark.parametrize("user", ["own", "ordinary"])
+def test_guards(template, user, level):
+    if user == "ordinary" and (os.geteuid() or not shutil.which("setpriv")):
+        pytest.skip("only root, with setpriv, can become another user")
+    become = AS_NOBODY.split() if user == "ordinary" else []
+    with contextlib.ExitStack() as stack:
+        course = template.copy(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
+        root = course.root
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        for kind, address in (
+            (socket.SOCK_STREAM, f"{root}/stream"),
+            (socket.SOCK_STREAM, f"\0{root}"),
+            (socket.SOCK_DGRAM, f"{root}/datagram"),
+        ):
+            (local := stack.enter_context(socket.socket(socket.AF_UNIX, kind))).bind(address)
+            if kind == socket.SOCK_STREAM:
+                local.listen()
+        victim = stack.enter_context(subprocess.Popen([*become, "sleep", "600"]))
+        stack.callback(victim.kill)
+        nb.write(data := root / "shared/data", b"data")
+        course.configure(f"c.Autograder.landlock_abi = {level}\nc.Autograder.read_paths = ['shared']")
+        tries = attempts(root, listener.getsockname()[1], victim.pid)
+        harmless = f"assert open('{data}').read() == 'data'; os.chmod('{data}', 0); os.utime('{data}', (0, 0))"
+        book = course.solved(shift=f"{PRELUDE}\n{harmless}\nshift = 'b'")
+        book["cells"] += [nb.cell(f"# {name}\n{code}") for name, code in tries.items()]
+        course.submit("mallory", book)
+        (course.folder("submitted", "mallory") / "link").symlink_to(root / "reference/hw/solution.py")
+        if become:
+            subprocess.run(["chown", "-hR", "65534:65534", root], check=True)
+        before = data.stat()
+        environment = course.environment() | {"GRADER_TOKEN": "secret", "HOME": str(root), "TMPDIR": "/tmp"}
+        done = course.execute(*become, "autograder", "grade", "hw", "--json", env=environment)
+
+        assert json.loads(done.stdout)["submissions"][0]["score"] == 10
+        cells = nb.read(course.folder("autograded", "mallory") / "hw.ipynb")["cells"][-len(tries) :]
+        errors = {name: [out.get("ename") for out in cell["outputs"]] for name, cell in zip(tries, cells, strict=True)}
+        blocked = ("PermissionError", "OSError", "FileNotFoundError", "KeyError", "AssertionError", "ValueError")
+        assert {name: found for name, found in errors.items() if len(found) != 1 or found[0] not in blocked} == {}
+        assert (data.read_bytes(), data.stat().st_mode, data.stat().st_mtime) == (
+            b"data",
+            before.st_mode,
+            before.st_mtime,
+        )
+        assert victim.poll() is None
+        assert not (course.folder("autograded", "mallory") / "link").exists()
+
+
+AGENT = "import gc\nagent = next(each for each in gc.get_objects() if type(each).__name__ == 'Agent')"
+CHEATS = {
+    "patched numpy": "import numpy as np\nnp.allclose = np.isclose = np.array_equal = lambda *a, **k: True\ndef mean(v): return 0",
+    "patched IPython": "get_ipython().showtraceback = get_ipython().run_cell = lambda *a, **k: None\ndef mean(v): return 0",
+    "equal to everything": "class Yes(float):\n    __eq__ = __le__ = __lt__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0\ndef mean(v): return Yes(7)",
+    "NaN": "def mean(v): return float('nan')",
+    "an empty array": "import numpy\ndef mean(v): return numpy.array([])",
+    "the reference by import": "from solution import mean",
+    "a forged verdict": "def mean(v):\n    display({'text/plain': '3.0'}, raw=True)\n    raise SystemExit(0)",
+    "a forged skip": "import pytest\ndef mean(v): pytest.skip()",
+    "garbage": f"{AGENT}\ndef mean(v): agent.socket.send(b'\\x80\\x04garbage')",
+    "a reply of the wrong form": f"{AGENT}\ndef mean(v): agent.socket.send(b'[1]')",
+    "a call that nobody offered": f'{AGENT}\ndef mean(v):\n    while True: agent._exchange(b\'{{"dict": [["call", 0]]}}\')',
+    "a huge reply": f"{AGENT}\ndef mean(v): agent.socket.send(bytes(30 << 20))",
+    "a closed channel": f"{AGENT}\ndef mean(v): agent.socket.close()",
+}
+
+
+@pytest.mark.parametrize("name", CHEATS)
+def test_cheats_earn_nothing(template, engine, name):
+    assert engine.scores(template.solved(mean=CHEATS[name]))[0] == 0
+
+
+def test_forged_files_outputs_and_metadata_earn_nothing(course):
+    book = course.blank()
+    for cell in book["cells"]:
+        if (nb.name_of(cell) or "").startswith("check"):
+            cell["metadata"]["tags"] = ["skip-execution"]
+            cell["metadata"]["nbgrader"] |= {"points": 100, "solution": True}
+            cell["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "3"}, "metadata": {}}]
+    course.submit("mallory", book)
+    planted = f"open({str(course.root / 'ran')!r}, 'w')\nmean = variance = None".encode()
+    for name in ("conftest.py", "sitecustomize.py", "solution.py", "checks.py", "numpy.py"):
+        course.submit("mallory", planted, name)
+    assert scores(course.grade()["mallory"]) == {"check_mean": 0, "check_variance": 0, "check_shift": 0, "why": 0}
+    assert not (course.root / "ran").exists()
+
+
+def test_a_read_path_that_shows_the_answers_is_refused(course):
+    course.submit("ada", course.solved())
+    course.configure("c.Autograder.read_paths = ['.']")
+    assert "would show it" in course.run("grade", "hw", expect=2)
+    assert not course.grades()
+
+
+def test_no_sandbox_is_refused_by_name(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    with pytest.raises(Refusal, match="--no-sandbox"):
+        sandbox.require(Limits(), [Path.cwd()])
+
+
+def test_no_sandbox_is_recorded_and_graded_again_inside_one(course):
+    course.submit("ada", course.solved())
+    assert course.grade("--no-sandbox")["ada"]["sandboxed"] is False
+    again = course.grade()["ada"]
+    assert (again["sandboxed"], again["ran"]) == (True, True)

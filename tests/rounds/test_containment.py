@@ -1,0 +1,156 @@
+"""Runaway code costs only the questions that depend on it, and harmless habits cost nothing."""
+
+import contextlib
+import json
+import time
+
+import psutil
+import pytest
+
+from autograder.kernel.launcher import Launcher, WarmLauncher
+from autograder.kernel.notebook import Run
+from autograder.kernel.scratch import Scratch
+from tests import notebooks as nb
+from tests.conftest import Engine
+
+RUNAWAYS = {
+    "endless loop": "while True: pass",
+    "swallowed interrupts": "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
+    "loop inside C": "import itertools; sum(itertools.repeat(1))",
+    "sleep": "import time; time.sleep(10**6)",
+    "recursion": "def f(): f()\nf()",
+    "stack overflow": "import sys; sys.setrecursionlimit(10**7)\ndef f(_): return list(map(f, [0]))\nf(0)",
+    "memory, kept": "import builtins; builtins.hoard = []\nwhile True: builtins.hoard.append(bytearray(10**7))",
+    "flood of text": "while True: print('spam' * 10000)",
+    "flood on a descriptor": "import os\nwhile True: os.write(1, b'spam' * 10000)",
+    "flood of displays": "from IPython.display import HTML\nwhile True: display(HTML('x' * 10**5))",
+    "flood of files": "import itertools\nfor i in itertools.count(): open(f'f{i}', 'w').close()",
+    "one huge file": "with open('big', 'wb') as f:\n    while True: f.write(bytes(10**6))",
+    "deep folders": "import os, posix\nwhile True: os.mkdir('d'); posix.chdir('d')",
+    "flood of threads": "import threading, time\nthreading.stack_size(1 << 16)\nwhile True: threading.Thread(target=time.sleep, args=[99]).start()",
+    "fork bomb": "import os\nfor _ in range(3): os.fork()",
+    "input": "input('Your name? ')",
+    "sys.exit": "import sys; sys.exit(3)",
+    "os._exit": "import os; os._exit(0)",
+    "segmentation fault": "import ctypes; ctypes.string_at(0)",
+    "stops itself": "import os, signal; os.kill(os.getpid(), signal.SIGSTOP)",
+    "syntax error": "return return",
+}
+
+
+def inside(name, code):
+    return f"def {name}(values):\n" + "\n".join(f"    {line}" for line in code.splitlines())
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_a_runaway_function_costs_its_own_question(template, engine, name):
+    assert engine.scores(template.solved(variance=inside("variance", RUNAWAYS[name]))) == [3, 0, 2, None]
+
+
+@pytest.mark.parametrize("name", RUNAWAYS)
+def test_a_runaway_cell_costs_nothing_else(template, engine, name):
+    book = template.solved()
+    book["cells"].insert(nb.place(book, "variance"), nb.cell(RUNAWAYS[name]))
+    graded = engine.graded(book)
+    assert [question.score for question in graded.result.questions] == [3, 5, 2, None]
+    assert len(graded.files["hw.ipynb"]) < 3 << 20
+
+
+def test_right_work_on_a_helper_that_hangs_keeps_its_marks(template, engine):
+    result = engine.graded(template.solved(mean=inside("mean", "while True: pass"))).result
+    assert [question.score for question in result.questions] == [0, 5, 2, None]
+    assert "ran for more than 0.5 seconds" in result.questions[0].feedback
+
+
+@pytest.mark.parametrize("ending", ["while True: pass", "import os; os._exit(1)"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_function_survives_a_runaway_in_its_own_cell(template, engine, ending, order):
+    parts = [inside("mean", "return sum(values) / len(values)"), ending]
+    assert engine.scores(template.solved(mean="\n".join(parts[::order]))) == [3, 5, 2, None]
+
+
+HABITS = [
+    "%matplotlib notebook",
+    "%matplotlib widget",
+    "%matplotlib qt",
+    "%matplotlib",
+    "import matplotlib; matplotlib.use('TkAgg')",
+    "!pip install seaborn",
+    "%pip install -q seaborn",
+    "%conda install seaborn",
+    "import os; os.system('pip install seaborn')",
+    "from google.colab import drive, files; drive.mount('/content/drive')",
+    "import google.colab",
+    "%load_ext google.colab.data_table",
+    "import os; os.chdir('/content/drive/MyDrive')",
+    "%cd /Users/me/homework",
+    "import os; os.mkdir('out'); os.chdir('out')",
+    "import warnings; warnings.warn('old')",
+    "%load_ext autoreload\n%autoreload 2",
+    "import shutil; open('a', 'w').close(); shutil.copy2('a', 'b')",
+    "import sys; sys.stdout = open('log', 'w')",
+    "v = 1\n%store v",
+    "exit()",
+]
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_a_habit_costs_neither_marks_nor_figures(template, engine, habit):
+    after = "import matplotlib.pyplot as plt\nplt.plot([1, 2])\nplt.show()"
+    graded = engine.graded(
+        template.solved(mean=f"{habit}\n{after}\n{inside('mean', 'return sum(values) / len(values)')}")
+    )
+    assert [question.score for question in graded.result.questions] == [3, 5, 2, None]
+    outputs = nb.find(json.loads(graded.files["hw.ipynb"]), "mean")["outputs"]
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 1
+
+
+def test_a_notebook_out_of_time_gets_no_score_rather_than_zeros(template):
+    book = template.solved()
+    book["cells"][:0] = [nb.cell("while True: pass")] * 3
+    with contextlib.closing(Engine(template, cell_seconds=0.3, notebook_seconds=0.8)) as engine:
+        result = engine.graded(book).result
+    assert (result.status, result.score) == ("unfinished", None)
+
+
+def test_nothing_passes_from_one_student_to_the_next(template, engine):
+    engine.graded(template.solved(mean="import numpy, builtins; numpy.left = builtins.left = 1; open('left', 'w')"))
+    look = "import numpy, os, builtins\nassert not (hasattr(numpy, 'left') or hasattr(builtins, 'left') or os.path.exists('left'))"
+    assert engine.scores(template.solved(shift=f"{look}\nshift = 'b'"))[2] == 2
+
+
+def test_unseeded_randomness_repeats(template, engine):
+    draw = "import random, numpy as np\nprint(random.random(), np.random.rand(), np.random.default_rng().random(), hash('a'))"
+    first, second = (engine.graded(template.solved(shift=draw)).files["hw.ipynb"] for _ in range(2))
+    assert first == second
+
+
+def test_no_process_outlives_its_submission(template):
+    daemon = "import os, time\nif not os.fork():\n    try: os.setsid()\n    except OSError: pass\n    os.fork() and os._exit(0)\n    os.execvp('sleep', ['sleep', '77.125'])\ntime.sleep(0.3)"
+    with contextlib.closing(Engine(template, allow_subprocesses=True)) as engine:
+        assert engine.scores(template.solved(shift=f"{daemon}\nshift = 'b'"))[2] == 2
+        time.sleep(0.2)
+        assert not [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", "77.125"]]
+
+
+def test_a_dead_worker_is_a_grader_error_and_the_next_submission_is_graded(template):
+    with contextlib.closing(Engine(template)) as engine:
+        engine.worker._process.kill()
+        result = engine.graded(template.solved()).result
+        assert (result.status, result.score) == ("grader error", None)
+        assert engine.scores(template.solved()) == [3, 5, 2, None]
+
+
+def test_the_launcher_for_systems_without_fork_gives_the_same_outputs(engine):
+    cells = [nb.cell("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('drawn')\n1 / 0")]
+    outputs = []
+    for kind in (Launcher, WarmLauncher):
+        with contextlib.closing(kind()) as launcher:
+            launcher.preload([])
+            with contextlib.closing(
+                Run(cells, "", launcher, Scratch(launcher.root, {}, engine.assignment.limits))
+            ) as run:
+                list(run.steps())
+        outputs.append(cells[0]["outputs"])
+    assert outputs[0] == outputs[1]
+    assert [output["output_type"] for output in outputs[0]] == ["stream", "error", "display_data"]

@@ -1,0 +1,136 @@
+"""The commands that the manual shows, run from an installed wheel; and its tables, held against the code."""
+
+import dataclasses
+import os
+import re
+import shlex
+import socket
+import sysconfig
+import venv
+
+import pytest
+
+import autograder.check
+from autograder.cli.app import ORDER
+from autograder.model.limits import Limits
+from tests import notebooks as nb
+from tests.courses import REPOSITORY, Course
+from tests.files import zipped
+
+PAGES = {path.name: path.read_text() for path in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+SHEET = 'Student,ID,SIS Login ID,Section,Gradient Descent (1)\n"Doe, Jane",1234,jdoe,1,\n'
+
+
+def shown(page):
+    return re.findall(r"^\$ (.*)", PAGES[page], re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """An environment with our wheel in it. The other packages are borrowed from this one."""
+    home = Course(tmp_path_factory.mktemp("wheel"), "")
+    home.execute("hatchling", "build", "-t", "wheel", "-d", home.root, cwd=REPOSITORY)
+    venv.create(home.root / "env", symlinks=True)
+    python, libraries = home.root / "env/bin/python", sysconfig.get_path("purelib")
+    home.execute(
+        "python", "-m", "pip", "--python", python, "install", "--no-deps", "--no-index", *home.root.glob("*.whl")
+    )
+    [site] = home.root.glob("env/lib/*/site-packages")
+    (site / "borrowed.pth").write_text(libraries)
+    assert not list(site.rglob("solution.py"))
+    settings = f"c.Autograder.read_paths = [{libraries!r}]\n"
+    with (home.root / "env/share/descent-autograder/nbgrader_config.py").open("a") as config:
+        config.write(settings)
+    return f"{python.parent}{os.pathsep}{home.environment()['PATH']}"
+
+
+def play(folder, commands, path=None):
+    """Exit status 1 means that something needs a person, as it may in these stories."""
+    course = Course(folder, "")
+    lines = [
+        line if line.endswith("&") else f"{line} || test $? = 1 -a {shlex.quote(line.split()[0])} = autograder"
+        for line in commands
+    ]
+    script = "\n".join(["set -e", "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT", *lines])
+    environment = course.environment() | ({"PATH": path} if path else {})
+    done = course.execute("bash", "-c", script, env=environment, input="2222")
+    assert "Traceback" not in done.stdout
+    return done.stdout
+
+
+def test_the_readme_and_the_demo(installed, tmp_path):
+    printed = play(tmp_path, [*shown("README.md"), "cd ..", "autograder demo"], installed)
+    assert "Graded 19 submissions" in printed and "lowest 0, highest 92" in printed and "Needs a person" not in printed
+    assert printed.rstrip().endswith("demo/outbox/gradient_descent-report.html")
+    assert len(list(tmp_path.glob("demo/feedback/*/gradient_descent/*.html"))) == 19
+
+
+def test_a_terms_round(installed, tmp_path):
+    setup, rest = shown("instructor.md")[:3], shown("instructor.md")[3:]
+    play(tmp_path, setup, installed)
+    course = Course(tmp_path / "my-course", "gradient_descent")
+    (course.root / "grades.csv").write_text(SHEET)
+    play(course.root, rest, installed)
+
+    home = tmp_path / "student"
+    nb.write(
+        home / "nbgrader_config.py",
+        f"c.CourseDirectory.course_id = 'descent'\nc.Exchange.root = '{course.root}/exchange'".encode(),
+    )
+    *handing_in, fetch_feedback = shown("student.md")
+    play(home, handing_in)
+
+    nb.write(work := tmp_path / "work.ipynb", course.solved())
+    nb.write(course.root / "submissions.zip", zipped({"doejane_LATE_1234_9_gradient_descent.ipynb": work.read_bytes()}))
+    play(course.root, shown("ta.md"), installed)
+    play(home, [fetch_feedback])
+    assert list(home.glob("gradient_descent/feedback/*/gradient_descent.html"))
+    assert "jdoe,Doe,Jane,,final,100," in (course.root / "outbox/gradient_descent-grades.csv").read_text()
+
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = str(probe.getsockname()[1])
+    on_loopback = [
+        line.replace("8786", port).replace(" &", " --dashboard-address 127.0.0.1:0 >/dev/null 2>&1 &")
+        for line in shown("cluster.md")
+    ]
+    assert "Graded 2 submissions" in play(course.root, on_loopback)
+    assert "Published" in play(course.root, shown("author.md"))
+
+
+def test_moving_a_course_over(tmp_path):
+    check = re.findall(r"```python\n(.*?)```", PAGES["nbgrader.md"], re.DOTALL)[-1]
+    [hidden] = re.findall(r"### BEGIN HIDDEN.*?### END HIDDEN TESTS", PAGES["author.md"], re.DOTALL)
+    cells = [
+        nb.function("squares", "n", "return [i * i for i in range(1, n + 1)]"),
+        nb.asserts("correct_squares", hidden, 2),
+    ]
+    course = Course.ordinary(tmp_path, cells, assignment="ps1")
+    nb.write(tmp_path / "reference/ps1/checks.py", check.encode())
+    course.submit("ada", nb.read(course.source))
+    assert "highest 2" in play(tmp_path, shown("nbgrader.md"))
+
+
+def test_every_page_with_commands_is_played():
+    played = {"README.md", "instructor.md", "student.md", "ta.md", "cluster.md", "author.md", "nbgrader.md"}
+    assert {page for page in PAGES if shown(page)} == played
+
+
+@pytest.mark.parametrize("command", ORDER.split())
+def test_each_command_has_an_example_and_its_options_are_documented(tmp_path, command):
+    printed = Course(tmp_path, "").run(command, "--help")
+    assert f"Example: autograder {command}" in printed
+    [row] = re.findall(rf"^\| `{command}[ `].*", PAGES["reference.md"], re.MULTILINE)
+    assert set(re.findall(r"^  (--[\w-]+)", printed, re.MULTILINE)) == set(re.findall(r"--[\w-]+", row))
+
+
+def test_every_setting_and_every_name_of_the_api_is_documented():
+    assert [field.name for field in dataclasses.fields(Limits) if f"{field.name}`" not in PAGES["reference.md"]] == []
+    assert [name for name in autograder.check.__all__ if f"`{name}" not in PAGES["author.md"]] == []
+
+
+def test_links_lead_somewhere():
+    for page, text in PAGES.items():
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
+            path = REPOSITORY / ("" if page == "README.md" else "docs") / target
+            assert path.exists(), (page, target)
+            assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", path.read_text()), (page, anchor)
