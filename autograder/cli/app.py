@@ -1,19 +1,22 @@
 """The Typer application, and what its commands share."""
 
-import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
+from autograder import __version__
+
 if TYPE_CHECKING:
-    from autograder.course.course import Course
-    from autograder.record.gradebook import Gradebook
+    from autograder.record.record import Record
 
 Command = TypeVar("Command", bound=Callable[..., None])
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Its folder's name in source/.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run student code unconfined, with all your rights.")]
-ORDER = "demo init new doctor roster release due collect received grade check mark feedback report export status"
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the history. Students do not see it.")]
+NONE = "none"  # typed in the place of a date, a score or an attempt
+ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check mark override
+    feedback report export status history"""
 
 
 class InOrderOfWork(typer.core.TyperGroup):
@@ -33,21 +36,35 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"autograder {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def command(example: str) -> Callable[[Command], Command]:
     return app.command(epilog=f"Example: autograder {example}")
 
 
 def finish(needs_a_person: object) -> None:
+    """End with exit status 1 if anything needs a person."""
     if needs_a_person:
         raise typer.Exit(1)
 
 
-@contextlib.contextmanager
-def course_and_gradebook(lock: bool = True) -> Iterator[tuple["Course", "Gradebook"]]:
+def open_record() -> "Record":
+    """The record of the course in the working directory."""
     from autograder.cli.screen import waiting
     from autograder.course.course import Course
-    from autograder.record.gradebook import open_gradebook
+    from autograder.record.record import Record
 
-    course = Course.open()
-    with course.lock(waiting) if lock else contextlib.nullcontext(), open_gradebook(course) as gradebook:
-        yield course, gradebook
+    return Record(Course.open(), on_wait=waiting)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.app import AssignmentName, command, finish
+from autograder.cli.app import AssignmentName, command, finish, open_record
 
 
 @command("new homework_2")
@@ -13,7 +13,7 @@ def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Le
     """Start an assignment from a small one that works."""
     from autograder.cli.screen import say
     from autograder.course.course import Course
-    from autograder.start.skeleton import write_skeleton
+    from autograder.workflow.new import write_skeleton
 
     course = Course.open()
     for path in write_skeleton(course, assignment):
@@ -27,16 +27,14 @@ def release(assignment: AssignmentName) -> None:
     from autograder.grade.pool import LocalPool
 
     with contextlib.closing(LocalPool()) as pool:
-        from autograder.cli.screen import say, waiting
-        from autograder.course.course import Course
-        from autograder.release.release import release
+        from autograder.cli.screen import say
+        from autograder.workflow.release import release
 
-        course = Course.open()
-        name = course.require(assignment)
-        with course.lock(waiting):
-            released = release(course, name, pool)
+        record = open_record()
+        released = release(record, assignment, pool)
+    course, name = record.course, released.assignment
     say("Verified: the solution earns every automatic point, a blank earns none, and nothing hidden is handed out.")
-    say(f"Wrote {course.shown(course.release(name))}/, and {course.shown(released.archive)} for an LMS.")
+    say(f"Wrote {course.shown(released.folder)}/, and {course.shown(released.archive)} for an LMS.")
     if released.unpublished:
         say(f"Not published to the exchange: {released.unpublished}", "yellow")
     else:

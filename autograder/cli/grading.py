@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.app import AssignmentName, NoSandbox, command, course_and_gradebook, finish
-from autograder.model.errors import Refusal
+from autograder.cli.app import AssignmentName, NoSandbox, command, finish, open_record
 
 if TYPE_CHECKING:
     from autograder.grade.pool import Pool
@@ -26,23 +25,24 @@ def collect(
         Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in.")
     ] = None,
 ) -> None:
-    """Take each student's latest submission into submitted/."""
-    from autograder.cli.screen import count, listing, say
-    from autograder.collect.download import collect_download
-    from autograder.collect.exchange import collect_exchange
+    """Take the students' work in. Each one's latest attempt goes to submitted/."""
+    from autograder.cli.screen import listing, needs_a_person, say
+    from autograder.formats.text import count, some
+    from autograder.model.errors import Refusal
+    from autograder.workflow.collect import collect_download, collect_exchange
 
-    with course_and_gradebook() as (course, gradebook):
-        name = course.require(assignment)
-        if download:
-            collected = collect_download(course, gradebook, name, download, worksheet)
-        else:
-            collected = collect_exchange(course, name)
-    if collected.enrolled:
-        say(f"There was no roster, so the {count(len(collected.enrolled), 'sender')} in the download became it.")
+    if download:
+        collected = collect_download(open_record(), assignment, download, worksheet)
+    elif worksheet:
+        raise Refusal("--worksheet goes with Moodle's download. Name that too.")
+    else:
+        collected = collect_exchange(open_record(), assignment)
     unchanged = f"; {len(collected.unchanged)} already in" if collected.unchanged else ""
     say(f"Collected {count(len(collected.new), 'new submission')}{unchanged}.")
-    listing("Needs a person", collected.problems)
-    finish(collected.problems)
+    if collected.enrolled:
+        say(f"On no roster, and filed under these ids until `autograder roster` names them: {some(collected.enrolled)}")
+    listing("Left as it was", collected.notes, "")
+    needs_a_person(collected.problems)
 
 
 @command("grade gradient_descent --jobs 4")
@@ -59,35 +59,21 @@ def grade(
 ) -> None:
     """Grade what is new or has changed, and record it in the gradebook and autograded/."""
     began = time.monotonic()
-    with contextlib.closing(_pool(jobs, scheduler)) as pool, course_and_gradebook() as (course, gradebook):
+    with contextlib.closing(_pool(jobs, scheduler)) as pool:
         from autograder.cli import results, screen
-        from autograder.grade.batch import Batch, is_stale
-        from autograder.record.standing import needs_a_person, settle, standings
+        from autograder.workflow.grade import grade
 
-        name, sandbox = course.require(assignment), course.limits.sandbox and not no_sandbox
-        submitters = [each for each in course.submitters(name) if student in (None, each)]
-        if not submitters:
-            whose = f"from {student!r} " if student else ""
-            raise Refusal(f"There is no submission {whose}for {name}. Run `autograder collect {name}` first.")
-        only = submitters if student else None
-        found = standings(course, gradebook, name, only)
-        before = {standing.person.id: standing.last_result and standing.last_result.score for standing in found}
-        stale = submitters if force else [each.person.id for each in found if is_stale(each, sandbox)]
-        warnings: list[str] = []
-        if stale:
-            del found  # a large class's results need not be held twice
-            batch = Batch(course, name, pool, len(stale) + 1, sandbox)
-            with screen.progress("Grading", len(stale)) as advance:
-                batch.run(gradebook, stale, advance)
-            warnings, found = batch.warnings, standings(course, gradebook, name, only)
-        settle(gradebook, found)
-    attention = [("the source notebook", warning) for warning in warnings] + needs_a_person(name, found)
+        record = open_record()
+        with screen.progress("Grading") as on_progress:
+            graded = grade(
+                record, assignment, pool, student=student, force=force, sandbox=not no_sandbox, on_progress=on_progress
+            )
     if as_json:
-        results.print_class_json(name, found, set(stale), attention)
+        results.print_class_json(graded)
+        finish(graded.problems)
     else:
-        results.print_summary(name, found, set(stale), before, time.monotonic() - began)
-        screen.listing("Needs a person", attention)
-    finish(attention)
+        results.print_summary(graded, time.monotonic() - began)
+        screen.needs_a_person(graded.problems)
 
 
 def _pool(jobs: int | None, scheduler: str | None) -> "Pool":
@@ -111,10 +97,13 @@ def check(
     with contextlib.closing(_pool(1, None)) as pool:
         from autograder.cli import results
         from autograder.course.course import Course
-        from autograder.grade.single import check_file
+        from autograder.workflow.check import check_file
 
         name, result = check_file(Course.open(), notebook, assignment, pool, not no_sandbox)
-    (results.print_result_json if as_json else results.print_result)(name, result)
+    if as_json:
+        results.print_result_json(name, result)
+    else:
+        results.print_result(name, result)
     finish(result.score is None)
 
 
@@ -125,33 +114,19 @@ def mark(
     again: Annotated[bool, typer.Option("--again", help="Show answers that are already marked too.")] = False,
 ) -> None:
     """Mark written answers, one question at a time, with names hidden."""
-    from autograder.cli.marking import mark_pile
-    from autograder.cli.screen import count, say, waiting
-    from autograder.course.rubric import rubrics
-    from autograder.course.source import load_assignment
-    from autograder.mark.pile import Pile
-    from autograder.record.standing import State, settle, standings
+    from autograder.cli.marking import MarkingScreen
+    from autograder.cli.screen import say
+    from autograder.formats.text import count
+    from autograder.workflow.mark import MarkingSession
 
-    with course_and_gradebook(lock=False) as (course, gradebook):
-        name = course.require(assignment)
-        found, guides = standings(course, gradebook, name), rubrics(course, load_assignment(course, name))
-        if not any(standing.is_graded for standing in found):
-            raise Refusal(f"Nothing is graded yet, or all has changed since. Run `autograder grade {name}` first.")
-        known = [key.partition("/")[2] for key in guides]
-        if question and question not in (*known, *guides):
-            raise Refusal(f"{question!r} is not marked by hand. These are: {', '.join(known) or 'none'}.")
-        pile = Pile(course, gradebook, name, waiting)
-        pile.fill(found, question, again)
-        if pile.inherited:
-            say(f"{count(pile.inherited, 'answer')} got the mark of an identical one.")
-        try:
-            mark_pile(pile, guides)
-        finally:
-            settle(gradebook, found := standings(course, gradebook, name))
-    left = sum(standing.state is State.UNMARKED for standing in found)
-    say(
-        f"Saved. {count(left, 'submission')} still to mark."
-        if left
-        else f"All marked. Next: autograder feedback {name}"
-    )
-    finish(left)
+    with contextlib.closing(MarkingSession(open_record(), assignment, question, again)) as session:
+        notes = MarkingScreen(session).run()
+    if session.inherited:
+        say(f"{count(session.inherited, 'answer')} got the mark of an identical one.")
+    for note in notes:
+        say(note, "yellow")
+    if left := session.left():
+        say(f"Saved. {count(left, 'submission')} still to mark.")
+    else:
+        say(f"All marked. Next: autograder feedback {session.assignment}")
+    finish(left or notes)

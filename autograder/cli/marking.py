@@ -1,94 +1,158 @@
 """The screen and the keys of `autograder mark`."""
 
-import re
 import string
 import sys
 
 import typer
 from rich.panel import Panel
 
-from autograder.cli.screen import count, out, safe, say
-from autograder.formats.class_list import as_number
-from autograder.mark.pile import Answer, Pile
+from autograder.cli.screen import out, safe, say
+from autograder.course.rubric import Guide
+from autograder.formats.text import as_number, count
+from autograder.record.judgements import number
+from autograder.scoring.answers import has_picture
+from autograder.workflow.mark import Answer, MarkingSession
 
 LONGEST = 6000
+QUIT = ("q", "", "\x03", "\x04")
 
 
-def mark_pile(pile: Pile, guides: dict[str, tuple[str, str]]) -> None:
-    position = 0
-    done: list[int] = []
-    chosen: list[str] | None = None  # the comments for this answer, once the marker has touched them
-    while position < len(pile.answers) or (done and sys.stdin.isatty()):
-        answer = pile.answers[position] if position < len(pile.answers) else None
-        if answer is None:
-            say("That was the last answer. u undo   any other key: finish", "bold")
-        else:
-            comments, points = pile.comments[answer.question.key], answer.question.points
-            shown = chosen if chosen is not None else _comments_on(answer)
-            _show(pile, position, guides, comments, shown)
-        key = _key()
-        if key == "u" and done:
-            position, chosen = done.pop(), None
-            pile.undo(pile.answers[position])
-        elif answer is None or key in ("q", "", "\x03", "\x04"):
-            return
-        elif key == "c" and (text := _line("Comment: ")):
-            comments += [text] * (text not in comments)
-            chosen = [*shown, text]
-        elif key in string.ascii_uppercase[: len(comments)]:
-            text = comments[string.ascii_uppercase.index(key)]
-            chosen = [each for each in shown if each != text] if text in shown else [*shown, text]
-        elif key == "n":
-            position, chosen = position + 1, None
-        elif (score := _score(key, points)) is not None:
-            pile.give(answer, score, None if chosen is None else "\n".join(chosen))
-            done.append(position)
-            position, chosen = position + 1, None
+class MarkingScreen:
+    def __init__(self, session: MarkingSession) -> None:
+        self.session = session
+        self.position = 0
+        self.done: list[int] = []  # the positions of the answers that were marked, for undoing
+        self.taken = 0  # answers that were passed over because someone else has them
+        self.unsaved = 0
+        self.notice = ""  # for the next screen
+
+    def run(self) -> list[str]:
+        """Go through the answers until the last or until the marker quits. Returns what they should be told."""
+        while self._step():
+            pass
+        notes = []
+        if self.taken:
+            notes.append(f"Passed over {count(self.taken, 'answer')} that someone else was marking.")
+        if self.unsaved:
+            notes.append(f"Not saved for {count(self.unsaved, 'student')}, whose answer or mark changed meanwhile.")
+        return notes
+
+    def _step(self) -> bool:
+        """Deal with one answer. False when it is time to stop."""
+        if self.position == len(self.session.answers):
+            return self._offer_last_undo()
+        answer = self.session.answers[self.position]
+        if self.session.claim(answer):
+            return self._mark(answer)
+        self.taken += bool(answer.students)
+        self.position += 1
+        return True
+
+    def _offer_last_undo(self) -> bool:
+        self.session.close()
+        if not (self.done and sys.stdin.isatty()):
+            return False
+        say(f"{self.notice}That was the last answer. u undo   any other key: finish", "bold")
+        if _key() != "u":
+            return False
+        self._undo()
+        return True
+
+    def _mark(self, answer: Answer) -> bool:
+        question = answer.scored.question
+        usual = self.session.comments[question.key]
+        ticked = answer.comment.splitlines()
+        offered = list(dict.fromkeys([*usual, *ticked]))
+        while True:
+            self._show(answer, offered, ticked)
+            key = _key()
+            if key in QUIT:
+                return False
+            if key == "u" and self.done:
+                self._undo()
+                return True
+            if key == "n":
+                self.position += 1
+                return True
+            if key == "c":
+                if (text := _line("Comment: ")) and text not in ticked:
+                    ticked.append(text)
+                    if text not in offered:
+                        offered.append(text)
+                        usual.append(text)
+            elif key in string.ascii_uppercase[: len(offered)]:
+                text = offered[string.ascii_uppercase.index(key)]
+                ticked = [each for each in ticked if each != text] if text in ticked else [*ticked, text]
+            elif key == "a" and question.score is not None:
+                self._give(answer, None, ticked)
+                return True
+            elif (score := _score(key, question.points)) is not None:
+                self._give(answer, score, ticked)
+                return True
+
+    def _give(self, answer: Answer, score: float | None, ticked: list[str]) -> None:
+        is_untouched = ticked == answer.comment.splitlines()
+        if unsaved := self.session.give(answer, score, None if is_untouched else "\n".join(ticked)):
+            self.unsaved += unsaved
+            self.notice = f"The last mark was not saved for {count(unsaved, 'student')}: something changed meanwhile. "
+        self.done.append(self.position)
+        self.position += 1
+
+    def _undo(self) -> None:
+        self.position = self.done.pop()
+        self.session.undo(self.session.answers[self.position])
+
+    def _show(self, answer: Answer, offered: list[str], ticked: list[str]) -> None:
+        question = answer.scored.question
+        same = [place for place, each in enumerate(self.session.answers) if each.scored.question.key == question.key]
+        out.clear()
+        if self.notice:
+            say(self.notice, "red")
+            self.notice = ""
+        say(f"{question.id}: answer {same.index(self.position) + 1} of {len(same)}, out of {question.points:g}", "bold")
+        automatic = "" if question.score is None else f"The checks give {question.score:g}. {question.feedback}"
+        guide = self.session.guides.get(question.key, Guide("", automatic))
+        _panel("Question", guide.question, "dim")
+        _panel("Rubric", guide.rubric, "dim")
+        _panel(f"Answer of {count(len(answer.students), 'student')}", question.answer or "(blank)", "cyan")
+        _panel("Its output", question.output, "dim")
+        if has_picture(question.answer) or has_picture(question.output):
+            say("It has a picture. Skip it here, and mark it in Formgrader.", "yellow")
+        for old in answer.scored.outdated:
+            value = repr(old.value) if isinstance(old.value, str) else f"{old.value:g}"
+            say(f"It has changed since it was given the {old.kind} {value}, which lapses when you mark it.", "yellow")
+        if answer.scored.mark:
+            say(f"It was given {number(answer.scored.mark):g}.")
+        for letter, text in zip(string.ascii_uppercase, offered, strict=False):
+            say(f"{letter} [{'x' if text in ticked else ' '}] {text}", "green" if text in ticked else "")
+        digits = f"0-{int(question.points)}" if question.points <= 9 else "digits and Enter"
+        accept = "" if question.score is None else f"a automatic ({question.score:g})  "
+        scoring = f"{digits} score  f full  h half  s type a score  {accept}"
+        say(f"{scoring}c new comment  A-Z use one  n skip  u undo  q quit", "bold")
 
 
-def _comments_on(answer: Answer) -> list[str]:
-    remark = answer.rows[0].remark
-    return remark.text.splitlines() if remark and remark.text else []
+def _panel(title: str, text: str, colour: str) -> None:
+    if len(text) > LONGEST:
+        text = f"{text[:LONGEST]}\n[cut: see the rest in Formgrader]"
+    if text:
+        out.print(Panel(safe(text), title=title, title_align="left", border_style=colour), soft_wrap=False)
 
 
 def _score(key: str, points: float) -> float | None:
-    # Above nine points, "1" may be the start of "10".
-    typed = _line("Score: ", "" if key == "s" else key) if key == "s" or (key.isdigit() and points > 9) else key
-    score = {"f": points, "h": points / 2}.get(key, as_number(typed))
+    """The score that a key gives or begins; None if it gives none."""
+    if key in ("f", "h"):
+        return points if key == "f" else points / 2
+    if key == "s":
+        score = as_number(_line("Score: "))
+    elif key.isdigit() and points > 9:  # "1" may be the start of "10"
+        score = as_number(_line("Score: ", key))
+    else:
+        score = as_number(key)
     if score is not None and score > points:
         if sys.stdin.isatty():  # or else the next screen would wipe it away
             _line(f"{score:g} is more than the {points:g} points. Press Enter.")
         return None
     return score
-
-
-def _show(
-    pile: Pile, position: int, guides: dict[str, tuple[str, str]], comments: list[str], chosen: list[str]
-) -> None:
-    answer = pile.answers[position]
-    question = answer.question
-    same = [i for i, each in enumerate(pile.answers) if each.question.key == question.key]
-    asked, rubric = guides.get(question.key, ("", f"The checks now give {question.score}. {question.feedback}"))
-    out.clear()
-    say(f"{question.id}: answer {same.index(position) + 1} of {len(same)}, out of {question.points:g}", "bold")
-    panels = {"Question": asked, "Rubric": rubric, f"Answer of {count(len(answer.rows), 'student')}": question.answer}
-    for title, text in (panels | {"Its output": question.output}).items():
-        cut = "\n[cut: see the rest in Formgrader]" * (len(text) > LONGEST)
-        colour = "cyan" if title.startswith("Answer") else "dim"
-        if text:
-            out.print(
-                Panel(safe(text[:LONGEST] + cut), title=title, title_align="left", border_style=colour), soft_wrap=False
-            )
-    if re.search(r"picture [0-9a-f]{10}", question.answer + question.output):
-        say("It has a picture. Skip it here, and mark it in Formgrader.", "yellow")
-    if answer.outdated_mark is not None:
-        say(f"It has changed since it was given {answer.outdated_mark:g}.", "yellow")
-    elif (given := answer.rows[0].mark.manual) is not None:
-        say(f"It was given {given:g}.")
-    for letter, text in zip(string.ascii_uppercase, comments, strict=False):
-        say(f"{letter} [{'x' if text in chosen else ' '}] {text}", "green" if text in chosen else "")
-    digits = f"0-{int(question.points)}" if question.points <= 9 else "digits and Enter"
-    say(f"{digits} score  f full  h half  s type a score  c new comment  A-Z use one  n skip  u undo  q quit", "bold")
 
 
 def _key() -> str:

@@ -4,44 +4,53 @@ import json
 import statistics
 from typing import Any
 
-from autograder.cli.screen import count, listing, say, some
-from autograder.model.result import Question, Result
-from autograder.publish.export import labels
-from autograder.record.standing import Standing, State, shared_identities
+from autograder.cli.screen import listing, say
+from autograder.formats.text import count, some
+from autograder.model.result import Question, Result, labels
+from autograder.record.standing import State, shared_identities
+from autograder.workflow.grade import GradedClass
 
 
-def print_summary(name: str, found: list[Standing], ran: set[str], before: dict[str, Any], seconds: float) -> None:
-    results = {standing.person.id: standing.result for standing in found if standing.result}
+def print_summary(graded: GradedClass, seconds: float) -> None:
+    results = {standing.person.id: standing.result for standing in graded.standings if standing.result}
+    ran = {standing.person.id: standing.key for standing in graded.standings if standing.key in graded.ran}
     unchanged = f"; {len(results) - len(ran)} had not changed" if len(results) > len(ran) else ""
     say(f"Graded {count(len(ran), 'submission')} in {seconds:.1f} s{unchanged}.", "bold")
-    if scores := [result.score for result in results.values() if result.score is not None]:
-        questions = next(result.questions for result in results.values() if result.questions or result.score == 0)
-        say(
-            f"Automatic points, of {sum(question.points for question in questions if not question.by_hand):g}: "
-            f"median {statistics.median(scores):g}, lowest {min(scores):g}, highest {max(scores):g}."
-        )
-    moved = [(s, r.score) for s, r in results.items() if s in ran and before.get(s) not in (None, r.score)]
-    listing(
-        "Scores that moved",
-        [(s, f"{before[s]:g} -> {'no score' if now is None else f'{now:g}'}") for s, now in moved],
-        "",
-    )
+    _print_range(list(results.values()))
+    fresh = {student: result for student, result in results.items() if student in ran}
+    moved = []
+    for student, result in fresh.items():
+        before = graded.before.get(ran[student])
+        if before is not None and before != result.score:
+            moved.append((student, f"{before:g} -> {'no score' if result.score is None else f'{result.score:g}'}"))
+    listing("Scores that moved", moved, "")
     groups = {
-        "Repaired (the report says how)": [s for s in results if s in ran and results[s].repairs],
-        "Reached a limit": [s for s in results if s in ran and results[s].incidents],
-        "Run without the sandbox": [s for s, result in results.items() if not result.sandboxed],
-        "Not handed in": [standing.person.id for standing in found if standing.state is State.MISSING],
+        "Repaired (the report says how)": [student for student, result in fresh.items() if result.repairs],
+        "Reached a limit": [student for student, result in fresh.items() if result.incidents],
+        "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],
+        "Not handed in": [standing.person.id for standing in graded.standings if standing.state is State.MISSING],
     }
-    groups |= {f"Same data-set id, {identity}": group for identity, group in shared_identities(found).items()}
+    for identity, students in shared_identities(graded.standings).items():
+        groups[f"Same data-set id, {identity}"] = students
     for title, students in groups.items():
         if students:
             say(f"{title}: {some(students)}")
-    if waiting := sum(scored.score is None for standing in found for scored in standing.scores):
-        say(f"{count(waiting, 'written answer')} to mark: autograder mark {name}")
+    unsettled = [standing for standing in graded.standings if standing.override is None]
+    if waiting := sum(scored.score is None for standing in unsettled for scored in standing.scores):
+        say(f"{count(waiting, 'written answer')} to mark: autograder mark {graded.assignment}")
 
 
-def print_class_json(name: str, found: list[Standing], ran: set[str], attention: list[tuple[str, str]]) -> None:
-    maximum = max((standing.max_score for standing in found), default=0)
+def _print_range(results: list[Result]) -> None:
+    if scores := [result.score for result in results if result.score is not None]:
+        points = max(
+            sum(question.points for question in result.questions if not question.by_hand) for result in results
+        )
+        median = statistics.median(scores)
+        say(f"Automatic points, of {points:g}: median {median:g}, lowest {min(scores):g}, highest {max(scores):g}.")
+
+
+def print_class_json(graded: GradedClass) -> None:
+    maximum = max((standing.max_score for standing in graded.standings), default=0)
     submissions = [
         {"student": standing.person.id}
         | _as_json(standing.result, [(scored.question, scored.score) for scored in standing.scores])
@@ -49,15 +58,19 @@ def print_class_json(name: str, found: list[Standing], ran: set[str], attention:
             "max_score": maximum or None,
             "state": standing.state,
             "late_penalty": standing.penalty,
-            "final_score": standing.total if standing.state is State.FINAL else None,
-            "ran": standing.person.id in ran,
+            "final_score": standing.final_score,
+            "ran": standing.key in graded.ran,
         }
-        for standing in found
+        for standing in graded.standings
         if standing.result
     ]
-    needs = [{"who": who, "what": what} for who, what in attention]
-    shared = shared_identities(found)
-    print(json.dumps({"assignment": name, "submissions": submissions, "needs_a_person": needs, "shared_ids": shared}))
+    whole = {
+        "assignment": graded.assignment,
+        "submissions": submissions,
+        "needs_a_person": [{"who": who, "what": what} for who, what in graded.problems],
+        "shared_ids": shared_identities(graded.standings),
+    }
+    print(json.dumps(whole))
 
 
 def print_result_json(name: str, result: Result) -> None:

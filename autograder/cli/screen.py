@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
+from autograder.cli.app import finish
+
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-MOST_LISTED = 12
 
 out = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 err = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
@@ -30,15 +32,6 @@ def waiting() -> None:
     err.print("Another autograder command is at work in this course. Waiting for it ...")
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
-
-
-def some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_LISTED} more" if len(names) > MOST_LISTED else ""
-    return ", ".join(names[:MOST_LISTED]) + more
-
-
 def listing(title: str, items: Iterable[tuple[str, str]], style: str = "yellow") -> None:
     if items := list(items):
         say(title, f"bold {style}")
@@ -46,18 +39,28 @@ def listing(title: str, items: Iterable[tuple[str, str]], style: str = "yellow")
             say(f"  {name}: {text}".replace("\n", " "))
 
 
+def needs_a_person(problems: Sequence[tuple[str, str]]) -> None:
+    """List what needs a person, and if anything does, end the command with exit status 1."""
+    listing("Needs a person", problems)
+    finish(problems)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    lines = [list(headings), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for number, line in enumerate(lines):
-        say("  ".join(map(str.ljust, line, widths)).rstrip(), "" if number else "bold")
+    shown = Table(box=None, pad_edge=False)
+    for heading in headings:
+        shown.add_column(heading, overflow="fold")
+    for row in rows:
+        shown.add_row(*map(safe, row))
+    console = out if out.is_terminal else Console(width=10_000)  # in a file, each row is one line
+    console.print(shown, soft_wrap=False)
 
 
 @contextlib.contextmanager
-def progress(title: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(title: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar, and the function that tells it how many of how many are done."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
     columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, refresh_per_second=4) as bar:
-        task = bar.add_task(title, total=total)
-        yield lambda: bar.advance(task)
+        task = bar.add_task(title, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

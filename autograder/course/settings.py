@@ -5,6 +5,7 @@ import difflib
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -12,11 +13,11 @@ from zoneinfo import ZoneInfo
 import msgspec
 from traitlets.config import Config
 
+from autograder.formats.dates import on_the_clock
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
 
 Settings = TypeVar("Settings")
-DAY = 86_400
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,16 @@ class LatePolicy:
     def applies(self) -> bool:
         return bool(self.percent_per_day) or self.cutoff_days is not None
 
-    def share_lost(self, seconds_late: float) -> float:
-        if seconds_late <= 60 * self.grace_minutes:
+    def share_lost(self, due: datetime, handed_in: datetime, zone: ZoneInfo) -> float:
+        """The share of the score that lateness costs. Days are the calendar's, also when the clocks change."""
+        if handed_in - due <= timedelta(minutes=self.grace_minutes):
             return 0
-        if self.cutoff_days is not None and seconds_late > DAY * self.cutoff_days:
+        days = (on_the_clock(handed_in, zone) - on_the_clock(due, zone)) / timedelta(days=1)
+        if days <= 0:  # within the hour that the clocks show twice
+            days = (handed_in - due) / timedelta(days=1)
+        if self.cutoff_days is not None and days > self.cutoff_days:
             return 1
-        return min(math.ceil(seconds_late / DAY) * self.percent_per_day / 100, 1)
+        return min(math.ceil(days) * self.percent_per_day / 100, 1)
 
 
 def check_sections(config: Config) -> None:

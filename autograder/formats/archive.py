@@ -1,11 +1,13 @@
 """Zip archives, read into memory within limits. Nothing is ever extracted by its own name."""
 
+import contextlib
 import io
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
+from typing import BinaryIO
 
 from autograder.formats.folder import DEEPEST, LONGEST_PATH, Allowance, is_litter
 from autograder.model.assignment import Files
@@ -19,8 +21,10 @@ def members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
     """The regular files of an archive, under names that cannot leave the folder they are put in."""
     for info in archive.infolist():
         name = info.filename
-        if not info.flag_bits & UTF8_NAME:  # macOS and `zip` write UTF-8 without saying so
-            name = name.encode("cp437", "replace").decode("utf-8", "replace")
+        if not info.flag_bits & UTF8_NAME:
+            # macOS and `zip` write UTF-8 without saying so. Windows writes code page 437, as zipfile has read it.
+            with contextlib.suppress(UnicodeError):
+                name = name.encode("cp437").decode("utf-8")
         path = PurePosixPath(name.replace("\\", "/"))
         parts = [part.replace(":", "_") for part in path.parts if part.strip("./")]
         if name.endswith(("/", "\\")) or stat.S_ISLNK(info.external_attr >> 16) or any(map(is_litter, parts)):
@@ -63,7 +67,9 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
-def write_zip(target: io.IOBase, files: Iterable[tuple[str, bytes]]) -> None:
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def write_zip(target: BinaryIO, files: Iterable[tuple[str, bytes]]) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
         for name, content in files:
-            archive.writestr(name, content)
+            member = zipfile.ZipInfo(name)  # with no date, so that the same files give the same archive
+            member.external_attr = (stat.S_IFREG | 0o644) << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)

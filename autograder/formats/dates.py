@@ -1,11 +1,13 @@
 """Dates as people type them. The gradebook holds naive UTC, and so does everything returned here."""
 
+import math
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
 
+from autograder.formats.text import count
 from autograder.model.errors import Refusal
 
 EXAMPLE = 'Write it like "2027-03-04 17:00" or "4 March 2027 5pm".'
@@ -92,6 +94,25 @@ def in_full(moment: datetime, zone: ZoneInfo) -> str:
     return f"{local:%A} {local.day} {local:%B %Y, %H:%M}{seconds} {local:%Z}{place}"
 
 
+def in_short(moment: datetime | None, zone: ZoneInfo) -> str:
+    """A time for a table; nothing for None."""
+    return f"{moment.replace(tzinfo=UTC).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" if moment else ""
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def on_the_clock(moment: datetime, zone: ZoneInfo) -> datetime:
+    """What the clocks in the zone show at that moment."""
+    return moment.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None)
+
+
+def clock_number(moment: datetime | None, zone: ZoneInfo) -> int:
+    """What the clocks in the zone show, as one number that grows with time, such as 20270304170000; 0 for None."""
+    return int(f"{on_the_clock(moment, zone):%Y%m%d%H%M%S}") if moment else 0
+
+
 def as_stamp(moment: datetime) -> bytes:
     """The content of nbgrader's timestamp.txt."""
     return f"{moment:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
@@ -99,11 +120,19 @@ def as_stamp(moment: datetime) -> bytes:
 
 def from_stamp(text: str, zone: ZoneInfo) -> datetime:
     """Read a timestamp of the exchange, whose time zone is `zone`. Raises ValueError."""
-    moment = parser.parse(text[:100], tzinfos=lambda *given: _zone(zone, *given))
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    try:
+        moment = parser.parse(text[:100], tzinfos=lambda *given: _zone(zone, *given))
+        moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+    except OverflowError as error:
+        raise ValueError(f"{text[:100]} is no time") from error
+    if not 1970 <= moment.year < 2200:
+        raise ValueError(f"the year would be {moment.year}")
+    return moment
 
 
 def duration(seconds: float) -> str:
-    minutes = -int(-seconds // 60)
-    parts = zip((minutes // 1440, minutes // 60 % 24, minutes % 60), ("day", "hour", "minute"), strict=True)
-    return " ".join(f"{count} {unit}{'s' * (count != 1)}" for count, unit in parts if count)
+    """A length of time in words, rounded up to the minute."""
+    hours, minutes = divmod(math.ceil(seconds / 60), 60)
+    days, hours = divmod(hours, 24)
+    parts = {"day": days, "hour": hours, "minute": minutes}
+    return " ".join(count(number, unit) for unit, number in parts.items() if number)

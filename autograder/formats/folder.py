@@ -1,5 +1,6 @@
 """Folders as data: read without following links, written all at once."""
 
+import contextlib
 import fnmatch
 import hashlib
 import os
@@ -7,6 +8,7 @@ import posixpath
 import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from autograder.model.assignment import Files
 from autograder.model.errors import Unreadable
@@ -101,26 +103,51 @@ def beside(path: Path, ending: str) -> Path:
 
 
 def remove(folder: Path) -> None:
-    if folder.exists():
+    """Delete a folder, if it is there. After a crash at any point it is whole or absent."""
+    doomed = beside(folder, "old")
+    _delete(doomed)
+    if os.path.lexists(folder):
+        folder.rename(doomed)
+        _delete(doomed)
+
+
+def _delete(folder: Path) -> None:
+    if folder.is_symlink():
+        folder.unlink()
+    elif folder.exists():
         shutil.rmtree(folder)
 
 
+def move_folder(folder: Path, target: Path) -> None:
+    """Put a folder in the place of another."""
+    remove(target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    folder.rename(target)
+
+
 def replace_folder(folder: Path, files: Files, keep_old_as: Path | None = None) -> None:
-    """After a crash at any point the folder is whole or absent, never half written."""
-    staged, old = beside(folder, "new"), keep_old_as or beside(folder, "old")
-    remove(staged)
+    """Make a folder hold these files. After a crash at any point it is whole or absent, never half written."""
+    staged = beside(folder, "new")
+    _delete(staged)
     write_files(staged, files)
-    if folder.exists():
-        remove(old)
-        old.parent.mkdir(parents=True, exist_ok=True)
-        folder.rename(old)
-    staged.rename(folder)
-    if keep_old_as is None:
-        remove(old)
+    if keep_old_as and os.path.lexists(folder):
+        move_folder(folder, keep_old_as)
+    move_folder(staged, folder)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` once it is written whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = beside(path, "new")
+    try:
+        with staged.open("wb") as file:
+            yield file
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    staged = beside(path, "new")
-    staged.write_bytes(content)
-    staged.replace(path)
+    with replacing(path) as file:
+        file.write(content)

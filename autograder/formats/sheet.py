@@ -1,6 +1,7 @@
 """A table in a CSV or Excel file, which can be written back with a few cells changed and all else as it was."""
 
 import csv
+import dataclasses
 import functools
 import io
 import itertools
@@ -15,9 +16,13 @@ from bs4 import UnicodeDammit
 
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
+from autograder.model.names import run_together
 
 LARGEST_MB = 50
 MOST_ROWS = 100_000
+MOST_CELLS = 5_000_000
+DELIMITERS = ",;\t|"
+WESTERN = "windows-1252"
 Rows = list[list[str]]
 Changes = dict[tuple[int, int], str]  # by row and column
 
@@ -29,9 +34,38 @@ class Sheet:
     header: int  # the index of the row of headings
     delimiter: str
     rewritten: Callable[[Changes], bytes]
+    is_western: bool = False  # it is not Unicode, and was read in the encoding of Western Windows for want of better
+
+    @property
+    def headings(self) -> list[str]:
+        return self.rows[self.header]
+
+    @functools.cached_property
+    def keys(self) -> list[str]:
+        """The headings without their letter case, spaces and punctuation."""
+        return [run_together(heading) for heading in self.headings]
+
+    @property
+    def body(self) -> range:
+        """The indexes of the rows below the headings."""
+        return range(self.header + 1, len(self.rows))
+
+    def cell(self, row: int, column: int | None) -> str:
+        cells = self.rows[row]
+        return cells[column] if column is not None and column < len(cells) else ""
+
+    def column(self, *keys: str) -> int | None:
+        """The index of the column with the first of these keys that the sheet has."""
+        for key in keys:
+            if self.keys.count(key) > 1:
+                raise Refusal(f"{self.name} has two columns {self.headings[self.keys.index(key)]!r}. Remove one.")
+            if key in self.keys:
+                return self.keys.index(key)
+        return None
 
 
-def read_sheet(path: Path, find_header: Callable[[Rows], int | None]) -> Sheet:
+def read_sheet(path: Path, find_header: Callable[[Rows], int | None], encoding: str | None = None) -> Sheet:
+    """Read the one table in a file. `find_header` gives the index of the row of headings, if there is one."""
     try:
         if path.stat().st_size > LARGEST_MB * MB:
             raise Refusal(f"{path} is larger than {LARGEST_MB} MB. Is it the right file?")
@@ -39,23 +73,34 @@ def read_sheet(path: Path, find_header: Callable[[Rows], int | None]) -> Sheet:
     except OSError as error:
         raise Refusal(f"Cannot open {path}: {error.strerror}.") from None
     is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-    for sheet in (_workbook if is_workbook else _text)(path.name, content, find_header):
-        if len(sheet.rows) > MOST_ROWS:
-            raise Refusal(f"{path} has more than {MOST_ROWS} rows. Is it the right file?")
-        return sheet
-    raise Refusal(
-        f"{path} has no row of headings that names a student's id, username or email. "
-        "Add one, such as: id,first_name,last_name,email"
-    )
+    if is_workbook:
+        sheets = _workbook(path.name, content, find_header)
+    else:
+        sheets = _text(path.name, content, find_header, encoding)
+    if not sheets:
+        raise Refusal(
+            f"{path} has no row of headings that names a student's id, username or email. "
+            "Add one, such as: id,first_name,last_name,email"
+        )
+    return sheets[0]
 
 
-def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
+def _refuse_oversize(name: str, rows: int, cells: int) -> None:
+    if rows > MOST_ROWS or cells > MOST_CELLS:
+        raise Refusal(f"{name} has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Is it the right file?")
+
+
+def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None], encoding: str | None) -> list[Sheet]:
     """The readings that have headings, the one with most columns first."""
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    # A list of names is too little for any detector to tell one old encoding from another.
+    decoded = UnicodeDammit(content, user_encodings=[encoding or "utf-8", WESTERN, "iso-8859-1"])
+    text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    _refuse_oversize(name, max(map(text.count, "\r\n")), max(map(text.count, DELIMITERS)))
     lines, mark = io.StringIO(text, newline="").readlines(), content.removesuffix(decoded.markup)
-    readings = (_split(name, lines, delimiter, find_header, mark, encoding) for delimiter in ",;\t|")
-    return sorted(filter(None, readings), key=lambda sheet: -len(sheet.rows[sheet.header]))
+    readings = filter(None, (_split(name, lines, delimiter, find_header, mark, used) for delimiter in DELIMITERS))
+    is_western = used in (WESTERN, "iso-8859-1") and used != (encoding or "").lower()
+    sheets = [dataclasses.replace(sheet, is_western=is_western) for sheet in readings]
+    return sorted(sheets, key=lambda sheet: -len(sheet.headings))
 
 
 def _split(
@@ -97,10 +142,12 @@ def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | Non
     _refuse_bomb(name, content)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        tabs = {
-            tab: book.get_sheet_by_name(tab, load_merged_cells=False).to_python(skip_empty_area=False)
-            for tab in book.sheet_names
-        }
+        tabs = {}
+        for tab in book.sheet_names:
+            cells = book.get_sheet_by_name(tab, load_merged_cells=False)
+            last_row, last_column = cells.end or (0, 0)
+            _refuse_oversize(name, last_row, last_row * last_column)
+            tabs[tab] = cells.to_python(skip_empty_area=False)
     except CalamineError as error:
         raise Refusal(f"{name} cannot be read as a workbook ({error}). Save it again, or as CSV.") from None
     sheets = []

@@ -12,8 +12,7 @@ from autograder.grade.batch import Batch
 from autograder.grade.pool import LocalPool
 from autograder.model.assignment import notebook_bytes
 from autograder.model.errors import Refusal
-from autograder.record.gradebook import open_gradebook
-from autograder.record.standing import settle, standings
+from autograder.record.record import Record
 
 
 def accept_any_file_name(assignment: str, student: str, notebooks: list[str]) -> None:
@@ -30,30 +29,35 @@ class Exporter(NotebookExporter):
         super().__init__(**kwargs)
         self._batches: dict[str, Batch] = {}
         self._graded: tuple[str, str] | None = None
+        self._folder = Path()  # where that submission's notebooks are
 
     def from_filename(self, filename: str, resources: Any = None, **kwargs: Any) -> tuple[Any, Any]:
         course = Course(self.config, self.parent.coursedir)  # type: ignore[union-attr]
         assignment, student, notebook = (resources["nbgrader"][key] for key in ("assignment", "student", "notebook"))
         if self._graded != (assignment, student):
             try:
-                self._grade(course, assignment, student)
+                self._folder = self._grade(course, assignment, student)
             except Refusal as refusal:
                 raise NbGraderException(str(refusal)) from None
             self._graded = assignment, student
-        path = course.autograded(assignment, student) / f"{notebook}.ipynb"
+        path = self._folder / f"{notebook}.ipynb"
         # nbgrader insists on writing a file, even for a notebook that was not handed in.
         [master] = (each for each in self._batches[assignment].assignment.masters if each.name == notebook)
         content = path.read_bytes() if path.exists() else notebook_bytes(master, master.cells)
         return content.decode(), resources | {"output_extension": ".ipynb"}
 
-    def _grade(self, course: Course, assignment: str, student: str) -> None:
+    def _grade(self, course: Course, assignment: str, student: str) -> Path:
         if assignment not in self._batches:
             pool = LocalPool(jobs=1)
             weakref.finalize(self, pool.close)
-            self._batches[assignment] = Batch(course, assignment, pool, tasks=1)
-        with course.lock(), open_gradebook(course) as gradebook:
-            self._batches[assignment].run(gradebook, [student])
-            [standing] = found = standings(course, gradebook, assignment, [student])
-            settle(gradebook, found)
+            self._batches[assignment] = Batch(Record(course), assignment, pool, tasks=1)
+        batch = self._batches[assignment]
+        key = batch.record.find(student, assignment)
+        with batch.record.assignment(assignment, [key]):
+            pass  # the folder is read in, and holds the attempt that counts
+        batch.run([key])
+        with batch.record.assignment(assignment, [key]) as opened:
+            standing = opened.standing(key)
         if standing.result and not standing.is_graded:
             raise NbGraderException(f"{student}: {standing.result.status}: {standing.result.reason}")
+        return course.autograded(assignment, standing.person.id)

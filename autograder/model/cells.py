@@ -1,6 +1,5 @@
 """What a notebook cell is to nbgrader. Cells are plain dicts in the notebook format."""
 
-import re
 from typing import Any
 
 Cell = dict[str, Any]
@@ -54,9 +53,3 @@ def has_hidden_checks(cell: Cell) -> bool:
 def squeezed(text: str) -> str:
     """The text without its white space, for telling whether it was really changed."""
     return "".join(text.split())
-
-
-def heading(cell: Cell) -> str:
-    """The last heading in a Markdown cell, or nothing."""
-    found = [] if is_code(cell) else re.findall(r"^#{1,6} +(.+)$", cell["source"], re.MULTILINE)
-    return found[-1].replace("`", "").strip() if found else ""

@@ -1,8 +1,28 @@
-"""A student, and how names are compared."""
+"""A student, and whoever a download says that a file is from."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
+
+FOLDER, SUBMITTED, EXCHANGE = "a folder", "submitted/", "the exchange"  # the sources that are no LMS
+CANVAS = "Canvas"  # the one LMS whose number for a sender is also the `lms_user_id` in its sheets
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Who handed something in, in the words of its source. Each source fills in only what it knows."""
+
+    source: str  # the name of an LMS, or one of the three above
+    login: str = ""
+    number: str = ""  # the LMS's own
+    name: str = ""
+    email: str = ""
+    label: str = ""  # a file's or a folder's name, as a person typed it
+    assignment: str = ""  # its name may stand in the label too
+
+    @property
+    def id(self) -> str:
+        """The id under which the work is filed until a roster gives a better one."""
+        return self.login or self.number or self.label
 
 
 @dataclass(frozen=True)
@@ -12,18 +32,33 @@ class Person:
     last_name: str = ""
     email: str = ""
     lms_user_id: str = ""
+    other_ids: tuple[str, ...] = ()
+    sender: Sender | None = None  # set while the person is known from their work alone, and from no roster
 
     @property
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
 
+    @property
+    def known_name(self) -> str:
+        """The name, or else what a download has in its place, such as Canvas's "doejane"."""
+        return self.name or (self.sender.name if self.sender else "")
 
-def words(text: str) -> list[str]:
-    """The words of a name, whatever its letter case, accents and punctuation."""
-    letters = (c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", "".join(letters))
+    @property
+    def is_on_roster(self) -> bool:
+        return self.sender is None
+
+    def __str__(self) -> str:
+        details = ", ".join(filter(None, (self.known_name, self.email)))
+        return f"{self.id} ({details})" if self.id and details else self.id or details
 
 
 def is_usable_id(text: str) -> bool:
-    """An id names a folder, and is a part of the exchange's file names."""
-    return bool(re.fullmatch(r"[^\s./\\+*?\[\]][^/\\+*?\[\]]{0,99}", text)) and text.isprintable()
+    """Can the text be an id? An id names a folder, and is a part of the exchange's file names."""
+    is_plain = re.fullmatch(r"[^\s./\\+*?\[\]][^/\\+*?\[\]]{0,99}", text) and text.isprintable()
+    return bool(is_plain) and text == text.strip() and len(text.encode()) < 200
+
+
+def could_be_row_number(text: str) -> bool:
+    """Is this id so short a number that two sheets may well give it to different people?"""
+    return text.isdigit() and len(text.lstrip("0")) <= 3

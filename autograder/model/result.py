@@ -1,6 +1,9 @@
 """What grading found out about one submission."""
 
+import hashlib
 import itertools
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -57,15 +60,12 @@ class Question:
     output: str = ""  # what that showed, for a person who marks code
     feedback: str = ""
     verdicts: tuple[Verdict, ...] = ()
+    # A fingerprint of each unscored answer cell that leads up to it, by key. A person may comment on those too.
+    cells: dict[str, str] = field(default_factory=dict)
 
     @property
     def key(self) -> str:
         return f"{self.notebook}/{self.id}"
-
-    @property
-    def essence(self) -> str:
-        """The answer, for telling whether two are the same. Blank lines and spaces at their ends do not count."""
-        return "\n".join(line.rstrip() for line in self.answer.strip().splitlines() if line.strip())
 
     @property
     def mistakes(self) -> list[str]:
@@ -98,6 +98,18 @@ class Result:
 class Graded:
     result: Result
     files: Files = field(default_factory=dict)  # the content of the autograded folder
+
+
+def labels(questions: Collection[Question]) -> dict[str, str]:
+    """A short name for each question, by key: its grade id, with the notebook's name only where two share an id."""
+    uses = Counter(question.id for question in questions)
+    return {question.key: question.id if uses[question.id] == 1 else question.key for question in questions}
+
+
+def text_fingerprint(text: str) -> str:
+    """Equal for equal texts. Blank lines, and spaces at the ends of lines, do not count."""
+    lines = [line.rstrip() for line in text.strip().splitlines() if line.strip()]
+    return hashlib.sha256("\n".join(lines).encode(errors="replace")).hexdigest()[:32]
 
 
 def clamped(score: float, points: float) -> float:

@@ -1,25 +1,23 @@
-"""Where each student stands on an assignment. Every score that is shown or exported is derived here."""
+"""Where a student stands on an assignment. One pure function derives it, for every screen, page and sheet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 
-from nbgrader.preprocessors import AssignLatePenalties
-
-from autograder.course.course import QUIET, Course
-from autograder.course.source import fingerprint
-from autograder.model.errors import Unreadable
 from autograder.model.person import Person
-from autograder.model.result import Question, Result, Status
-from autograder.record.gradebook import NOTEBOOK, SUBMISSION, Entry, Gradebook
-from autograder.record.origin import handed_in, read_origin
-from autograder.record.receipt import Receipt, read_receipt, work_fingerprint
+from autograder.model.result import Result, Status
+from autograder.record.attempts import Attempt, Attempts, attempts_of
+from autograder.record.facts import Deadline, Entry, Graded, Overridden, facts_of, latest
+from autograder.record.judgements import Scored, scores_of
+
+Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
 
 
 class State(StrEnum):
     MISSING = "missing"
+    HELD = "held"  # a person must say which work counts, or whose it is
     UNGRADED = "not graded"  # or graded, but the submission or the assignment has changed since
     NO_SCORE = "no score"  # unreadable, unfinished, or a grader error
     UNMARKED = "not yet marked"
@@ -27,31 +25,83 @@ class State(StrEnum):
     FINAL = "final"
 
 
+class Cause(StrEnum):
+    """Why a score is held."""
+
+    UNDECIDED = "undecided"
+    FILES_GONE = "files gone"
+    OUTDATED_OVERRIDE = "outdated override"
+    OTHER_OWNER = "other owner"
+    LEFT_OUT = "left out"
+    OTHER_RECORD = "other record"
+
+
 @dataclass(frozen=True)
-class Scored:
-    question: Question
-    score: float | None  # None: waiting for a person
-    by_person: bool
-    outdated_mark: float | None  # a mark that was given before the answer changed
+class Hold:
+    cause: Cause
+    about: str = ""  # the other student, or the file
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What holds for the whole class."""
+
+    source: str  # the fingerprint of the assignment as it is now
+    deadline: Deadline | None = None
+    penalty: Penalty | None = None
+
+    @property
+    def lacks_deadline(self) -> bool:
+        """Is there a late policy with no deadline to go by, which nobody has said that they mean?"""
+        return bool(self.penalty) and not (self.deadline and (self.deadline.due or self.deadline.is_waived))
 
 
 @dataclass
 class Standing:
+    key: str
     person: Person
-    state: State
-    entry: Entry | None = None
-    result: Result | None = None  # of the work as it is now
-    last_result: Result | None = None  # of whatever was graded last
-    scores: list[Scored] = field(default_factory=list)
-    handed_in: datetime | None = None
+    attempts: Attempts
     due: datetime | None = None
-    untimed: bool = False  # a penalty may be due, but the time of handing in is not known
+    result: Result | None = None  # of the attempt that counts, by the assignment as it is now
+    scores: list[Scored] = field(default_factory=list)
+    override: float | None = None  # a final score that staff have set
+    holds: list[Hold] = field(default_factory=list)
     is_late: bool = False
+    is_untimed: bool = False  # a penalty may be due, but the time of handing in is not known
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
 
     @property
+    def state(self) -> State:
+        if self.holds:
+            return State.HELD
+        if self.override is not None:
+            return State.FINAL
+        if self.attempt is None:
+            return State.MISSING
+        if self.result is None:
+            return State.UNGRADED
+        if not self.is_graded:
+            return State.NO_SCORE
+        if any(scored.is_waiting for scored in self.scores):
+            return State.UNMARKED
+        return State.UNTIMED if self.is_untimed else State.FINAL
+
+    @property
     def status(self) -> str:
+        """The state, with the reason in the place of "no score"."""
         return self.result.status if self.result and self.state is State.NO_SCORE else self.state
+
+    @property
+    def attempt(self) -> Attempt | None:
+        return self.attempts.counting
+
+    @property
+    def handed_in(self) -> datetime | None:
+        return self.attempt.handed_in if self.attempt else None
+
+    @property
+    def seconds_late(self) -> float:
+        return (self.handed_in - self.due).total_seconds() if self.is_late and self.handed_in and self.due else 0
 
     @property
     def is_graded(self) -> bool:
@@ -68,150 +118,83 @@ class Standing:
 
     @property
     def total(self) -> float:
-        return round(self.earned - self.penalty, 6)
+        """The score so far."""
+        return round(self.earned - self.penalty, 6) if self.override is None else self.override
+
+    @property
+    def final_score(self) -> float | None:
+        return self.total if self.state is State.FINAL else None
 
     @property
     def max_score(self) -> float:
         return sum(scored.question.points for scored in self.scores)
 
-    @property
-    def seconds_late(self) -> float:
-        return max((self.handed_in - self.due).total_seconds(), 0) if self.handed_in and self.due else 0
+
+def standing_of(
+    key: str, person: Person, entries: list[Entry], terms: Terms, results: Mapping[str, Result]
+) -> Standing:
+    """Derive a standing from one student's entries. `results` must hold the one that `current_grading` names."""
+    standing = Standing(key, person, attempts_of(entries), due_for(entries, terms.deadline))
+    attempt = standing.attempt
+    if standing.attempts.is_undecided:
+        standing.holds.append(Hold(Cause.UNDECIDED))
+    _apply_override(standing, facts_of(Overridden, entries))
+    if attempt is None:
+        return standing
+    if graded := current_grading(entries, attempt, terms.source):
+        standing.result = results[graded.result]
+        standing.scores = scores_of(standing.result, attempt.work, entries)
+    is_late = attempt.is_late(standing.due)
+    standing.is_late = bool(is_late) or (is_late is None and any(arrival.is_late for arrival in attempt.arrivals))
+    is_waived = bool(terms.deadline and terms.deadline.is_waived)
+    if terms.penalty and not is_waived and standing.override is None:
+        standing.is_untimed = is_late is None
+        standing.penalties = _penalties(standing, terms.penalty)
+    return standing
 
 
-def standings(
-    course: Course, gradebook: Gradebook, assignment: str, only: Collection[str] | None = None
-) -> list[Standing]:
-    """Everyone on the roster or with a submission, by id."""
-    people, submitters = gradebook.people(), set(course.submitters(assignment))
-    entries = gradebook.entries(assignment, only)
-    stored = gradebook.assignment(assignment)
-    deadline, current, penalty = (stored and stored.duedate, fingerprint(course, assignment), _penalty_rule(course))
-    excluded = course.directory.student_id_exclude.split(",")
-    found = []
-    for student in sorted({*people, *submitters}.difference(excluded) if only is None else only):
-        entry = entries.get(student)
-        standing = Standing(people.get(student, Person(student)), State.MISSING, entry)
-        standing.due = deadline and deadline + ((entry and entry.extension) or timedelta())
-        if student in submitters:
-            standing.state = State.UNGRADED
-            _read_time(course, assignment, standing, penalised=penalty is not None)
-            receipt = read_receipt(course, assignment, student)
-            standing.last_result = receipt.result if receipt else None
-            if (
-                receipt
-                and entry
-                and receipt.assignment == current
-                and _holds(course, assignment, student, receipt, entry)
-            ):
-                _score(standing, receipt, entry)
-                _apply_lateness(standing, penalty)
-        found.append(standing)
-    return found
-
-
-def _read_time(course: Course, assignment: str, standing: Standing, penalised: bool) -> None:
-    try:
-        standing.handed_in = handed_in(course, assignment, standing.person.id)
-        late = False if standing.handed_in else read_origin(course, assignment, standing.person.id).late
-    except ValueError:
-        late = None
-    standing.is_late = bool(late or standing.seconds_late)
-    standing.untimed = penalised and bool(late or (late is None and standing.due))
-
-
-def _holds(course: Course, assignment: str, student: str, receipt: Receipt, entry: Entry) -> bool:
-    """Is the receipt for the files that are there now, and do the gradebook and autograded/ still agree with it?"""
-    try:
-        work = work_fingerprint(course.read_submission(assignment, student))
-    except Unreadable as error:
-        work = str(error)
-    scores = {question.key: question.score for question in receipt.result.questions}
-    return (
-        work == receipt.submission
-        and scores.keys() <= entry.marks.keys()
-        and all(mark.auto == scores.get(key) for key, mark in entry.marks.items())
-        and (receipt.result.status is not Status.GRADED or course.autograded(assignment, student).is_dir())
-    )
-
-
-def _score(standing: Standing, receipt: Receipt, entry: Entry) -> None:
-    standing.result = receipt.result
-    for question in receipt.result.questions:
-        mark = entry.marks[question.key]
-        outdated = mark.manual is not None and mark.flagged and question.key in receipt.outdated
-        score = mark.auto if mark.manual is None or outdated else mark.manual
-        score = None if score is None else score + (mark.extra or 0)
-        by_person = mark.manual is not None and not outdated
-        standing.scores.append(Scored(question, score, by_person, mark.manual if outdated else None))
-    waiting = any(scored.score is None or scored.outdated_mark is not None for scored in standing.scores)
-    standing.state = State.NO_SCORE if not standing.is_graded else State.UNMARKED if waiting else State.FINAL
-
-
-Penalty = Callable[[str, float, float], float | None]  # of the student, a score, and the seconds late
-
-
-def _penalty_rule(course: Course) -> Penalty | None:
-    """Our late policy, or else the late plugin that an nbgrader course has set."""
-    if course.late_policy.applies:
-        return lambda _, score, seconds: score * course.late_policy.share_lost(seconds)
-    method = course.config.LateSubmissionPlugin.get("penalty_method", "none")
-    if method == "none" and "plugin_class" not in course.config.AssignLatePenalties:
-        return None
-    step = AssignLatePenalties(config=course.config, log=QUIET)
-    step.init_plugin()
-    step.plugin_inst.log = QUIET
-    return step.plugin_inst.late_submission_penalty
-
-
-def _apply_lateness(standing: Standing, penalty: Penalty | None) -> None:
-    if standing.untimed and standing.state is State.FINAL:
-        standing.state = State.UNTIMED
-    if penalty and standing.seconds_late:
-        earned: dict[str, float] = defaultdict(float)
-        for scored in standing.scores:
-            earned[scored.question.notebook] += scored.score or 0
-        for notebook, score in earned.items():
-            lost = penalty(standing.person.id, score, standing.seconds_late) or 0
-            standing.penalties[notebook] = round(max(min(lost, score), 0), 6)
-
-
-def settle(gradebook: Gradebook, found: list[Standing]) -> None:
-    """Copy times and penalties into the gradebook, so that Formgrader shows the same."""
-    times, penalties = [], []
-    for standing in found:
-        if standing.entry and standing.result:
-            if standing.entry.timestamp != standing.handed_in:
-                times.append({"id": standing.entry.id, "timestamp": standing.handed_in})
-            for notebook, (row, stored) in standing.entry.notebooks.items():
-                if stored != (due := standing.penalties.get(notebook) or None):
-                    penalties.append({"id": row, "late_submission_penalty": due})
-    gradebook.update(SUBMISSION, times)
-    gradebook.update(NOTEBOOK, penalties)
-    gradebook.commit()
-
-
-def shared_identities(found: list[Standing]) -> dict[str, list[str]]:
-    """The data-set ids that more than one student typed."""
+def shared_identities(standings: list[Standing]) -> dict[str, list[str]]:
+    """The data-set ids that more than one student typed, each with those students."""
     users = defaultdict(list)
-    for standing in found:
+    for standing in standings:
         if standing.result and standing.result.identity:
             users[standing.result.identity].append(standing.person.id)
     return {identity: students for identity, students in users.items() if len(students) > 1}
 
 
-def needs_a_person(assignment: str, found: list[Standing]) -> list[tuple[str, str]]:
-    """Students, each with what to do. Routine marking is not listed."""
-    items = []
-    for standing in found:
-        student = standing.person.id
-        if standing.result and standing.state is State.NO_SCORE:
-            items.append((student, f"{standing.result.status}: {standing.result.reason}"))
-        if changed := [scored.question.id for scored in standing.scores if scored.outdated_mark is not None]:
-            what = f"{', '.join(changed)} changed after it was marked by hand, in its answer or its points"
-            items.append((student, f"{what}. Mark it again with `autograder mark {assignment}`."))
-    if untimed := [standing.person.id for standing in found if standing.untimed and standing.is_graded]:
-        command = f'autograder received {assignment} "WHEN" [--student ID]'
-        step = f"Give it with `{command}`, or for Moodle collect again with --worksheet."
-        items.append((", ".join(untimed), f"the late penalty needs the time of handing in. {step}"))
-    return items
+def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) -> Graded | None:
+    """The latest grading of this attempt by the assignment as it is now."""
+    for graded in reversed(facts_of(Graded, entries)):
+        if attempt and (graded.work, graded.source) == (attempt.work, source):
+            return graded
+    return None
+
+
+def due_for(entries: list[Entry], deadline: Deadline | None) -> datetime | None:
+    """The student's own deadline: the class's, or their extension if that is later."""
+    if deadline is None or deadline.due is None:
+        return None
+    extension = latest(Deadline, entries)
+    return max(deadline.due, extension.due) if extension and extension.due else deadline.due
+
+
+def _apply_override(standing: Standing, overrides: list[Overridden]) -> None:
+    work = standing.attempt.work if standing.attempt else None
+    if for_this_work := [override for override in overrides if override.work == work]:
+        standing.override = for_this_work[-1].score
+    elif overrides and overrides[-1].score is not None:
+        standing.holds.append(Hold(Cause.OUTDATED_OVERRIDE, f"{overrides[-1].score:g}"))
+
+
+def _penalties(standing: Standing, penalty: Penalty) -> dict[str, float]:
+    """nbgrader's late plugins are asked for each notebook, and its gradebook holds a penalty for each."""
+    if not (standing.is_late and standing.due and standing.handed_in):
+        return {}
+    earned: dict[str, float] = defaultdict(float)
+    for scored in standing.scores:
+        earned[scored.question.notebook] += scored.score or 0
+    penalties = {}
+    for notebook, score in earned.items():
+        lost = penalty(standing.person.id, score, standing.due, standing.handed_in)
+        penalties[notebook] = round(max(min(lost, score), 0), 6)
+    return penalties

@@ -3,14 +3,14 @@
 import contextlib
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
+from autograder.formats.markdown import last_heading
 from autograder.model.assignment import Master
 from autograder.model.cells import (
     Cell,
     grade_id,
     has_hidden_checks,
-    heading,
     is_answer,
     is_code,
     is_scored,
@@ -19,7 +19,7 @@ from autograder.model.cells import (
     points_of,
 )
 from autograder.model.result import Question, Verdict, clamped
-from autograder.scoring.answers import as_shown, outputs_shown
+from autograder.scoring.answers import as_shown, outputs_shown, with_answer_cells
 from autograder.scoring.repair.rebuild import Rebuilt
 from autograder.scoring.repair.submission import Repaired
 
@@ -28,55 +28,86 @@ NUMPY_SCALAR = re.compile(r"(?:np\.\w+|array)\((.*)\)")
 
 def questions_of(
     master: Master, repaired: Repaired, verdicts: dict[str, tuple[Verdict, ...]], solved: Callable[[str], Cell]
-) -> Iterator[Question]:
-    """Every scored cell gets a question. `solved` gives a cell as it ends when the instructor's solution is run."""
+) -> list[Question]:
+    """One question for each scored cell. `solved` gives a cell as it ends when the instructor's solution is run."""
     work = repaired.notebooks.get(master.name)
     executed = {grade_id(cell): cell for cell in work.cells} if work else {}
-    code: list[str] = []  # the answers that the next test cell is about
-    title, tested = "", False
+    titles, tested = _titles(master), _tested_answers(master)
+    questions = []
     for cell, released in zip(master.cells, master.released, strict=True):
-        name = grade_id(cell)
-        title = heading(cell | {"source": released}) or title
-        answer = work.answers.get(name, "") if work else ""
-        if is_answer(cell) and is_code(cell):
-            code, tested = [*([] if tested else code), answer], False
         if not is_scored(cell):
             continue
-        holders = [executed[name]] if work and not is_test(cell) else []
-        found = verdicts.get(name, ()) if has_hidden_checks(cell) else ()
+        name = grade_id(cell)
+        own_verdicts = verdicts.get(name, ()) if has_hidden_checks(cell) else ()
+        answer_cells: list[Cell] = []  # of an answer that a person marks
         score: float | None
         if work is None:
-            score, feedback = 0, f"{master.name}.ipynb was not handed in."
-        elif has_hidden_checks(cell):
-            score = clamped(sum(verdict.earned for verdict in found), points_of(cell))
-            score = points_of(cell) if found and all(v.earned == v.points for v in found) else score
-            feedback = " ".join(filter(None, (verdict.feedback for verdict in found)))
-            if not feedback and score < points_of(cell):
-                feedback = "Not met: " + " ".join(v.sentence for v in found if v.earned < v.points)
+            answer, score, feedback = "", 0, f"{master.name}.ipynb was not handed in."
         elif is_test(cell):
-            score, feedback = _score_outputs(executed[name], cell["source"] != released, solved)
+            answer = "\n\n".join(work.answers[each] for each in tested[name] if work.answers.get(each))
+            if has_hidden_checks(cell):
+                score, feedback = _score_verdicts(own_verdicts, points_of(cell))
+            else:
+                score, feedback = _score_outputs(executed[name], cell["source"] != released, solved)
         elif is_task(cell):
-            holders = _own_cells(master, work)
-            score, feedback, answer = None, "", "\n\n".join(each["source"] for each in holders)
+            answer_cells = _own_cells(master, work)
+            answer, score, feedback = "\n\n".join(each["source"] for each in answer_cells), None, ""
         else:
+            answer_cells, answer = [executed[name]], work.answers.get(name, "")
             score, feedback = (None, "") if answer else (0, "No answer.")
-        if is_test(cell):
-            answer, tested = "\n\n".join(filter(None, code)), True
-        elif is_code(cell):
-            code = code[:-1]
-        yield Question(
-            notebook=master.name,
-            id=name,
-            title=title,
-            points=points_of(cell),
-            score=score,
-            by_hand=not is_test(cell),
-            answer=as_shown(answer, holders, repaired.files),
-            output=outputs_shown(holders) if answer else "",
-            feedback=feedback,
-            verdicts=found,
+        questions.append(
+            Question(
+                notebook=master.name,
+                id=name,
+                title=titles[name],
+                points=points_of(cell),
+                score=score,
+                by_hand=not is_test(cell),
+                answer=as_shown(answer, answer_cells, repaired.files),
+                output=outputs_shown(answer_cells) if answer else "",
+                feedback=feedback,
+                verdicts=own_verdicts,
+            )
         )
-        title = ""  # a second question under one heading goes by its grade id
+    return with_answer_cells(questions, work.cells if work else master.cells)
+
+
+def _titles(master: Master) -> dict[str, str]:
+    """The last heading above each scored cell, by grade id. A second question under one heading has no title."""
+    titles, title = {}, ""
+    for cell, released in zip(master.cells, master.released, strict=True):
+        if not is_code(cell):
+            title = last_heading(released) or title
+        if is_scored(cell):
+            titles[grade_id(cell)], title = title, ""
+    return titles
+
+
+def _tested_answers(master: Master) -> dict[str, list[str]]:
+    """The answer cells that each test cell is about: those since the test before, or else the same as that one."""
+    tested: dict[str, list[str]] = {}
+    answers: list[str] = []
+    follows_a_test = False
+    for cell in master.cells:
+        if is_test(cell):
+            tested[grade_id(cell)], follows_a_test = answers, True
+        elif is_answer(cell) and is_code(cell):
+            if follows_a_test:
+                answers, follows_a_test = [], False
+            if not is_scored(cell):
+                answers.append(grade_id(cell))
+    return tested
+
+
+def _score_verdicts(verdicts: tuple[Verdict, ...], points: float) -> tuple[float, str]:
+    """The score and the feedback of a cell that hidden checks mark."""
+    unmet = [verdict for verdict in verdicts if verdict.earned < verdict.points]
+    is_flawless = bool(verdicts) and not unmet  # the shares of the points may not add up exactly
+    score = points if is_flawless else clamped(sum(verdict.earned for verdict in verdicts), points)
+    feedback = " ".join(verdict.feedback for verdict in verdicts if verdict.feedback)
+    if not feedback and score < points:
+        feedback = "Not met: " + " ".join(verdict.sentence for verdict in unmet)
+    return score, feedback
 
 
 def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> tuple[float, str]:
@@ -122,11 +153,11 @@ def _own_cells(master: Master, work: Rebuilt) -> list[Cell]:
 
 def show_verdicts(cell: Cell, verdicts: tuple[Verdict, ...]) -> None:
     """Put the verdicts where Formgrader shows them, in a form from which nbgrader reads the same score."""
-    lines = [
-        f"{verdict.earned:g}/{verdict.points:g}  {verdict.sentence}\n"
-        + f"     {verdict.feedback}\n" * bool(verdict.feedback)
-        for verdict in verdicts
-    ]
+    lines = []
+    for verdict in verdicts:
+        lines.append(f"{verdict.earned:g}/{verdict.points:g}  {verdict.sentence}\n")
+        if verdict.feedback:
+            lines.append(f"     {verdict.feedback}\n")
     score = {"text/plain": str(clamped(sum(verdict.earned for verdict in verdicts), points_of(cell)))}
     cell["outputs"] = [
         {"output_type": "stream", "name": "stdout", "text": "".join(lines)},

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from autograder.course.course import Course as OpenCourse
-from autograder.release.release import generate
 from autograder.scoring.session import import_paths
 from autograder.scoring.worker import Worker
+from autograder.workflow.release import generate
 from tests import corpus
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course

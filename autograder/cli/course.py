@@ -1,0 +1,86 @@
+"""Commands that set a course up: demo, init, doctor and status."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.app import app, command, finish, open_record
+
+
+@command("demo /tmp/demo")
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo")) -> None:
+    """Play a whole round with a generated class, in a folder of its own."""
+    import contextlib
+
+    from autograder import sandbox
+    from autograder.cli.screen import say
+    from autograder.course.course import Course
+    from autograder.workflow import demo
+
+    def run(*words: str) -> None:
+        say(f"\n$ autograder {' '.join(words)}", "bold cyan")
+        app(list(words), standalone_mode=False)
+
+    folder = folder.resolve()
+    name = demo.prepare(folder)
+    with contextlib.chdir(folder):
+        students = demo.write_roster(folder, name)
+        run("roster", "roster.csv")
+        run("release", name)
+        handed_in = demo.hand_in(Course.open(folder), name, students)
+        say(f"\n{handed_in} generated students fetch, solve and submit through nbgrader.")
+        run("collect", name)
+        run("grade", name, *(["--no-sandbox"] if sandbox.missing() else []))  # the notebooks are our own
+        run("feedback", name)
+        run("export", name, "--zero", "unmarked")
+        run("report", name)
+    say(f"\nThe demo course is in {folder}. Try `autograder mark {name}` there.", "bold")
+    say(f"  Feedback pages  {folder}/feedback/<student>/{name}/{name}.html")
+    say(f"  Grades          {folder}/outbox/{name}-grades.csv")
+    say(f"  Class report    {folder}/outbox/{name}-report.html")
+
+
+@command("init my-course")
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make a new course that holds the shipped assignments."""
+    from autograder.cli.screen import say
+    from autograder.workflow.init import copy_course
+
+    names = copy_course(folder)
+    say(f"Made a course in {folder} with {', '.join(names)}. It holds the answers, so keep it private.")
+    say(f"Next: cd {folder}, set the time zone in nbgrader_config.py, and run `autograder status`.")
+
+
+@command("doctor")
+def doctor() -> None:
+    """Try this machine's sandbox, kernel and exchange."""
+    from autograder.cli.screen import say
+    from autograder.workflow.doctor import examine
+
+    findings = list(examine(Path.cwd()))
+    for fine, text in findings:
+        say(f"{'ok     ' if fine else 'PROBLEM'}  {text}", "" if fine else "red")
+    finish(not all(fine for fine, _ in findings))
+
+
+@command("status")
+def status() -> None:
+    """Show where each assignment stands, and what to run next."""
+    from autograder.cli.screen import listing, say
+    from autograder.formats.dates import in_full
+    from autograder.formats.text import count, some
+    from autograder.workflow.status import course_status
+
+    record = open_record()
+    state = course_status(record)
+    say(f"{count(state.on_roster, 'student')} on the roster.")
+    if state.not_on_roster:
+        say(f"Handed in work, but on no roster: {some(state.not_on_roster)}")
+    for name, progress in state.assignments.items():
+        deadline = f", due {in_full(progress.due, record.course.zone)}" if progress.due else ""
+        say(f"\n{name}: {'released' if progress.is_released else 'not released'}{deadline}", "bold")
+        if progress.counts:
+            say("  " + ", ".join(f"{number} {status}" for status, number in progress.counts.items()))
+        listing("  Needs a person", progress.problems)
+        say(f"  Next: {progress.next_step}", "cyan")

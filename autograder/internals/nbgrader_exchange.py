@@ -1,0 +1,66 @@
+"""Runs the steps of nbgrader's exchange, or of a plugin that stands in for it, as a library."""
+
+import logging
+import logging.handlers
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError, ExchangeFactory, default
+from traitlets.config import Config
+
+from autograder.internals.nbgrader_steps import QUIET, plain_directory
+
+# The factory's setting for each step.
+TRAITS = {"ReleaseAssignment": "release_assignment", "Collect": "collect"}
+
+
+class StepFailed(Exception):
+    """A step raised an error, or logged one. ngshare's plugin only logs them."""
+
+
+def exchange_root(config: Config) -> Path:
+    return Path(default.Exchange(config=config).root)
+
+
+def is_folder_exchange(config: Config, kind: str) -> bool:
+    """Is this step nbgrader's own, which works on a folder, and not a plugin's?"""
+    return getattr(ExchangeFactory(config=config), TRAITS[kind]) is getattr(default, f"Exchange{kind}")
+
+
+def run_step(
+    config: Config,
+    directory: CourseDirectory,
+    kind: str,
+    assignment: str,
+    of_directory: Mapping[str, str] | None = None,
+    **of_step: Any,
+) -> None:
+    """Run a step such as "Submit", with some settings of the course directory and of the step. Raises StepFailed."""
+    log = logging.Logger(kind, logging.ERROR)
+    errors = logging.handlers.BufferingHandler(capacity=1_000_000)
+    log.addHandler(errors)
+    with plain_directory(directory, assignment) as own:
+        for name, value in (of_directory or {}).items():
+            setattr(own, name, value)
+        make = getattr(ExchangeFactory(config=config), kind)
+        step = make(coursedir=own, authenticator=Authenticator(config=config, log=QUIET), config=config, log=log)
+        for name, value in of_step.items():  # after it is made, so that no setting can overrule them
+            setattr(step, name, value)
+        try:
+            step.start()
+        except (ExchangeError, OSError) as error:
+            raise StepFailed(f"{str(error).rstrip('.')}.") from error
+    if errors.buffer:
+        raise StepFailed(f"{errors.buffer[-1].getMessage().rstrip('.')}.")
+
+
+def collect_into(config: Config, directory: CourseDirectory, assignment: str, folder: Path) -> dict[str, Path]:
+    """Have a plugin's collector fill an empty folder in the place of submitted/. Returns each student's folder."""
+    structure = "{nbgrader_step}/{student_id}/{assignment_id}"
+    run_step(
+        config, directory, "Collect", assignment, {"submitted_directory": str(folder), "directory_structure": structure}
+    )
+    return {path.name: path / assignment for path in sorted(folder.iterdir())}

@@ -1,0 +1,129 @@
+"""Runs nbgrader's own steps as a library: its settings, its generation of a release, and its late plugins."""
+
+import contextlib
+import copy
+import json
+import logging
+import shutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.nbgraderformat import SchemaTooOldError
+from nbgrader.preprocessors import AssignLatePenalties, CheckCellMetadata, ClearSolutions, SaveCells
+from nbgrader.utils import find_all_files, ignore_patterns
+from traitlets.config import Application, Config
+from traitlets.utils.importstring import import_item
+
+__all__ = ["find_all_files"]
+
+QUIET = logging.getLogger("autograder.nbgrader")  # nbgrader's errors reach the user as ours
+QUIET.addHandler(logging.NullHandler())
+QUIET.propagate = False
+_working_directory = threading.RLock()
+
+
+@contextlib.contextmanager
+def working_in(folder: Path) -> Iterator[None]:
+    """Change the working directory, from which nbgrader reads relative paths. Threads take turns."""
+    with _working_directory, contextlib.chdir(folder):
+        yield
+
+
+def read_config(folder: Path) -> tuple[Config, CourseDirectory]:
+    """The settings that nbgrader would have in that folder. Raises whatever nbgrader_config.py raises."""
+    with working_in(folder):
+        app = NbGrader(raise_config_file_errors=True, log=QUIET)
+        app.init_syspath()
+        app.load_config_file(suppress_errors=False)
+        Application.load_config_file(app, "nbgrader_config.py", path=CourseDirectory(parent=app).root)
+        directory = CourseDirectory(config=app.config, log=QUIET)
+        directory.root = str(Path(directory.root).absolute())
+        if "root" in app.config.Exchange:
+            app.config.Exchange.root = str(Path(app.config.Exchange.root).absolute())
+        return app.config, directory
+
+
+@contextlib.contextmanager
+def plain_directory(directory: CourseDirectory, assignment: str) -> Iterator[CourseDirectory]:
+    """The course under a second, plain path. nbgrader takes the brackets in "CS101 [Fall]" for a pattern."""
+    with tempfile.TemporaryDirectory() as folder, working_in(Path(directory.root)):
+        plain = copy.copy(directory)
+        plain.assignment_id = assignment
+        if set(directory.root) & set("[]*?%"):
+            Path(folder, "course").symlink_to(directory.root)
+            plain.root = str(Path(folder, "course"))
+        yield plain
+
+
+@dataclass(frozen=True)
+class Stages:
+    """One source notebook on its way to students."""
+
+    solved_sources: list[str]  # the text of each cell of the master before its solution was taken out
+    master: dict[str, Any]  # with stubs for solutions, and the hidden tests still in
+    released_cells: list[dict[str, Any]]
+
+
+def generation_stages(config: Config, directory: CourseDirectory, assignment: str, path: Path) -> Stages:
+    """Put a source notebook through the course's generation steps. The master is what SaveCells would store."""
+    resources = {"metadata": {"path": str(path.parent)}, "nbgrader": {"assignment": assignment, "notebook": path.stem}}
+    solved: dict[int, str] = {}
+    notebook = master = nbformat.read(path, as_version=4)
+    with working_in(Path(directory.root)):  # a header's path is relative to it
+        for step in _generation_steps(config, directory):
+            if issubclass(step, ClearSolutions):
+                solved = {id(cell): cell.source for cell in notebook.cells}
+            if issubclass(step, SaveCells):
+                master, notebook = notebook, copy.deepcopy(notebook)
+            elif notebook is master or step is not CheckCellMetadata:  # once is enough, and it is slow
+                notebook, resources = step(config=config, log=QUIET)(notebook, resources)
+    sources = [solved.get(id(cell), cell.source) for cell in master.cells]
+    return Stages(sources, json.loads(json.dumps(master)), notebook.cells)
+
+
+def is_old_schema(error: BaseException) -> bool:
+    """Did generation fail because the notebook's metadata is from an older nbgrader?"""
+    return isinstance(error, SchemaTooOldError) or isinstance(error.__context__, SchemaTooOldError)
+
+
+@contextlib.contextmanager
+def generated(config: Config, directory: CourseDirectory, assignment: str) -> Iterator[Path]:
+    """A temporary folder with what `nbgrader generate_assignment` would write. The gradebook is not touched."""
+    steps = [step for step in _generation_steps(config, directory) if not issubclass(step, SaveCells)]
+    with tempfile.TemporaryDirectory() as folder, plain_directory(directory, assignment) as plain:
+        converter = GenerateAssignment(plain, config=config, log=QUIET, no_database=True, preprocessors=steps)
+        target = Path(folder, "release")
+        converter._format_dest = lambda *_, **__: str(target)
+        converter.start()
+        yield target
+
+
+def copy_as_exchange_does(directory: CourseDirectory, folder: Path, target: Path) -> None:
+    """Copy a folder, less the files that the course's `ignore`, `include` and `max_file_size` keep out."""
+    shutil.copytree(
+        folder, target, ignore=ignore_patterns(directory.ignore, directory.include, directory.max_file_size)
+    )
+
+
+def late_plugin(config: Config) -> Callable[[str, float, float], float | None] | None:
+    """The course's late plugin, if it has one: the points lost, given a student, a score and the seconds late."""
+    method = config.LateSubmissionPlugin.get("penalty_method", "none")
+    if method == "none" and "plugin_class" not in config.AssignLatePenalties:
+        return None
+    step = AssignLatePenalties(config=config, log=QUIET)
+    step.init_plugin()
+    step.plugin_inst.log = QUIET
+    return step.plugin_inst.late_submission_penalty
+
+
+def _generation_steps(config: Config, directory: CourseDirectory) -> list[Any]:
+    steps = GenerateAssignment(coursedir=directory, config=config).preprocessors
+    return [import_item(step) if isinstance(step, str) else step for step in steps]

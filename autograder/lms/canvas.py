@@ -1,0 +1,73 @@
+"""Canvas. A file is named like doejane_LATE_1234_98765_hw.ipynb, and a column like "Homework (4567)"."""
+
+import dataclasses
+import re
+from zoneinfo import ZoneInfo
+
+from autograder.formats.sheet import Sheet
+from autograder.lms.base import Columns, GradeColumn, Lms, Upload, columns_with, joined, read_each, titled_columns
+from autograder.model.directory import Directory
+from autograder.model.person import CANVAS, Person, Sender
+
+NAME = re.compile(
+    r"(?P<name>.+?)_(?P<late>(?i:LATE)_)?(?P<number>\d+)_(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?:text|link)\.html)"
+)
+MOST_READINGS = 10
+
+
+class Canvas(Lms):
+    name = CANVAS
+
+    def wrote(self, sheet: Sheet) -> bool:
+        is_named = "student" in sheet.keys or "sisloginid" in sheet.keys
+        has_own_column = any(re.search(r"^section$|^sis|\(\d+\)$", heading.lower()) for heading in sheet.headings)
+        return is_named and "id" in sheet.keys and has_own_column
+
+    def columns(self, sheet: Sheet) -> Columns:
+        ids = columns_with(sheet, ("sisloginid", "sisuserid", "id"))
+        return dataclasses.replace(super().columns(sheet), ids=ids, lms=sheet.column("id"))
+
+    def student(self, row: Person) -> Person | None:
+        """Rows such as "Points Possible" have no number, and Canvas adds a pretend student of its own."""
+        return row if row.lms_user_id and row.name != "Test Student" else None
+
+    def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
+        return titled_columns(sheet, students, r"(?P<title>.+?) ?[(（]\d+[)）]")
+
+    def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
+        """A plain name such as ada_2027_01_hw.ipynb reads as Canvas's too. In its own downloads, nearly all do."""
+        uploads = read_each(paths, lambda part, rest: _read_name(part, rest, directory))
+        known = {path: upload for path, upload in uploads.items() if directory.match(upload.sender)}
+        has_roster = any(person.is_on_roster for person in directory.people.values())
+        return uploads if 2 * len(uploads) > len(paths) and (known or not has_roster) else known
+
+    def attempts(self, uploads: dict[str, Upload], given: set[str]) -> list[dict[str, Upload]]:
+        """Canvas numbers each file, and adds -1 to a name that it has seen before. Such a file replaces the other."""
+        attempts: list[dict[str, Upload]] = []
+        for path, upload in sorted(uploads.items(), key=lambda item: -item[1].sequence):
+            file = upload.file if upload.file in given else re.sub(r"-\d{1,2}(?=\.\w+$)", "", upload.file)
+            lacking = [attempt for attempt in attempts if file not in {other.file for other in attempt.values()}]
+            if not lacking:
+                attempts.append({})
+            home = lacking[0] if lacking else attempts[-1]
+            home[path] = dataclasses.replace(upload, file=file)
+        return attempts
+
+
+def _read_name(part: str, rest: str, directory: Directory) -> Upload | None:
+    """A person's name may hold underscores and digits too, so each number in turn is tried for the student's."""
+    starts = [0, *(number.start() + 1 for number in re.finditer(r"_\d+_", part))]
+    readings = []
+    for start in starts[:MOST_READINGS]:
+        if parts := NAME.fullmatch(part, start):
+            readings.append(
+                Upload(
+                    Sender(CANVAS, number=parts["number"], name=part[: parts.end("name")]),
+                    joined(parts["file"] or "online-text.html", rest),
+                    returned_as=f"{part[: parts.end('attachment')]}_feedback.html" if parts["attachment"] else "",
+                    sequence=int(parts["attachment"] or 0),
+                    is_late=bool(parts["late"]),
+                )
+            )
+    known = [upload for upload in readings if directory.match(upload.sender)]
+    return next(iter(known or readings), None)

@@ -1,0 +1,21 @@
+"""Work as a download or the exchange offers it, before it is filed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from autograder.model.assignment import Files
+from autograder.model.person import Sender
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """One attempt of one sender."""
+
+    sender: Sender
+    paths: tuple[str, ...]  # where it lies, for telling staff
+    read: Callable[[], Files]  # may raise Unreadable
+    time: datetime | None = None
+    sequence: int = 0
+    is_late: bool | None = None
+    returned_as: str = ""

@@ -1,0 +1,120 @@
+"""A download from an LMS, or a plain folder or zip: opens it within limits, and sorts its files into attempts."""
+
+import contextlib
+import functools
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.formats.archive import DAMAGE, is_zip, members, read_member
+from autograder.formats.folder import Allowance, walk
+from autograder.lms import folder
+from autograder.lms.base import Upload
+from autograder.lms.delivery import Delivery
+from autograder.lms.known import KNOWN, PLAIN
+from autograder.model.assignment import Files
+from autograder.model.directory import Directory
+from autograder.model.errors import Refusal, Unreadable
+from autograder.model.limits import MB, Limits
+from autograder.model.person import Sender
+
+MOST_FILES = 200_000
+BY_FOLDER = "put it in a folder named for the student's id, and collect the folder above that"
+Reader = Callable[[Allowance], bytes]
+
+
+@contextlib.contextmanager
+def open_download(path: Path, limits: Limits) -> Iterator[dict[str, Reader]]:
+    """A function that reads each file of a folder or a zip, by its path."""
+    with contextlib.ExitStack() as stack:
+        readers: dict[str, Reader] = {}
+        size = 0
+        try:
+            if path.is_dir():
+                for name, entry in walk(path):
+                    readers[name] = functools.partial(_read_file, Path(entry.path))
+                    size += entry.stat().st_size
+            else:
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                for name, member in members(archive):
+                    readers[name] = functools.partial(read_member, archive, member)
+                    size += member.file_size
+        except FileNotFoundError:
+            raise Refusal(f"There is no {path}. Check the path.") from None
+        except (*DAMAGE, Unreadable) as error:
+            step = "Download it again" if is_zip(path.name) else f"To collect one file, {BY_FOLDER}"
+            raise Refusal(f"{path} is neither a folder nor a sound zip ({error}). {step}.") from None
+        if size > limits.download_mb * MB or len(readers) > MOST_FILES:
+            raise Refusal(
+                f"{path} holds more than {limits.download_mb} MB or {MOST_FILES} files. "
+                "Collect it in parts, or raise c.Autograder.download_mb."
+            )
+        if not readers:
+            raise Refusal(f"{path} is empty. Download it again.")
+        yield readers
+
+
+def uploads_in(paths: list[str], directory: Directory, course: Course, assignment: str) -> dict[str, Upload]:
+    """Read each name in the way of the one LMS that accounts for most. A student's own name can look like another's."""
+    by_lms = max((lms.read_names(paths, directory, course.zone) for lms in KNOWN), key=len)
+    wrapper = folder.wrapper(paths, directory)
+    uploads = {}
+    for path in paths:
+        inner = path.removeprefix(wrapper)
+        is_in_own_folder = "/" in inner and directory.by_id(inner.partition("/")[0])
+        if path in by_lms and not is_in_own_folder:
+            uploads[path] = by_lms[path]
+        elif not (by_lms and inner == "index.html"):  # Brightspace's list of contents
+            uploads[path] = folder.read_name(inner, assignment)
+    return uploads
+
+
+def deliveries_of(
+    uploads: dict[str, Upload], readers: dict[str, Reader], course: Course, assignment: str
+) -> list[Delivery]:
+    """The attempts that one person's files make up, the earliest first."""
+    sources = {upload.sender.source for upload in uploads.values()}
+    lms = next((lms for lms in KNOWN if lms.name in sources), PLAIN)
+    attempts = lms.attempts(uploads, {path.name for path in course.source(assignment).iterdir()})
+    # A later upload that holds no notebook adds to the attempt before it, and does not replace it.
+    whole: list[dict[str, Upload]] = []
+    for attempt in reversed(attempts):
+        if whole and not any(upload.file.lower().endswith((".ipynb", ".zip")) for upload in attempt.values()):
+            attempt = whole[-1] | attempt
+        whole.append(attempt)
+    editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ())
+    return [_delivery(attempt, readers, course.limits, editable) for attempt in whole]
+
+
+def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
+    senders: dict[Sender, dict[str, Upload]] = defaultdict(dict)
+    for path, upload in uploads.items():
+        senders[upload.sender][path] = upload
+    return senders
+
+
+def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits, editable: list[str]) -> Delivery:
+    """Its time is that of the last upload that holds work. A report or a picture that follows does not make it late."""
+    ordered = sorted(
+        uploads.values(), key=lambda upload: (upload.time or datetime.min, upload.sequence, upload.returned_as)
+    )
+    with_work = [
+        each for each in ordered if each.file.lower().endswith((".ipynb", ".zip", ".py")) or each.file in editable
+    ]
+    own = {upload.file: readers[path] for path, upload in uploads.items() if upload.file}
+
+    def read() -> Files:
+        allowance = Allowance(limits)
+        return {name: reader(allowance) for name, reader in own.items()}
+
+    last, timed = ordered[-1], (with_work or ordered)[-1]
+    paths = tuple(path for path, upload in uploads.items() if upload.file)
+    return Delivery(last.sender, paths, read, timed.time, last.sequence, timed.is_late, last.returned_as)
+
+
+def _read_file(path: Path, allowance: Allowance) -> bytes:
+    allowance.take(path.stat().st_size)
+    return path.read_bytes()

@@ -1,0 +1,89 @@
+"""Moodle. A folder is named like "Jane Doe_4711_assignsubmission_file", and its sheet is a grading worksheet."""
+
+import dataclasses
+import re
+from zoneinfo import ZoneInfo
+
+from autograder.formats.sheet import Rows, Sheet
+from autograder.formats.text import as_number
+from autograder.lms.base import Columns, GradeColumn, Lms, Upload, joined, read_each
+from autograder.model.directory import Directory
+from autograder.model.names import run_together
+from autograder.model.person import Person, Sender
+
+MOODLE = "Moodle"
+NAME = re.compile(r"(?P<name>.+?)_(?P<number>\d+)_assignsubmission_(?P<kind>[a-z]+)_?(?P<file>.*)")
+
+
+class Moodle(Lms):
+    """Headings are translated with the site, so columns are also known by their place and their content."""
+
+    name = MOODLE
+    has_ids = False
+
+    def wrote(self, sheet: Sheet) -> bool:
+        return is_worksheet(sheet.rows, sheet.header)
+
+    def columns(self, sheet: Sheet) -> Columns:
+        plain = super().columns(sheet)
+        first = next((index for index, heading in enumerate(sheet.headings) if heading), 0)
+        identifier = sheet.column("identifier") or first
+        cells = (each for row in sheet.body for each in enumerate(sheet.rows[row]))
+        email = plain.email or next((index for index, cell in cells if re.fullmatch(r"\S+@\S+", cell)), None)
+        ids = tuple(column for column in plain.ids if column != identifier)
+        return dataclasses.replace(plain, ids=ids, email=email, name=plain.name or first + 1, lms=identifier)
+
+    def student(self, row: Person) -> Person | None:
+        number = re.fullmatch(r"\D+?(\d+)", row.lms_user_id)
+        other_ids = (*row.other_ids, participant(number[1])) if number else row.other_ids
+        return dataclasses.replace(row, lms_user_id="", other_ids=other_ids)
+
+    def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
+        """The grade stands before the maximum, which is the same number in every row."""
+        values = [{sheet.cell(row, column) for row in students} for column in range(len(sheet.headings))]
+        constant = [column for column, cells in enumerate(values) if len(cells) == 1 and as_number(min(cells))]
+        maximum = sheet.column("maximumgrade") or max(constant, default=0)
+        if maximum < 3:
+            return []
+        grade = sheet.column("grade") or maximum - 1
+        points = max((as_number(cell) or 0 for cell in values[maximum]), default=0)
+        return [GradeColumn(grade, sheet.headings[grade], points or None)]
+
+    def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
+        return read_each(paths, _read_name)
+
+
+def participant(number: str) -> str:
+    """Moodle's number for a student is for one assignment alone, and must never pass for a user's id."""
+    return f"participant-{number}"
+
+
+def participant_of(row: Person) -> str:
+    """The participant that a row of a worksheet is."""
+    return next((each for each in row.other_ids if each.startswith(participant(""))), "")
+
+
+def is_worksheet(rows: Rows, header: int) -> bool:
+    """Does a worksheet begin at this row? In any language, its first column holds a word and a number."""
+    keys = [run_together(cell) for cell in rows[header]]
+    if "identifier" in keys and ("grade" in keys or "fullname" in keys):
+        return True
+    headings, *body = [row for row in rows[header : header + 200] if any(row)]
+    if len(keys) < 7 or not body or len(body[0]) != len(keys) or re.search(r"\d", headings[0]):
+        return False
+    identifiers = [re.fullmatch(r"([^\W\d]\D{3,}?)\d+", row[0]) for row in body]
+    words = {identifier[1] if identifier else "" for identifier in identifiers}
+    if len(words) != 1 or "" in words:
+        return False
+    # Unlike ids such as student01, the word ends in a space, or the sheet has Moodle's dash for "never".
+    return min(words).endswith(" ") or any("-" in row for row in body)
+
+
+def _read_name(part: str, rest: str) -> Upload | None:
+    if not (parts := NAME.fullmatch(part)):
+        return None
+    return Upload(
+        Sender(MOODLE, number=participant(parts["number"]), name=parts["name"]),
+        joined(parts["file"], rest) if parts["kind"] == "file" else "online-text.html",
+        returned_as=f"{parts['name']}_{parts['number']}_assignsubmission_file_/feedback.html",
+    )

@@ -1,1 +1,0 @@
-"""Marking written answers by hand."""

@@ -1,0 +1,1 @@
+"""The web pages that the toolkit writes: a student's feedback, and the class report."""

@@ -1,1 +1,0 @@
-"""What leaves the course: feedback pages, the class report and grade sheets."""

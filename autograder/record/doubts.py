@@ -1,0 +1,73 @@
+"""Finds work that may not be filed under the right student, by the roster as it is now."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from autograder.model.directory import Directory
+from autograder.model.names import names_overlap
+from autograder.model.person import Person, Sender
+from autograder.record.class_facts import CLASS, ClassFacts
+from autograder.record.facts import Arrived, Chosen, Entry, LeftOut, Overridden
+from autograder.record.standing import Cause, Hold
+
+
+@dataclass(frozen=True)
+class Unclaimed:
+    """Work that is filed under nobody on the roster."""
+
+    hold: Hold
+    sender: Sender
+    entry: int  # the number of the entry that recorded it
+    candidates: set[str]  # the ids of the students whom its sender could be
+
+    def resembles(self, person: Person) -> bool:
+        """Could this be that person's work, by the loosest test?"""
+        said = " ".join((self.sender.name, self.sender.label, self.sender.login))
+        return person.id in self.candidates or names_overlap(f"{person.name} {person.id}", said)
+
+
+class Doubts:
+    def __init__(self, facts: ClassFacts) -> None:
+        self.facts = facts
+        on_roster = facts.roster.on_roster()
+        is_everyone = len(on_roster) == len(facts.roster.people)
+        self._directory = facts.roster.directory if is_everyone else Directory(on_roster)
+        self.unclaimed = self._unclaimed() if on_roster else []
+        self._by_student: dict[str, list[Unclaimed]] = defaultdict(list)
+        for each in self.unclaimed:
+            if student := self._directory.sure_match(each.sender):
+                self._by_student[student].append(each)
+
+    def holds_on(self, key: str) -> list[Hold]:
+        """Why this student's score cannot be final until a person has said whose some work is."""
+        person, attempts = self.facts.roster.people[key], self.facts.attempts(key)
+        holds = [each.hold for each in self._by_student[person.id] if each.entry > self._last_word(key)]
+        if attempts.counting and person.is_on_roster and not attempts.is_chosen:
+            others = [self._directory.match(each.sender) - {person.id} for each in attempts.counting.arrivals]
+            if all(others):
+                holds.append(Hold(Cause.OTHER_OWNER, ", ".join(sorted(others[-1]))))
+        return holds
+
+    def may_be_work_of(self, key: str) -> list[Unclaimed]:
+        """The unclaimed work that a student who seems to be missing could have handed in."""
+        person = self.facts.roster.people[key]
+        return [each for each in self.unclaimed if each.entry > self._last_word(key) and each.resembles(person)]
+
+    def _unclaimed(self) -> list[Unclaimed]:
+        unclaimed = []
+        for entry in self.facts.entries(CLASS):
+            if isinstance(entry.fact, LeftOut):
+                unclaimed.append(self._as_unclaimed(Hold(Cause.LEFT_OUT, entry.fact.file), entry.fact.sender, entry))
+        for key, person in self.facts.roster.people.items():
+            if person.sender and self.facts.attempts(key).counting:
+                last = [entry for entry in self.facts.entries(key) if isinstance(entry.fact, Arrived)][-1]
+                unclaimed.append(self._as_unclaimed(Hold(Cause.OTHER_RECORD, person.id), person.sender, last))
+        return unclaimed
+
+    def _as_unclaimed(self, hold: Hold, sender: Sender, entry: Entry) -> Unclaimed:
+        return Unclaimed(hold, sender, entry.number, self._directory.match(sender))
+
+    def _last_word(self, key: str) -> int:
+        """The number of the last entry by which work was filed for the student, or staff settled the matter."""
+        entries = self.facts.entries(key)
+        return max((each.number for each in entries if isinstance(each.fact, Arrived | Chosen | Overridden)), default=0)

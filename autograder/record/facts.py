@@ -1,0 +1,173 @@
+"""Everything that the record can know. These classes are its stored format, so a change needs a migration."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import TypeVar
+
+import msgspec
+
+from autograder.model.person import Person, Sender
+from autograder.model.result import Status
+
+
+class _Fact(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
+    pass
+
+
+class Enrolled(_Fact, frozen=True):
+    """A student's id and details, from now on."""
+
+    person: Person
+
+
+class Removed(_Fact, frozen=True):
+    """The student is off the roster. Their work stays."""
+
+
+class Merged(_Fact, frozen=True):
+    """This record is the same person as another, which takes over all its facts."""
+
+    into: str  # the other's key
+
+
+class Deadline(_Fact, frozen=True):
+    """The class's deadline, or one student's extension."""
+
+    due: datetime | None
+    is_waived: bool = False  # staff said that there is none, so a late policy need not miss it
+
+
+class Arrived(_Fact, frozen=True):
+    """Work came in. The same work can arrive several times, and is one attempt all the same."""
+
+    work: str  # the fingerprint of its files
+    sender: Sender
+    time: datetime | None = None  # of handing in
+    sequence: int = 0  # grows with each upload to one source; 0 where the source gives no order
+    is_late: bool | None = None  # what a source with no times says, if it says anything
+    returned_as: str = ""  # the name under which the LMS takes feedback back
+    secret: str = ""  # by which the exchange takes feedback back
+    is_refused: bool = False  # it could not be taken in, and a note stands in for its files
+
+
+class LeftOut(_Fact, frozen=True):
+    """A download held work that could not be filed under one student."""
+
+    sender: Sender
+    file: str
+    sequence: int = 0
+
+
+class Chosen(_Fact, frozen=True):
+    """Staff said which attempt counts, or that none does."""
+
+    work: str | None
+
+
+class Contested(_Fact, frozen=True):
+    """Two merged records each had an attempt, and nothing tells which is to count."""
+
+
+class Received(_Fact, frozen=True):
+    """Staff said when an attempt was handed in."""
+
+    work: str
+    time: datetime
+
+
+class Graded(_Fact, frozen=True):
+    """The engine graded an attempt."""
+
+    work: str
+    source: str  # the fingerprint of the assignment as it was then
+    result: str  # the digest under which the ledger keeps the Result
+    status: Status
+    score: float | None
+
+
+class Kind(StrEnum):
+    MARK = "mark"
+    EXTRA_CREDIT = "extra credit"
+    COMMENT = "comment"
+
+
+@dataclass(frozen=True)
+class Seen:
+    """What a person had before them when they judged an answer."""
+
+    answer: str  # its fingerprint; empty if nobody knows which answer that was
+    work: str = ""
+    output: str | None = None  # the fingerprint of what it showed, where that is known
+    points: float = 0
+    automatic: float | None = None
+
+
+class Judged(_Fact, frozen=True):
+    """A person's mark, extra credit or comment for one answer. A value of None takes an earlier one back."""
+
+    kind: Kind
+    cell: str  # "notebook/grade id"
+    seen: Seen
+    value: float | str | None
+    is_blind: bool = False  # given with names hidden, and so for the answer and not for the student
+
+
+class Overridden(_Fact, frozen=True):
+    """Staff set the final score. A score of None takes that back."""
+
+    work: str | None  # the attempt that counted then, if any did
+    score: float | None
+
+
+class Retracted(_Fact, frozen=True):
+    """An earlier entry is undone, as if it had never been made."""
+
+    entry: int
+
+
+class Exported(_Fact, frozen=True):
+    """We wrote a grade sheet with this digest, so a file that has it is ours to replace."""
+
+    digest: str
+
+
+class Delivered(_Fact, frozen=True):
+    """Feedback or grades went out, for the standings that have this digest."""
+
+    step: str
+    digest: str
+
+
+Fact = (
+    Enrolled | Removed | Merged | Deadline | Arrived | LeftOut | Chosen | Contested | Received | Graded
+    | Judged | Overridden | Retracted | Exported | Delivered
+)  # fmt: skip
+SomeFact = TypeVar("SomeFact", bound=_Fact)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A fact, with who recorded it, when and why."""
+
+    number: int
+    at: datetime
+    by: str
+    why: str
+    assignment: str  # empty for a fact about a person
+    student: str  # a key that outlasts any change of id; empty for a fact about the class
+    fact: Fact
+
+
+def in_force(entries: list[Entry]) -> list[Entry]:
+    """The entries that were not undone."""
+    undone = {entry.fact.entry for entry in entries if isinstance(entry.fact, Retracted)}
+    return [entry for entry in entries if entry.number not in undone]
+
+
+def facts_of(kind: type[SomeFact], entries: list[Entry]) -> list[SomeFact]:
+    return [entry.fact for entry in entries if isinstance(entry.fact, kind)]
+
+
+def latest(kind: type[SomeFact], entries: list[Entry]) -> SomeFact | None:
+    return next(reversed(facts_of(kind, entries)), None)

@@ -1,1 +1,0 @@
-"""Verifies an assignment, and hands it out."""

@@ -1,1 +1,0 @@
-"""First steps: a new course, a new assignment, the demo, and a look at the machine."""

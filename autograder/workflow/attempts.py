@@ -1,0 +1,64 @@
+"""Lists one student's attempts, and chooses the one that counts."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.model.errors import Refusal
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.attempts import Attempt
+from autograder.record.facts import Chosen, Graded, facts_of
+from autograder.record.record import Record
+from autograder.record.standing import Standing
+
+
+@dataclass(frozen=True)
+class Listed:
+    attempt: Attempt
+    graded: Graded | None  # its latest grading
+    folder: Path
+
+
+@dataclass(frozen=True)
+class StudentAttempts:
+    standing: Standing
+    listed: list[Listed]
+
+
+def list_attempts(record: Record, assignment: str, student: str) -> StudentAttempts:
+    name = record.course.require(assignment)
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        return _listing(opened, key)
+
+
+def choose_attempt(
+    record: Record, assignment: str, student: str, number: int | None, reason: str = ""
+) -> StudentAttempts:
+    """Have the attempt with this number count, or with None have none count. The marks given for it count again."""
+    name = record.course.require(assignment)
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        standing = opened.standing(key)
+        works = {attempt.number: attempt.work for attempt in standing.attempts.by_work.values()}
+        if number is not None and number not in works:
+            known = ", ".join(map(str, works)) or "none"
+            raise Refusal(f"{standing.person.id} has no attempt {number} of {name}. Their attempts: {known}.")
+        work = None if number is None else works[number]
+        is_counting = work == (standing.attempt.work if standing.attempt else None)
+        if work and not (opened.folders.kept(key, work).is_dir() or (is_counting and opened.folders.has_files(key))):
+            raise Refusal(
+                f"The files of attempt {number} are gone. Restore submitted/ from a backup, or collect it again."
+            )
+        if not (is_counting and standing.attempts.is_chosen) or standing.holds or opened.may_be_work_of(key):
+            opened.facts.add(key, Chosen(work), reason)
+        opened.folders.show_again(key)
+        return _listing(opened, key)
+
+
+def _listing(opened: AssignmentRecord, key: str) -> StudentAttempts:
+    standing = opened.standing(key)
+    gradings = {graded.work: graded for graded in facts_of(Graded, opened.facts.entries(key))}
+    attempts = standing.attempts.by_work.values()
+    return StudentAttempts(
+        standing, [Listed(each, gradings.get(each.work), opened.folders.kept(key, each.work)) for each in attempts]
+    )

@@ -1,0 +1,48 @@
+"""Sets deadlines, extensions, and times of handing in."""
+
+from datetime import datetime
+
+from autograder.formats.dates import in_full, now
+from autograder.model.errors import Refusal
+from autograder.record.class_facts import CLASS
+from autograder.record.facts import Deadline, Received, latest
+from autograder.record.record import Record
+from autograder.record.standing import Standing
+
+
+def set_deadline(record: Record, assignment: str, due: datetime | None, reason: str = "") -> list[Standing]:
+    """Set the class's deadline, or say that there is none. Returns the students who have longer."""
+    deadline = Deadline(due, is_waived=due is None)
+    with record.assignment(record.course.require(assignment)) as opened:
+        if opened.facts.deadline != deadline:
+            opened.facts.add(CLASS, deadline, reason)
+        return [standing for standing in opened.standings() if standing.due != due]
+
+
+def extend(record: Record, assignment: str, student: str, due: datetime | None, reason: str = "") -> Standing:
+    """Give one student a deadline of their own, or take it back. It counts while it is later than the class's."""
+    name = record.course.require(assignment)
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        if (latest(Deadline, opened.facts.entries(key)) or Deadline(None)).due != due:
+            opened.facts.add(key, Deadline(due), reason)
+        return opened.standing(key)
+
+
+def set_handed_in(
+    record: Record, assignment: str, student: str | None, time: datetime, reason: str = ""
+) -> list[Standing]:
+    """Say when the attempt that counts was handed in: for one student, or for all whose lateness is unknown."""
+    name = record.course.require(assignment)
+    if time > now():
+        raise Refusal(f"{in_full(time, record.course.zone)} has not come yet. Check the date.")
+    only = [record.find(student, name)] if student else None
+    with record.assignment(name, only) as opened:
+        standings = [standing for standing in opened.standings() if student or standing.is_untimed]
+        for standing in standings:
+            if standing.attempt is None:
+                raise Refusal(f"{student!r} has no submission of {name}. Check the id, or collect it first.")
+            if standing.attempt.received != time:
+                opened.facts.add(standing.key, Received(standing.attempt.work, time), reason)
+        changed = {standing.key for standing in standings}
+        return [standing for standing in opened.standings() if standing.key in changed]

@@ -1,0 +1,65 @@
+"""Plays the students' part in the demo. The generated class comes from the assignment's sample_class.py."""
+
+import json
+import runpy
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.internals.nbgrader_exchange import run_step
+from autograder.model.cells import grade_id, is_answer
+from autograder.scoring.session import import_paths
+from autograder.workflow.init import copy_course
+
+MARK = ".autograder-demo"
+Answers = dict[str, str]  # by grade id; a cell that is not named gets the instructor's solution
+Students = dict[str, Answers | None]  # None hands in nothing, and no answers hands in the blank release
+
+
+def prepare(folder: Path) -> str:
+    """A fresh course, in the place of an earlier demo but of nothing else. Returns the assignment to play."""
+    if (folder / MARK).exists():
+        for path in folder.iterdir():
+            if path.is_dir() and not path.is_symlink():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    copy_course(folder)
+    (folder / MARK).touch()
+    return min(folder.glob("reference/*/sample_class.py")).parent.name
+
+
+def write_roster(folder: Path, assignment: str) -> Students:
+    """Generate the class, and write it to roster.csv."""
+    sys.path[:0] = import_paths(folder, assignment)
+    students: Students = runpy.run_path(str(folder / f"reference/{assignment}/sample_class.py"))["generate"]()
+    rows = [f"{student},Generated,Student {number}\n" for number, student in enumerate(students, 1)]
+    (folder / "roster.csv").write_text("".join(["id,first_name,last_name\n", *rows]))
+    return students
+
+
+def hand_in(course: Course, assignment: str, students: Students) -> int:
+    """Fetch, solve and submit through the exchange. Returns how many did."""
+    solvers = {student: answers for student, answers in students.items() if answers is not None}
+    for student, answers in solvers.items():
+        with tempfile.TemporaryDirectory() as home:
+            own = {"assignment_dir": home, "cache": f"{home}/cache"}
+            run_step(course.config, course.directory, "FetchAssignment", assignment, None, **own)
+            if answers:
+                for source in course.notebooks(assignment):
+                    path = Path(home, assignment, source.name)
+                    path.write_text(json.dumps(filled_in(path, source, answers)))
+            run_step(course.config, course.directory, "Submit", assignment, {"student_id": student}, **own)
+    return len(solvers)
+
+
+def filled_in(released: Path, source: Path, answers: Answers) -> object:
+    """The released notebook with these answers, and the instructor's elsewhere."""
+    notebook = json.loads(released.read_bytes())
+    solutions = {grade_id(cell): "".join(cell["source"]) for cell in json.loads(source.read_bytes())["cells"]}
+    for cell in filter(is_answer, notebook["cells"]):
+        lines = answers.get(grade_id(cell), solutions[grade_id(cell)]).splitlines()
+        cell["source"] = "\n".join(line for line in lines if " SOLUTION" not in line)
+    return notebook

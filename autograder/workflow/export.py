@@ -1,0 +1,206 @@
+"""Writes the grades as a sheet. Only a final score is ever written, unless staff ask for zeros."""
+
+import csv
+import hashlib
+import io
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.formats.folder import replace_file
+from autograder.formats.sheet import LARGEST_MB, as_cell
+from autograder.formats.text import as_number, as_text, count, some
+from autograder.lms.base import GradeColumn
+from autograder.lms.class_list import ClassList
+from autograder.lms.grade_sheet import filled_in, find_column, match_rows
+from autograder.lms.moodle import MOODLE, participant_of
+from autograder.model.directory import Directory
+from autograder.model.errors import Refusal
+from autograder.model.limits import MB
+from autograder.model.names import run_together
+from autograder.model.result import Status, labels
+from autograder.record import facts
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.class_facts import CLASS
+from autograder.record.record import Record
+from autograder.record.standing import Standing, State
+from autograder.workflow.attention import Problem, explain, missing_deadline
+from autograder.workflow.returning import EXPORT, graded_standings, note_delivered
+
+
+@dataclass
+class GradeSheet:
+    assignment: str
+    standings: list[Standing]
+    into: Path | None
+    content: bytes = b""
+    column: str = ""  # the heading of the one that was filled in an LMS's sheet
+    filled: int = 0
+    left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def is_complete(self) -> bool:
+        """Is all that is blank merely missing?"""
+        return not self.problems and set(self.left_blank) <= {State.MISSING}
+
+
+def make_sheet(
+    record: Record, assignment: str, into: Path | None = None, column: str | None = None, zero: Collection[str] = ()
+) -> GradeSheet:
+    """A plain CSV, or a copy of an LMS's sheet with one column filled in.
+
+    `zero` may hold "missing", "unreadable" and "unmarked", to count such work as 0. A grader error is never a zero.
+    """
+    name = record.course.require(assignment)
+    if column and not into:
+        raise Refusal("--column names a column of the sheet that --into gives. Add --into, or leave it out.")
+    listing = ClassList(into) if into else None
+    with record.assignment(name) as opened:
+        sheet = GradeSheet(name, graded_standings(opened), into)
+        sheet.problems += missing_deadline(name, opened.terms)
+        scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
+    if listing:
+        _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scores)
+    else:
+        _write_plain(sheet, scores)
+    return sheet
+
+
+def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) -> Path:
+    """Write the sheet to a file, by default in outbox/. The only file that it replaces is an unchanged export."""
+    suffix = sheet.into.suffix if sheet.into else ".csv"
+    path = output or record.course.outbox / f"{sheet.assignment}-grades{suffix}"
+    if path.suffix.lower() in (".xlsx", ".xls") and path.suffix.lower() != suffix.lower():
+        raise Refusal(f"The grades are written as {suffix}. Name the file {path.with_suffix(suffix).name}.")
+    with record.locks.writing():
+        with record.assignment(sheet.assignment, []) as opened:
+            ours = facts.facts_of(facts.Exported, opened.facts.entries(CLASS))
+            if path.is_file() and sheet.into and path.samefile(sheet.into):  # every other column is carried over
+                ours = facts.facts_of(facts.Exported, opened.facts.ledger.entries(None, [CLASS]))
+            if path.is_file() and path.stat().st_size and _digest_of(path) not in (*ours, _digest(sheet.content)):
+                raise Refusal(
+                    f"{path} is not a sheet that `export {sheet.assignment}` wrote, or it was changed since, "
+                    "so it stays. Move it away, or name another file with --output. "
+                    "To fill in an LMS's sheet, use --into."
+                )
+            if _digest(sheet.content) not in facts.facts_of(facts.Exported, opened.facts.entries(CLASS)):
+                opened.facts.add(CLASS, _digest(sheet.content))
+        if path.exists() and not path.is_file():  # such as a pipe
+            path.write_bytes(sheet.content)
+        else:
+            replace_file(path.resolve(), sheet.content)
+        note_delivered(record, sheet.assignment, EXPORT, sheet.standings)
+    return path
+
+
+def _digest(content: bytes) -> facts.Exported:
+    return facts.Exported(hashlib.sha256(content).hexdigest())
+
+
+def _digest_of(path: Path) -> facts.Exported:
+    with path.open("rb") as file:
+        return _digest(file.read(2 * LARGEST_MB * MB))
+
+
+def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
+    student = standing.person.id
+    sheet.problems += [(student, explain(sheet.assignment, student, hold)) for hold in standing.holds]
+    if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
+        return standing.total
+    if standing.status == Status.UNREADABLE and "unreadable" in zero:
+        return 0
+    if standing.state is State.MISSING and "missing" in zero:
+        doubts = opened.may_be_work_of(standing.key)
+        sheet.problems += [(student, explain(sheet.assignment, student, hold)) for hold in doubts]
+        return None if doubts else 0
+    return standing.final_score
+
+
+def _note(sheet: GradeSheet, standing: Standing, score: float | None) -> None:
+    if score is None:
+        sheet.left_blank[standing.status].append(standing.person.id)
+    else:
+        sheet.filled += 1
+
+
+def _write_plain(sheet: GradeSheet, scores: dict[str, float | None]) -> None:
+    questions = next((each.result.questions for each in sheet.standings if each.result and each.scores), ())
+    columns, maximum = labels(questions), sum(question.points for question in questions)
+    text = io.StringIO()
+    writer = csv.writer(text)
+    head = ["student_id", "last_name", "first_name", "email", "status", "score", "max_score", "late_penalty"]
+    writer.writerow([*head, *map(as_cell, columns.values())])
+    for standing in sheet.standings:
+        person, score = standing.person, scores[standing.person.id]
+        _note(sheet, standing, score)
+        by_question = {scored.question.key: scored.score for scored in standing.scores if not scored.is_waiting}
+        numbers = [score, maximum or None, None if score is None else standing.penalty, *map(by_question.get, columns)]
+        about = map(as_cell, (person.id, person.last_name, person.first_name, person.email))
+        writer.writerow([*about, standing.status, *map(as_text, numbers)])
+    sheet.content = text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles accents
+
+
+def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: str | None) -> GradeColumn:
+    """The column to fill, after making sure that it holds no other item's marks."""
+    name, column = sheet.assignment, find_column(listing, sheet.assignment, title)
+    has_marks = any(as_number(listing.sheet.cell(row, column.index)) is not None for row in listing.students)
+    others = [
+        other
+        for other in record.course.assignments()
+        if other != name and run_together(other) == run_together(column.title)
+    ]
+    if others and has_marks:
+        raise Refusal(
+            f"The column {column.title} holds the marks of {others[0]}. Name the column of {name} with --column."
+        )
+    if listing.lms.name == MOODLE:
+        arrivals = [arrival for standing in sheet.standings for arrival in standing.attempts.arrivals()]
+        ours = {arrival.sender.number for arrival in arrivals if arrival.sender.source == MOODLE} - {""}
+        if ours and ours.isdisjoint(map(participant_of, listing.students.values())):
+            raise Refusal(
+                f"{listing.sheet.name} has none of the participants of {name}, "
+                f"so it is another assignment's worksheet. Download the right one."
+            )
+        if not ours and has_marks and not title:
+            raise Refusal(
+                f"{listing.sheet.name} holds grades, and does not say of which assignment. "
+                f"If it is the worksheet of {name}, add --column {column.title!r}."
+            )
+    return column
+
+
+def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores: dict[str, float | None]) -> None:
+    standings = {standing.person.id: standing for standing in sheet.standings}
+    maximum = max(standing.max_score for standing in sheet.standings)
+    scale = column.points / maximum if column.points and maximum else 1
+    if listing.lms.name and not column.points:
+        sheet.notes.append(f"The sheet gives no maximum for {column.title}. The scores are out of {maximum:g}.")
+    if scale != 1:
+        sheet.notes.append(f"{column.title} is out of {column.points:g}, so scores out of {maximum:g} were scaled.")
+    matches = match_rows(listing, Directory(standing.person for standing in sheet.standings))
+    written, replaced = {}, []
+    for row, student in matches.students.items():
+        before, score = listing.sheet.cell(row, column.index), scores[student]
+        if before.upper() == "EX":
+            sheet.notes.append(f"{student} is excused, and stays so.")
+            continue
+        _note(sheet, standings[student], score)
+        if score is not None:
+            written[row] = round(score * scale, 2 if scale >= 1 else 4)
+            if as_number(before) not in (None, written[row]):
+                replaced.append(f"{student} ({before} -> {as_text(written[row])})")
+        elif before:
+            sheet.notes.append(f"{student} has no final score; the sheet's {before} stays.")
+    if replaced:
+        sheet.notes.append(
+            f"The column already held {count(len(replaced), 'other score')}, now replaced: {some(replaced)}."
+        )
+    for row, why in matches.unmatched.items():
+        sheet.left_blank["not matched to exactly one student"].append(f"row {row + 1}, {listing.students[row]}: {why}")
+    for student in sorted(standings.keys() - set(matches.students.values())):
+        if standings[student].state is not State.MISSING:
+            sheet.left_blank["not in the sheet"].append(student)
+    sheet.column, sheet.content = listing.sheet.headings[column.index], filled_in(listing, column, written)

@@ -1,0 +1,120 @@
+"""Writes a page for each student, and returns it through the exchange or as a zip for the LMS."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.formats.archive import write_zip
+from autograder.formats.folder import remove, replace_folder, replacing
+from autograder.formats.text import some
+from autograder.lms.exchange import publish_feedback
+from autograder.model.result import Status
+from autograder.pages.feedback import feedback_page
+from autograder.record.gradings import is_shown
+from autograder.record.record import Record
+from autograder.record.standing import Standing, State
+from autograder.record.work import Work
+from autograder.workflow.attention import Problem
+from autograder.workflow.returning import FEEDBACK, graded_standings, note_delivered
+
+
+@dataclass
+class Returned:
+    assignment: str
+    pages: int = 0
+    unmarked: int = 0  # of those, how many still lack a mark
+    through_exchange: int = 0
+    archive: Path | None = None
+    problems: list[Problem] = field(default_factory=list)
+
+
+def return_feedback(
+    record: Record, assignment: str, on_progress: Callable[[int, int], None] = lambda done, total: None
+) -> Returned:
+    course = record.course
+    name = course.require(assignment)
+    returned, skipped = Returned(name), defaultdict(list)
+    by_exchange: set[str] = set()
+    by_lms: dict[str, Path] = {}
+    with record.locks.writing():
+        with record.assignment(name) as opened:
+            standings = graded_standings(opened)
+            obstacles = {standing.key: _obstacle(standing, is_shown(opened, standing.key)) for standing in standings}
+        for done, standing in enumerate(standings):
+            on_progress(done, len(standings))
+            student, obstacle = standing.person.id, obstacles[standing.key]
+            if obstacle or standing.attempt is None:
+                remove(course.feedback(name, student))  # a page for older work would mislead
+                skipped[obstacle].append(student)
+                continue
+            page, arrival = _write_page(course, name, standing), standing.attempt.last_arrival
+            returned.pages += 1
+            returned.unmarked += standing.state is State.UNMARKED
+            if arrival.secret and arrival.time:
+                by_exchange.add(student)
+            else:
+                by_lms[_name_for_lms(standing)] = page
+        if by_exchange and (problem := publish_feedback(course, name, by_exchange)):
+            returned.problems.append(("the exchange", problem))
+        else:
+            returned.through_exchange = len(by_exchange)
+        returned.archive = _write_archive(course.outbox / f"{name}-feedback.zip", by_lms)
+        if not returned.problems:
+            note_delivered(record, name, FEEDBACK, standings)
+    for obstacle, students in skipped.items():
+        if obstacle:
+            step = (
+                "`autograder status` says what is to do" if obstacle == State.HELD else f"Run `autograder grade {name}`"
+            )
+            returned.problems.append((obstacle, f"no page for {some(students)}. {step}."))
+    return returned
+
+
+def _obstacle(standing: Standing, has_notebooks: bool) -> str:
+    """Why a student who should get a page cannot have one yet; or nothing."""
+    if standing.state is State.HELD:
+        return State.HELD
+    if standing.attempt is None:
+        return ""
+    if standing.result is None:
+        return State.UNGRADED
+    if standing.result.status is Status.ERROR:
+        return Status.ERROR
+    return "" if has_notebooks else "not in autograded/"
+
+
+def _write_page(course: Course, assignment: str, standing: Standing) -> Path:
+    assert standing.attempt
+    student, arrival = standing.person.id, standing.attempt.last_arrival
+    notebooks = {}
+    for notebook in {scored.question.notebook for scored in standing.scores}:
+        if (path := course.autograded(assignment, student) / f"{notebook}.ipynb").exists():
+            notebooks[notebook] = json.loads(path.read_bytes())["cells"]
+    # nbgrader finds a student's page by the name that they gave their notebook.
+    theirs = [path.stem for path in sorted(course.submitted(assignment, student).glob("*.ipynb"))]
+    ours = [path.stem for path in course.notebooks(assignment)]
+    stem = next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
+    files = {f"{stem}.html": feedback_page(assignment, standing, notebooks, course.zone)}
+    if arrival.secret and arrival.time:
+        files = Work(files, arrival.time, arrival.secret).with_notes()
+    replace_folder(course.feedback(assignment, student), files)
+    return course.feedback(assignment, student) / f"{stem}.html"
+
+
+def _name_for_lms(standing: Standing) -> str:
+    """A notebook that came by mail is answered under the name of the student's last upload."""
+    assert standing.attempt
+    arrivals = [standing.attempt.last_arrival, *reversed(standing.attempts.arrivals())]
+    return next((arrival.returned_as for arrival in arrivals if arrival.returned_as), f"{standing.person.id}.html")
+
+
+def _write_archive(path: Path, pages: dict[str, Path]) -> Path | None:
+    if not pages:
+        path.unlink(missing_ok=True)  # an earlier one would hold pages that are no longer right
+        return None
+    with replacing(path) as file:
+        write_zip(file, ((name, page.read_bytes()) for name, page in pages.items()))
+    return path

@@ -1,0 +1,62 @@
+"""Sets one student's score by hand, with a reason: for one question, or for the whole assignment."""
+
+from autograder.course.source import load_assignment
+from autograder.model.cells import is_scored, points_of
+from autograder.model.errors import Refusal
+from autograder.record.facts import Judged, Kind, Overridden
+from autograder.record.gradebook_view import dismiss_outdated
+from autograder.record.judgements import Scored, number, seen_in
+from autograder.record.record import Record
+from autograder.record.standing import Cause, Standing
+
+
+def override_total(record: Record, assignment: str, student: str, score: float | None, reason: str) -> Standing:
+    """Set the final score, which no late penalty then changes; None takes it back. It is for the present attempt."""
+    name = record.course.require(assignment)
+    masters = load_assignment(record.course, name).masters
+    _require_fitting(
+        score, sum(points_of(cell) for master in masters for cell in master.cells if is_scored(cell)), reason
+    )
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        standing = opened.standing(key)
+        if standing.override != score or any(hold.cause is Cause.OUTDATED_OVERRIDE for hold in standing.holds):
+            opened.facts.add(key, Overridden(standing.attempt.work if standing.attempt else None, score), reason)
+        return opened.standing(key)
+
+
+def override_question(
+    record: Record, assignment: str, student: str, question: str, score: float | None, reason: str
+) -> Standing:
+    """Set the score of one question; None gives it back to the checks or the markers. It is for the present answer."""
+    name = record.course.require(assignment)
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        standing = opened.standing(key)
+        if not (standing.attempt and standing.is_graded):
+            raise Refusal(
+                f"{standing.person.id} has no graded answers ({standing.status}). Run `autograder grade {name}` first, "
+                "or leave --question out to set the whole score."
+            )
+        scored, work = _find(standing, question), standing.attempt.work
+        _require_fitting(score, scored.question.points, reason)
+        dismiss_outdated(opened.facts, key, scored, work)
+        if number(scored.mark) != score or (scored.mark and scored.mark.is_blind):
+            seen = seen_in(scored.question, scored.question.key, work)
+            opened.facts.add(key, Judged(Kind.MARK, scored.question.key, seen, score), reason)
+        return opened.standing(key)
+
+
+def _find(standing: Standing, question: str) -> Scored:
+    named = [scored for scored in standing.scores if question in (scored.question.id, scored.question.key)]
+    if len(named) != 1:
+        offered = [scored.question.key if named else scored.question.id for scored in named or standing.scores]
+        raise Refusal(f"{question!r} does not name one question. Use one of: {', '.join(offered)}.")
+    return named[0]
+
+
+def _require_fitting(score: float | None, points: float, reason: str) -> None:
+    if not reason.strip():
+        raise Refusal('An override needs a reason, such as --reason "regrade request".')
+    if score is not None and not 0 <= score <= points + 1e-9:
+        raise Refusal(f"{score:g} is not between 0 and the {points:g} points. For extra credit, use Formgrader.")

@@ -1,0 +1,70 @@
+"""Releases an assignment. Everything is verified before anything is touched."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder import sandbox
+from autograder.course.course import Course
+from autograder.course.leaks import leaks
+from autograder.course.rubric import guides
+from autograder.course.source import load_assignment
+from autograder.formats.archive import write_zip
+from autograder.formats.folder import replace_folder, replacing, walk
+from autograder.grade.batch import judge_trial
+from autograder.grade.pool import Pool
+from autograder.internals.nbgrader_steps import copy_as_exchange_does, generated
+from autograder.lms.exchange import publish_assignment
+from autograder.model.assignment import Files
+from autograder.model.errors import Refusal
+from autograder.record.gradings import record_layout
+from autograder.record.record import Record
+from autograder.scoring.worker import Worker
+
+
+@dataclass(frozen=True)
+class Released:
+    assignment: str
+    folder: Path
+    archive: Path
+    unpublished: str  # why it is not in the exchange, if it is not
+
+
+def release(record: Record, assignment: str, pool: Pool) -> Released:
+    """Verify the assignment, then write the student version, zip it and publish it to the exchange."""
+    course = record.course
+    name = course.require(assignment)
+    # Only the instructor's own code runs, so a machine with no sandbox will do.
+    loaded = load_assignment(course, name, sandbox=not sandbox.missing())
+    guides(course, loaded)  # a faulty rubric is refused now, and not when marking begins
+    pool.prepare(loaded, 2)
+    trial, audit = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
+    files = generate(course, name)
+    if problems := [*leaks(loaded, files), *judge_trial(loaded, trial.result()), *audit.result()]:
+        raise Refusal("\n".join([f"{name} is not released:", *problems]))
+    with record.locks.writing():
+        record_layout(record, loaded)
+        replace_folder(course.release(name), files)
+        archive = _write_archive(course, name)
+        return Released(name, course.release(name), archive, publish_assignment(course, name))
+
+
+def generate(course: Course, name: str) -> Files:
+    """What `nbgrader generate_assignment` would write."""
+    with generated(course.config, course.directory, name) as folder:
+        return _files_in(folder)
+
+
+def _write_archive(course: Course, name: str) -> Path:
+    """Zip the release for an LMS, with the same files as the exchange hands out."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copy_as_exchange_does(course.directory, course.release(name), Path(scratch, name))
+        files = _files_in(Path(scratch))
+    archive = course.outbox / f"{name}.zip"
+    with replacing(archive) as file:
+        write_zip(file, files.items())
+    return archive
+
+
+def _files_in(folder: Path) -> Files:
+    return {path: Path(entry.path).read_bytes() for path, entry in walk(folder)}

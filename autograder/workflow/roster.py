@@ -1,0 +1,196 @@
+"""Imports students from a sheet: all of them, or none."""
+
+import codecs
+import dataclasses
+import itertools
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.formats.text import some
+from autograder.lms.class_list import ClassList
+from autograder.model.directory import Directory, Disagreement, mailbox
+from autograder.model.errors import Refusal
+from autograder.model.names import names_overlap
+from autograder.model.person import Person, could_be_row_number, is_usable_id
+from autograder.record.identity import change_identities
+from autograder.record.record import Record
+from autograder.record.roster import combined
+from autograder.workflow.attention import Problem
+
+MOST_FAULTS = 10
+# What another encoding looks like when it is read as Western: a sign or a capital within a word, or no plain letter.
+GARBLED = re.compile(
+    r"[\x80-\xbf×÷ƒˆ˜‚„…†‡‰‹›“”•™€]|[a-z][À-ÞŠŒŽŸ]|[^\x00-\x7f]{4}|^[^A-Za-z]*[^\x00-\x7f]{2}[^A-Za-z]*$"
+)
+
+
+@dataclass
+class Imported:
+    lms: str
+    people: list[Person]
+    added: int
+    linked: dict[str, str] = field(default_factory=dict)  # the new ids of senders whose work came before the roster
+    notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+def import_roster(record: Record, path: Path, encoding: str | None = None, trust_ids: bool = False) -> Imported:
+    """Add and update students, and give them the work that was collected before they were known.
+
+    With `trust_ids`, a row is about the student who has its id, whatever its name and email are.
+    """
+    _require_encoding(encoding)
+    listing = ClassList(path, encoding)
+    notes = _check_encoding(listing)
+    with record.locks.writing():
+        record.find_folders()
+        with record.roster() as roster:
+            known, keys = Directory(roster.on_roster()), dict(roster.keys)
+            senders = [person for person in roster.people.values() if person.sender]
+        people = _people(listing, known, trust_ids)
+        directory = Directory((known.people | people).values())
+        links, problems = _links(senders, directory)
+        for sender in senders:
+            is_taken = any(student.casefold() == sender.id.casefold() for student in directory.by_id(sender.id))
+            if is_taken and links.get(sender.id) not in directory.by_id(sender.id):
+                _move_aside(record, keys, sender, links)
+        updated, new, merges = _changes(people, links, keys, record)
+        change_identities(record, updated, new, merges, f"from {path.name}")
+    added = sum(student not in known.people for student in people)
+    linked = {old: student for old, student in links.items() if old != student}
+    return Imported(listing.lms.name, list(people.values()), added, linked, notes, problems)
+
+
+def _require_encoding(encoding: str | None) -> None:
+    try:
+        codecs.lookup(encoding or "utf-8")
+    except LookupError:
+        raise Refusal(f"{encoding!r} is no encoding. Use a name such as cp1250, shift_jis or mac_roman.") from None
+
+
+def _check_encoding(listing: ClassList) -> list[str]:
+    """A file that is not Unicode does not say what it is. Refuse garbled names, and show the rest for a look."""
+    names = [person.name for person in listing.students.values() if not person.name.isascii()]
+    if not (listing.sheet.is_western and names):
+        return []
+    step = "save it as CSV UTF-8, or name its encoding, as in --encoding cp1250"
+    if garbled := [name for name in names if any(map(GARBLED.search, name.split()))]:
+        raise Refusal(
+            f"{listing.sheet.name} is not UTF-8, and a name reads as {garbled[0]!r}. Nobody was imported: {step}."
+        )
+    return [f"The file is not UTF-8, so its encoding was taken to be Western: {some(names)}. If that is wrong, {step}."]
+
+
+def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, Person]:
+    """Each student of the sheet as they are to be recorded, by id. Refuses the sheet if any row is faulty."""
+    mailboxes = Counter(map(mailbox, {person.email.casefold() for person in listing.students.values()}))
+    has_ids = listing.lms.has_ids and any(person.id for person in listing.students.values())
+    first_rows: dict[str, tuple[int, Person]] = {}
+    people, faults, disagrees = {}, [], False
+    for row, listed in listing.students.items():
+        try:
+            students = (trust_ids and known.by_id(listed.id)) or known.identify(listed)
+        except Disagreement as disagreement:
+            faults.append(f"row {row + 1} is about {listed}, but {disagreement}.")
+            disagrees = True
+            continue
+        # Another sheet's row numbers would be taken for ids of this one's students.
+        person = dataclasses.replace(
+            listed, other_ids=tuple(each for each in listed.other_ids if not could_be_row_number(each))
+        )
+        if len(students) == 1:
+            person = _updated(known.people[students.pop()], person)
+        elif not person.id and not has_ids:
+            person = dataclasses.replace(person, id=_id_from_email(person, mailboxes, known))
+        twin_row, twin = first_rows.setdefault(person.id.casefold(), (row, listed))
+        if students and not listed.id:
+            faults.append(f"row {row + 1} could be any of {', '.join(sorted(students))}.")
+        elif fault := _fault_of_id(person.id):
+            faults.append(f"row {row + 1}{fault}")
+        elif twin != listed:
+            faults.append(f"row {row + 1} and row {twin_row + 1} give different students the id {person.id!r}.")
+        people[person.id] = combined(person, person)
+    if faults:
+        lines = [f"Nobody was imported. Mend {listing.sheet.name}, and import it again:", *faults[:MOST_FAULTS]]
+        if len(faults) > MOST_FAULTS:
+            lines.append(f"... and {len(faults) - MOST_FAULTS} more.")
+        if disagrees:
+            lines.append("If the ids are right, and it is the names or emails that have changed, add --trust-ids.")
+        raise Refusal("\n".join(lines))
+    return people
+
+
+def _updated(known: Person, listed: Person) -> Person:
+    """The known student with the row's details. They keep their id, and the row's becomes another of theirs."""
+    other_ids = listed.other_ids if could_be_row_number(listed.id) else (*listed.other_ids, listed.id)
+    return combined(dataclasses.replace(listed, id=known.id, other_ids=other_ids), known)
+
+
+def _fault_of_id(student: str) -> str:
+    if not student:
+        return " has no id."
+    if re.fullmatch(r"\d[.,]\d+E\+?\d+", student, re.IGNORECASE):
+        return f": a spreadsheet has rounded the id to {student}. Format the column as text."
+    if not is_usable_id(student):
+        return f": the id {student!r} cannot name a folder. It may hold none of / \\ + * ? [ ]."
+    return ""
+
+
+def _id_from_email(person: Person, mailboxes: Counter[str], known: Directory) -> str:
+    """An id for a row of a sheet that has none. Where other rows have one, a missing id is a slip instead."""
+    own = mailbox(person.email)
+    if not own:
+        return person.lms_user_id or next(iter(person.other_ids), "")
+    holders = [known.people[student] for student in known.by_id(own)]
+    is_taken = any(each.email or (each.name and not names_overlap(each.name, person.name)) for each in holders)
+    if holders and not is_taken:
+        return holders[0].id
+    return (person.email.casefold() if mailboxes[own] > 1 or is_taken else own).replace("+", "-")
+
+
+def _links(senders: list[Person], directory: Directory) -> tuple[dict[str, str], list[Problem]]:
+    """The student that each earlier sender is, by the test that `collect` uses; and those who remain unknown."""
+    claimants = defaultdict(list)
+    for person in senders:
+        if person.sender and (student := directory.sure_match(person.sender)):
+            claimants[student].append(person)
+    links: dict[str, str] = {}
+    for student, people in claimants.items():
+        sources = Counter(person.sender.source for person in people if person.sender and person.sender.number)
+        if max(sources.values(), default=0) <= 1:  # or else they are namesakes, of whom the roster has one
+            links |= {person.id: student for person in people}
+    problems = []
+    for person in senders:
+        if person.sender and person.id not in links and (candidates := directory.match(person.sender)):
+            step = f"Say who it is with `autograder merge {person.id} ID`."
+            problems.append((str(person), f"handed in work, and could be {' or '.join(sorted(candidates))}. {step}"))
+    return links, problems
+
+
+def _move_aside(record: Record, keys: dict[str, str], sender: Person, links: dict[str, str]) -> None:
+    """Give a sender another id, because the roster gives theirs to someone else."""
+    free = next(name for count in itertools.count(1) if (name := f"{sender.id}-sender-{count}") not in keys)
+    keys[free] = keys.pop(sender.id)
+    if sender.id in links:
+        links[free] = links.pop(sender.id)
+    change_identities(
+        record, {keys[free]: combined(Person(free, sender=sender.sender), sender)}, [], {}, "the roster needs the id"
+    )
+
+
+def _changes(
+    people: dict[str, Person], links: dict[str, str], keys: dict[str, str], record: Record
+) -> tuple[dict[str, Person], list[Person], dict[str, str]]:
+    """The students to update, to enrol and to merge. A sender's own record becomes the student's, if they have none."""
+    with record.roster() as roster:
+        recorded = roster.people
+    keys, updated, merges = dict(keys), {}, {}
+    for old, student in links.items():
+        if keys.setdefault(student, keys[old]) != keys[old]:
+            merges[keys[old]] = keys[student]
+    for student, person in people.items():
+        if student in keys:
+            updated[keys[student]] = combined(person, recorded[keys[student]])
+    return updated, [person for student, person in people.items() if student not in keys], merges
