@@ -49,7 +49,8 @@ def choose_attempt(
             raise Refusal(
                 f"The files of attempt {number} are gone. Restore submitted/ from a backup, or collect it again."
             )
-        if not (is_counting and standing.attempts.is_chosen) or standing.holds or opened.may_be_work_of(key):
+        is_in_doubt = standing.attempts.is_undecided or opened.may_be_work_of(key)
+        if is_in_doubt or not (is_counting and standing.attempts.is_chosen):
             opened.facts.add(key, Chosen(work), reason)
         opened.folders.show_again(key)
         return _listing(opened, key)

@@ -22,7 +22,7 @@ from autograder.workflow.attention import Problem
 MOST_FAULTS = 10
 # What another encoding looks like when it is read as Western: a sign or a capital within a word, or no plain letter.
 GARBLED = re.compile(
-    r"[\x80-\xbf×÷ƒˆ˜‚„…†‡‰‹›“”•™€]|[a-z][À-ÞŠŒŽŸ]|[^\x00-\x7f]{4}|^[^A-Za-z]*[^\x00-\x7f]{2}[^A-Za-z]*$"
+    r"[\x80-\xbf×÷ƒˆ˜‚„…†‡‰‹›“”•™€]|[a-z][À-ÞŠŒŽŸ]|[A-Z][À-ÞŠŒŽŸ][a-z]|[^\x00-\x7f]{4}|^[^A-Za-z]*[^\x00-\x7f]{2}[^A-Za-z]*$"
 )
 
 

@@ -8,38 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.formats.class_list import ClassList
 from autograder.formats.sheet import as_cell
+from autograder.lms.class_list import ClassList
 from autograder.model.errors import Refusal
+from tests.sheets import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, MOODLE_IN_GERMAN
 
 PLAIN = "id,first_name,last_name,email\n007,José,Núñez,jn@example.edu\n0420,Zoë,O'Brien,zo@example.edu\n"
 PEOPLE = [("007", "José", "Núñez", "jn@example.edu"), ("0420", "Zoë", "O'Brien", "zo@example.edu")]
-CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),HW (4567),Current Score
-,,,,,,Manual Posting,
-    Points Possible,,,,,5.00,24.00,(read only)
-"Doe, Jane",1234,S001,jdoe,Sec 1,4.50,,90.00
-"Núñez, José",1235,S002,jn,"Sec 1, lab",EX,,
-"Roe, Sam",1236,S003,sroe,Sec 1,1.00,EX,
-"=Poe, Al",1237,S004,apoe,Sec 2,,,
-"Student, Test",999,,f3a9,Sec 1,,,
-"""
-MOODLE = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
-"Participant 4711","Jane Doe",jdoe@example.edu,"Submitted for grading",,12.00,Yes,"Tuesday, 5 January 2027, 9:26 PM",-,"two
-lines"
-"Participant 4712","Jane Doe",jane2@example.edu,"Submitted for grading",,12.00,Yes,"Monday, 4 January 2027, 9:26 AM",-,
-"""
-MOODLE_IN_GERMAN = """ID;Vollständiger Name;E-Mail-Adresse;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)
-Teilnehmer/in4711;Jane Doe;jdoe@example.edu;Abgegeben;;12,00;Ja;-;-
-Teilnehmer/in4712;Jane Doe;jane2@example.edu;Abgegeben;;12,00;Ja;-;-
-"""
-BRIGHTSPACE = """OrgDefinedId,Username,Last Name,First Name,HW Points Grade <Numeric MaxPoints:12 Weight:5>,End-of-Line Indicator\r
-#0011,#jdoe,Doe,Jane,,#\r
-#0012,#jn,Núñez,José,,#\r
-"""
-BLACKBOARD = """"Last Name"\t"First Name"\t"Username"\t"Student ID"\t"HW [Total Pts: 12 Score] |88"\r
-"Doe"\t"Jane"\t"j_doe"\t"0011"\t"Needs Grading"\r
-"Núñez"\t"José"\t"jn"\t"0012"\t""\r
-"""
 
 
 def listed(tmp_path, content, name="sheet.csv"):
@@ -48,7 +23,7 @@ def listed(tmp_path, content, name="sheet.csv"):
 
 
 def people(listing):
-    return [(p.id, p.first_name, p.last_name, p.email) for p in (each.person for each in listing.students)]
+    return [(p.id, p.first_name, p.last_name, p.email) for p in listing.students.values()]
 
 
 SAVED = {
@@ -98,7 +73,7 @@ def test_a_workbook_keeps_leading_zeros(tmp_path):
 )
 def test_each_lms_is_recognised(tmp_path, content, lms, ids, column):
     listing = listed(tmp_path, content)
-    assert (listing.lms, [each.person.id for each in listing.students]) == (lms, ids)
+    assert (listing.lms.name, [each.id for each in listing.students.values()]) == (lms, ids)
     assert (listing.grade_columns()[-1].index, listing.grade_columns()[-1].points) == column
 
 
@@ -112,7 +87,10 @@ def test_each_lms_is_recognised(tmp_path, content, lms, ids, column):
         ('id,name\n1,"Doe\n2,Roe\n', "never closed"),
         (b"PK\x03\x04...", "workbook"),
         ("id,id\n1,2\n", "two columns"),
+        ("id\n" + "1\n" * 200_000, "more than 100,000 rows"),
+        ("id" + "," * 6_000_000, "5,000,000 cells"),
     ],
+    ids=range(9),
 )
 def test_a_faulty_sheet_is_refused_with_its_cause(tmp_path, content, said):
     with pytest.raises(Refusal, match=said):

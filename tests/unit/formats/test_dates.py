@@ -1,4 +1,4 @@
-"""Dates as people type them, and the late penalty."""
+"""Dates as people type them."""
 
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
@@ -7,10 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.course.settings import LatePolicy
 from autograder.formats.dates import from_stamp, parse_moment
 from autograder.model.errors import Refusal
-from tests.rounds.test_grading import mark_by_hand
 
 NEW_YORK, TODAY = ZoneInfo("America/New_York"), date(2027, 1, 2)
 
@@ -84,43 +82,3 @@ def test_a_date_is_read_rightly_or_refused(moment, pattern):
 
 def test_the_exchanges_own_zone_is_understood():
     assert from_stamp("2027-01-05 09:00:00.0 PST", ZoneInfo("America/Los_Angeles")) == datetime(2027, 1, 5, 17)
-
-
-@pytest.mark.parametrize(
-    ("hours", "share"), [(0, 0), (0.25, 0), (0.26, 0.1), (24, 0.1), (24.01, 0.2), (72, 0.3), (72.01, 1)]
-)
-def test_the_policy(hours, share):
-    assert LatePolicy(grace_minutes=15, percent_per_day=10, cutoff_days=3).share_lost(3600 * hours) == pytest.approx(
-        share
-    )
-
-
-def test_the_penalty_follows_the_current_score_and_deadline(course):
-    def final():
-        graded = course.grade()["ada"]
-        [[stored]] = course.sql("select total(late_submission_penalty) from submitted_notebook")
-        assert stored == graded["late_penalty"]
-        return graded["final_score"]
-
-    course.configure("c.Autograder.timezone = 'America/New_York'\nc.LatePolicy.percent_per_day = 10")
-    assert "no deadline to extend" in course.run("due", "hw", "5 Jan 2027", "--student", "ada", expect=2)
-    assert "Monday 4 January 2027, 17:00 EST" in course.run("due", "hw", "4 Jan 2027 5pm")
-    (course.root / "roster.csv").write_text("id\nada\n")
-    course.run("roster", "roster.csv")
-    course.run("due", "hw", "5 Jan 2027 5pm", "--student", "ada")  # before she has handed in
-    course.submit("ada", course.solved(), time="2027-01-06 23:00:00")
-    course.grade()
-    mark_by_hand(course, "why", 2)
-    assert final() == 9.6
-    mark_by_hand(course, "why", 0)
-    course.run("due", "hw", "3 Jan 2027 5pm")  # her own date stays
-    assert final() == 8
-    course.run("due", "hw", "6 Jan 2027 6pm", "--student", "ada")
-    assert final() == 10
-
-
-def test_nbgraders_own_late_plugin_is_honoured(course):
-    course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
-    course.run("due", "hw", "2027-01-04 12:00")
-    course.submit("ada", course.solved(why=""), time="2027-01-04 12:01:00")
-    assert course.grade()["ada"]["final_score"] == 0

@@ -1,0 +1,107 @@
+"""Collecting again, or collecting the wrong thing, never changes a grade unnoticed."""
+
+import json
+
+import pytest
+
+from autograder.model.errors import Refusal
+from autograder.workflow.deadlines import set_handed_in
+from tests import notebooks as nb
+from tests.sheets import MOODLE
+from tests.staff import LATE_POLICY, WRONG, at, blackboard, work
+
+
+def test_collecting_a_download_again_does_not_undo_a_replacement(staff):
+    staff.roster()
+    staff.collect(download := {"leeann_101_5001_hw.ipynb": work(WRONG)})
+    staff.collect({"ann/hw.ipynb": work()})
+    before, again = staff.entries(), staff.collect(download)
+    assert (again.new, again.problems, staff.entries()) == ([], [], before)
+    assert "autograder attempt hw 1 --student ann" in again.notes[0][1]
+    assert staff.graded()["ann"] == 8
+
+
+def test_another_assignments_download_displaces_nothing(strict):
+    strict.collect({"leeann_1234_900_hw.ipynb": work()})
+    other = json.dumps(nb.notebook([nb.text("# Sorting"), nb.answer("q1", "def sort(v): pass")]))
+    for files in ({"leeann_1234_2000_hw2.ipynb": other}, {"leeann_1234_2000_feedback.html": "<html>"}):
+        with pytest.raises(Refusal, match="few or no notebooks of hw"):
+            strict.collect(files)
+    assert strict.graded()["ann"] == 8
+
+
+@pytest.mark.parametrize(("file", "final"), [("report.pdf", 8), ("helper.py", 6.4)])
+def test_a_later_upload_makes_work_late_only_if_it_holds_work(strict, file, final):
+    strict.collect({blackboard("ann", at(1)): work(), blackboard("ann", at(3), file): "x = 1"})
+    assert strict.graded()["ann"] == final
+    assert (strict.course.submitted("hw", "ann") / file).exists()
+
+
+def test_a_time_is_for_one_attempt_and_survives_collecting_again(staff):
+    staff.configure(LATE_POLICY)
+    staff.roster(MOODLE)
+    staff.due(at(5))
+    name = "Jane Doe_4711_assignsubmission_file_/hw.ipynb"
+    staff.collect({name: work(WRONG)}, MOODLE)
+    staff.collect({name: work()}, MOODLE)
+    assert staff.graded()["jdoe"] == "lateness unknown"  # one time cannot be that of two uploads
+    set_handed_in(staff.record, "hw", None, at(4))
+    assert not staff.collect({name: work()}, MOODLE).new
+    assert "another has replaced" in staff.collect({name: work(WRONG)}).problems[0][1]
+    assert staff.finals()["jdoe"] == 8
+    with pytest.raises(Refusal, match="none of the download's participants"):
+        staff.collect({name: work()}, MOODLE.replace(" 471", " 999"))
+
+
+def test_a_refused_attempt_does_not_leave_the_old_score(strict):
+    strict.collect({blackboard("ann", at(1, 10)): work()})
+    strict.configure("c.Autograder.submission_mb = 1")
+    download = {blackboard("ann", at(1, 11)): work(why="x"), blackboard("ann", at(1, 11), "big"): bytes(2 << 20)}
+    assert "larger than 1 MB" in strict.collect(download).problems[0][1]
+    assert strict.graded()["ann"] == "unreadable"
+    strict.configure("c.Autograder.submission_mb = 200")
+    strict.collect(download)
+    assert strict.graded()["ann"] == "not yet marked"
+
+
+@pytest.mark.parametrize("strangers", [blackboard("j_smith", at(1)), "Mark Jones.ipynb"])
+def test_a_stranger_is_not_taken_for_a_student(staff, strangers):
+    staff.roster("id,name\nsmith,Ann Smith\nmark,Mark Brown\n")
+    [(file, problem)] = staff.collect({blackboard("smith", at(1)): work(), strangers: work(WRONG)}).problems
+    assert file == strangers and "matches nobody" in problem
+    assert staff.graded() == {"smith": 8, "mark": "missing"}
+
+
+def test_a_namesake_in_a_later_download_does_not_replace_a_students_work(strict):
+    strict.collect({"5001-7 - Ann Lee - Dec 1, 2025 926 AM/hw.ipynb": work()})
+    later = strict.collect({"5002-7 - Ann Lee - Dec 1, 2025 1026 AM/hw.ipynb": work(WRONG)})
+    assert "under another number" in later.problems[0][1] and strict.graded()["ann"] == "held"
+
+
+def test_every_attempt_in_the_exchange_is_read_once(strict):
+    def submit(login, day, content):
+        nb.write(strict.root / f"exchange/plain/inbound/{login}+hw+{at(day)} UTC+random/hw.ipynb", content)
+
+    submit("ANN", 1, work(WRONG))
+    submit("ANN", 2, work())
+    submit("eve", 1, work(WRONG))
+    assert strict.collect_exchange().enrolled == ["eve"]
+    submit("eve", 1, work())  # she changes what she left there, under its old time
+    assert not strict.collect_exchange().new
+    assert strict.graded() == {"ann": 7.2, "bob": "missing", "eve": 0}
+    assert len(strict.standings()["ann"].attempts.by_work) == 2
+
+
+def test_a_late_policy_without_a_deadline_is_noticed_until_staff_mean_it(staff):
+    staff.configure(LATE_POLICY)
+    staff.collect({blackboard("ann", at(3)): work()})
+    assert "no deadline" in staff.grade().problems[0][1] and not staff.sheet().is_complete
+    staff.due(None)
+    assert not staff.grade().problems and staff.sheet().is_complete
+
+
+def test_nbgraders_own_late_plugin_is_honoured(staff):
+    staff.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
+    staff.due(at(1))
+    staff.collect({blackboard("ann", at(1, 13)): work(), blackboard("bob", at(1)): work()})
+    assert staff.graded() == {"ann": 0, "bob": 8}

@@ -1,0 +1,69 @@
+"""Merging two records, and correcting an id."""
+
+import pytest
+
+from autograder.model.errors import Refusal
+from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.history import history_of
+from autograder.workflow.students import merge, rename
+from tests.staff import WRONG, at, blackboard, work
+
+
+def test_work_marks_and_extension_follow_a_corrected_id(strict):
+    strict.collect(download := {blackboard("ann", at(3)): work(why="Signs.")})
+    strict.grade()
+    strict.formgrader("ann", "why", score=2, comment="Good.")
+    strict.due(at(3), "ann")
+    rename(strict.record, "ann", "alee", "a typo")
+    strict.collect(download)
+    assert strict.finals() == {"alee": 10, "bob": "missing"} and strict.comments("alee") == ["Good."]
+    assert not strict.grade().ran
+    with strict.nbgrader() as book:
+        assert [student.id for student in book.students] == ["alee", "bob"]
+        assert book.find_submission("hw", "alee").score == 10
+    assert "a typo" in [event.why for event in history_of(strict.record, "ann").events]
+
+
+def test_two_ids_can_be_swapped(strict):
+    strict.collect({"leeann_1_5_hw.ipynb": work(), "raybob_2_6_hw.ipynb": work(WRONG)})
+    strict.grade()
+    with pytest.raises(Refusal, match="autograder merge ann bob"):
+        rename(strict.record, "ann", "BOB")
+    for old, new in (("ann", "spare"), ("bob", "ann"), ("spare", "bob")):
+        rename(strict.record, old, new)
+    assert strict.finals() == {"ann": 0, "bob": 8}
+
+
+@pytest.mark.parametrize(("first", "second"), [("ann", "alee"), ("alee", "ann")])
+def test_of_two_merged_records_the_later_attempt_counts_with_its_marks(strict, first, second):
+    strict.roster("id,name\nalee,Ann Lee\n")
+    strict.collect({blackboard(second, at(2)): work(why="Later.")})
+    strict.collect({blackboard(first, at(1)): work(WRONG, "Earlier.")})
+    strict.grade()
+    strict.formgrader(first, "why", score=1)
+    strict.formgrader(second, "why", score=2)
+    assert not merge(strict.record, "alee", "ann").problems
+    assert strict.finals() == strict.graded() == {"ann": 9, "bob": "missing"}
+    choose_attempt(strict.record, "hw", "alee", 2)
+    assert strict.graded()["ann"] == 1
+
+
+def test_merged_attempts_with_no_order_are_held(strict):
+    strict.roster("id,name\nalee,Ann Lee\n")
+    strict.collect({"ann/hw.ipynb": work(), "alee/hw.ipynb": work(WRONG)})
+    assert "which attempt should count" in merge(strict.record, "alee", "ann").problems[0][1]
+    assert strict.graded()["ann"] == "held"
+
+
+def test_two_people_are_not_merged_by_a_slip(strict):
+    with pytest.raises(Refusal, match="seem to be two people"):
+        merge(strict.record, "bob", "ann")
+    merge(strict.record, "bob", "ann", force=True)
+    assert list(strict.finals()) == ["ann"]
+
+
+def test_another_id_tells_namesakes_apart(staff):
+    staff.roster("id,name\na,Jane Doe\nb,Jane Doe\n")
+    assert not merge(staff.record, "5001", "b").had_record
+    assert not staff.collect({"5001-7 - Jane Doe - Dec 1, 2025 926 PM/hw.ipynb": work()}).problems
+    assert staff.graded() == {"a": "missing", "b": 8}
