@@ -19,7 +19,7 @@ from autograder.course.course import Course as OpenCourse  # noqa: E402
 from autograder.course.source import load_assignment  # noqa: E402
 from autograder.scoring.worker import Worker  # noqa: E402
 from tests import notebooks as nb  # noqa: E402
-from tests.courses import REPOSITORY, SAMPLE_VARIANCE, Course  # noqa: E402
+from tests.courses import REPOSITORY, Course  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -44,13 +44,6 @@ def template(tmp_path_factory):
 def course(template, tmp_path):
     """Worth 3 + 5 + 2 automatic points, and 2 by hand."""
     return template.copy(tmp_path / "course")
-
-
-@pytest.fixture
-def work(course):
-    """Notebooks that earn 10, 5 and 0, with nothing left to mark."""
-    books = (course.solved(why=""), course.solved(why="", variance=SAMPLE_VARIANCE), course.blank())
-    return [json.dumps(book).encode() for book in books]
 
 
 class Engine:

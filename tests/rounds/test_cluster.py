@@ -51,6 +51,7 @@ def cluster(course, tmp_path):
         yield made
 
 
+@pytest.mark.long
 def test_same_gradebook_as_a_local_run_also_when_a_worker_is_killed(course, cluster, tmp_path):
     crowd(course, 60)
     local, disturbed = course.copy(tmp_path / "local"), course.copy(tmp_path / "disturbed")

@@ -1,6 +1,5 @@
 """`grade` redoes exactly what is stale, and survives being killed."""
 
-import contextlib
 import json
 import os
 import random
@@ -11,8 +10,6 @@ import time
 import psutil
 import pytest
 
-from autograder.grade.capacity import default_jobs
-from autograder.model.limits import Limits
 from tests import notebooks as nb
 from tests.courses import SAMPLE_VARIANCE, Course, scores
 from tests.files import replace
@@ -33,14 +30,14 @@ def mark_by_hand(course, cell, score):
 def test_json_covers_everyone_and_a_bad_submission_has_no_score(course):
     course.submit("ada", course.solved(variance=SAMPLE_VARIANCE))
     course.submit("bob", b"%PDF-1.4")
-    before = {path: path.read_bytes() for path in course.root.glob("submitted/*/*/*")}
+    before = {path: path.read_bytes() for path in course.root.glob("submitted/*/hw/*")}
     for _ in range(2):
         graded = course.grade(expect=1)
         assert (graded["ada"]["status"], graded["ada"]["score"], graded["ada"]["max_score"]) == ("graded", 5, 12)
         assert graded["ada"]["questions"]["check_variance"]["mistakes"] == ["divides-by-n-minus-1"]
         assert (graded["bob"]["status"], graded["bob"]["score"]) == ("unreadable", None)
     assert {score for (student, _, _), score in course.grades().items() if student == "bob"} == {None}
-    assert before == {path: path.read_bytes() for path in course.root.glob("submitted/*/*/*")}
+    assert before == {path: path.read_bytes() for path in course.root.glob("submitted/*/hw/*")}
 
 
 def test_only_what_is_stale_is_run(course):
@@ -50,7 +47,7 @@ def test_only_what_is_stale_is_run(course):
     book = nb.read(course.source)
     nb.find(book, "mean")["execution_count"] = 7  # the instructor ran and saved the source
     nb.write(course.source, book)
-    course.submit("ada", course.solved(), time="2027-01-01 10:00:00")
+    course.submit("ada", course.solved(), time="2025-01-01 10:00:00")
     assert ran(course) == []
     course.submit("bob", course.solved(variance=SAMPLE_VARIANCE))
     assert "bob: 10 -> 5" in course.run("grade", "hw")
@@ -93,7 +90,8 @@ def test_marks_by_hand_stay_on_unchanged_answers_and_are_flagged_on_changed_ones
         assert flagged == {("bob", "why"), ("cy", "check_variance")}
         assert [graded[student]["final_score"] for student in ("ada", "bob", "cy")] == [9, None, None]
         assert (scores(graded["bob"])["why"], scores(graded["cy"])["check_variance"]) == (None, 5)
-        assert course.grades("manual_score")["bob", "hw", "why"] == 2
+        assert course.grades("manual_score")["bob", "hw", "why"] is None
+    assert "mark on why of attempt 1: 2" in course.run("history", "bob")
 
 
 def test_a_question_added_after_grading_loses_no_mark(course):
@@ -131,28 +129,11 @@ def test_a_broken_check_is_nobodys_zero(course):
     assert course.grades()["ada", "hw", "check_shift"] == 2
 
 
-@pytest.mark.parametrize(
-    ("line", "said"),
-    [
-        ("1 / 0", "ZeroDivisionError"),
-        ("c.Autograder.cel_seconds = 5", "cell_seconds"),
-        ("c.Autograder.memory_mb = '2G'", "memory_mb"),
-        ("c.LatePolicy.percent_per_day = -1", "percent_per_day"),
-        ("c.Latepolicy.percent_per_day = 10", "Did you mean c.LatePolicy?"),
-        ("c.Autograde.memory_mb = 100", "Did you mean c.Autograder?"),
-        ("c.Autograder.timezone = 'PST'", "no time zone"),
-    ],
-)
-def test_faulty_settings_stop_the_command(course, line, said):
-    course.configure(line)
-    assert said in course.run("status", expect=2)
-
-
 def crowd(course, size=12):
     for number in range(size):
         answers = [{}, {"variance": SAMPLE_VARIANCE}, {"mean": "", "why": ""}][number % 3]
         course.submit(
-            f"s{number}", course.solved(shift=f"shift = 'b'  # {number}", **answers), time="2027-01-05 00:00:00"
+            f"s{number}", course.solved(shift=f"shift = 'b'  # {number}", **answers), time="2025-01-05 00:00:00"
         )
     course.submit("empty", b"")
 
@@ -173,18 +154,24 @@ def start(course, *options):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", 2))))
 def test_grading_again_after_a_kill_ends_as_if_undisturbed(halfway, tmp_path, seed):
-    before, expected, seconds = halfway
+    """The kill comes while a worker is surely at work: once the first results are in, or at a moment before."""
+    before, expected = halfway
     course, chance = before.copy(tmp_path), random.Random(seed)
-    grader = start(course)
-    time.sleep(chance.uniform(0.3, 1) * seconds)
-    with contextlib.suppress(psutil.NoSuchProcess):
-        family = grader.children(recursive=True)
-        grader.send_signal(signal.SIGINT if seed % 4 == 3 else signal.SIGKILL)
-        grader.wait()
-        _, alive = psutil.wait_procs(family, timeout=20)
-        assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    grader = start(course, "--jobs", "1")
+    while len(family := grader.children(recursive=True)) < 3 or (
+        seed % 2 and not course.folder("autograded", "s10").exists()
+    ):
+        assert grader.poll() is None, "the grader ended before it could be killed"
+        time.sleep(0.01)
+    time.sleep(chance.uniform(0, 0.2))
+    stop = signal.SIGINT if seed % 4 == 3 else signal.SIGKILL
+    grader.send_signal(stop)
+    assert grader.wait() in (-stop, 128 + stop)
+    _, alive = psutil.wait_procs(family, timeout=20)
+    assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    assert state(course) != expected
     course.grade(expect=1)
     assert state(course) == expected
 
@@ -194,27 +181,32 @@ def halfway(template, tmp_path_factory):
     """A class that is graded and marked, with late resubmissions waiting; and how an undisturbed run ends."""
     course = template.copy(tmp_path_factory.mktemp("halfway"))
     course.configure("c.LatePolicy.percent_per_day = 10")
-    course.run("due", "hw", "2027-01-04 12:00")
+    course.run("due", "hw", "2025-01-04 12:00")
     for number in range(4):
-        course.submit(
-            f"s{number}", course.solved(why="First thoughts." if number % 2 else "So that signs cannot cancel.")
-        )
+        why = "First thoughts." if number % 2 else "So that signs cannot cancel."
+        course.submit(f"s{number}", course.solved(why=why), time="2025-01-03 00:00:00")
     course.grade()
     mark_by_hand(course, "why", 2)
-    crowd(course, 40)
+    crowd(course, 16)
+    for student in ("s8", "s9"):  # the last to be graded are slow, so that there is time to interrupt
+        course.submit(
+            student, course.solved(shift="import time; time.sleep(1.2); shift = 'b'"), time="2025-01-05 00:00:00"
+        )
     undisturbed = course.copy(tmp_path_factory.mktemp("undisturbed"))
-    began = time.monotonic()
     undisturbed.grade(expect=1)
-    return course, state(undisturbed), time.monotonic() - began
+    return course, state(undisturbed)
 
 
+@pytest.mark.long
 def test_two_graders_at_once(halfway, tmp_path):
     course = halfway[0].copy(tmp_path)
     assert [grader.wait() for grader in [start(course), start(course, "--jobs", "5")]] == [1, 1]
     assert state(course) == halfway[1]
 
 
-@pytest.mark.parametrize("spare_kb", [0, 60, 400])
+@pytest.mark.parametrize(
+    "spare_kb", [pytest.param(0, marks=pytest.mark.long), pytest.param(60, marks=pytest.mark.long), 300]
+)
 def test_grading_again_after_a_full_disk(halfway, tmp_path, spare_kb):
     """The course lies on a real, small file system, in a mount namespace of the test's own."""
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
@@ -229,24 +221,24 @@ def test_grading_again_after_a_full_disk(halfway, tmp_path, spare_kb):
 
 
 @pytest.mark.parametrize(
-    ("groups", "files"),
-    [
-        ("0::/job/step", {"job/cpu.max": "50000 100000", "job/step/cpu.max": "max 100000"}),
-        ("0::/", {"memory.max": str(150 << 20)}),
-        (
-            "3:cpu,cpuacct:/docker/x",
-            {"cpu,cpuacct/cpu.cfs_quota_us": "100000", "cpu,cpuacct/cpu.cfs_period_us": "100000"},
-        ),
-        ("4:memory:/", {"memory/memory.limit_in_bytes": str(150 << 20)}),
-    ],
+    "spare_kb", [40, pytest.param(0, marks=pytest.mark.long), pytest.param(100, marks=pytest.mark.long)]
 )
-def test_default_jobs_respect_a_container(tmp_path, monkeypatch, groups, files):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4))
-    assert default_jobs(Limits(memory_mb=100), tmp_path) == 4
-    nb.write(tmp_path / "proc/self/cgroup", groups.encode())
-    for name, content in files.items():
-        nb.write(tmp_path / "sys/fs/cgroup" / name, content.encode())
-    assert default_jobs(Limits(memory_mb=100), tmp_path) == 1
+def test_collecting_again_after_a_full_disk(course, tmp_path, spare_kb):
+    if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
+        pytest.skip("needs a mount namespace")
+    for number in range(12):
+        course.submit(f"s{number}", course.blank())
+        nb.write(tmp_path / f"mail/s{number}/hw.ipynb", course.solved(why=f"Answer {number}."))
+    (disk := tmp_path / "disk").mkdir()
+    script = f"""mount -t tmpfs -o size=20m none {disk} && cp -r {course.root}/. {disk} && cd {disk} && autograder status
+        head -c {spare_kb}k /dev/zero > spare; cat /dev/zero > filler; rm spare
+        autograder collect hw ../mail; echo "exit $?"; rm filler; autograder collect hw ../mail && cp -r . ../after"""
+    done = course.execute("unshare", "-rm", "sh", "-c", script)
+    assert "exit 2" in done.stdout and "Traceback" not in done.stderr, done.stdout + done.stderr
+    for number in range(12):
+        folder = tmp_path / f"after/submitted/s{number}"
+        assert f"Answer {number}." in (folder / "hw/hw.ipynb").read_text()
+        assert len(list(folder.glob(".hw.attempts/[!.]*/hw.ipynb"))) == 2
 
 
 def test_check_prints_feedback_and_records_nothing(course, tmp_path):

@@ -3,8 +3,6 @@
 import dataclasses
 import os
 import re
-import shlex
-import socket
 import sysconfig
 import venv
 
@@ -16,8 +14,12 @@ from autograder.model.limits import Limits
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
 from tests.files import zipped
+from tests.servers import free_port
 
-PAGES = {path.name: path.read_text() for path in [REPOSITORY / "README.md", *REPOSITORY.glob("docs/*.md")]}
+PAGES = {
+    path.name: path.read_text()
+    for path in [REPOSITORY / "README.md", REPOSITORY / "CONTRIBUTING.md", *REPOSITORY.glob("docs/*.md")]
+}
 SHEET = 'Student,ID,SIS Login ID,Section,Gradient Descent (1)\n"Doe, Jane",1234,jdoe,1,\n'
 
 
@@ -37,24 +39,24 @@ def installed(tmp_path_factory):
     )
     [site] = home.root.glob("env/lib/*/site-packages")
     (site / "borrowed.pth").write_text(libraries)
-    assert not list(site.rglob("solution.py"))
+    assert not list(site.rglob("solution.py")) and (site / "autograder/py.typed").exists()
     settings = f"c.Autograder.read_paths = [{libraries!r}]\n"
     with (home.root / "env/share/descent-autograder/nbgrader_config.py").open("a") as config:
         config.write(settings)
     return f"{python.parent}{os.pathsep}{home.environment()['PATH']}"
 
 
-def play(folder, commands, path=None):
-    """Exit status 1 means that something needs a person, as it may in these stories."""
+def play(folder, commands, path=None, needing_a_person=()):
+    """Run the commands. Each must end with status 0, except that those that begin as listed must end with 1."""
     course = Course(folder, "")
     lines = [
-        line if line.endswith("&") else f"{line} || test $? = 1 -a {shlex.quote(line.split()[0])} = autograder"
+        f"status=0; {line} || status=$?; test $status = 1" if line.startswith(needing_a_person) else line
         for line in commands
     ]
-    script = "\n".join(["set -e", "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT", *lines])
+    script = "\n".join(["set -ex", "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT", *lines])
     environment = course.environment() | ({"PATH": path} if path else {})
     done = course.execute("bash", "-c", script, env=environment, input="2222")
-    assert "Traceback" not in done.stdout
+    assert "Traceback" not in done.stdout + done.stderr
     return done.stdout
 
 
@@ -82,13 +84,16 @@ def test_a_terms_round(installed, tmp_path):
 
     nb.write(work := tmp_path / "work.ipynb", course.solved())
     nb.write(course.root / "submissions.zip", zipped({"doejane_LATE_1234_9_gradient_descent.ipynb": work.read_bytes()}))
-    play(course.root, shown("ta.md"), installed)
+    # The student of the exchange is on no roster, and so not in the LMS's sheet.
+    play(course.root, shown("ta.md"), installed, needing_a_person=("autograder export gradient_descent --into",))
     play(home, [fetch_feedback])
     assert list(home.glob("gradient_descent/feedback/*/gradient_descent.html"))
     assert "jdoe,Doe,Jane,,final,100," in (course.root / "outbox/gradient_descent-grades.csv").read_text()
 
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = str(probe.getsockname()[1])
+    corrected = play(course.root, shown("corrections.md"), installed)
+    assert "jane.doe, gradient_descent: final, with the score set to 85 by hand" in corrected
+
+    port = str(free_port())
     on_loopback = [
         line.replace("8786", port).replace(" &", " --dashboard-address 127.0.0.1:0 >/dev/null 2>&1 &")
         for line in shown("cluster.md")
@@ -111,7 +116,16 @@ def test_moving_a_course_over(tmp_path):
 
 
 def test_every_page_with_commands_is_played():
-    played = {"README.md", "instructor.md", "student.md", "ta.md", "cluster.md", "author.md", "nbgrader.md"}
+    played = {
+        "README.md",
+        "instructor.md",
+        "student.md",
+        "ta.md",
+        "corrections.md",
+        "cluster.md",
+        "author.md",
+        "nbgrader.md",
+    }
     assert {page for page in PAGES if shown(page)} == played
 
 
@@ -123,6 +137,11 @@ def test_each_command_has_an_example_and_its_options_are_documented(tmp_path, co
     assert set(re.findall(r"^  (--[\w-]+)", printed, re.MULTILINE)) == set(re.findall(r"--[\w-]+", row))
 
 
+def test_the_version_is_the_changelogs_latest(tmp_path):
+    latest = re.findall(r"^## (\S+)", (REPOSITORY / "CHANGELOG.md").read_text(), re.MULTILINE)[0]
+    assert Course(tmp_path, "").run("--version") == f"autograder {latest}\n"
+
+
 def test_every_setting_and_every_name_of_the_api_is_documented():
     assert [field.name for field in dataclasses.fields(Limits) if f"{field.name}`" not in PAGES["reference.md"]] == []
     assert [name for name in autograder.check.__all__ if f"`{name}" not in PAGES["author.md"]] == []
@@ -131,6 +150,6 @@ def test_every_setting_and_every_name_of_the_api_is_documented():
 def test_links_lead_somewhere():
     for page, text in PAGES.items():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
-            path = REPOSITORY / ("" if page == "README.md" else "docs") / target
+            path = REPOSITORY / ("" if page in ("README.md", "CONTRIBUTING.md") else "docs") / target
             assert path.exists(), (page, target)
             assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", path.read_text()), (page, anchor)

@@ -82,7 +82,7 @@ def test_a_mark_is_not_given_to_an_answer_that_came_in_meanwhile(course):
     course.submit("ada", course.solved(why="No idea."))
     course.grade()
     terminal.send("2")
-    terminal.expect("last answer")
+    terminal.expect("not saved")
     terminal.close(force=True)
     assert marks(course) == {"ada": None}
 

@@ -1,13 +1,9 @@
 """Any nbgrader course: stock's scores cell for cell, and stock's commands through our engine."""
 
 import contextlib
-import json
 import shutil
-import socket
 import subprocess
 import sys
-import time
-import urllib.request
 from pathlib import Path
 
 import nbgrader
@@ -16,6 +12,7 @@ import pytest
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.courses import Course, scores
+from tests.servers import await_port, free_port
 
 EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 
@@ -28,7 +25,7 @@ def both_ways(course, tmp_path):
     return course, stock
 
 
-@pytest.mark.parametrize("flags", [[], ["--autotest"]], ids=["plain", "autotest"])
+@pytest.mark.parametrize("flags", [pytest.param([], marks=pytest.mark.long), ["--autotest"]], ids=["plain", "autotest"])
 def test_nbgraders_own_example_course(tmp_path, flags):
     Course(tmp_path, "").execute("nbgrader", "quickstart", "example", *flags)
     course = Course(tmp_path / "example", "ps1")
@@ -235,7 +232,7 @@ def test_students_use_stock_commands(course, tmp_path):
     (course.root / "exchange/descent/inbound/eve+hw+whenever").mkdir()
     assert "eve+hw+whenever: not collected" in course.run("collect", "hw", expect=1)
     assert not list(course.root.glob("submitted/*/hw/link"))
-    assert len(list(course.root.glob("submitted/*/.hw.attempts/*/hw.ipynb"))) == 1
+    assert len(list(course.root.glob("submitted/*/.hw.attempts/*/hw.ipynb"))) == 2
     assert [each["score"] for each in course.grade().values()] == [10]
     course.run("feedback", "hw")
     student("fetch_feedback", "hw")
@@ -245,8 +242,7 @@ def test_students_use_stock_commands(course, tmp_path):
 
 @contextlib.contextmanager
 def jupyter(course):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token=secret"]
     options += [
         "--LabApp.news_url=None",
@@ -256,11 +252,7 @@ def jupyter(course):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen(["jupyter-lab", *options], cwd=course.root, env=course.environment(), **quiet) as server:
         try:
-            for _ in range(600):
-                with contextlib.suppress(OSError), urllib.request.urlopen(f"http://127.0.0.1:{port}/api") as reply:
-                    assert json.load(reply)
-                    break
-                time.sleep(0.1)
+            await_port(port)
             yield f"http://127.0.0.1:{port}"
         finally:
             server.terminate()

@@ -36,7 +36,7 @@ def opened(browser, path, width=1100):
 def graded(template, tmp_path_factory):
     course = template.copy(tmp_path_factory.mktemp("pages"))
     course.configure("c.LatePolicy.percent_per_day = 10")
-    course.run("due", "hw", "2027-01-04 12:00")
+    course.run("due", "hw", "2025-01-04 12:00")
     (course.root / "roster.csv").write_text("id,last_name\nada,<script>window.ran=1</script>\nzed,Absent\n")
     course.run("roster", "roster.csv")
     hostile = f"""import matplotlib.pyplot as plt
@@ -46,7 +46,7 @@ display({{"text/html": attack, "image/svg+xml": attack, "application/javascript"
 display({{"image/png": '">' + attack}}, raw=True)
 shift = attack
 raise ValueError(attack + "\\x1b]0;title\\x07")"""
-    course.submit("ada", course.solved(variance=SAMPLE_VARIANCE, shift=hostile, why=ATTACK), time="2027-01-05 13:00:00")
+    course.submit("ada", course.solved(variance=SAMPLE_VARIANCE, shift=hostile, why=ATTACK), time="2025-01-05 13:00:00")
     course.submit("bob", course.solved(variance=UNUSUAL.format("values", "total", "gap")))
     course.submit("cy", course.solved(variance=UNUSUAL.format("xs", "acc", "d"), why=ATTACK))
     for student in ("dee", "eve"):

@@ -83,7 +83,7 @@ def test_a_locked_gradebook_says_so(staff):
     staff.roster()
     with contextlib.closing(sqlite3.connect(staff.root / "gradebook.db", isolation_level=None)) as other:
         other.execute("begin immediate")
-        with pytest.raises(Refusal, match="is locked. Another program"):
+        with pytest.raises(Refusal, match=r"is locked\. Another program"):
             staff.due(at(1))
 
 
