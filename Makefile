@@ -4,14 +4,30 @@ PYTHON ?= python3
 JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo quick test test-all test-lowest lint
 
 demo: .venv/.installed
 	$(BIN)/autograder demo
 
+quick: .venv/.installed-dev
+	$(BIN)/pytest -q -n auto --dist worksteal tests/unit
+
 test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q autograder
+	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m "not long"
+
+# ngshare's plugin asks for a Jupyter of 2022, and works with today's.
+test-all: .venv/.installed-dev
+	$(BIN)/python -m pip install -q -c constraints.txt ngshare
+	$(BIN)/python -m pip install -q --no-deps ngshare_exchange
+	$(BIN)/python -m compileall -q autograder
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal
+
+# The lowest version of each library that pyproject.toml allows, in an environment of its own.
+test-lowest: .venv/.installed-dev
+	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-lowest
+	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct --compile-bytecode -e ".[test]"
+	.venv-lowest/bin/pytest -q -n $(JOBS) --dist worksteal -m "not long" $(TESTS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -26,7 +26,11 @@ def test_a_second_release_keeps_the_submissions(course, tmp_path):
     port = free_port()
     options = [f"--port={port}", f"--database=sqlite:///{tmp_path}/ngshare.db", f"--storage={tmp_path}/files"]
     command = [sys.executable, "-m", "ngshare", "--vngshare", "--admins=tess", *options]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    # It insists on the settings of a hub, which it never calls in this mode.
+    unused = {f"JUPYTERHUB_{name}": f"http://127.0.0.1:{port}" for name in ("API_URL", "API_TOKEN", "CLIENT_ID")}
+    with subprocess.Popen(
+        command, env=course.environment() | unused, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         try:
             await_port(port)
             api, named = f"http://127.0.0.1:{port}/api", {"first_name": "", "last_name": "", "email": ""}
