@@ -24,10 +24,8 @@ Finding = tuple[bool, str]
 
 def examine() -> Iterator[Finding]:
     yield True, f"autograder {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
-    if reason := sandbox.missing():
-        yield False, f"No sandbox: {reason}. `grade` will refuse without --no-sandbox."
-    else:
-        yield True, f"Sandbox: Landlock level {sandbox.landlock_level()}, seccomp and resource limits"
+    reason = sandbox.missing()
+    yield not reason, sandbox.describe()
     yield from _try_kernel(confined=not reason)
     if not Path("nbgrader_config.py").exists() and not Path("source").is_dir():
         yield True, "This folder is no course, so settings and the exchange were not looked at."

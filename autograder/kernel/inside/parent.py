@@ -27,7 +27,7 @@ def main() -> None:
         figures.warm_up()
         app.prepared()
         if not sandbox.missing():
-            importlib.import_module("autograder.sandbox.syscalls")
+            sandbox.choose_backend().preload()
         for name in json.loads(sys.stdin.readline() or "[]"):
             with contextlib.suppress(Exception):  # the notebook will meet the same error, and show it
                 importlib.import_module(name)
@@ -44,7 +44,7 @@ def main() -> None:
 
 
 def serve(launch: start.Launch) -> None:
-    start.prepare(launch)
+    start.access_of(launch)  # worked out here, the readable paths are remembered for every kernel
     pid = os.fork()
     if pid == 0:
         try:

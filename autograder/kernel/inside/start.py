@@ -13,12 +13,17 @@ import msgspec
 
 from autograder import sandbox
 from autograder.model.limits import Limits
+from autograder.sandbox.backend import Access
+from autograder.sandbox.paths import readable_paths
+from autograder.sandbox.resources import limit_resources
 
 PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
 class Launch:
+    """All that a new kernel is told."""
+
     home: str
     work: str
     connection_file: str
@@ -31,40 +36,52 @@ class Launch:
         return msgspec.json.decode(line, type=cls)
 
 
-_readable = functools.cache(sandbox.readable_paths)
+_remembered_paths = functools.cache(readable_paths)
 
 
-def prepare(launch: Launch) -> list[Path]:
-    """The part of the work that the warm parent can do once for all its kernels."""
-    return _readable(launch.limits, launch.limits.allow_subprocesses or bool(launch.command))
+def access_of(launch: Launch) -> Access:
+    """Return the paths that this kernel may use."""
+    runs_programs = launch.limits.allow_subprocesses or bool(launch.command)
+    readable = _remembered_paths(launch.limits, runs_programs)
+    return Access(readable, home=Path(launch.home), sockets=Path(launch.connection_file).parent)
 
 
 def become_kernel(launch: Launch) -> None:
+    """Confine this process, and then serve as a kernel until it is killed."""
     from autograder.kernel.inside import app  # not at the top: the grader imports Launch
 
-    sockets = Path(launch.connection_file).parent
-    # The kernel keeps nothing of its parent's: not the pipes to the grader, nor its terminal.
+    access = access_of(launch)
+    _detach(log=access.sockets / "log")
+    if sys.platform == "linux":
+        limit_resources(launch.limits)
+    _enter_scratch(launch)
+    if not launch.command:
+        app.prepared()
+    if launch.limits.sandbox:
+        sandbox.choose_backend().confine(access, launch.limits)
+    if launch.command:
+        os.execvp(launch.command[0], launch.command)
+    app.run(launch.connection_file, launch.limits)
+
+
+def _detach(log: Path) -> None:
+    """Give up the parent's terminal and its pipes to the grader, and arrange to die with it."""
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
     os.dup2(0, 1)
-    os.dup2(os.open(sockets / "log", os.O_WRONLY | os.O_CREAT, 0o600), 2)
+    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT, 0o600), 2)
     if sys.platform == "linux":
         if os.getsid(0) != os.getpid():
             os.setsid()
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
         os.closerange(3, 1 << 16)
-        sandbox.limit_resources(launch.limits)
+
+
+def _enter_scratch(launch: Launch) -> None:
     os.chdir(launch.work)
     os.environ.pop("XDG_CACHE_HOME", None)
     os.environ.update(HOME=launch.home, TMPDIR=launch.home, NBGRADER_EXECUTION="autograde")
     os.environ.update(launch.environment)
     tempfile.tempdir = None
-    if not launch.command:
-        app.prepared()
-    if launch.limits.sandbox:
-        sandbox.confine(launch.limits, prepare(launch), Path(launch.home), sockets)
-    if launch.command:
-        os.execvp(launch.command[0], launch.command)
-    app.run(launch.connection_file, launch.limits)
 
 
 if __name__ == "__main__":

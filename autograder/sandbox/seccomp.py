@@ -36,10 +36,14 @@ IGNORED = """
 """
 FCNTLS = """F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"""
 IOCTLS = """FIONBIO FIONREAD FIOCLEX FIONCLEX TCGETS TIOCGWINSZ"""
-CLONE_THREAD, NEW_NAMESPACES, SOCKET_TYPE, MADV_HWPOISON = 0x10000, 0x7E020000, 0xF, 100
+CLONE_THREAD = 0x10000
+NEW_NAMESPACES = 0x7E020000  # every CLONE_NEW* flag
+SOCKET_TYPE = 0xF  # the bits of a socket's type that are no flags
+MADV_HWPOISON = 100
 
 
-def restrict(subprocesses: bool, signals_are_scoped: bool) -> None:
+def restrict_system_calls(subprocesses: bool, signals_are_scoped: bool) -> None:
+    """Load the filter, for good. It binds the calling thread, and the threads and processes that it starts."""
     rules = seccomp.SyscallFilter(ERRNO(errno.ENOSYS))
 
     def rule(action: int, names: str, *arguments: Arg) -> None:
@@ -67,8 +71,10 @@ def restrict(subprocesses: bool, signals_are_scoped: bool) -> None:
     rule(ERRNO(errno.EOPNOTSUPP), "socket", Arg(0, seccomp.NE, socket.AF_UNIX))
     rule(ERRNO(errno.EOPNOTSUPP), "connect")
 
-    own = () if signals_are_scoped else (Arg(0, EQ, os.getpid()),)
-    rule(ALLOW, "kill tgkill", *own)
+    if signals_are_scoped:
+        rule(ALLOW, "kill tgkill")
+    else:
+        rule(ALLOW, "kill tgkill", Arg(0, EQ, os.getpid()))
 
     # Without setsid and setpgid, every process stays in the group that is killed at the end.
     if subprocesses:
