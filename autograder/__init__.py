@@ -1,13 +1,13 @@
 """Fast, confined and fair grading of Jupyter assignments, on top of nbgrader."""
 
 import gc
-import sys
+
+from autograder.internals.jsonschema import skip_iri_grammar
 
 __version__ = "0.1.0"
 
 
 def skip_slow_imports() -> None:
-    """For our own processes: keep jsonschema from building a grammar for IRIs, which takes most of a second
-    and which no notebook needs, and collect garbage less often while the libraries load."""
+    """Make the libraries load faster. It affects the whole process, so it is only for processes of our own."""
     gc.set_threshold(50_000)
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    skip_iri_grammar()

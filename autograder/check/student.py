@@ -118,7 +118,7 @@ class Student:
             with self._run.calling() as exchange, _our_share(self._run.limits.call_seconds):
                 try:
                     request = {"name": name, "arguments": arguments, "lent": lent, "draw": draw}
-                    reply = Channel(exchange, passing=(Stopped,)).request(request)
+                    reply = Channel(exchange, fatal=(Stopped,)).request(request)
                 except wire.Garbage:
                     raise Stopped("sent something other than a result") from None
         except Stopped as stop:

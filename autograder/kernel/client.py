@@ -14,12 +14,14 @@ import psutil
 import zmq
 from jupyter_client.connect import write_connection_file
 from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
-from jupyter_client.session import DELIM, Session
+from jupyter_client.session import Session
 
+from autograder.internals.jupyter_client import message_parts, socket_address
+from autograder.kernel.channel import SERVE_CALLS
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.scratch import Scratch, destroy
-from autograder.kernel.watch import TICK, OutOfTime, Stopped, Watch
+from autograder.kernel.watch import TICK, Interrupted, OutOfTime, Stopped, Watch
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 
@@ -30,7 +32,7 @@ INTERRUPT_SECONDS = 1
 
 @functools.cache
 def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
-    """The command and environment of a kernel. The command is empty if it is this very Python."""
+    """Return the command and environment of a kernel. The command is empty if it is this very Python."""
     try:
         spec = KernelSpecManager().get_kernel_spec("python3" if name in ("", "python") else name)
     except NoSuchKernel:
@@ -38,44 +40,49 @@ def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], .
             f"The source notebook asks for the kernel {name!r}, which is not installed here. "
             "Install it, or save the notebook with a kernel that `jupyter kernelspec list` shows."
         ) from None
-    own = spec.argv[0] in ("python", "python3", sys.executable) and "ipykernel_launcher" in spec.argv
-    command = [part.replace("{resource_dir}", spec.resource_dir) for part in spec.argv]
-    return () if own else tuple(command), tuple(spec.env.items())
+    environment = tuple(spec.env.items())
+    if spec.argv[0] in ("python", "python3", sys.executable) and "ipykernel_launcher" in spec.argv:
+        return (), environment
+    return tuple(part.replace("{resource_dir}", spec.resource_dir) for part in spec.argv), environment
 
 
 class Kernel:
+    """Starts a kernel in a scratch folder, and runs cells and calls in it."""
+
     def __init__(self, launcher: Launcher, scratch: Scratch, name: str) -> None:
-        self.launcher, self.scratch, limits = launcher, scratch, scratch.limits
+        self.launcher, self.scratch = launcher, scratch
         self.folder = scratch.sockets / secrets.token_hex(4)
         self.folder.mkdir(parents=True)
         self.session = Session(key=secrets.token_hex(16).encode())
         address = {"transport": "ipc", "ip": str(self.folder / "s")} if os.name == "posix" else {}
-        file, self.addresses = write_connection_file(
+        file, self.connection = write_connection_file(
             str(self.folder / "kernel.json"),
             key=self.session.key,
             **address,  # type: ignore[arg-type]
         )
         command, environment = kernel_command(name)
         command = tuple(part.replace("{connection_file}", file) for part in command)
-        environment += limits.environment
-        launch = Launch(str(scratch.home), str(scratch.work), file, limits, command, environment)
+        environment += scratch.limits.environment
+        launch = Launch(str(scratch.home), str(scratch.work), file, scratch.limits, command, environment)
         self.process = psutil.Process(launcher.start(launch))
-        self.shell, self.iopub = self._connect(zmq.DEALER, "shell_port"), self._connect(zmq.SUB, "iopub_port")
+        self.shell = self._connect(zmq.DEALER, "shell_port")
+        self.iopub = self._connect(zmq.SUB, "iopub_port")
         self.calls: zmq.Socket[bytes] | None = None
-        self.serving = False
-        self.used = 0.0
+        self.serving = False  # whether the kernel is answering calls, and so runs no cell
+        self.used = 0.0  # seconds
         try:
             self._greet()
         except Stopped as stop:
             log = self.folder / "log"
-            said = log.read_text(errors="replace")[-600:] if log.exists() else ""
+            last_words = log.read_text(errors="replace")[-600:] if log.exists() else ""
             self.close()
-            raise RuntimeError(f"the kernel did not start: it {stop}. {said}".strip()) from None
+            raise RuntimeError(f"the kernel did not start: it {stop}. {last_words}".strip()) from None
 
     def close(self) -> None:
         self.launcher.end()
-        for socket in filter(None, (self.shell, self.iopub, self.calls)):
-            socket.close(linger=0)
+        for socket in (self.shell, self.iopub, self.calls):
+            if socket is not None:
+                socket.close(linger=0)
         destroy(self.folder)
 
     def execute(self, code: str, seconds: float, on_output: Callable[[Message], None]) -> Message:
@@ -117,10 +124,15 @@ class Kernel:
 
     @contextlib.contextmanager
     def calling(self, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
-        """The means to exchange bytes on the call channel, for so long. After Stopped, the kernel is spent."""
-        calls = self.calls = self.calls or self._connect(zmq.PAIR, "hb_port")
+        """Yield a function that sends bytes on the call channel and returns the reply.
+
+        It raises Stopped once the kernel has used `seconds` in all. The kernel is then spent.
+        """
+        if self.calls is None:
+            self.calls = self._connect(zmq.PAIR, "hb_port")
+        calls = self.calls
         if not self.serving:
-            self._send("calls_request", {})
+            self._send(SERVE_CALLS, {})
             self.serving = True
         watch = Watch(self.process, self.scratch, seconds, may_wait_for_us=True)
 
@@ -163,8 +175,7 @@ class Kernel:
         socket.reconnect_ivl = 2
         if kind == zmq.SUB:
             socket.subscribe(b"")
-        where: dict[str, Any] = dict(self.addresses)
-        socket.connect(f"{where['transport']}://{where['ip']}{'-' if os.name == 'posix' else ':'}{where[port]}")
+        socket.connect(socket_address(self.connection, port))
         return socket
 
     def _send(self, kind: str, content: Message) -> str:
@@ -177,6 +188,7 @@ class Kernel:
 
     @staticmethod
     def _wait(watch: Watch, *sockets: zmq.Socket[bytes]) -> zmq.Socket[bytes]:
+        """Return the first of the sockets that has a message. Raises Stopped if the kernel passes a limit first."""
         wanted = [(socket, zmq.POLLIN) for socket in sockets]
         while True:
             ready = zmq.zmq_poll(wanted, int(TICK * 1000))
@@ -186,11 +198,13 @@ class Kernel:
 
     @staticmethod
     def _receive(socket: zmq.Socket[bytes]) -> Message | None:
-        """Signatures prove nothing here, since student code holds the key; Session would also parse dates."""
+        """Read one message, or return None if it is malformed.
+
+        Session is not used: a signature proves nothing, since student code holds the key, and parsing dates is slow.
+        """
         frames = socket.recv_multipart()
         try:
-            parts = frames[frames.index(DELIM) + 2 :]
-            header, parent, _, content = (dict(json.loads(part)) for part in parts[:4])
+            header, parent, _, content = (dict(json.loads(part)) for part in message_parts(frames))
             return {
                 "header": header,
                 "msg_type": str(header["msg_type"]),
@@ -200,7 +214,3 @@ class Kernel:
             }
         except (ValueError, TypeError, KeyError, RecursionError):
             return None
-
-
-class Interrupted(OutOfTime):
-    """The code ran out of time, and the kernel is still sound."""

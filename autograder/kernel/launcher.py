@@ -26,16 +26,18 @@ class Launcher:
 
     def __init__(self) -> None:
         self.root = scratch.new_root()
-        self.process: subprocess.Popen[bytes]
+        self.process: subprocess.Popen[bytes]  # set once there is one
 
     def preload(self, modules: Iterable[str]) -> None:
-        """To be called once, before the first kernel."""
+        """Name the modules that the notebooks import. To be called once, before the first kernel."""
 
     def start(self, launch: Launch) -> int:
+        """Start a kernel, and return its process id."""
         self.process = self._python("autograder.kernel.inside.start", msgspec.json.encode(launch).decode())
         return self.process.pid
 
     def end(self) -> None:
+        """Kill the kernel, and wait until it is gone."""
         self.process.kill()
         self.process.communicate()
 
@@ -45,7 +47,7 @@ class Launcher:
         scratch.destroy(self.root)
 
     def _python(self, *arguments: str) -> subprocess.Popen[bytes]:
-        """Nothing of the grader's environment goes along, but for where libraries and font lists are."""
+        """Run a module in a new Python. Of our environment, it gets only where libraries and font lists are."""
         kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONPYCACHEPREFIX")
         environment = {
             **{name: os.environ[name] for name in kept if name in os.environ},
@@ -89,7 +91,7 @@ class WarmLauncher(Launcher):
         self._receive()
 
     def close(self) -> None:
-        """The parent then ends its kernel and removes the folder. Safe to call from another thread."""
+        """Have the parent end its kernel and remove the folder. Safe to call from another thread."""
         assert self.process.stdin
         with contextlib.suppress(OSError):
             self.process.stdin.close()
@@ -103,10 +105,12 @@ class WarmLauncher(Launcher):
 
     def _receive(self) -> bytes:
         assert self.process.stdout
-        if line := self.process.stdout.readline():
-            return line
-        raise RuntimeError("the warm parent of the kernels has stopped")
+        line = self.process.stdout.readline()
+        if not line:
+            raise RuntimeError("the warm parent of the kernels has stopped")
+        return line
 
 
 def new_launcher() -> Launcher:
+    """Return the fastest launcher that is safe on this platform."""
     return WarmLauncher() if sys.platform == "linux" else Launcher()

@@ -5,12 +5,14 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 
-from autograder.kernel.client import Interrupted, Kernel
+from autograder.kernel.client import Kernel
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.scratch import Scratch
-from autograder.kernel.watch import DiskFull, OutOfTime, Stopped
+from autograder.kernel.watch import DiskFull, Interrupted, OutOfTime, Stopped
 from autograder.model.cells import Cell, has_hidden_checks, is_code, is_locked, is_test
+
+RESTART_SECONDS = 0.5  # what each new kernel counts for, so that endless restarts end too
 
 
 class Unfinished(Exception):
@@ -18,6 +20,8 @@ class Unfinished(Exception):
 
 
 class Run:
+    """One execution of a notebook. It fills in the cells' outputs, and replaces a kernel that had to be stopped."""
+
     def __init__(self, cells: list[Cell], kernel_name: str, launcher: Launcher, scratch: Scratch) -> None:
         self.cells, self.kernel_name, self.launcher, self.scratch = cells, kernel_name, launcher, scratch
         self.limits = scratch.limits
@@ -36,14 +40,16 @@ class Run:
             if has_hidden_checks(cell):
                 yield cell
             elif is_code(cell) and cell["source"].strip() and not _is_skipped(cell):
-                cell["execution_count"] = count = count + 1
+                count += 1
+                cell["execution_count"] = count
                 self._execute(index, cell)
 
     @contextlib.contextmanager
     def calling(self) -> Iterator[Callable[[bytes], bytes]]:
-        """One conversation on the call channel. Raises Stopped, and is ready for the next all the same."""
+        """Hold one conversation on the call channel. It may raise Stopped, and the run can go on even then."""
         try:
-            kernel, began = self._ready(), time.monotonic()
+            kernel = self._ready_kernel()
+            began = time.monotonic()
             with kernel.calling(self.limits.call_seconds) as exchange:
                 yield exchange
             if time.monotonic() - began > 0.005:  # a quicker call has not written much
@@ -64,12 +70,12 @@ class Run:
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds
         try:
-            reply = self._ready().execute(cell["source"], seconds, self.outputs.add)
+            reply = self._ready_kernel().execute(cell["source"], seconds, self.outputs.add)
             self._check_disk()
             if "MemoryError" in str(reply.get("ename")):  # what it took may still be held
                 raise Stopped(f"used more than {self.limits.memory_mb} MB of memory")
         except Stopped as stop:
-            self.outputs.error("Stopped", f"The cell {stop}.")
+            self.outputs.add_error("Stopped", f"The cell {stop}.")
             self.incidents.append(f"Cell {index + 1} {stop}.")
             self._recover(stop)
             # An interrupted kernel keeps the values that the cell has computed.
@@ -79,42 +85,49 @@ class Run:
             return
         self._history.append(cell["source"])
         if reply.get("status") != "ok" and not self.outputs.has_error():
-            self.outputs.error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
+            self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
 
     def _check_disk(self) -> None:
         if self.scratch.overflows():
             raise DiskFull(self.limits)
 
     def _recover(self, stop: Stopped) -> None:
-        self._has_hung |= isinstance(stop, OutOfTime)
+        """Give up the kernel unless it is still sound, and empty a full scratch folder."""
+        if isinstance(stop, OutOfTime):
+            self._has_hung = True
         if not isinstance(stop, Interrupted):
             self.close()
             if isinstance(stop, DiskFull) or self.scratch.overflows():
                 self.scratch.reset()
 
-    def _ready(self) -> Kernel:
-        """A sound kernel that has run all the earlier cells."""
-        while True:
-            if self._used + (self._kernel.used if self._kernel else 0) > self.limits.notebook_seconds:
-                raise Unfinished(
-                    f"It ran for more than {self.limits.notebook_seconds:g} seconds in all. "
-                    "Look at it with `autograder check`, or raise c.Autograder.notebook_seconds."
-                )
-            if self._kernel:
-                return self._kernel
-            kernel = self._kernel = Kernel(self.launcher, self.scratch, self.kernel_name)
-            self._used += 0.5  # so that endless restarts end too
-            all(self._repeat(kernel, position) for position in range(len(self._history)))
+    def _ready_kernel(self) -> Kernel:
+        """Return a sound kernel that has run all the earlier cells. Raises Unfinished."""
+        self._check_time()
+        while self._kernel is None:
+            self._kernel = Kernel(self.launcher, self.scratch, self.kernel_name)
+            self._used += RESTART_SECONDS
+            for position in range(len(self._history)):
+                if self._kernel is None:  # it was lost to the code before, so the next one starts without that
+                    break
+                self._repeat(self._kernel, position)
+            self._check_time()
+        return self._kernel
 
-    def _repeat(self, kernel: Kernel, position: int) -> bool:
+    def _check_time(self) -> None:
+        used = self._used + (self._kernel.used if self._kernel else 0)
+        if used > self.limits.notebook_seconds:
+            raise Unfinished(
+                f"It ran for more than {self.limits.notebook_seconds:g} seconds in all. "
+                "Look at it with `autograder check`, or raise c.Autograder.notebook_seconds."
+            )
+
+    def _repeat(self, kernel: Kernel, position: int) -> None:
         """Run earlier code again, unseen. If it has to be stopped this time, it is dropped, and so is the kernel."""
         try:
             kernel.execute(self._history[position], self.limits.cell_seconds, lambda _: None)
         except Stopped as stop:
             del self._history[position]
-            self._recover(Stopped(*stop.args))
-            return False
-        return True
+            self._recover(Stopped(*stop.args))  # as a plain Stopped, since an interrupted kernel would be kept
 
 
 def _is_skipped(cell: Cell) -> bool:
@@ -122,13 +135,14 @@ def _is_skipped(cell: Cell) -> bool:
 
 
 def _definitions(source: str, constants: bool) -> str:
-    """What is worth keeping of a cell that had to be stopped: its imports, functions, classes and constants."""
-    with contextlib.suppress(SyntaxError, ValueError, RecursionError, MemoryError):
-        kinds = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
-        return "\n".join(
-            ast.unparse(node)
-            for node in ast.parse(source).body
-            if isinstance(node, kinds)
-            or (constants and isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
-        )
-    return ""
+    """Return what is worth keeping of a cell that had to be stopped: its imports, functions, classes and constants."""
+    try:
+        kept = []
+        for node in ast.parse(source).body:
+            is_definition = isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+            is_constant = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+            if is_definition or (constants and is_constant):
+                kept.append(ast.unparse(node))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return ""
+    return "\n".join(kept)

@@ -12,12 +12,13 @@ from autograder.model.limits import MB, Limits
 
 
 def new_root() -> Path:
-    """A private folder whose path is short enough for a socket."""
+    """Make a private folder whose path is short enough for a socket."""
     fits = os.name != "posix" or len(tempfile.gettempdir()) < 50
     return Path(tempfile.mkdtemp(prefix="autograder-", dir=None if fits else "/tmp")).resolve()
 
 
 def destroy(folder: Path) -> None:
+    """Remove a folder, whatever student code has done to it."""
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):  # student code can make folders too deep or too closed for Python
@@ -45,7 +46,7 @@ class Scratch:
             destroy(self.home)
 
     def overflows(self, unlinked: int = 0) -> bool:
-        """Has the code written more than it may? `unlinked` is the size of its open files with no name."""
+        """Tell whether the code has written more than it may. `unlinked` is the size of its open files with no name."""
         room = self.limits.disk_mb * MB + sum(map(len, self.files.values())) - unlinked
         entries = self.limits.file_count + len(self.files)
         folders = [(str(self.home), 0), (str(self.sockets), 0)]

@@ -19,17 +19,25 @@ class Stopped(Exception):
 
 
 class OutOfTime(Stopped):
-    pass
+    """The code ran out of time."""
+
+
+class Interrupted(OutOfTime):
+    """The code ran out of time, and the kernel is still sound."""
 
 
 class DiskFull(Stopped):
+    """The code wrote more than it may."""
+
     def __init__(self, limits: Limits) -> None:
         super().__init__(f"wrote more than {limits.disk_mb} MB or {limits.file_count} files")
 
 
 class Watch:
-    """Counts the time that one cell or call computes or sleeps. Waiting for a CPU is free, so load cannot
-    change a mark."""
+    """Holds one cell or call to its limits.
+
+    Its time counts while it computes or sleeps. Waiting for a CPU is free, so load cannot change a mark.
+    """
 
     def __init__(
         self, process: psutil.Process, scratch: Scratch, seconds: float, may_wait_for_us: bool = False
@@ -45,10 +53,11 @@ class Watch:
         now = time.monotonic()
         if now - self.looked < TICK:
             return
+        is_our_turn = self.may_wait_for_us and not silent
         try:
             if self.process.status() == psutil.STATUS_ZOMBIE:
                 raise psutil.NoSuchProcess(self.process.pid)
-            self._measure(now - self.looked if silent or not self.may_wait_for_us else 0)
+            self._measure(0 if is_our_turn else now - self.looked)
         except psutil.NoSuchProcess:
             raise Stopped("ended the kernel") from None
         self.looked = time.monotonic()
@@ -56,6 +65,7 @@ class Watch:
             raise OutOfTime(f"ran for more than {self.seconds:g} seconds")
 
     def _measure(self, elapsed: float) -> None:
+        """Add to the time used, of which at most `elapsed` is sleep, and raise Stopped past any other limit."""
         family = [self.process]
         if self.limits.allow_subprocesses or not self.limits.sandbox:
             family += self.process.children(recursive=True)
@@ -70,7 +80,8 @@ class Watch:
                 unlinked += _unlinked_bytes(member.pid)
         if self.cpu is not None:
             worked = max(cpu - self.cpu, 0)
-            self.used += worked if running else max(worked, min(elapsed, 2 * TICK))
+            slept = 0 if running else min(elapsed, 2 * TICK)
+            self.used += max(worked, slept)
         self.cpu = cpu
         if threads > self.limits.thread_count:
             raise Stopped(f"started more than {self.limits.thread_count} threads or processes")
@@ -81,9 +92,11 @@ class Watch:
 
 
 def _unlinked_bytes(pid: int) -> int:
+    """Return the size of the files that a process holds open and that have no name."""
     total = 0
     with contextlib.suppress(OSError):
         for entry in os.scandir(Path("/proc", str(pid), "fd")):
-            facts = entry.stat()
-            total += 0 if facts.st_nlink else facts.st_size
+            status = entry.stat()
+            if status.st_nlink == 0:
+                total += status.st_size
     return total

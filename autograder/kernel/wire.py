@@ -39,7 +39,10 @@ class Opaque:
 
 
 def encode(value: Any, share: Share | None = None) -> bytes:
-    """With `share`, a function crosses as a number by which the other side can ask for it to be called."""
+    """Turn a value into bytes. Raises Garbage if it is too large.
+
+    With `share`, a function crosses as a number by which the other side can ask for it to be called.
+    """
     items = 0
 
     def pack(value: Any, depth: int) -> Any:
@@ -81,7 +84,7 @@ def encode(value: Any, share: Share | None = None) -> bytes:
 
 
 def identity(value: Any) -> tuple[Any, ...]:
-    """A key that is equal for equal data, with any functions in it compared as objects."""
+    """Return a key that is equal for equal data, with any functions in it compared as objects."""
     functions = []
 
     def note(function: Callable[..., Any]) -> int:
@@ -92,6 +95,8 @@ def identity(value: Any) -> tuple[Any, ...]:
 
 
 def decode(data: bytes, borrow: Borrow | None = None) -> Any:
+    """Turn bytes into a value, or raise Garbage. `borrow` gives the function for a number that was shared."""
+
     def unpack(value: Any, depth: int) -> Any:
         if depth > DEEPEST:
             raise Garbage("the value is too deeply nested")

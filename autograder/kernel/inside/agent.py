@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import zmq
 
+from autograder.internals.numpy import seed_new_generators
 from autograder.kernel import wire
 from autograder.kernel.channel import Channel
 from autograder.kernel.inside import figures
@@ -15,23 +16,26 @@ from autograder.kernel.inside.lending import lending
 
 
 def fix_seeds() -> None:
-    """The same submission always gets the same mark, even if it seeds nothing."""
+    """Seed every source of random numbers, so that a submission that seeds nothing always gets the same mark."""
     random.seed(0)
     np.random.seed(0)
-    np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
+    seed_new_generators(0)
 
 
 class Sink(io.StringIO):
+    """A stream that drops all text."""
+
     def write(self, text: str) -> int:
         return len(text)
 
 
 class Agent:
-    def __init__(self, context: zmq.Context[Any], address: str, namespace: dict[str, Any]) -> None:
-        self.socket = context.socket(zmq.PAIR)
-        self.socket.bind(address)
+    """Answers the grader's requests on a socket, from the notebook's namespace."""
+
+    def __init__(self, socket: zmq.Socket[bytes], namespace: dict[str, Any]) -> None:
+        self.socket = socket
         self.namespace = namespace
-        self.lists: dict[str, list[tuple[list[Any], str]]] = {}  # those that each function returned last time
+        self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
 
     def serve(self) -> None:
         """Answer requests until an empty one comes."""
@@ -48,31 +52,42 @@ class Agent:
         return self.socket.recv()
 
     def _answer(self, name: str, arguments: tuple[Any, ...] | None, lent: dict[str, Any], draw: bool) -> dict[str, Any]:
+        """Call a function, or read a variable if `arguments` is None."""
         if name not in self.namespace:
             return {"error": "Undefined", "message": name}
-        value = self.namespace[name]
         if arguments is None:
-            return {"value": value}
-        before = [_content(argument) for argument in arguments]
+            return {"value": self.namespace[name]}
+        function = self.namespace[name]
+        before = [_snapshot(argument) for argument in arguments]
         fix_seeds()
         with lending(self.namespace, lent), figures.held() as axes, np.errstate(all="ignore"):
-            value = value(*arguments)
+            value = function(*arguments)
         if self._spoils_last_result(name, value):
             return {"error": "SharedList", "message": ""}
-        changed = [i for i, argument in enumerate(arguments) if _content(argument) != before[i]]
-        return {"value": [figures.describe(each) for each in axes] if draw else value, "changed": changed}
+        changed = [i for i, argument in enumerate(arguments) if _snapshot(argument) != before[i]]
+        if draw:
+            value = [figures.describe(each) for each in axes]
+        return {"value": value, "changed": changed}
 
     def _spoils_last_result(self, name: str, value: Any) -> bool:
-        """A copy crosses to the grader, so only here can it be seen that one list serves every call."""
-        parts = [part for part in (value if isinstance(value, tuple) else (value,)) if type(part) is list]
-        earlier, self.lists[name] = self.lists.get(name, []), [(part, repr(part[:2] + part[-2:])) for part in parts]
-        return any(old is new and was != now for old, was in earlier for new, now in self.lists[name])
+        """Tell whether the function returned the same list as last time, with other contents.
+
+        A copy crosses to the grader, so this can be seen only here.
+        """
+        parts = value if isinstance(value, tuple) else (value,)
+        lists = [(part, repr(part[:2] + part[-2:])) for part in parts if type(part) is list]
+        last_lists = self._last_lists.get(name, [])
+        self._last_lists[name] = lists
+        return any(old is new and old_ends != new_ends for old, old_ends in last_lists for new, new_ends in lists)
 
 
-def _content(value: Any) -> Any:
+def _snapshot(value: Any) -> Any:
+    """Return something that differs once the value has been modified."""
     if isinstance(value, np.ndarray):
         return value.shape, value.tobytes()
-    return wire.encode(value) if isinstance(value, list | dict | set | tuple) else None
+    if isinstance(value, list | dict | set | tuple):
+        return wire.encode(value)
+    return None
 
 
 def _message(error: BaseException) -> str:

@@ -6,7 +6,6 @@ import io
 from collections.abc import Iterator
 from typing import Any
 
-import matplotlib
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
@@ -20,11 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import AxLine, Line2D
 from PIL import Image
 
-INLINE = "module://matplotlib_inline.backend_inline"
-
-
-def _nothing(*args: Any, **kwargs: Any) -> None:
-    pass
+from autograder.internals.ipython import ignore_matplotlib_magic
+from autograder.internals.matplotlib import INLINE, figures_kept_open, fix_inline_backend
 
 
 def warm_up() -> None:
@@ -41,7 +37,10 @@ def warm_up() -> None:
 
 
 def as_png(figure: Figure) -> str | None:
-    """IPython draws a figure twice to crop it. Only one that spills over its edge needs that."""
+    """Draw a figure as a PNG in base64, or return None for an empty one.
+
+    IPython draws every figure twice to crop it. Only one that spills over its edge needs that.
+    """
     if not figure.axes and not figure.lines:
         return None
     canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
@@ -51,39 +50,35 @@ def as_png(figure: Figure) -> str | None:
         return print_figure(figure, base64=True)
     png = io.BytesIO()
     image = Image.fromarray(pixels)
-    (image.convert("RGB") if pixels[0, 0, 3] == 255 else image).save(png, "png", compress_level=1)
+    if pixels[0, 0, 3] == 255:  # an opaque background
+        image = image.convert("RGB")
+    image.save(png, "png", compress_level=1)
     return base64.b64encode(png.getbuffer()).decode()
 
 
 def show_inline(shell: InteractiveShell) -> None:
-    """Whichever backend the notebook asks for, its figures land in the notebook."""
-    from matplotlib_inline.backend_inline import configure_inline_support
-
-    pyplot.switch_backend(INLINE)
-    matplotlib.interactive(True)
-    configure_inline_support(shell, INLINE)
+    """Make figures land in the notebook, whichever backend it asks for."""
+    fix_inline_backend(shell)
+    ignore_matplotlib_magic(shell)
     shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)  # type: ignore[union-attr]
-    shell.enable_matplotlib = lambda gui=None: (None, "inline")  # type: ignore[method-assign]
-    matplotlib.use = pyplot.switch_backend = _nothing
 
 
 @contextlib.contextmanager
 def held() -> Iterator[list[Axes]]:
     """Keep the figures drawn in this block from being shown or closed. Afterwards, the list has their axes."""
-    show, close, before = pyplot.show, pyplot.close, set(pyplot.get_fignums())
-    pyplot.show = pyplot.close = _nothing
+    before = set(pyplot.get_fignums())
     axes: list[Axes] = []
     try:
-        yield axes
+        with figures_kept_open():
+            yield axes
     finally:
-        pyplot.show, pyplot.close = show, close
         for number in sorted(set(pyplot.get_fignums()) - before):
             axes += pyplot.figure(number).axes
-            close(number)
+            pyplot.close(number)
 
 
 def describe(axes: Axes) -> dict[str, Any]:
-    """The data and the words of one plot."""
+    """Return the data and the words of one plot, as values that can cross the wire."""
     series: list[tuple[Any, Artist]] = [(_points(line), line) for line in axes.lines if line.get_visible()]
     for collection in axes.collections:
         if isinstance(collection, PathCollection):
@@ -108,14 +103,17 @@ def _points(line: Line2D) -> Any:
     if not isinstance(line, AxLine):
         return line.get_xydata()
     x, y = line.get_xy1() or (0, 0)
-    return [(x, y), line.get_xy2() if line.get_slope() is None else (x + 1, y + line.get_slope())]
+    slope = line.get_slope()
+    if slope is None:
+        return [(x, y), line.get_xy2()]
+    return [(x, y), (x + 1, y + slope)]
 
 
 Look = tuple[str, tuple[Any, ...]]
 
 
 def _look(artist: Any) -> Look:
-    """The colour and the style by which a reader finds a series in a legend."""
+    """Return the colour and the style by which a reader finds a series in a legend."""
     if isinstance(artist, Line2D):
         return to_hex(artist.get_color()), (artist.get_linestyle(), artist.get_marker())
     colours = to_rgba_array(artist.get_edgecolor() if isinstance(artist, LineCollection) else artist.get_facecolor())
@@ -123,6 +121,6 @@ def _look(artist: Any) -> Look:
 
 
 def _names(look: Look, entries: list[tuple[Look, str]]) -> list[str]:
-    """A legend that was made by hand may match in colour alone."""
+    """Return the legend entries that look like a series. One that was made by hand may match in colour alone."""
     same = [text for other, text in entries if other == look]
     return same or [text for (colour, style), text in entries if colour == look[0] and style != (PathCollection,)]

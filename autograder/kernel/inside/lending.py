@@ -10,45 +10,84 @@ from typing import Any
 
 import numpy as np
 
+AnyFunction = Callable[..., Any]
+
 
 @contextlib.contextmanager
-def lending(namespace: dict[str, Any], lent: dict[str, tuple[Callable[..., Any], bool]]) -> Iterator[None]:
-    """`lent` gives for each name the right function, and whether the student's own is safe to call."""
-    with contextlib.ExitStack() as undo:
-        for name, (right, usable) in lent.items():
+def lending(namespace: dict[str, Any], lent: dict[str, tuple[AnyFunction, bool]]) -> Iterator[None]:
+    """Replace functions of the namespace within the block.
+
+    `lent` gives for each name the right function, and whether the student's own is safe to call.
+    """
+    with contextlib.ExitStack() as stack:
+        for name, (right, own_is_safe) in lent.items():
+            stack.enter_context(_name_restored(namespace, name))
             own = namespace.get(name)
-            undo.callback(*((namespace.__setitem__, name, own) if name in namespace else (namespace.pop, name, None)))
             if isinstance(own, FunctionType) and not own.__closure__:
-                # The function itself is redirected, since an alias or a default argument may hold it too.
-                original = FunctionType(own.__code__, own.__globals__, name, own.__defaults__)
-                original.__kwdefaults__ = own.__kwdefaults__
-                undo.callback(_become, own, original.__code__, original.__kwdefaults__)
-                _become(own, _forward.__code__, {"_to": functools.partial(_in_own_style, right, original, usable)})
+                # An alias or a default argument may hold the function too, so the function itself is changed.
+                replacement = functools.partial(_call_in_own_style, right, _copy_of(own, name), own_is_safe)
+                stack.enter_context(_redirected(own, replacement))
             else:
-                namespace[name] = functools.partial(_in_own_style, right, own, usable)
+                namespace[name] = functools.partial(_call_in_own_style, right, own, own_is_safe)
         yield
 
 
-def _forward(*arguments: Any, _to: Callable[..., Any], **keywords: Any) -> Any:
-    return _to(*arguments, **keywords)
+@contextlib.contextmanager
+def _name_restored(namespace: dict[str, Any], name: str) -> Iterator[None]:
+    was_defined, value = name in namespace, namespace.get(name)
+    try:
+        yield
+    finally:
+        if was_defined:
+            namespace[name] = value
+        else:
+            namespace.pop(name, None)
 
 
-def _become(function: FunctionType, code: Any, keyword_defaults: dict[str, Any] | None) -> None:
-    function.__code__, function.__kwdefaults__ = code, keyword_defaults
+@contextlib.contextmanager
+def _redirected(function: FunctionType, target: AnyFunction) -> Iterator[None]:
+    """Make this very function object call `target` within the block. It must have no closure."""
+    code, keyword_defaults = function.__code__, function.__kwdefaults__
+    function.__code__ = _forward.__code__
+    function.__kwdefaults__ = {"_target": target}
+    try:
+        yield
+    finally:
+        function.__code__ = code
+        function.__kwdefaults__ = keyword_defaults
 
 
-def _in_own_style(right: Callable[..., Any], own: Any, usable: bool, /, *arguments: Any, **keywords: Any) -> Any:
-    """The right value, called and shaped as the student's own function is: their other code counts on both."""
+def _forward(*arguments: Any, _target: AnyFunction, **keywords: Any) -> Any:
+    # This code runs with the student's globals, so it gets its target as a default argument.
+    return _target(*arguments, **keywords)
+
+
+def _copy_of(function: FunctionType, name: str) -> FunctionType:
+    duplicate = FunctionType(function.__code__, function.__globals__, name, function.__defaults__)
+    duplicate.__kwdefaults__ = function.__kwdefaults__
+    return duplicate
+
+
+def _call_in_own_style(right: AnyFunction, own: Any, own_is_safe: bool, /, *arguments: Any, **keywords: Any) -> Any:
+    """Call the right function, accepting the keywords of the student's own and giving the shape that it gives.
+
+    The student's other code counts on both.
+    """
     if keywords:
         with contextlib.suppress(TypeError, ValueError):
             bound = inspect.signature(own).bind(*arguments, **keywords)
             arguments, keywords = bound.args, bound.kwargs
     value = right(*arguments, **keywords)
-    if usable and isinstance(value, np.ndarray | float) and not any(map(callable, arguments)):
+    if own_is_safe and isinstance(value, np.ndarray | float) and not any(map(callable, arguments)):
         with contextlib.suppress(Exception):
-            theirs = own(*map(copy.copy, arguments), **keywords)
-            shaped = np.reshape(value, np.shape(theirs))
-            if isinstance(theirs, list):
-                return shaped.tolist()
-            return np.matrix(shaped) if isinstance(theirs, np.matrix) else shaped[()]
+            return _shaped_like(own(*map(copy.copy, arguments), **keywords), value)
     return value
+
+
+def _shaped_like(model: Any, value: Any) -> Any:
+    shaped = np.reshape(value, np.shape(model))
+    if isinstance(model, list):
+        return shaped.tolist()
+    if isinstance(model, np.matrix):
+        return np.matrix(shaped)
+    return shaped[()]  # a number if it has no axes

@@ -1,10 +1,6 @@
-"""Habits from a laptop or from Colab that would fail here, and must cost nothing."""
+"""Makes harmless the habits from a laptop or from Colab that would fail here, so that they cost nothing."""
 
-import _multiprocessing
-import ctypes
 import importlib.abc
-import mmap
-import multiprocessing.synchronize
 import os
 import sys
 import types
@@ -14,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.utils.text import SList
 
+from autograder.internals import ipython
+from autograder.internals.multiprocessing import use_unnamed_semaphores
 from autograder.model.limits import Limits
 
-_SEMAPHORES: list[mmap.mmap] = []
+INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 
 
 class Absent(types.ModuleType):
@@ -34,10 +31,12 @@ class Absent(types.ModuleType):
 
 
 class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Asked last, so a real `google` package is still found."""
+    """Lets google.colab and its modules be imported. It is asked last, so a real `google` package is still found."""
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
-        return ModuleSpec(name, self, is_package=True) if f"{name}.colab.".startswith("google.colab.") else None
+        if name in ("google", "google.colab") or name.startswith("google.colab."):
+            return ModuleSpec(name, self, is_package=True)
+        return None
 
     def create_module(self, spec: ModuleSpec) -> types.ModuleType | None:
         return None if spec.name == "google" else Absent(spec.name)
@@ -46,49 +45,52 @@ class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         pass
 
 
-def _semaphore(kind: int, value: int, most: int, name: str, unlink: bool) -> Any:
-    """For pools of threads and of forked processes. A named semaphore would be a file in /dev/shm, which all share."""
-    _SEMAPHORES.append(memory := mmap.mmap(-1, mmap.PAGESIZE))
-    address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-    ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value)
-    return _multiprocessing.SemLock._rebuild(address, kind, most, None)
-
-
 def install(shell: InteractiveShell, limits: Limits) -> None:
-    work, home = Path.cwd(), Path.home().resolve()
-    # As in IPython: after the standard library. The handed-out modules are found from any directory.
+    """Apply every leniency to this process, which must be in its working folder."""
+    _import_from_working_folder()
+    _print_warnings()
+    _keep_working_folder_inside(Path.home().resolve())
+    sys.meta_path.append(Colab())
+    ipython.keep_database_in_memory(shell)  # the profile is outside the sandbox
+    ipython.ignore_exit(shell)
+    for magic in INSTALLERS:
+        shell.register_magic_function(_skip, "line", magic)
+    if limits.sandbox:
+        use_unnamed_semaphores()
+        if not limits.allow_subprocesses:
+            ipython.divert_shell_commands(shell, _skip)
+
+
+def _skip(command: str = "") -> None:
+    print(f"Not run while grading: {command}")
+
+
+def _import_from_working_folder() -> None:
+    """Find the handed-out modules from any folder. As in IPython, they come after the standard library."""
     place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
-    sys.path[place:place] = ["", str(work)]
-    shell.db = {}  # %cd and %store would write to the profile, outside the sandbox
-    shell.ask_exit = lambda: None  # type: ignore[attr-defined]
+    sys.path[place:place] = ["", str(Path.cwd())]
 
-    def skip(command: str = "", *args: Any, **kwargs: Any) -> SList:
-        print(f"Not run while grading: {command}")
-        return SList()
 
-    def skip_quietly(command: str = "") -> None:
-        skip(command)
-
-    for magic in ("pip", "conda", "mamba", "micromamba", "uv"):
-        shell.register_magic_function(skip_quietly, "line", magic)
-    if limits.sandbox and not limits.allow_subprocesses:
-        shell.system, shell.getoutput = skip_quietly, skip  # type: ignore[assignment, method-assign]
-
-    shown = sys.stdout
+def _print_warnings() -> None:
+    """Send warnings to the cell's own stdout. On stderr, or in text that a test captures, they would fail the test."""
+    stdout = sys.stdout
 
     def show_warning(message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any) -> None:
-        # On stderr it would fail an assert cell, and so it would in an output that a test has captured.
-        print(f"{category.__name__}: {message}", file=shown)
+        print(f"{category.__name__}: {message}", file=stdout)
 
     warnings.showwarning = show_warning
+
+
+def _keep_working_folder_inside(home: Path) -> None:
+    """Make `os.chdir` do nothing unless its target is a folder below `home`."""
     change_directory = os.chdir
 
-    def stay_home(path: Any) -> None:
-        target = None if isinstance(path, int) else Path(os.path.realpath(os.fsdecode(path)))
-        if target is None or (target.is_relative_to(home) and target != home and target.is_dir()):
+    def change_if_inside(path: Any) -> None:
+        if isinstance(path, int):  # a descriptor
+            change_directory(path)
+            return
+        target = Path(os.path.realpath(os.fsdecode(path)))
+        if home in target.parents and target.is_dir():
             change_directory(path)
 
-    os.chdir = stay_home
-    if limits.sandbox:
-        multiprocessing.synchronize._multiprocessing = types.SimpleNamespace(SemLock=_semaphore)  # type: ignore[attr-defined]
-    sys.meta_path.append(Colab())
+    os.chdir = change_if_inside

@@ -44,6 +44,7 @@ def main() -> None:
 
 
 def serve(launch: start.Launch) -> None:
+    """Fork one kernel, and kill it with all its processes when the grader says so or is gone."""
     start.access_of(launch)  # worked out here, the readable paths are remembered for every kernel
     pid = os.fork()
     if pid == 0:
