@@ -1,77 +1,74 @@
 """A pytest plugin, so that `pytest reference/<assignment>` runs the hidden checks on the solution or any notebook.
 
-pytest loads it in every project of the environment, so it imports nothing more until it meets a checks.py.
+pytest loads it in every project of the environment. So it claims no name that a project could want for itself: its
+fixture and marker exist only where there are hidden checks, and it imports nothing more until it meets some.
 """
 
-import contextlib
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
 
-if TYPE_CHECKING:
-    from autograder.check import Student
-    from autograder.rehearsal import Rehearsal
+SHORT_OPTIONS = {"--notebook": "--autograder-notebook", "--no-sandbox": "--autograder-no-sandbox"}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("autograder")
-    group.addoption("--notebook", type=Path, help="run hidden checks on this notebook, and not on the solution")
-    group.addoption("--no-sandbox", action="store_true", help="run that notebook unconfined")
+    group = parser.getgroup("autograder", "hidden checks (or --notebook and --no-sandbox, where those are free)")
+    group.addoption(
+        "--autograder-notebook", type=Path, metavar="PATH", help="run the checks on this notebook, not the solution"
+    )
+    group.addoption("--autograder-no-sandbox", action="store_true", help="run that notebook unconfined")
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "points(worth, cell): a hidden check, its worth, and its grade cell")
-
-
-def _is_checks(path: Path) -> bool:
-    return path.match("checks*.py") and path.parent.parent.name == "reference"
+@pytest.hookimpl(wrapper=True)
+def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Generator[None, None, None]:
+    """Read --notebook and --no-sandbox as ours, unless a conftest.py or another plugin has defined them."""
+    yield
+    if not any(argument.partition("=")[0] in SHORT_OPTIONS for argument in args):
+        return
+    _, unclaimed = parser.parse_known_and_unknown_args(args)
+    for position, argument in enumerate(args):
+        option, equals, value = argument.partition("=")
+        if option in SHORT_OPTIONS and argument in unclaimed:
+            args[position] = SHORT_OPTIONS[option] + equals + value
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Module | None:
-    if _is_checks(file_path) and not parent.session.isinitpath(file_path):  # pytest takes a named file itself
-        return pytest.Module.from_parent(parent, path=file_path)
-    return None
+    if parent.session.isinitpath(file_path):  # pytest takes a named file itself, through the next hook
+        return None
+    return pytest_pycollect_makemodule(file_path, parent)
 
 
-def pytest_collectstart(collector: pytest.Collector) -> None:
-    """Every assignment has a `solution` of its own, so those of the one before are forgotten."""
-    if isinstance(collector, pytest.Module) and _is_checks(collector.path):
-        from autograder.scoring.session import import_paths
-
-        root, own = collector.path.parents[2], collector.path.parent.name
-        for name, module in list(sys.modules.items()):
-            folder = Path(getattr(module, "__file__", None) or "").parent
-            if folder.parent in (root / "reference", root / "source") and folder.name != own:
-                del sys.modules[name]
-        sys.path[:0] = import_paths(root, own)
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> pytest.Module | None:
+    return ChecksModule.from_parent(parent, path=module_path) if _holds_checks(module_path) else None
 
 
-@pytest.fixture(scope="module")
-def autograder_rehearsal(request: pytest.FixtureRequest) -> Iterator["Rehearsal"]:
-    from autograder.model.errors import Refusal, Unreadable
-    from autograder.rehearsal import Rehearsal
-
-    notebook = request.config.getoption("--notebook")
-    try:
-        rehearsal = Rehearsal(request.path.parent, notebook, sandbox=not request.config.getoption("--no-sandbox"))
-    except (Refusal, Unreadable, OSError) as error:
-        pytest.exit(str(error), returncode=2)
-    with contextlib.closing(rehearsal):
-        yield rehearsal
+def _holds_checks(path: Path) -> bool:
+    """Tell whether this is reference/<assignment>/checks*.py in a course that has source/<assignment>."""
+    return path.match("reference/*/checks*.py") and (path.parents[2] / "source" / path.parent.name).is_dir()
 
 
-@pytest.fixture
-def student(request: pytest.FixtureRequest, autograder_rehearsal: "Rehearsal") -> "Student":
-    """The notebook, run as far as this check's cell."""
-    from autograder.check.marks import marked
-    from autograder.model.errors import Refusal
+class ChecksModule(pytest.Module):
+    """A file of hidden checks."""
 
-    if (mark := marked(request.node)) is None:
-        pytest.fail("A check needs @points(..., cell=...).", pytrace=False)
-    try:
-        return autograder_rehearsal.student_at(mark[1])
-    except Refusal as refusal:
-        pytest.fail(str(refusal), pytrace=False)
+    def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
+        from autograder import rehearsal
+        from autograder.scoring.session import MARKER, import_paths
+
+        root, assignment = self.path.parents[2], self.path.parent.name
+        _forget_other_assignments(root, assignment)
+        sys.path[:0] = import_paths(root, assignment)
+        self.config.addinivalue_line("markers", MARKER)
+        # As if the file had imported the fixtures, so that no other test sees them.
+        self.obj.autograder_rehearsal = rehearsal.autograder_rehearsal
+        self.obj.autograder_student = rehearsal.autograder_student
+        return super().collect()
+
+
+def _forget_other_assignments(root: Path, assignment: str) -> None:
+    """Unload the modules of the course's other assignments, since each has a `solution` of its own."""
+    for name, module in list(sys.modules.items()):
+        folder = Path(getattr(module, "__file__", None) or "").parent
+        if folder.parent in (root / "reference", root / "source") and folder.name != assignment:
+            del sys.modules[name]

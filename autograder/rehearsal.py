@@ -1,8 +1,10 @@
-"""Runs one notebook in this process's own engine, for an author who is debugging checks under plain pytest."""
+"""The `student` fixture under plain pytest, for an author who is debugging checks. It runs one real kernel."""
 
 import contextlib
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from pathlib import Path
+
+import pytest
 
 from autograder import sandbox as confinement
 from autograder.check.student import Student
@@ -12,14 +14,44 @@ from autograder.kernel.launcher import new_launcher
 from autograder.kernel.notebook import Run
 from autograder.kernel.scratch import Scratch
 from autograder.model.cells import grade_id
-from autograder.model.errors import Refusal
+from autograder.model.errors import Refusal, Unreadable
+from autograder.scoring.calls import Calls
 from autograder.scoring.grader import sample
 from autograder.scoring.repair.submission import Repairer
+from autograder.scoring.session import points_marker
+
+
+@pytest.fixture(scope="module")
+def autograder_rehearsal(request: pytest.FixtureRequest) -> Iterator["Rehearsal"]:
+    """One run of the notebook, which all the checks of a file share."""
+    notebook = request.config.getoption("--autograder-notebook")
+    sandbox = not request.config.getoption("--autograder-no-sandbox")
+    try:
+        rehearsal = Rehearsal(request.path.parent, notebook, sandbox)
+    except (Refusal, Unreadable, OSError) as error:
+        pytest.exit(str(error), returncode=2)
+    with contextlib.closing(rehearsal):
+        yield rehearsal
+
+
+@pytest.fixture(name="student")
+def autograder_student(request: pytest.FixtureRequest, autograder_rehearsal: "Rehearsal") -> Student:
+    """The notebook, run as far as this check's cell."""
+    marker = points_marker(request.node)
+    if marker is None:
+        pytest.fail("A check needs @points(..., cell=...).", pytrace=False)
+    try:
+        return autograder_rehearsal.student_at(marker.cell)
+    except Refusal as refusal:
+        pytest.fail(str(refusal), pytrace=False)
 
 
 class Rehearsal:
+    """Runs a notebook, or the solution if there is none, only as far as the checks have asked."""
+
     def __init__(self, reference: Path, notebook: Path | None, sandbox: bool) -> None:
-        sandbox = sandbox and (notebook is not None or not confinement.missing())  # the solution is trusted
+        if notebook is None and confinement.missing():
+            sandbox = False  # the solution is trusted
         with contextlib.chdir(reference.parents[1]):
             course = Course.open()
             self.assignment = load_assignment(course, course.require(reference.name), sandbox)
@@ -33,6 +65,7 @@ class Rehearsal:
         self._students: dict[str, Student] = {}
 
     def student_at(self, cell: str) -> Student:
+        """Run the notebook up to this cell, unless it has got there already. Raises Refusal."""
         if cell not in map(grade_id, self.assignment.checked_cells):
             raise Refusal(f"No cell {cell!r} of source/{self.assignment.name} is marked by hidden checks.")
         if cell not in self._students:
@@ -53,8 +86,8 @@ class Rehearsal:
         for master in self.assignment.masters:
             if work := self.repaired.notebooks.get(master.name):
                 with contextlib.closing(Run(work.cells, master.kernel, self.launcher, scratch)) as run:
-                    student = Student(run)
+                    calls = Calls(run)
                     for cell in run.steps():
-                        yield grade_id(cell), student
-                        student.passed_cells.add(grade_id(cell))
-                        student.begin({})
+                        yield grade_id(cell), Student(calls)
+                        calls.passed_cells.add(grade_id(cell))
+                        calls.begin({})

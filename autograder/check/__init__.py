@@ -1,4 +1,4 @@
-"""Hidden checks: the interface for an assignment's author, and the pytest session that runs them."""
+"""The interface with which an assignment's author writes hidden checks. docs/author.md is its manual."""
 
 from autograder.check.choices import Option, choice
 from autograder.check.compare import ANYTHING, AnyOf, number, numbers, same

@@ -8,6 +8,9 @@ from typing import Any
 from autograder.check.compare import describe
 from autograder.check.failure import Failure, require
 
+LETTER_AND_WORD = re.compile(r"\W*([a-z])[.):]\s+[a-z]{2,}\s")
+NOT_LETTERS = re.compile(r"\b(?:and|options?)\b|[\W_]")
+
 
 @dataclass(frozen=True)
 class Option:
@@ -18,29 +21,40 @@ class Option:
 
 
 def choice(answer: Any, *, right: str, wrong: Mapping[str, Option], neutral: str = "") -> None:
-    """Mark chosen letters. `right` holds all that are to be chosen; `neutral` ones neither earn nor cost.
+    """Fail unless the answer names exactly the right letters. `neutral` ones neither earn nor cost.
 
-    Each right letter earns an equal share and each wrong one takes a share away. Ticking all earns nothing.
+    Each right letter earns an equal share and each wrong one takes a share away. Choosing all earns nothing.
+
+    Example:
+        choice(student["shift"], right="b", wrong={"a": Option("variance-shifts", "The mean moves too.")})
     """
     chosen = _letters(answer)
     require(chosen, "No option is chosen.", "not-answered")
     offered = {*right, *neutral, *wrong}
     require(chosen <= offered, f"{describe(answer)} is not among the options, {', '.join(sorted(offered))}.")
-    hits, errors = chosen & set(right), [wrong[letter] for letter in sorted(chosen) if letter in wrong]
+    hits = chosen & set(right)
+    errors = [wrong[letter] for letter in sorted(chosen) if letter in wrong]
     if len(hits) == len(right) and not errors:
         return
     replies = [error.reply for error in errors]
+    # With one right letter, a wrong choice already says that the right one is missing.
     if len(hits) < len(right) and (len(right) > 1 or not errors):
         replies.append("An option that is right is not chosen.")
-    credit = 0 if chosen >= set(wrong) and hits else max(len(hits) - len(errors), 0) / len(right)
+    has_every_wrong_letter = chosen >= set(wrong)
+    credit = 0 if hits and has_every_wrong_letter else max(len(hits) - len(errors), 0) / len(right)
     raise Failure(" ".join(replies), *(error.name for error in errors), credit=credit)
 
 
 def _letters(answer: Any) -> set[str]:
-    """ "b", "B)", "a, c", "a and c", "ac" and ["a", "c"] all do."""
+    """Read the chosen letters from "b", "B)", "a, c", "a and c", "ac", ["a", "c"] or "b. It stays the same"."""
     if isinstance(answer, list | tuple | set):
         return {letter for item in answer for letter in _letters(item)}
+    if answer is None:
+        return set()
     if not isinstance(answer, str):
-        return set() if answer is None or repr(answer) == "<ellipsis>" else {"?"}
-    labelled = re.match(r"\W*([a-z])[.):]\s+[a-z]{2,}\s", re.sub(r"(?i)\band\b", ",", answer.lower()) + " ")
-    return {labelled[1]} if labelled else set(re.sub(r"\b(?:and|options?)\b|[\W_]", "", answer.lower()))
+        return set() if repr(answer) == "<ellipsis>" else {"?"}  # a stub's `...` arrives as an opaque value
+    text = answer.lower()
+    copied_option = LETTER_AND_WORD.match(re.sub(r"\band\b", ",", text) + " ")
+    if copied_option:
+        return {copied_option[1]}
+    return set(NOT_LETTERS.sub("", text))

@@ -20,13 +20,20 @@ def expect(
     rtol: float = RTOL,
     atol: float = ATOL,
 ) -> None:
-    """Fail unless the function gives what `like` gives for each tuple of arguments in `on`."""
+    """Fail unless the function gives what `like` gives for each tuple of arguments in `on`.
+
+    The failure names the one of `mistakes` that explains the function, or else a general symptom.
+
+    Example:
+        expect(student.variance, like=solution.variance, on=[([1, 2, 6],), ([2, 7],)], mistakes=VARIANCE)
+    """
     probes = [probe if isinstance(probe, tuple) else (probe,) for probe in on]
     if not probes:
         raise ValueError("`on` is empty, so this check could not fail")
     case = Case(function, like, probes, rtol, atol)
     for probe in probes:
-        if wrong := case.wrong(probe):
+        wrong = case.wrong(probe)
+        if wrong is not None:
             failure = _named(function, mistakes) or explain(case, probe, wrong)
             failure.about = function.name
             raise failure
@@ -34,7 +41,12 @@ def expect(
 
 @contextlib.contextmanager
 def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
-    """If the block fails and one of the mistakes explains the function, give that mistake's hint instead."""
+    """Replace a failure of the block by the hint of the mistake that explains the function, if one does.
+
+    Example:
+        with naming(student.variance, VARIANCE):
+            require(same(student.variance([4, 4]), 0), "Equal values have no variance.")
+    """
     try:
         yield
     except Failure as failure:
@@ -42,7 +54,8 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
 
 
 def _named(function: Function, mistakes: Mistakes | None) -> Failure | None:
-    if mistakes is None or (mistake := mistakes.identify(function)) is None:
+    mistake = mistakes.identify(function) if mistakes else None
+    if mistake is None:
         return None
     failure = Failure(mistake.hint, *mistake.names, credit=mistake.credit)
     failure.named = True

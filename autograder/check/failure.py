@@ -4,13 +4,19 @@ from autograder.model.result import Picture
 
 
 class Failure(AssertionError):
-    """The answer is wrong. The student reads the message, so it holds no expected value."""
+    """Fails a check. The student reads the message, so it must hold no expected value.
+
+    `mistakes` are names for the class report, and `credit` is the share of the check's points that is kept.
+
+    Example:
+        raise Failure("The cost axis is linear.", "linear-axis", credit=0.5)
+    """
 
     def __init__(self, message: str, *mistakes: str, credit: float = 0) -> None:
         super().__init__(message)
         self.message = message
         self.mistakes = mistakes
-        self.credit = credit  # the share of the check's points that is earned all the same
+        self.credit = credit
         self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
         self.about = ""  # the function that was compared; a cell reports one failure about it
         self.picture: Picture | None = None
@@ -32,6 +38,10 @@ class Raised(Failure):
 
 
 def require(condition: object, message: str, *mistakes: str) -> None:
-    """Fail the check unless the condition holds."""
+    """Fail the check with this message unless the condition holds. `mistakes` are names for the class report.
+
+    Example:
+        require(plot.y_scale == "log", "The cost axis is linear.", "linear-axis")
+    """
     if not condition:
         raise Failure(message, *mistakes)

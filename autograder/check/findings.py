@@ -25,6 +25,9 @@ def finding(
 
     `measure(code)` runs it with `code.f(...)`, where `code` is `like` or the student.
     `agrees(answer, measured)` compares.
+
+    Example:
+        finding(student, "spread", like=solution, measure=lambda code: code.variance(HEIGHTS), hint="Use all rows.")
     """
     answer = student[variable]
     if answer is None or (isinstance(answer, str) and answer.strip() in ("", "?")):
@@ -36,5 +39,6 @@ def finding(
         with contextlib.suppress(Failure, TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
             if agrees(answer, measure(student)):
                 return
-    shown = "" if isinstance(answer, dict) else f" is {describe(answer)}, which"
-    raise Failure(f"`{variable}`{shown} is not what the experiment shows. {hint}")
+    if isinstance(answer, dict):
+        raise Failure(f"`{variable}` is not what the experiment shows. {hint}")
+    raise Failure(f"`{variable}` is {describe(answer)}, which is not what the experiment shows. {hint}")

@@ -2,14 +2,14 @@
 
 import pytest
 
-MARKER = "points(worth, cell): what a hidden check is worth, and the grade cell that it counts for"
-
 
 def points(worth: float, *, cell: str) -> pytest.MarkDecorator:
-    """Make a test a hidden check. Its docstring is the sentence that the student reads."""
+    """Make a test a hidden check that counts for a grade cell. Its docstring is the sentence that the student reads.
+
+    Example:
+        @points(3, cell="check_mean")
+        def test_mean(student):
+            '''mean gives the mean of lists of any length.'''
+            expect(student.mean, like=solution.mean, on=SAMPLES)
+    """
     return pytest.mark.points(worth, cell)
-
-
-def marked(item: pytest.Item) -> tuple[float, str] | None:
-    marker = item.get_closest_marker("points")
-    return (marker.args[0], marker.args[1]) if marker else None

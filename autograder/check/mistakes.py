@@ -2,7 +2,7 @@
 
 import contextlib
 import copy
-import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _remembered: dict[Any, Any] = {}
 
 
 def outcome(function: Callable[..., Any], probe: Probe) -> Any:
-    """What one of the author's functions gives on a copy of the arguments, worked out once for the class."""
+    """Call one of the author's functions on a copy of the arguments. The result is remembered for the class."""
     key = function, wire.identity(probe)
     if key not in _remembered:
         if len(_remembered) > 10_000:
@@ -33,6 +33,8 @@ def outcome(function: Callable[..., Any], probe: Probe) -> Any:
 
 @dataclass(frozen=True)
 class Mistake:
+    """One wrong implementation."""
+
     names: tuple[str, ...]
     hint: str
     function: Callable[..., Any]
@@ -41,6 +43,7 @@ class Mistake:
     place: str  # file and line
 
     def explains(self, probe: Probe, observed: Any) -> bool:
+        """Tell whether this mistake would give what the student's function gave on a probe."""
         try:
             expected = outcome(self.function, probe)
         except Exception:  # a mistake may be one that crashes
@@ -49,7 +52,7 @@ class Mistake:
 
 
 def _both_broke(observed: Any, expected: Any) -> bool:
-    """NaN equals nothing, but a mistake that gives NaN does explain a NaN in the same place."""
+    """Compare with NaN equal to NaN: a mistake that gives one does explain one in the same place."""
     if isinstance(expected, AnyOf):
         return not expected.options or any(_both_broke(observed, option) for option in expected.options)
     if isinstance(expected, tuple):
@@ -61,7 +64,14 @@ def _both_broke(observed: Any, expected: Any) -> bool:
 
 
 class Mistakes:
-    """The known mistakes in one function. `on` holds the arguments that tell them apart."""
+    """The known mistakes in one function. `on` holds the tuples of arguments that tell them apart.
+
+    Example:
+        VARIANCE = Mistakes("variance", on=[([1, 2, 6],), ([2, 7],)])
+
+        @VARIANCE.add("divides-by-n-minus-1", "You divide by n - 1.", credit=0.5)
+        def sample_variance(values): ...
+    """
 
     def __init__(self, function: str, on: Iterable[Probe]) -> None:
         self.function = function
@@ -82,8 +92,8 @@ class Mistakes:
         `credit` is the share of a failed check's points that is kept. A mistake whose results are random is
         known by its `sign`, a test of the student's function, and not by comparing results.
         """
-        caller = sys._getframe(1)
-        place = f"{caller.f_code.co_filename}:{caller.f_lineno}"
+        caller = traceback.extract_stack(limit=2)[0]
+        place = f"{caller.filename}:{caller.lineno}"
         if not 0 <= credit < 1:
             raise ValueError("credit must be at least 0 and below 1")
 
@@ -94,14 +104,27 @@ class Mistakes:
         return register(function) if function else register
 
     def identify(self, function: Function) -> Mistake | None:
-        """The mistake that explains what the student's function does on every probe, if no other does."""
+        """Return the mistake that explains what the student's function does on every probe, if no other does."""
         if all(isinstance(function.attempt(*probe), Raised) for probe in self.probes):
             return None  # many things crash; the error itself says more
-        suspects = [mistake for mistake in self.known if not mistake.sign]
+        suspects = self._matching_results(function) or self._matching_signs(function)
+        if len({mistake.names for mistake in suspects}) != 1:
+            return None
+        return suspects[0]
+
+    def _matching_results(self, function: Function) -> list[Mistake]:
+        suspects = [mistake for mistake in self.known if mistake.sign is None]
         for probe in self.probes:
-            observed = function.attempt(*probe) if suspects else None
+            if not suspects:
+                break
+            observed = function.attempt(*probe)
             suspects = [mistake for mistake in suspects if mistake.explains(probe, observed)]
-        for mistake in () if suspects else self.known:
+        return suspects
+
+    def _matching_signs(self, function: Function) -> list[Mistake]:
+        suspects = []
+        for mistake in self.known:
             with contextlib.suppress(Failure):
-                suspects += [mistake] if mistake.sign and mistake.sign(function) else []
-        return suspects[0] if len({mistake.names for mistake in suspects}) == 1 else None
+                if mistake.sign is not None and mistake.sign(function):
+                    suspects.append(mistake)
+        return suspects

@@ -20,7 +20,12 @@ class Series:
 
 @dataclass(frozen=True)
 class Plot:
-    """All the axes that one call drew, taken together."""
+    """All the axes that one call drew, taken together.
+
+    Example:
+        plot = student.plot_costs.draw([9.0, 4.0, 2.0])
+        require(plot.shows([9.0, 4.0, 2.0]), "No curve holds the given costs.")
+    """
 
     series: list[Series]
     x_label: str
@@ -28,7 +33,7 @@ class Plot:
     y_scale: str
 
     def shows(self, y: Any, x: Any = None) -> Series | None:
-        """The series that holds these values, in any order. Without `x`: in this order, over any increasing x."""
+        """Find the series of these points, in any order. Without `x`: of these values in order, over increasing x."""
         wanted = np.ravel(y).astype(float)
         for each in self.series:
             if x is None and close(each.points[:, 1], wanted) and (np.diff(each.points[:, 0]) > 0).all():
@@ -38,7 +43,7 @@ class Plot:
         return None
 
     def shows_line(self, intercept: float, slope: float) -> Series | None:
-        """The series that lies on this straight line."""
+        """Find the series that lies on this straight line."""
         for each in self.series:
             x, y = each.points.T
             if len(x) > 1 and np.ptp(x) > 0 and close(y, intercept + slope * x, atol=1e-6):
@@ -46,6 +51,7 @@ class Plot:
         return None
 
     def require_labels(self) -> None:
+        """Fail the check unless both axes have a label."""
         for axis, label in (("x", self.x_label), ("y", self.y_label)):
             require(label.strip(), f"The {axis} axis has no label: see plt.{axis}label.", "unlabelled-axis")
 
@@ -55,11 +61,12 @@ def _sorted(points: Numbers) -> Numbers:
 
 
 def _drawn(points: Numbers) -> Numbers:
-    """Without the gaps with which pandas pads a short column."""
+    """Drop the gaps with which pandas pads a short column."""
     return points[~np.isnan(points).any(axis=1)]
 
 
 def read_plot(name: str, described: Any) -> Plot:
+    """Build a Plot from the kernel's untrusted description of what the function `name` drew. Raises Failure."""
     try:
         series = [
             Series(_drawn(np.asarray(points, float).reshape(-1, 2)), panel, list(map(str, names)))

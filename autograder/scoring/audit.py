@@ -1,21 +1,49 @@
 """Finds an author's slips in the checks, and says where they are."""
 
+import copy
 import math
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any
 
+import numpy as np
+
+from autograder.check.compare import plain
 from autograder.check.mistakes import Mistakes
-from autograder.check.student import Student
+from autograder.check.student import Reply
+from autograder.kernel import wire
+from autograder.kernel.notebook import Run
 from autograder.model.assignment import Assignment
 from autograder.model.cells import GUARD, grade_id, points_of
 from autograder.model.result import Result
+from autograder.scoring.calls import Calls, explain_error
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.grader import Grader, sample
 from autograder.scoring.session import Session
 
 
+class CallsWithStandIn(Calls):
+    """Calls into a notebook, except that one of the author's own functions answers for one name."""
+
+    def __init__(self, run: Run, name: str, stand_in: Callable[..., Any]) -> None:
+        super().__init__(run)
+        self._name = name
+        self._stand_in = stand_in
+
+    def call(self, name: str, arguments: tuple[Any, ...], draw: bool = False) -> Reply:
+        if name != self._name:
+            return super().call(name, arguments, draw)
+        try:
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+                value = plain(self._stand_in(*copy.deepcopy(arguments)))
+        except Exception as error:
+            raise explain_error(name, type(error).__name__, str(error)) from None
+        return Reply(wire.decode(wire.encode(value)))  # as it would arrive from a kernel
+
+
 def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
-    """Where the checks and the notebook's cells disagree."""
+    """Say where the checks and the notebook's cells disagree."""
     cells = {grade_id(cell): cell for cell in assignment.checked_cells}
     if len(cells) < len(assignment.checked_cells):
         yield f"source/{assignment.name}: two notebooks use one grade id for hidden checks. Rename one."
@@ -26,7 +54,7 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
                 f"{', '.join(cells) or 'none'}. Such a cell is an autograder test cell with the line\n    {GUARD}"
             )
     for name, cell in cells.items():
-        own = [check for check in session.checks if check.cell == name]
+        own = session.checks_of(name)
         total = sum(check.points for check in own)
         if not own:
             yield f"{assignment.place_of(cell)}: reference/{assignment.name}/checks.py has no check for it."
@@ -38,7 +66,7 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
 
 
 def lost_points(grader: Grader, solution: Result) -> Iterator[str]:
-    """Where the instructor's own solution falls short."""
+    """Say where the instructor's own solution falls short."""
     if solution.reason:
         yield solution.reason
     for place, earned, worth, feedback in _items(grader, solution):
@@ -47,6 +75,7 @@ def lost_points(grader: Grader, solution: Result) -> Iterator[str]:
 
 
 def free_points(grader: Grader) -> Iterator[str]:
+    """Say where a blank notebook earns points."""
     blank = grader.grade(sample(grader.assignment, solved=False)).result
     if blank.reason:
         yield blank.reason
@@ -56,10 +85,10 @@ def free_points(grader: Grader) -> Iterator[str]:
 
 
 def _items(grader: Grader, result: Result) -> Iterator[tuple[str, float, float, str]]:
+    """Yield the place, points earned, worth and feedback of each hidden check and each assert cell."""
     cells = {(m.name, grade_id(cell)): cell for m in grader.assignment.masters for cell in m.cells}
     for question in result.questions:
-        checks = [check for check in grader.session.checks if check.cell == question.id]
-        for check, verdict in zip(checks, question.verdicts, strict=False):
+        for check, verdict in zip(grader.session.checks_of(question.id), question.verdicts, strict=False):
             yield check.place, verdict.earned, verdict.points, verdict.feedback
         if not question.by_hand and not question.verdicts:
             place = grader.assignment.place_of(cells[question.notebook, question.id])
@@ -67,29 +96,33 @@ def _items(grader: Grader, result: Result) -> Iterator[tuple[str, float, float, 
 
 
 def missed_mistakes(grader: Grader) -> Iterator[str]:
-    """Put each named mistake into the solution: the checks must charge it, and by its name."""
-    names = {path.stem for path in (grader.session.root / "reference").rglob("*.py")}
-    modules = [vars(sys.modules[name]) for name in names if name in sys.modules]
-    catalogues = {value for module in modules for value in module.values() if isinstance(value, Mistakes)}
-    if not catalogues:
+    """Put each named mistake into the solution, and say where the checks do not charge it by its name."""
+    untried = _catalogues(grader.session)
+    if not untried:
         return
     repaired = grader.repairer.repair(sample(grader.assignment, solved=True))
     for master in grader.assignment.masters:
         cells = repaired.notebooks[master.name].cells
         with grader.scratch(repaired.files) as scratch, grader.running(master, cells, scratch) as run:
             for name in map(grade_id, run.steps()):
-                for catalogue in [each for each in catalogues if name == f"check_{each.function}"]:
-                    catalogues.remove(catalogue)
-                    yield from _try_mistakes(grader.session, Student(run), catalogue, name)
-    for catalogue in catalogues:
-        for mistake in catalogue.known[:1]:
-            yield f"{grader.session.relative(mistake.place)}: there is no cell check_{catalogue.function}."
+                for catalogue in [each for each in untried if name == f"check_{each.function}"]:
+                    untried.remove(catalogue)
+                    yield from _try_mistakes(grader.session, run, catalogue, name)
+    for catalogue in untried:
+        if catalogue.known:
+            yield f"{grader.session.relative(catalogue.known[0].place)}: there is no cell check_{catalogue.function}."
 
 
-def _try_mistakes(session: Session, student: Student, catalogue: Mistakes, cell: str) -> Iterator[str]:
+def _catalogues(session: Session) -> set[Mistakes]:
+    """Find the catalogues of mistakes in the reference's modules that the checks have imported."""
+    names = {path.stem for path in (session.root / "reference").rglob("*.py")}
+    modules = [sys.modules[name] for name in names if name in sys.modules]
+    return {value for module in modules for value in vars(module).values() if isinstance(value, Mistakes)}
+
+
+def _try_mistakes(session: Session, run: Run, catalogue: Mistakes, cell: str) -> Iterator[str]:
     for mistake in catalogue.known:
-        student.stand_ins[catalogue.function] = mistake.function
-        verdicts = Marking(session, student).mark(cell)
+        verdicts = Marking(session, CallsWithStandIn(run, catalogue.function, mistake.function)).mark(cell)
         what = f"{session.relative(mistake.place)}: the mistake {'+'.join(mistake.names)!r}"
         if all(verdict.earned == verdict.points for verdict in verdicts):
             yield f"{what} passes every check of {cell}. Add a check or a probe that it fails."

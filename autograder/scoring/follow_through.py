@@ -4,96 +4,137 @@ A cell named check_<f> is about the function f. Once f is known to be wrong, or 
 reference's f is lent to the student's later functions, and they are judged on their own work.
 """
 
-import sys
-from typing import Any
+from dataclasses import dataclass
 
 from autograder.check.failure import Failure
 from autograder.check.student import Student
 from autograder.model.result import Verdict, clamped
+from autograder.scoring.calls import Calls
 from autograder.scoring.session import Check, Session
 
-Outcomes = list[tuple[Check, Failure | None]]
+
+@dataclass(frozen=True)
+class Trial:
+    """One run of all of a cell's checks."""
+
+    outcomes: list[tuple[Check, Failure | None]]
+    borrowed: frozenset[str]  # the lent functions that the student's code called
+
+    @property
+    def failures(self) -> list[Failure]:
+        return [failure for _, failure in self.outcomes if failure is not None]
+
+    @property
+    def loses_points(self) -> bool:
+        return any(failure.credit < 1 for failure in self.failures)
 
 
 class Marking:
-    def __init__(self, session: Session, student: Student) -> None:
-        self.session, self.student = session, student
-        self.wrong: set[str] = set()
-        self.charged: dict[str, str] = {}  # each named mistake, and the cell that paid for it
+    """Marks the cells of one notebook in order, and remembers which mistakes have been paid for."""
+
+    def __init__(self, session: Session, calls: Calls) -> None:
+        self._session = session
+        self._calls = calls
+        self._wrong_functions: set[str] = set()
+        self._charged_in: dict[str, str] = {}  # for each named mistake, the cell that paid for it
 
     def mark(self, cell: str) -> tuple[Verdict, ...]:
-        subject = cell.removeprefix("check_")
-        outcomes = self._run(cell, self.wrong | self.student.impure)
+        """Run the checks of a cell, and return a verdict for each."""
+        trial = self._try(cell, lent=self._wrong_functions | self._calls.impure)
         note = ""
-        if borrowed := ", ".join(sorted(self.student.borrowed)):
-            note = f"Your own work here is right. It will give right results once {borrowed} is mended."
-            if _lost(outcomes) and not _lost(unaided := self._run(cell, set())):
-                outcomes, note = (
-                    unaided,
-                    f"This works only because it makes up for the mistake in {borrowed}. Mend both.",
-                )
-        elif _lost(outcomes):
-            self._suspect_helpers(cell, outcomes)
-        for failure in _failures(outcomes):
-            self.charged = dict.fromkeys(failure.mistakes if failure.named else (), cell) | self.charged
-        if _failures(outcomes):
-            self.wrong.add(subject)
-        else:
-            self.wrong.discard(subject)
-            self.student.passed_cells.add(cell)
-        return _verdicts(outcomes, "" if _failures(outcomes) else note)
+        if trial.borrowed:
+            helpers = ", ".join(sorted(trial.borrowed))
+            note = f"Your own work here is right. It will give right results once {helpers} is mended."
+            if trial.loses_points:
+                unaided = self._try(cell, lent=set())
+                if not unaided.loses_points:
+                    trial = unaided
+                    note = f"This works only because it makes up for the mistake in {helpers}. Mend both."
+        elif trial.loses_points:
+            self._suspect_helpers(cell, trial.failures)
+        self._remember(cell, trial.failures)
+        return _verdicts(trial, note)
 
-    def _run(self, cell: str, lent: set[str]) -> Outcomes:
-        """Only the checks of a function get help. Findings are judged on what the student really saw."""
-        reference, subject = (
-            vars(sys.modules["solution"]) if "solution" in sys.modules else {},
-            cell.removeprefix("check_"),
-        )
-        names = sorted(lent - {subject}) if callable(reference.get(subject)) else []
-        self.student.begin({name: reference[name] for name in names if callable(reference.get(name))})
-        outcomes = [(each, self.session.run(each, self.student)) for each in self.session.checks if each.cell == cell]
-        for failure in _failures(outcomes):
-            # A mistake that leaves no credit is work not done, which is not excused the second time.
-            is_slip = failure.named and 0 < failure.credit < 1
-            if is_slip and all(self.charged.get(name, cell) != cell for name in failure.mistakes):
+    def _try(self, cell: str, lent: set[str]) -> Trial:
+        """Run a cell's checks, with the reference's functions in the place of those named in `lent`."""
+        reference = self._session.reference_functions()
+        function = _function_of(cell)
+        if function not in reference:  # a finding is judged on what the student really saw
+            lent = set()
+        self._calls.begin({name: reference[name] for name in sorted(lent - {function}) if name in reference})
+        student = Student(self._calls)
+        outcomes = [(check, self._session.run(check, student)) for check in self._session.checks_of(cell)]
+        trial = Trial(outcomes, frozenset(self._calls.borrowed))
+        for failure in trial.failures:
+            if self._is_repeated_slip(cell, failure):
                 failure.excuse(f"{failure.message} You lost marks for this earlier, and lose none here.")
-        return outcomes
+        return trial
 
-    def _suspect_helpers(self, cell: str, outcomes: Outcomes) -> None:
-        """A helper may have passed its own checks and still be the cause. Then this cell pays, and no later one."""
-        failures = _failures(outcomes)
-        if any(failure.mistakes or not failure.about for failure in failures) or self.student.met_unknown_name:
+    def _is_repeated_slip(self, cell: str, failure: Failure) -> bool:
+        # A mistake that leaves no credit is work not done, which is not excused the second time.
+        if not failure.named or not 0 < failure.credit < 1:
+            return False
+        return all(name in self._charged_in and self._charged_in[name] != cell for name in failure.mistakes)
+
+    def _suspect_helpers(self, cell: str, failures: list[Failure]) -> None:
+        """Find a helper that passed its own checks and is still the cause. This cell then pays, and no later one."""
+        are_unexplained = all(failure.about and not failure.mistakes for failure in failures)
+        if not are_unexplained or self._calls.met_unknown_name:
             return
-        helpers = {name.removeprefix("check_") for name in self.student.passed_cells}
-        if not _lost(self._run(cell, helpers)) and self.student.borrowed:
-            self.wrong |= self.student.borrowed
-            for failure in failures:
-                names = " or ".join(sorted(self.student.borrowed))
-                failure.message += f" Look at what {names} returns here, and at the shapes that you pass to it."
+        aided = self._try(cell, lent={_function_of(passed) for passed in self._calls.passed_cells})
+        if aided.loses_points or not aided.borrowed:
+            return
+        self._wrong_functions |= aided.borrowed
+        helpers = " or ".join(sorted(aided.borrowed))
+        for failure in failures:
+            failure.message += f" Look at what {helpers} returns here, and at the shapes that you pass to it."
+
+    def _remember(self, cell: str, failures: list[Failure]) -> None:
+        if not failures:
+            self._wrong_functions.discard(_function_of(cell))
+            self._calls.passed_cells.add(cell)
+            return
+        self._wrong_functions.add(_function_of(cell))
+        for failure in failures:
+            if failure.named:
+                for name in failure.mistakes:
+                    self._charged_in.setdefault(name, cell)
 
 
-def _failures(outcomes: Outcomes) -> list[Failure]:
-    return [failure for _, failure in outcomes if failure]
+def _function_of(cell: str) -> str:
+    return cell.removeprefix("check_")
 
 
-def _lost(outcomes: Outcomes) -> bool:
-    return any(failure.credit < 1 for failure in _failures(outcomes))
-
-
-def _verdicts(outcomes: Outcomes, note: str) -> tuple[Verdict, ...]:
-    """One cause gives one message: a named mistake speaks for the cell's other failures."""
-    failures = _failures(outcomes)
-    spoken: dict[Any, Failure] = {}
-    for each in sorted(failures, key=lambda failure: (not failure.named, not failure.mistakes)):
-        if each.named or not any(failure.named for failure in failures):
-            spoken.setdefault(each.mistakes if each.named else each.about or each.mistakes or each.message, each)
+def _verdicts(trial: Trial, note: str) -> tuple[Verdict, ...]:
+    """Give each check its verdict. The note goes with the first, and only if all have passed."""
+    if trial.failures:
+        note = ""
+    reported = _one_for_each_cause(trial.failures)
     verdicts = []
-    for check, failure in outcomes:
+    for check, failure in trial.outcomes:
         if failure is None:
             verdicts.append(Verdict(check.sentence, check.points, check.points, note))
             note = ""
             continue
-        feedback, mistakes = (failure.message, failure.mistakes) if failure in spoken.values() else ("", ())
         earned = clamped(failure.credit * check.points, check.points)
-        verdicts.append(Verdict(check.sentence, check.points, earned, feedback, mistakes, failure.picture))
+        if failure in reported:
+            verdict = Verdict(check.sentence, check.points, earned, failure.message, failure.mistakes, failure.picture)
+        else:
+            verdict = Verdict(check.sentence, check.points, earned, picture=failure.picture)
+        verdicts.append(verdict)
     return tuple(verdicts)
+
+
+def _one_for_each_cause(failures: list[Failure]) -> list[Failure]:
+    """Choose the failures whose messages the student reads."""
+    by_cause: dict[str | tuple[str, ...], Failure] = {}
+    named = [failure for failure in failures if failure.named]
+    if named:  # a named mistake accounts for the cell's other failures too
+        for failure in named:
+            by_cause.setdefault(failure.mistakes, failure)
+    else:
+        with_symptom = [failure for failure in failures if failure.mistakes]
+        without_symptom = [failure for failure in failures if not failure.mistakes]
+        for failure in with_symptom + without_symptom:
+            by_cause.setdefault(failure.about or failure.mistakes or failure.message, failure)
+    return list(by_cause.values())

@@ -5,7 +5,6 @@ import dataclasses
 import functools
 import re
 
-from autograder.check.student import Student
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.notebook import Run, Unfinished
 from autograder.kernel.scratch import Scratch
@@ -13,6 +12,7 @@ from autograder.model.assignment import Assignment, Files, Master, notebook_byte
 from autograder.model.cells import Cell, grade_id, is_answer
 from autograder.model.errors import Unreadable
 from autograder.model.result import Graded, Question, Result, Status, Verdict
+from autograder.scoring.calls import Calls
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.repair.submission import Repaired, Repairer
 from autograder.scoring.scoring import questions_of, show_verdicts
@@ -22,15 +22,15 @@ IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))"
 
 
 def imports_of(assignment: Assignment) -> set[str]:
-    """The modules that the instructor's notebooks and helpers import, which students' copies will too."""
+    """List the modules that the instructor's notebooks and helpers import, which students' copies will too."""
     sources = [text for master in assignment.masters for text in master.solved]
     sources += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
-    found = (match.groups() for source in sources for match in IMPORT.finditer(source))
-    return {module or f"{package}.{member}" for module, package, member in found}
+    imports = (match.groups() for source in sources for match in IMPORT.finditer(source))
+    return {module or f"{package}.{member}" for module, package, member in imports}
 
 
 def sample(assignment: Assignment, solved: bool) -> Files:
-    """The instructor's solution, or the blank release, as a submission."""
+    """Return the instructor's solution, or the blank release, as a submission."""
     files = dict(assignment.files)
     for master in assignment.masters:
         texts = zip(master.cells, master.solved, master.released, strict=True)
@@ -40,11 +40,14 @@ def sample(assignment: Assignment, solved: bool) -> Files:
 
 
 class Grader:
+    """Grades the submissions of one assignment, one at a time."""
+
     def __init__(self, assignment: Assignment, launcher: Launcher, session: Session) -> None:
         self.assignment, self.launcher, self.session = assignment, launcher, session
         self.repairer = Repairer(assignment)
 
     def grade(self, submitted: Files) -> Graded:
+        """Repair, run and score a submission. Where it can get no score, the result says why."""
         try:
             return self._grade(submitted)
         except Unreadable as error:
@@ -58,8 +61,9 @@ class Grader:
         repaired = self.repairer.repair(submitted)
         graded = self._grade_as(repaired)
         # A student may have moved cells by accident, or because their answers need that order.
-        lost = any(question.score != question.points for question in graded.result.questions if not question.by_hand)
-        if lost and any(work.is_reordered for work in repaired.notebooks.values()):
+        automatic = [question for question in graded.result.questions if not question.by_hand]
+        has_lost_points = any(question.score != question.points for question in automatic)
+        if has_lost_points and any(work.is_reordered for work in repaired.notebooks.values()):
             own = {name: work.in_own_order() for name, work in self.repairer.repair(submitted).notebooks.items()}
             other = self._grade_as(dataclasses.replace(repaired, notebooks=own))
             return max(graded, other, key=lambda each: each.result.score or 0)
@@ -87,21 +91,23 @@ class Grader:
         )
         return Graded(result, files)
 
-    def _run(self, repaired: Repaired) -> tuple[dict[str, tuple[Verdict, ...]], list[tuple[Student, Run]]]:
-        """Fills in the cells' outputs. The notebooks share a folder, as they do for the student."""
+    def _run(self, repaired: Repaired) -> tuple[dict[str, tuple[Verdict, ...]], list[tuple[Calls, Run]]]:
+        """Run and mark the notebooks, filling in their outputs. They share a folder, as they do for the student."""
         verdicts: dict[str, tuple[Verdict, ...]] = {}
-        students = []
+        runs = []
         with self.scratch(repaired.files) as scratch:
             for master in self.assignment.masters:
-                if work := repaired.notebooks.get(master.name):
-                    with self.running(master, work.cells, scratch) as run:
-                        students.append((student := Student(run), run))
-                        verdicts |= self._mark(run, student)
-        return verdicts, students
+                if master.name in repaired.notebooks:
+                    with self.running(master, repaired.notebooks[master.name].cells, scratch) as run:
+                        calls = Calls(run)
+                        verdicts |= self._mark(run, calls)
+                        runs.append((calls, run))
+        return verdicts, runs
 
     @functools.cached_property
     def _solution(self) -> Repaired:
-        self._run(repaired := self.repairer.repair(sample(self.assignment, solved=True)))
+        repaired = self.repairer.repair(sample(self.assignment, solved=True))
+        self._run(repaired)
         return repaired
 
     def _solved_cell(self, notebook: str, name: str) -> Cell:
@@ -113,15 +119,17 @@ class Grader:
     def running(self, master: Master, cells: list[Cell], scratch: Scratch) -> contextlib.closing[Run]:
         return contextlib.closing(Run(cells, master.kernel, self.launcher, scratch))
 
-    def _mark(self, run: Run, student: Student) -> dict[str, tuple[Verdict, ...]]:
-        marking = Marking(self.session, student)
-        verdicts, early = {}, []
+    def _mark(self, run: Run, calls: Calls) -> dict[str, tuple[Verdict, ...]]:
+        marking = Marking(self.session, calls)
+        verdicts = {}
+        marked_too_early = []
         for cell in run.steps():
-            verdicts[grade_id(cell)] = marking.mark(grade_id(cell))
-            if student.met_unknown_name and grade_id(cell) not in student.passed_cells:
-                early.append(grade_id(cell))
+            name = grade_id(cell)
+            verdicts[name] = marking.mark(name)
+            if calls.met_unknown_name and name not in calls.passed_cells:
+                marked_too_early.append(name)
         # Students run cells in any order, so an answer may lean on a helper that stands further down.
-        for name in early:
+        for name in marked_too_early:
             verdicts[name] = max(verdicts[name], marking.mark(name), key=_earned)
         for cell in run.cells:
             if grade_id(cell) in verdicts:

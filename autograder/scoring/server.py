@@ -36,11 +36,11 @@ def main() -> None:
         reply(refusal)
     except Exception:
         reply(RuntimeError(traceback.format_exc(limit=-3)))
-    threading.Event().wait()
+    threading.Event().wait()  # for the listener to end the process
 
 
 def _listen(pipe: BinaryIO, requests: "queue.SimpleQueue[Any]", launcher: Launcher) -> None:
-    """The end of the pipe means that the coordinator is done or dead. Either way, nothing is left behind."""
+    """Queue the requests. When the pipe ends, the coordinator is done or dead, so clean up and exit."""
     try:
         while True:
             requests.put(pickle.load(pipe))
@@ -69,7 +69,8 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
         return [*audit.free_points(grader), *audit.missed_mistakes(grader)]
 
     def work() -> None:
-        if slips := list(audit.misfits(assignment, session)):
+        slips = list(audit.misfits(assignment, session))
+        if slips:
             raise Refusal("\n".join(slips))
         operations: dict[str, Callable[..., Any]] = {"grade": grader.grade, "try": try_solution, "verify": verify}
         while True:
@@ -85,7 +86,7 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
 
 
 def _limit_memory(assignment: Assignment) -> None:
-    """If a kernel floods our sockets, this process fails and one submission with it, not the machine."""
+    """Cap this process's memory, so that a kernel that floods our sockets fails one submission, not the machine."""
     if sys.platform == "linux":
         import resource
 

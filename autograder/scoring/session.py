@@ -4,7 +4,7 @@ import inspect
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,12 @@ from typing import Any
 import pytest
 
 from autograder.check.failure import Failure
-from autograder.check.marks import MARKER, marked
 from autograder.check.student import Student
+from autograder.internals.pytest import BARE_OPTIONS, Rerunner
 from autograder.model.errors import Refusal
 
 CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
-UNNEEDED = "terminal capture cacheprovider faulthandler logging junitxml warnings unraisableexception threadexception"
+MARKER = "points(worth, cell): what a hidden check is worth, and the grade cell that it counts for"
 
 
 class BrokenCheck(Exception):
@@ -26,53 +26,82 @@ class BrokenCheck(Exception):
 
 @dataclass(frozen=True)
 class Check:
+    """One hidden check, or one case of a parametrized one."""
+
     item: pytest.Item
     cell: str
     points: float
     sentence: str
-    place: str
+    place: str  # file and line
+
+
+@dataclass(frozen=True)
+class PointsMarker:
+    worth: float
+    cell: str
+
+
+def points_marker(item: pytest.Item) -> PointsMarker | None:
+    """Return the arguments of a test's @points, if it has one."""
+    marker = item.get_closest_marker("points")
+    return PointsMarker(*marker.args) if marker else None
 
 
 def import_paths(root: Path, assignment: str) -> list[str]:
-    """Checks import their neighbours, modules that assignments share, and what students are given."""
+    """List the folders that checks import from: their own, the shared one, and that of the handed-out files."""
     return [str(root / folder) for folder in (f"reference/{assignment}", "reference", f"source/{assignment}")]
 
 
 class Session:
-    """A pytest plugin. `root` is a private copy of the course's reference/ and source/."""
+    """The checks of one assignment, and the pytest plugin that runs them.
+
+    `root` is a private copy of the course's reference/ and source/.
+    """
 
     def __init__(self, root: Path, assignment: str) -> None:
         self.root, self.assignment = root, assignment
         self.checks: list[Check] = []
-        self._student: Student
-        self._error: BaseException | None = None
-        self._fault: BaseException | None = None
+        self._rerunner = Rerunner()
+        self._student: Student  # set by `run`
+        self._fault: BaseException | None = None  # kept here, since pytest would print it and go on
 
     def serve(self, work: Callable[[], None]) -> None:
-        """Collect the checks, and call `work`, which may use `run` for as long as it likes."""
+        """Collect the checks, and call `work`, which may use `run` for as long as it likes. Raises Refusal."""
         self._work = work
         sys.path[:0] = import_paths(self.root, self.assignment)
-        (self.root / "pytest.ini").write_text(f"[pytest]\nmarkers = {MARKER}\n")
-        checks = sorted(map(str, (self.root / "reference" / self.assignment).glob(CHECK_FILES)))
-        plugins = [f"-pno:{name}" for name in UNNEEDED.split()]
-        options = ["--assert=plain", "--disable-plugin-autoload", f"--rootdir={self.root}", *plugins]
-        status = pytest.main([*checks, "-c", str(self.root / "pytest.ini"), *options], plugins=[self])
-        if self._fault or status:
-            raise self._fault or Refusal(f"pytest could not load {self.relative(checks[0])}: {status!r}.")
+        settings = self.root / "pytest.ini"
+        settings.write_text(f"[pytest]\nmarkers = {MARKER}\n")
+        files = sorted(map(str, (self.root / "reference" / self.assignment).glob(CHECK_FILES)))
+        arguments = [*files, "-c", str(settings), f"--rootdir={self.root}", *BARE_OPTIONS]
+        status = pytest.main(arguments, plugins=[self, self._rerunner])
+        if self._fault:
+            raise self._fault
+        if status != pytest.ExitCode.OK:
+            raise Refusal(f"pytest could not load {self.relative(files[0])}: {status!r}.")
+
+    def checks_of(self, cell: str) -> list[Check]:
+        return [check for check in self.checks if check.cell == cell]
+
+    def reference_functions(self) -> dict[str, Callable[..., Any]]:
+        """Return by name the functions of solution.py, if the checks have imported it."""
+        if "solution" not in sys.modules:
+            return {}
+        return {name: value for name, value in vars(sys.modules["solution"]).items() if callable(value)}
 
     def run(self, check: Check, student: Student) -> Failure | None:
-        self._student, self._error = student, None
-        check.item.ihook.pytest_runtest_protocol(item=check.item, nextitem=None)
-        error: BaseException | None = self._error
+        """Run one check, and return its failure if it fails. Raises BrokenCheck."""
+        self._student = student
+        error = self._rerunner.run(check.item)
         if error is None or isinstance(error, Failure):
             return error
         if isinstance(error, AssertionError | pytest.fail.Exception):
             # Libraries put the expected value into the messages of their assertions.
-            own = self.root in Path(traceback.extract_tb(error.__traceback__)[-1].filename).parents
-            return Failure(str(error) if own else "")
+            raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+            return Failure(str(error) if self.root in raised_in.parents else "")
         raise BrokenCheck(self._describe(error, check.place))
 
     def relative(self, text: str) -> str:
+        """Shorten the paths in a text to those that the author knows."""
         return text.replace(f"{self.root}/", "")
 
     def _describe(self, error: BaseException, place: str) -> str:
@@ -92,15 +121,6 @@ class Session:
             error = call.excinfo.value.__cause__ or call.excinfo.value
             self._fault = Refusal(self._describe(error, str(node.path)))
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
-        if call.excinfo:  # taken away, since pytest's own report is slow and nobody reads it
-            self._error, call.excinfo = self._error or call.excinfo.value, None
-            report = yield
-            report.outcome = "failed"
-            return report
-        return (yield)
-
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         try:
             if not self._fault:
@@ -111,7 +131,7 @@ class Session:
         return True
 
     def _read(self, items: list[pytest.Item]) -> list[Check]:
-        """The cases of a parametrized check share its points."""
+        """Turn pytest's tests into checks. The cases of a parametrized check share its points."""
         functions = [item for item in items if isinstance(item, pytest.Function)]
         cases = Counter(item.function for item in functions)
         checks = []
@@ -119,9 +139,10 @@ class Session:
             code = inspect.unwrap(item.function).__code__
             place = self.relative(f"{code.co_filename}:{code.co_firstlineno}")
             sentence = " ".join((item.function.__doc__ or "").split())
-            mark = marked(item)
-            if mark is None or not sentence:
-                lacks = "@points(..., cell=...)" if sentence else "a docstring, which is what the student reads"
-                raise Refusal(f"{place}: {item.name} needs {lacks}.")
-            checks.append(Check(item, mark[1], mark[0] / cases[item.function], sentence, place))
+            if not sentence:
+                raise Refusal(f"{place}: {item.name} needs a docstring, which is what the student reads.")
+            marker = points_marker(item)
+            if marker is None:
+                raise Refusal(f"{place}: {item.name} needs @points(..., cell=...).")
+            checks.append(Check(item, marker.cell, marker.worth / cases[item.function], sentence, place))
         return checks

@@ -14,7 +14,7 @@ from autograder.model.result import Graded, Result, Status
 
 
 class Worker:
-    """Starts by exec, so it is safe to make inside a Jupyter server or a Dask worker."""
+    """Grades in a process of its own. That starts by exec, so it is safe inside a Jupyter server or a Dask worker."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -28,7 +28,7 @@ class Worker:
         self.close()
 
     def grade(self, assignment: Assignment, files: Files) -> Graded:
-        """A fault of ours becomes a status, and the next submission gets a new process."""
+        """Grade one submission. A fault of ours becomes a status, and the next submission gets a new process."""
         try:
             return self._ask(assignment, "grade", files)
         except RuntimeError as error:
@@ -36,16 +36,17 @@ class Worker:
             return Graded(Result(Status.ERROR, f"The grader failed ({last_line}). Grade again."))
 
     def try_solution(self, assignment: Assignment) -> list[str]:
-        """Where the source notebook loses points."""
+        """Say where the source notebook loses points."""
         return self._problems(assignment, "try")
 
     def verify(self, assignment: Assignment) -> list[str]:
-        """Points that a blank earns, and named mistakes that the checks miss."""
+        """Say which points a blank earns, and which named mistakes the checks miss."""
         return self._problems(assignment, "verify")
 
     def hang_up(self) -> None:
         """Tell the process to end, without waiting for it."""
-        if (process := self._process) and process.stdin:
+        process = self._process  # another thread may close us meanwhile
+        if process and process.stdin:
             with contextlib.suppress(OSError):
                 process.stdin.close()
 
