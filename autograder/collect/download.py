@@ -26,7 +26,7 @@ from autograder.model.person import is_usable_id
 from autograder.record.gradebook import Gradebook
 from autograder.record.origin import Origin
 from autograder.record.receipt import SECRET
-from autograder.scoring.repair.submission import ABSENT, OTHER, Repairer
+from autograder.scoring.repair.submission import NotThisAssignment, Repairer
 
 MOST_FILES = 200_000
 SAMPLE = 20
@@ -65,8 +65,10 @@ def _require_assignment(course: Course, assignment: str, download: Path, attempt
         try:
             repairer.repair(attempt.read())
             own += 1
-        except Unreadable as error:
-            foreign += OTHER in str(error) or ABSENT in str(error)
+        except NotThisAssignment:
+            foreign += 1
+        except Unreadable:
+            pass
         if 3 * own >= SAMPLE:
             break
     if foreign > 3 * own:

@@ -5,56 +5,64 @@ import re
 import warnings
 
 DEFINITION = re.compile(r"^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]{0,80})?=(?!=))", re.MULTILINE)
-IMPORT = ast.Import | ast.ImportFrom
 
 
 def defined_names(source: str) -> frozenset[str]:
-    """The names that code defines at its top level."""
-    return frozenset(filter(None, (name for found in DEFINITION.findall(source) for name in found)))
+    """Return the names of the functions, classes and variables that code defines at its top level."""
+    return frozenset(function or class_ or variable for function, class_, variable in DEFINITION.findall(source))
 
 
 def statements(source: str) -> list[ast.stmt] | None:
-    """None if it does not parse. IPython's own lines are passed over."""
+    """Parse code, passing over IPython's own lines. Return None if it does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(re.sub(r"(?m)^[%!].*", "", source))
-        ast.unparse(tree)
+        ast.unparse(tree)  # a tree can be too deep to write out again
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
     return tree.body
 
 
 def is_indented(source: str) -> bool:
-    lines = (line for line in source.splitlines() if line.strip() and not line.lstrip().startswith("#"))
-    return next(lines, "x")[0].isspace()
+    """Tell whether the first line that is neither blank nor a comment is indented."""
+    for line in source.splitlines():
+        if line.strip() and not line.lstrip().startswith("#"):
+            return line[0].isspace()
+    return False
 
 
 def are_halves(first: str, second: str) -> bool:
-    """Is this one cell that was split? IPython also runs a whole cell that merely begins with a space."""
+    """Tell whether two cells are one that was split.
+
+    Indentation alone does not show it: IPython also runs a whole cell that merely begins with a space.
+    """
     if statements(f"{first}\n{second}") is not None:
         return is_indented(second) or statements(first) is None
     return is_indented(second) and statements(first) is None  # two of three or more parts
 
 
 def is_prose(source: str) -> bool:
-    """Words typed into a code cell: comments, a string, or no Python at all."""
-    found = statements(source) or []
-    is_magic = source.lstrip().startswith(("%", "!")) or (is_indented(source) and statements(source.strip()))
-    return not is_magic and all(
-        isinstance(getattr(n, "value", n), ast.Name | ast.Constant) and isinstance(n, ast.Expr) for n in found
-    )
+    """Tell whether a code cell holds only words: comments, a string, or no Python at all."""
+    if source.lstrip().startswith(("%", "!")):
+        return False
+    if is_indented(source) and statements(source.strip()):  # IPython runs it in spite of the indentation
+        return False
+    nodes = statements(source) or []
+    return all(isinstance(node, ast.Expr) and isinstance(node.value, ast.Name | ast.Constant) for node in nodes)
 
 
 def additions(source: str, beyond: str, variables: bool = False) -> str:
-    """The imports, functions and classes (and perhaps variables) of `source` that `beyond` does not have."""
-    kinds = (ast.FunctionDef, ast.ClassDef, *([ast.Assign] if variables else []))
-    given, parts = defined_names(beyond), []
-    for node in statements(source) or ():
+    """Return the imports, functions and classes of `source` that `beyond` lacks; with `variables`, those too."""
+    known_names = defined_names(beyond)
+    added = []
+    for node in statements(source) or []:
         text = ast.unparse(node)
-        if (
-            text not in beyond
-            if isinstance(node, IMPORT)
-            else isinstance(node, kinds) and not defined_names(text) & given
-        ):
-            parts.append(text)
-    return "\n".join(parts)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            is_new = text not in beyond
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef) or (variables and isinstance(node, ast.Assign)):
+            is_new = known_names.isdisjoint(defined_names(text))
+        else:
+            is_new = False
+        if is_new:
+            added.append(text)
+    return "\n".join(added)

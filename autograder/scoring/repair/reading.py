@@ -40,6 +40,7 @@ def might_be_notebook(name: str, content: bytes) -> bool:
 
 
 def read_cells(name: str, content: bytes) -> list[Written]:
+    """Read the cells of a notebook file. Raises Unreadable, with the cause."""
     if not content.strip():
         raise Unreadable(f"{name} is empty.")
     for start, kind in FORMATS.items():
@@ -70,7 +71,7 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
     source = source if isinstance(source, str) else ""
     kind = _get(cell, "cell_type", str)
     pictures = {
-        title: {mime: data for mime, data in bundle.items() if mime[:6] == "image/" and isinstance(data, str)}
+        title: {mime: data for mime, data in bundle.items() if mime.startswith("image/") and isinstance(data, str)}
         for title, bundle in _get(cell, "attachments", dict).items()
         if isinstance(bundle, dict)
     }
@@ -86,5 +87,6 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
 
 
 def _get(holder: Any, key: str, kind: type) -> Any:
+    """Return `holder[key]` if it is of this type, and an empty value of the type otherwise."""
     value = holder.get(key) if isinstance(holder, dict) else None
     return value if isinstance(value, kind) else kind()

@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, is_scored, squeezed
 from autograder.scoring.repair.code import additions, are_halves, defined_names, is_indented
-from autograder.scoring.repair.matching import Matching, Slot
+from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.slots import Slot
 
 
 @dataclass
 class Rebuilt:
+    """A notebook that is ready to run, and what was done to make it so."""
+
     cells: list[Cell] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)  # where each stood in the student's notebook
     answers: dict[str, str] = field(default_factory=dict)  # by grade id; untouched ones are left out
@@ -24,17 +27,24 @@ class Rebuilt:
         return self.positions != sorted(self.positions)
 
     def in_own_order(self) -> "Rebuilt":
+        """Return the same cells in the order in which the student had them."""
         ordered = sorted(zip(self.positions, self.cells, strict=True), key=lambda pair: pair[0])
         return Rebuilt([cell for _, cell in ordered], [], self.answers, self.repairs)
 
     def add(self, cell: Cell, source: str, position: int | None = None) -> Cell:
-        """A cell with no position of its own stays with the one before."""
-        own = {"metadata": copy.deepcopy(cell["metadata"]), "source": source, "id": f"cell-{len(self.cells) + 1}"}
-        self.cells.append(cell | own | ({"outputs": [], "execution_count": None} if is_code(cell) else {}))
-        self.positions.append(position if position is not None else self.positions[-1] if self.positions else -1)
-        return self.cells[-1]
+        """Append a copy of a cell with this text. One with no position of its own stays with the one before."""
+        metadata = copy.deepcopy(cell["metadata"])
+        added = cell | {"metadata": metadata, "source": source, "id": f"cell-{len(self.cells) + 1}"}
+        if is_code(cell):
+            added |= {"outputs": [], "execution_count": None}
+        if position is None:
+            position = self.positions[-1] if self.positions else -1
+        self.cells.append(added)
+        self.positions.append(position)
+        return added
 
     def add_extra(self, written: Written) -> None:
+        """Append a cell of the student's own."""
         cell: Cell = {"cell_type": written.kind, "metadata": {"tags": ["skip-execution"]} if written.skipped else {}}
         if written.kind == "markdown" and written.attachments:
             cell["attachments"] = written.attachments
@@ -45,20 +55,10 @@ class Rebuilt:
 
 
 def rebuild(matching: Matching) -> Rebuilt:
+    """Build the notebook slot by slot. The student's own cells follow the slot that they followed before."""
     rebuilt = Rebuilt()
-    owned: dict[int, list[Written]] = defaultdict(list)
-    extras: dict[int, list[Written]] = defaultdict(list)  # by the slot that they follow
-    previous = -1
-    for i, written in enumerate(matching.cells):
-        if i in matching.owner:
-            previous = matching.owner[i]
-            owned[previous].append(written)
-        elif written.text:
-            extras[previous].append(written)
-    unlabelled = [j for j, found in owned.items() if all(w.grade_id != grade_id(matching.slots[j].cell) for w in found)]
-    if labels := [grade_id(matching.slots[j].cell) for j in unlabelled if grade_id(matching.slots[j].cell)]:
-        rebuilt.repairs.append(f"Known by content or place, for lack of metadata: {', '.join(labels)}.")
-
+    owned, extras = _cells_by_slot(matching)
+    _note_missing_metadata(matching.slots, owned, rebuilt)
     stubs = {slot.text for slot in matching.slots if is_answer(slot.cell)}
     defined = {name for written in matching.cells if written.kind == "code" for name in written.names}
     for written in extras[-1]:
@@ -87,41 +87,88 @@ def rebuild(matching: Matching) -> Rebuilt:
     return rebuilt
 
 
+def _cells_by_slot(matching: Matching) -> tuple[dict[int, list[Written]], dict[int, list[Written]]]:
+    """Return the cells that each slot owns, and the extra cells that follow it. Those at the top follow slot -1."""
+    owned = defaultdict(list)
+    extras = defaultdict(list)
+    previous = -1
+    for i, written in enumerate(matching.cells):
+        if i in matching.owner:
+            previous = matching.owner[i]
+            owned[previous].append(written)
+        elif written.text:
+            extras[previous].append(written)
+    return owned, extras
+
+
+def _note_missing_metadata(slots: list[Slot], owned: dict[int, list[Written]], rebuilt: Rebuilt) -> None:
+    unlabelled = []
+    for j, cells in owned.items():
+        name = grade_id(slots[j].cell)
+        if name and all(written.grade_id != name for written in cells):
+            unlabelled.append(name)
+    if unlabelled:
+        rebuilt.repairs.append(f"Known by content or place, for lack of metadata: {', '.join(unlabelled)}.")
+
+
 def _place_pointer(slot: Slot, answer: str, rebuilt: Rebuilt) -> None:
-    """The stub would replace an answer that stands in another cell."""
+    """Leave out the stub of an answer that stands in another cell, since running it would replace that answer."""
     rebuilt.note(slot, "the answer stands in another cell")
     rebuilt.answers[grade_id(slot.cell)] = answer
     rest = additions(slot.released, beyond=answer, variables=True)
     rebuilt.add(slot.cell, f"# Answered in another cell.\n{rest}" if is_code(slot.cell) else answer)
 
 
-def _place_answer(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
-    touched = [written for written in found if not slot.is_untouched(written)]
-    if not found:
+def _place_answer(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
+    touched = [written for written in owned if not slot.is_untouched(written)]
+    if not owned:
         rebuilt.note(slot, "the cell was deleted, and no answer to it was found")
-    elif len(found) > 1:
-        rebuilt.note(slot, f"{len(found)} cells were joined, less any untouched or repeated")
-    if any(written.kind != slot.cell["cell_type"] for written in touched):
-        rebuilt.note(slot, f"the cell was turned back into {slot.cell['cell_type']}")
+    elif len(owned) > 1:
+        rebuilt.note(slot, f"{len(owned)} cells were joined, less any untouched or repeated")
+    if any(written.kind != slot.kind for written in touched):
+        rebuilt.note(slot, f"the cell was turned back into {slot.kind}")
     if not touched:
-        rebuilt.add(slot.cell, slot.released, found[0].position if found else None)
+        rebuilt.add(slot.cell, slot.released, _first_position(owned))
+    elif is_code(slot.cell):
+        _place_code(slot, touched, rebuilt, is_beside_stub=len(touched) < len(owned))
+    else:
+        _place_prose(slot, touched, rebuilt)
+
+
+def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_stub: bool) -> None:
+    versions = _whole_versions(_without_repeats(touched))
+    answer = "\n\n".join(written.source for written in versions)
+    rebuilt.answers[grade_id(slot.cell)] = answer
+    if is_beside_stub:
+        provided = additions(slot.released, beyond=answer, variables=True)  # what the stub holds beside the blank
+        if provided:
+            rebuilt.add_extra(Written("code", provided))
+    if is_scored(slot.cell):  # a person reads it, and must see all of it
+        rebuilt.add(slot.cell, answer, versions[-1].position)
         return
-    versions = [next(same) for _, same in itertools.groupby(touched, lambda written: written.source)]
-    versions = _whole_versions(versions) if is_code(slot.cell) else versions
-    answer = rebuilt.answers[grade_id(slot.cell)] = "\n\n".join(written.source for written in versions)
-    if is_code(slot.cell) and len(touched) < len(found) and (rest := additions(slot.released, answer, variables=True)):
-        rebuilt.add_extra(Written("code", rest))  # what the stub provides beside the blank
-    if is_code(slot.cell) and not is_scored(slot.cell):
-        # Versions run one after another, as they did for the student, and one may fail alone.
-        for written in versions[:-1]:
-            rebuilt.add_extra(dataclasses.replace(written, kind="code"))
-        answer = versions[-1].source
-    cell = rebuilt.add(slot.cell, answer, versions[-1].position)
-    if not is_code(cell) and (pictures := {k: v for w in touched for k, v in (w.attachments or {}).items()}):
+    # Versions run one after another, as they did for the student, and one may fail alone.
+    for written in versions[:-1]:
+        rebuilt.add_extra(dataclasses.replace(written, kind="code"))
+    rebuilt.add(slot.cell, versions[-1].source, versions[-1].position)
+
+
+def _place_prose(slot: Slot, touched: list[Written], rebuilt: Rebuilt) -> None:
+    parts = _without_repeats(touched)
+    answer = "\n\n".join(written.source for written in parts)
+    rebuilt.answers[grade_id(slot.cell)] = answer
+    cell = rebuilt.add(slot.cell, answer, parts[-1].position)
+    pictures = {title: picture for written in touched for title, picture in (written.attachments or {}).items()}
+    if pictures:
         cell["attachments"] = pictures
 
 
+def _without_repeats(cells: list[Written]) -> list[Written]:
+    """Drop each cell that only repeats the one before."""
+    return [next(same) for _, same in itertools.groupby(cells, lambda written: written.source)]
+
+
 def _whole_versions(parts: list[Written]) -> list[Written]:
+    """Join the halves of split cells, so that each of the cells returned is one attempt at the answer."""
     if any(written.kind == "code" for written in parts):
         # An old attempt that was turned into text to put it aside stays aside.
         parts = [written for written in parts if written.kind == "code" or is_indented(written.source)]
@@ -134,27 +181,34 @@ def _whole_versions(parts: list[Written]) -> list[Written]:
     return versions
 
 
-def _place_free(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
-    """A cell that the student may change."""
-    if not found and is_code(slot.cell):
+def _place_free(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
+    """Place a cell that the student may change."""
+    if not owned and is_code(slot.cell):
         rebuilt.note(slot, "the deleted cell was put back")
-    same_kind = [written for written in found if written.kind == slot.cell["cell_type"]]
-    rebuilt.add(
-        slot.cell, same_kind[0].source if same_kind else slot.cell["source"], found[0].position if found else None
-    )
-    for written in found:
-        if written.kind == "code" and written not in same_kind[:1] and written.text != slot.text:
+    chosen = next((written for written in owned if written.kind == slot.kind), None)
+    rebuilt.add(slot.cell, chosen.source if chosen else slot.cell["source"], _first_position(owned))
+    for written in owned:
+        if written is not chosen and written.kind == "code" and written.text != slot.text:
             rebuilt.add_extra(written)
 
 
-def _place_locked(slot: Slot, found: list[Written], rebuilt: Rebuilt) -> None:
-    edited = [written for written in found if written.text not in (slot.text, squeezed(slot.cell["source"]))]
-    if len(found) != 1 or edited or found[0].kind != slot.cell["cell_type"]:
-        rebuilt.note(
-            slot, f"the {'deleted' if not found else 'repeated' if found[1:] else 'edited'} locked cell was restored"
-        )
-    for written in edited if is_code(slot.cell) else ():
-        if code := additions(written.source, beyond=slot.cell["source"]):
-            rebuilt.note(slot, "imports and functions added to it were kept in a new cell")
-            rebuilt.add_extra(Written("code", code, found[0].position))
-    rebuilt.add(slot.cell, slot.cell["source"], found[0].position if found else None)
+def _place_locked(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
+    """Place the instructor's version of a locked cell, and keep what the student's work may need of theirs."""
+    edited = [written for written in owned if written.text not in (slot.text, squeezed(slot.cell["source"]))]
+    if not owned:
+        rebuilt.note(slot, "the deleted locked cell was restored")
+    elif len(owned) > 1:
+        rebuilt.note(slot, "the repeated locked cell was restored")
+    elif edited or owned[0].kind != slot.kind:
+        rebuilt.note(slot, "the edited locked cell was restored")
+    if is_code(slot.cell):
+        for written in edited:
+            added = additions(written.source, beyond=slot.cell["source"])
+            if added:
+                rebuilt.note(slot, "imports and functions added to it were kept in a new cell")
+                rebuilt.add_extra(Written("code", added, _first_position(owned)))
+    rebuilt.add(slot.cell, slot.cell["source"], _first_position(owned))
+
+
+def _first_position(cells: list[Written]) -> int | None:
+    return cells[0].position if cells else None
