@@ -5,6 +5,7 @@ import pytest
 from tests import notebooks as nb
 from tests.courses import SAMPLE_VARIANCE
 from tests.files import replace
+from tests.rounds.sampling import sampled
 
 CHECKS, MISTAKES, SOURCE = "reference/hw/checks.py", "reference/hw/mistakes.py", "source/hw/hw.ipynb"
 SLIPS = {
@@ -57,7 +58,9 @@ SLIPS = {
 }
 
 
-@pytest.mark.parametrize("slip", SLIPS)
+@pytest.mark.parametrize(
+    "slip", sampled(SLIPS, "points do not add up", "syntax error", "mistake not named", "solution shown")
+)
 def test_a_slip_is_named_and_nothing_is_released(course, slip):
     path, old, new, said = SLIPS[slip]
     replace(course.root / path, old, new)
@@ -82,6 +85,14 @@ def test_plain_pytest_runs_the_checks_on_the_solution_or_any_notebook(course, tm
     nb.write(path := tmp_path / "theirs.ipynb", course.solved(variance=SAMPLE_VARIANCE))
     printed = course.execute("pytest", CHECKS, f"--notebook={path}", expect=1).stdout
     assert "You divide by n - 1" in printed and "1 failed, 2 passed" in printed
+
+
+def test_plain_pytest_confines_a_notebook_unless_told_not_to(course, tmp_path):
+    (tmp_path / "letter").write_text("b")
+    nb.write(path := tmp_path / "theirs.ipynb", course.solved(shift=f"shift = open('{tmp_path}/letter').read()"))
+    command = ("pytest", "reference/hw", "--strict-markers", "-k", "shift", "--notebook", path)
+    assert "shift is not defined" in course.execute(*command, expect=1).stdout
+    assert "1 passed" in course.execute(*command, "--no-sandbox").stdout
 
 
 def test_new_overwrites_nothing(course):

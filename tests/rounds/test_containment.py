@@ -12,6 +12,7 @@ from autograder.kernel.notebook import Run
 from autograder.kernel.scratch import Scratch
 from tests import notebooks as nb
 from tests.conftest import Engine
+from tests.rounds.sampling import sampled
 
 RUNAWAYS = {
     "endless loop": "while True: pass",
@@ -37,17 +38,29 @@ RUNAWAYS = {
     "syntax error": "return return",
 }
 
+# One for each limit, and one for each way in which a kernel is lost or kept.
+TYPICAL = (
+    "endless loop",
+    "loop inside C",
+    "sleep",
+    "memory, kept",
+    "flood of text",
+    "flood of files",
+    "flood of threads",
+    "os._exit",
+)
+
 
 def inside(name, code):
     return f"def {name}(values):\n" + "\n".join(f"    {line}" for line in code.splitlines())
 
 
-@pytest.mark.parametrize("name", RUNAWAYS)
+@pytest.mark.parametrize("name", sampled(RUNAWAYS, *TYPICAL))
 def test_a_runaway_function_costs_its_own_question(template, engine, name):
     assert engine.scores(template.solved(variance=inside("variance", RUNAWAYS[name]))) == [3, 0, 2, None]
 
 
-@pytest.mark.parametrize("name", RUNAWAYS)
+@pytest.mark.parametrize("name", sampled(RUNAWAYS, *TYPICAL))
 def test_a_runaway_cell_costs_nothing_else(template, engine, name):
     book = template.solved()
     book["cells"].insert(nb.place(book, "variance"), nb.cell(RUNAWAYS[name]))

@@ -8,15 +8,19 @@ import sys
 
 import numpy as np
 import pytest
+from jupyter_client.manager import run_kernel
 
 from autograder.course.course import Course as OpenCourse
+from autograder.model.cells import is_code
 from autograder.release.release import generate
 from autograder.scoring.session import import_paths
 from autograder.scoring.worker import Worker
 from tests import corpus
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
+from tests.rounds.sampling import sampled
 
+NOTEBOOKS = [*corpus.ASSIGNMENTS, "lesson"]
 CASES = [case for name in corpus.ASSIGNMENTS for case in corpus.cases(name)]
 # To keep the tests quick, only every sixth unseen answer. `python -m benchmarks.marking corpus` judges them all.
 JUDGED = [
@@ -43,7 +47,7 @@ def reference():
         yield importlib.import_module
 
 
-@pytest.mark.parametrize("case", JUDGED, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", sampled(JUDGED, *JUDGED[::4]), ids=lambda case: case.name)
 def test_corpus(judge, case):
     lost = corpus.losses(judge(case.assignment, case.answers))
     assert list(lost) == ([case.wrong] if case.wrong else [])
@@ -100,7 +104,7 @@ JUNK = [
 
 
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
-@pytest.mark.parametrize("turn", range(len(JUNK)))
+@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 0, 4, 8, 13))
 def test_no_answer_however_odd_breaks_a_check(judge, name, turn):
     stubs = [
         cell
@@ -170,7 +174,7 @@ def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
         assert 0.33 < 2 / curvatures[-1] < 0.85
 
 
-@pytest.mark.parametrize("name", [*corpus.ASSIGNMENTS, "lesson"])
+@pytest.mark.parametrize("name", sampled(NOTEBOOKS, "beyond_convex"))
 def test_the_committed_release_is_verified_and_current(tmp_path, name):
     course = Course.shipped(tmp_path, name)
     committed = {path.name: path.read_bytes() for path in (tmp_path / "release" / name).iterdir()}
@@ -179,18 +183,23 @@ def test_the_committed_release_is_verified_and_current(tmp_path, name):
         assert generate(OpenCourse.open(), name) == committed
 
 
-@pytest.mark.parametrize("name", [*corpus.ASSIGNMENTS, "lesson"])
+@pytest.mark.parametrize("name", sampled(NOTEBOOKS, "lesson"))
 def test_the_solved_notebook_runs_cleanly_in_a_stock_kernel(tmp_path, name):
+    """The client is the blocking one, and not nbclient's.
+
+    nbclient answers an Output widget by sending on the shell socket while it awaits the cell's reply there. A reply
+    that arrives just before that send loses its wake-up, and nbclient then sleeps until its time-out.
+    """
     course = Course.shipped(tmp_path, name)
-    nb.write(path := tmp_path / "release" / name / "solved.ipynb", course.solved())
-    command = ("jupyter", "execute", "--inplace", "--timeout=30", path)
-    # Now and then stock's client and kernel both fall idle, each waiting for the other. That gets a second try.
-    done = course.execute(*command, expect=None)
-    if "CellTimeoutError" in done.stderr:
-        done = course.execute(*command)
-    assert done.returncode == 0, done.stderr
-    outputs = [output for cell in nb.read(path)["cells"] for output in cell.get("outputs", ())]
-    assert not [output for output in outputs if output.get("name") == "stderr"]
+    messages = []
+    with run_kernel(cwd=tmp_path / "release" / name, env=course.environment()) as client:
+        for cell in filter(is_code, course.solved()["cells"]):
+            reply = client.execute_interactive(
+                cell["source"], allow_stdin=False, output_hook=messages.append, timeout=300
+            )
+            assert reply["content"]["status"] == "ok", reply["content"]
+    outputs = [message["content"] for message in messages]
+    assert not [output for output in outputs if output.get("name") == "stderr" or "ename" in output]
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 6
 
 

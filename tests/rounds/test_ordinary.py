@@ -10,7 +10,7 @@ from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.courses import Course
 from tests.files import zipped
-from tests.rounds.test_repair import insert
+from tests.unit.scoring.repair.damage import insert
 
 PRINTS_HI = """import contextlib, io
 with contextlib.redirect_stdout(io.StringIO()) as said, contextlib.redirect_stderr(io.StringIO()):

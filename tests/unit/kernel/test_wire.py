@@ -1,4 +1,4 @@
-"""The call channel's format, and the comparison of what comes through it."""
+"""The call channel's format."""
 
 import json
 
@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.check import ANYTHING, AnyOf, Failure, Option, choice, same
+from autograder.check import ANYTHING, same
 from autograder.check.compare import describe
 from autograder.kernel import wire
-from autograder.model.result import clamped
 
 LEAVES = st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.floats(allow_nan=False) | st.text(max_size=5)
 DATA = st.recursive(
@@ -43,9 +42,22 @@ def test_arrays_cross_unchanged(array):
     np.testing.assert_array_equal(crossed, array.T)
 
 
-@settings(max_examples=1500)
-@given(FORGED.map(lambda value: json.dumps(value).encode()) | st.binary(max_size=30))
+FORGED_BYTES = FORGED.map(lambda value: json.dumps(value).encode()) | st.binary(max_size=30)
+
+
+@given(FORGED_BYTES)
 def test_forged_bytes_give_data_that_the_checks_can_handle_or_garbage(data):
+    assert_harmless(data)
+
+
+@pytest.mark.long
+@settings(max_examples=1500)
+@given(FORGED_BYTES)
+def test_many_more_forged_bytes(data):
+    assert_harmless(data)
+
+
+def assert_harmless(data):
     try:
         value = wire.decode(data)
     except wire.Garbage:
@@ -71,51 +83,25 @@ def test_bombs_are_garbage(data):
         wire.decode(data)
 
 
-def test_containers_do_not_matter_and_shapes_do():
-    row = np.array([1.0, 2.0])
-    assert all(same(each, row) for each in ([1, 2], (1, 2), row[:, None], row[None], [[1], [2]], [np.ones(1), 2]))
-    assert not any(same(each, np.ones(2)) for each in (1.0, np.ones((2, 2)), [True, True], "11", [1, None], np.ones(3)))
-    assert not same(float("nan"), float("nan"))
-    assert same((3, None), (AnyOf(2, 3), ANYTHING))
+def test_a_value_of_another_type_arrives_as_something_that_equals_nothing():
+    crossed = wire.decode(wire.encode(object()))
+    assert repr(crossed) == "<object>"
+    assert crossed != wire.decode(wire.encode(object()))
 
 
-@given(st.floats(), st.floats(0, 100))
-def test_a_score_is_always_between_nothing_and_the_points(score, points):
-    assert 0 <= clamped(score, points) <= points
+def test_a_generator_arrives_as_one_that_depends_on_its_state():
+    first, again, other = (wire.decode(wire.encode(np.random.default_rng(seed))).random() for seed in (1, 1, 2))
+    assert first == again != other
 
 
-def credit(answer):
-    try:
-        choice(answer, right="bd", neutral="f", wrong={letter: Option(letter, "No.") for letter in "ace"})
-    except Failure as failure:
-        return failure.credit
-    return 1
+def test_a_list_that_holds_itself_is_refused():
+    endless = []
+    endless.append(endless)
+    with pytest.raises(wire.Garbage):
+        wire.encode(endless)
 
 
-@pytest.mark.parametrize(
-    ("answer", "share"),
-    [
-        ("b, d", 1),
-        ("DB", 1),
-        ("b and d", 1),
-        (["d", "B)"], 1),
-        ("b) and d)", 1),
-        ("bdf", 1),
-        ("b", 0.5),
-        ("bf", 0.5),
-        ("abd", 0.5),
-        ("ab", 0),
-        ("abcdef", 0),
-        ("?", 0),
-        (None, 0),
-        (3, 0),
-        ("bz", 0),
-    ],
-)
-def test_choices(answer, share):
-    assert credit(answer) == share
-
-
-@given(st.sets(st.sampled_from("abcdef")), st.sampled_from("ace"))
-def test_a_wrong_tick_never_helps(chosen, wrong):
-    assert credit(sorted(chosen | {wrong})) <= credit(sorted(chosen))
+def test_identity_tells_data_by_value_and_functions_by_object():
+    assert wire.identity((np.ones(2), abs)) == wire.identity((np.ones(2), abs))
+    assert wire.identity((np.ones(2), abs)) != wire.identity((np.ones(2), len))
+    assert wire.identity((np.ones(2), abs)) != wire.identity((np.zeros(2), abs))

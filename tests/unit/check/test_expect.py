@@ -1,0 +1,90 @@
+"""`expect`, with the named mistakes and the general symptoms that it reports."""
+
+import numpy as np
+import pytest
+
+from autograder.check import Failure, Mistakes, expect, naming, require
+from tests.unit.scoring.no_kernel import student_of
+
+PROBES = [(np.array([[1.0, 2], [3, 5], [4, 9]]), 2.0), (np.array([[2.0, 7], [1, 3]]), 0.5)]
+
+
+def right(X, scale):
+    return scale * X.mean(axis=0)
+
+
+def function(body):
+    return student_of(f"def f(X, scale): {body}").f
+
+
+def failure_of(body, mistakes=None):
+    with pytest.raises(Failure) as caught:
+        expect(function(body), like=right, on=PROBES, mistakes=mistakes)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("body", "symptom", "words"),
+    [
+        ("pass", "no-return", "The result is None"),
+        ("return str(scale * X)", "wrong-type", "should be a number"),
+        ("return scale * X.mean()", "wrong-shape", "should have shape (2,)"),
+        ("return scale * X.mean(0) * [1, np.inf]", "not-finite", "infinity or NaN"),
+        ("return -scale * X.mean(0)", "wrong-sign", "the wrong sign"),
+        ("return scale * X.mean(0) / 2", "constant-factor", "always 1/2 times"),
+        ("return 2 * X.mean(0)", "ignores-argument", "when `scale` does"),
+        ("return scale * X.sum(0) / 3", "one-size-only", "with 3 rows"),
+        ("X += 1; return scale * X.mean(0)", "changes-input", "changed `X`"),
+    ],
+)
+def test_symptoms(body, symptom, words):
+    failure = failure_of(body)
+    assert failure.mistakes == (symptom,)
+    assert words in failure.message
+
+
+def test_with_no_symptom_the_call_is_shown_and_the_expected_value_is_not():
+    assert failure_of("return scale * X.mean(0) + [0, 1]").message == (
+        "f(X: shape (3, 2), scale: 2) returned [5.333, 11.67]. The result is not right; it first goes wrong at index 1."
+    )
+
+
+def test_a_check_with_no_probes_is_the_authors_error():
+    with pytest.raises(ValueError, match="could not fail"):
+        expect(function("pass"), like=right, on=[])
+
+
+@pytest.fixture
+def mistakes():
+    known = Mistakes("f", on=PROBES)
+    known.add("sum+unscaled", "You add up.", lambda X, scale: X.sum(axis=0), credit=0.25)
+    return known
+
+
+def test_a_mistake_that_matches_every_probe_is_named(mistakes):
+    failure = failure_of("return X.sum(0)", mistakes)
+    assert (failure.message, failure.mistakes, failure.credit) == ("You add up.", ("sum", "unscaled"), 0.25)
+
+
+def test_a_mistake_that_matches_only_some_probes_is_not(mistakes):
+    assert not failure_of("return X[:2].sum(0)", mistakes).named
+
+
+def test_of_two_mistakes_that_match_neither_is_named(mistakes):
+    mistakes.add("other", "Or this.", lambda X, scale: np.ones(len(X)) @ X)
+    assert not failure_of("return X.sum(0)", mistakes).named
+
+
+def test_a_sign_speaks_only_where_no_result_matches(mistakes):
+    mistakes.add("random", "It is random.", right, sign=lambda function: True)
+    assert failure_of("return X.sum(0)", mistakes).message == "You add up."
+    assert failure_of("return X.max(0)", mistakes).message == "It is random."
+
+
+def test_naming_replaces_a_failure_of_the_authors_own(mistakes):
+    with pytest.raises(Failure, match="You add up"), naming(function("return X.sum(0)"), mistakes):
+        require(False, "Something is wrong.")
+
+
+def test_a_mistake_knows_where_it_was_added(mistakes):
+    assert mistakes.known[0].place.startswith(f"{__file__}:")

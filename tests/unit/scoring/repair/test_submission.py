@@ -1,0 +1,149 @@
+"""The notebook is found among the files handed in; what cannot be read gets a cause."""
+
+import dataclasses
+import json
+
+import nbformat
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from autograder.model.assignment import notebook_bytes
+from autograder.model.errors import Unreadable
+from autograder.model.limits import Limits
+from autograder.scoring.repair.submission import NotThisAssignment, Repairer
+from tests import notebooks as nb
+from tests.files import zipped
+from tests.unit.scoring.repair.homework import ANSWERS, ASSIGNMENT, MASTER, blank, solved
+
+FOREIGN = nb.notebook(
+    [nb.text("# Sorting"), nb.answer("q1", "def sort(v):\n    return v"), nb.asserts("t1", "sort([])")]
+)
+BOOKS = {"solved": solved(), "blank": blank(), "other": solved(shift='shift = "a"'), "foreign": FOREIGN}
+PARTS = {name: json.dumps(book, indent=1).encode() for name, book in BOOKS.items()}
+
+FOUND = {
+    "BOM": lambda p: {"hw.ipynb": b"\xef\xbb\xbf" + p["solved"]},
+    "UTF-16": lambda p: {"hw.ipynb": p["solved"].decode().encode("utf-16")},
+    "any name": lambda p: {"My HW (1).IPYNB": p["solved"]},
+    "saved as text": lambda p: {"hw.ipynb.txt": p["solved"]},
+    "beside an untouched copy": lambda p: {"hw.ipynb": p["blank"], "hw-Copy1.ipynb": p["solved"]},
+    "beside another assignment": lambda p: {"a.ipynb": p["foreign"], "b.ipynb": p["solved"]},
+    "twice the same": lambda p: {"a.ipynb": p["solved"], "b.ipynb": p["solved"]},
+    "the right name wins": lambda p: {"hw.ipynb": p["solved"], "old.ipynb": p["other"]},
+    "subfolder": lambda p: {"week 1/hw/hw.ipynb": p["solved"]},
+    "zip beside a blank": lambda p: {
+        "hw.ipynb": p["blank"],
+        "w.zip": zipped({"x/hw.ipynb": p["solved"], "__MACOSX/x/._hw.ipynb": "?"}),
+    },
+    "zip in a zip": lambda p: {"a.zip": zipped({"b.zip": zipped({"../../hw.ipynb": p["solved"]})})},
+}
+REFUSED = {
+    "is empty": lambda p: {"hw.ipynb": b""},
+    "truncated": lambda p: {"hw.ipynb": p["solved"][:900], "copy.ipynb": p["blank"]},
+    "a PDF": lambda p: {"hw.ipynb": b"%PDF-1.7 ..."},
+    "only hw.pdf": lambda p: {"hw.pdf": b"%PDF-1.7 ...", "timestamp.txt": b""},
+    "No notebook": lambda p: {},
+    "another assignment": lambda p: {"hw.ipynb": p["foreign"]},
+    "different solved copies": lambda p: {"a.ipynb": p["solved"], "b.ipynb": p["other"]},
+    "no cells": lambda p: {"hw.ipynb": b'{"cells": []}'},
+    "damaged": lambda p: {"hw.ipynb": b'{"cells":' + b"[" * 100_000},
+    "damaged zip": lambda p: {"hw.zip": b"PK\x03\x04 and no more"},
+    "larger than 1 MB": lambda p: {"a.zip": zipped({"zeros": bytes(2 << 20)})},
+    "nested more than 3": lambda p: {"a.zip": zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({})})})})},
+}
+
+
+def repair(submitted, **changes):
+    return Repairer(dataclasses.replace(ASSIGNMENT, limits=Limits(submission_mb=1), **changes)).repair(submitted)
+
+
+@pytest.mark.parametrize("name", FOUND)
+def test_the_notebook_is_found(name):
+    repaired = repair(FOUND[name](PARTS))
+    assert repaired.notebooks["hw"].answers == ANSWERS
+    assert repaired.repairs
+
+
+@pytest.mark.parametrize("cause", REFUSED)
+def test_the_unreadable_gets_a_cause(cause):
+    with pytest.raises(Unreadable, match=cause) as caught:
+        repair(REFUSED[cause](PARTS))
+    is_not_this_assignment = cause in ("only hw.pdf", "No notebook", "another assignment")
+    assert isinstance(caught.value, NotThisAssignment) == is_not_this_assignment
+
+
+def test_a_damaged_notebook_beside_a_foreign_one_may_be_this_assignment():
+    with pytest.raises(Unreadable) as caught:
+        repair({"a.ipynb": PARTS["foreign"], "b.ipynb": PARTS["solved"][:900]})
+    assert not isinstance(caught.value, NotThisAssignment)
+
+
+def test_the_copy_that_holds_all_the_answers_wins_over_the_right_name():
+    begun = solved(variance=nb.find(blank(), "variance")["source"])
+    repaired = repair({"hw.ipynb": json.dumps(begun).encode(), "final.ipynb": PARTS["solved"]})
+    assert repaired.repairs == ["final.ipynb was graded as hw.ipynb.", "Left aside: hw.ipynb."]
+
+
+def test_a_second_notebook_that_is_missing_is_noted():
+    cells = FOREIGN["cells"]
+    texts = [cell["source"] for cell in cells]
+    second = dataclasses.replace(MASTER, name="two", cells=cells, released=texts, solved=texts)
+    repaired = repair({"hw.ipynb": PARTS["solved"]}, masters=[MASTER, second])
+    assert list(repaired.notebooks) == ["hw"]
+    assert repaired.repairs == ["two.ipynb was not handed in, and earns nothing."]
+
+
+def test_handed_out_files_are_put_back_unless_they_are_editable():
+    theirs = {"x/hw.ipynb": PARTS["solved"], "x/lab.py": b"theirs", "x/edit.py": b"theirs", "x/data": b"", "out": b""}
+    ours = {"lab.py": b"ours", "edit.py": b"ours", "data/a.csv": b"ours"}
+    files = repair(theirs, files=ours, editable=frozenset({"edit.py"})).files
+    assert files == {"hw.ipynb": PARTS["solved"], "lab.py": b"ours", "edit.py": b"theirs", "data/a.csv": b"ours"}
+
+
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(), max_size=8),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["nbgrader", "grade_id", "tags", "a"]), inner)
+    ),
+    max_leaves=6,
+)
+EDITS = st.tuples(
+    st.integers(0, 99), st.sampled_from(["source", "metadata", "cell_type", "id", "attachments", "", "copy"]), VALUES
+)
+
+
+FUZZED = {"edits": st.lists(EDITS, max_size=6), "cut": st.none() | st.integers(0, 4000)}
+
+
+@settings(max_examples=40)
+@given(**FUZZED)
+def test_fuzzed_notebooks_are_rebuilt_or_refused(edits, cut):
+    assert_rebuilt_or_refused(edits, cut)
+
+
+@pytest.mark.long
+@settings(max_examples=300)
+@given(**FUZZED)
+def test_many_more_fuzzed_notebooks(edits, cut):
+    assert_rebuilt_or_refused(edits, cut)
+
+
+def assert_rebuilt_or_refused(edits, cut):
+    book = solved()
+    cells = book["cells"]
+    for position, field, value in edits:
+        position %= len(cells)
+        if field == "copy":
+            cells.append(cells[position])
+        elif field and isinstance(cells[position], dict):
+            cells[position] = cells[position] | {field: value}
+        else:
+            cells[position] = value
+    try:
+        rebuilt = repair({"hw.ipynb": json.dumps(book).encode()[:cut]}).notebooks["hw"]
+    except Unreadable as error:
+        assert "hw.ipynb" in str(error)
+    else:
+        assert [*filter(None, map(nb.name_of, rebuilt.cells))] == [*filter(None, map(nb.name_of, MASTER.cells))]
+        nbformat.validate(json.loads(notebook_bytes(MASTER, rebuilt.cells)))
