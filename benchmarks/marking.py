@@ -31,21 +31,34 @@ def run_corpus():
     heading("Answers", "valid accepted", "wrong caught", "charged once", "given a name", "rightly named")
     for name in corpus.ASSIGNMENTS:
         for part in corpus.parts(name):
-            cases, count = corpus.cases(name, part), Counter()
+            cases = corpus.cases(name, part)
+            count = Counter()
             for case, lost in zip(cases, judged(corpus.shipped(name), [case.answers for case in cases]), strict=True):
-                names = lost[case.wrong].mistakes if case.wrong in lost else []
-                facts = {"valid": not case.wrong, "accepted": not case.wrong and not lost, "wrong": case.wrong}
-                facts |= {"caught": case.wrong in lost, "once": list(lost) == [case.wrong], "named": names}
-                count.update(fact for fact, holds in (facts | {"rightly": case.named in names}).items() if holds)
-                if (
-                    not (facts["accepted"] or facts["once"])
-                    or case.named not in (*names, "")
-                    or "--verbose" in sys.argv
-                ):
+                facts = facts_of(case, lost)
+                count.update(facts)
+                is_misjudged = facts.isdisjoint({"accepted", "once"}) or (case.named and "rightly" not in facts)
+                if is_misjudged or "--verbose" in sys.argv:
                     report(f"{case.name} [{case.wrong or 'valid'}]", lost)
-            wrong = [f"{count[fact]} of {count['wrong']}" for fact in ("caught", "once", "named", "rightly")]
-            wrong[-1] = wrong[-1] if part == "catalogue" else "not labelled"
-            row(f"`{name}`, {part}", f"{count['accepted']} of {count['valid']}", *wrong)
+            shares = [f"{count[fact]} of {count['wrong']}" for fact in ("caught", "once", "named", "rightly")]
+            if part != "catalogue":
+                shares[-1] = "not labelled"
+            row(f"`{name}`, {part}", f"{count['accepted']} of {count['valid']}", *shares)
+
+
+def facts_of(case, lost):
+    """Return the columns of the table for which this answer counts."""
+    if not case.wrong:
+        return {"valid"} if lost else {"valid", "accepted"}
+    if case.wrong not in lost:
+        return {"wrong"}
+    facts = {"wrong", "caught"}
+    if len(lost) == 1:
+        facts.add("once")
+    if lost[case.wrong].mistakes:
+        facts.add("named")
+    if case.named in lost[case.wrong].mistakes:
+        facts.add("rightly")
+    return facts
 
 
 def run_mutants():

@@ -64,13 +64,16 @@ def mutants(answers):
         if function.startswith("plot"):
             continue
 
-        def nodes(tree, function=function):
-            return [node for top in tree.body if getattr(top, "name", "") == function for node in ast.walk(top)]
-
-        for i, node in enumerate(nodes(ast.parse(source))):
+        for i, node in enumerate(_nodes_of(function, ast.parse(source))):
             for k, _ in enumerate(_variants(node)):
-                old = nodes(tree := ast.parse(source))[i]
-                yield function, ast.unparse(_Swap(old, list(_variants(old))[k]).visit(tree))
+                tree = ast.parse(source)  # a new one, since the swap changes it
+                old = _nodes_of(function, tree)[i]
+                new = list(_variants(old))[k]
+                yield function, ast.unparse(_Swap(old, new).visit(tree))
+
+
+def _nodes_of(function, tree):
+    return [node for top in tree.body if getattr(top, "name", "") == function for node in ast.walk(top)]
 
 
 def _arguments(function, generator):
@@ -99,7 +102,13 @@ def _arguments(function, generator):
         "best_of_restarts": ["f", "gradient", X[:count], "steps"], "numerical_gradient": ["f", "theta", rate],
         "gradient_is_right": ["f", "gradient", "theta"], "chain_gradient": [bend, rate * 5],
     }  # fmt: skip
-    return [value for part in others[function] for value in (kinds[part] if isinstance(part, str) else (part,))]
+    arguments = []
+    for part in others[function]:
+        if isinstance(part, str):
+            arguments += kinds[part]
+        else:
+            arguments.append(part)
+    return arguments
 
 
 def is_equivalent(assignment, base, function, source):
@@ -108,13 +117,15 @@ def is_equivalent(assignment, base, function, source):
     sys.modules.pop("lab", None)
     versions = []
     for answers in (base, base | {function: source}):
-        exec("\n".join(answers.values()), namespace := {"np": np, "lab": importlib.import_module("lab")})
+        namespace = {"np": np, "lab": importlib.import_module("lab")}
+        exec("\n".join(answers.values()), namespace)
         versions.append(namespace[function])
     with warnings.catch_warnings(action="ignore"):
         for seed in range(200):
             results = []
             for version in versions:
-                random.seed(0), np.random.seed(0)
+                random.seed(0)
+                np.random.seed(0)
                 try:
                     results.append(version(*_arguments(function, np.random.default_rng(seed))))
                 except Exception:

@@ -117,7 +117,9 @@ GRADIENTS = {
     "extra-factor-2": lambda *given: 2 * solution.logistic_gradient(*given),
     "wrong-sign": lambda *given: -solution.logistic_gradient(*given),
     "sigmoid-sign": lambda X, y, theta: solution.logistic_gradient(X, y, -theta),
-    "sigmoid-slope": lambda X, y, theta: ((s := sigmoid(X @ theta)) - y) * s * (1 - s) @ X / len(y),
+    "sigmoid-slope": lambda X, y, theta: (
+        (sigmoid(X @ theta) - y) * sigmoid(X @ theta) * (1 - sigmoid(X @ theta)) @ X / len(y)
+    ),
 }
 
 

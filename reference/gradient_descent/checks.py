@@ -172,7 +172,7 @@ def test_diverges(student):
 @points(4, cell="check_descend_until_converged")
 def test_stops_in_time(student):
     """It stops after the first step in which every parameter moves less than the tolerance."""
-    probes = [*p.SETTLING, p.SETTLED, p.TURNING]
+    probes = [*p.SETTLING, p.SETTLED, p.TURNING, p.LAST_IS_SLOWEST]
     expect(student.descend_until_converged, like=outcomes.stopping, on=probes, mistakes=loop_mistakes.STOPPING)
 
 

@@ -57,7 +57,8 @@ def test_fit_labels(student):
     """Both axes are labelled, and a legend tells the lines apart."""
     plot = student.plot_fit.draw(*POINTS, *LINES)
     plot.require_labels()
-    if all(lines := [plot.shows_line(*line) for line in LINES]):  # a wrong line is charged above
+    lines = [plot.shows_line(*line) for line in LINES]
+    if all(lines):  # a wrong line is charged above
         ours, exact = (" ".join(line.names).lower() for line in lines)
         require(ours and exact and ours != exact, "There is no legend that tells the two lines apart.", "no-legend")
         sounds_exact = [bool(re.search("exact|normal|closed|analytic", name)) for name in (ours, exact)]
@@ -69,7 +70,8 @@ def test_fit_labels(student):
 def rate_curves(plot):
     """The curve of each rate, and whether the student took the logarithms themselves."""
     for log in (np.log10, np.log):
-        if all(curves := [plot.shows(log(costs)) for costs in HISTORIES.values()]):
+        curves = [plot.shows(log(costs)) for costs in HISTORIES.values()]
+        if all(curves):
             return curves, True
     return [plot.shows(costs) for costs in HISTORIES.values()], False
 
@@ -86,9 +88,7 @@ def test_rates(student):
 
 
 def rates_in(names):
-    return {
-        float(found) for name in names for found in re.findall(r"\d*\.?\d+(?:e[-+]?\d\d?)?", name.replace(",", "."))
-    }
+    return {float(rate) for name in names for rate in re.findall(r"\d*\.?\d+(?:e[-+]?\d\d?)?", name.replace(",", "."))}
 
 
 @points(1, cell="check_plot_rates")

@@ -41,10 +41,17 @@ def _foreseen(X, y, start, rate):
 @functools.lru_cache(2)
 def sweep(student_id, code):
     """For each rate, its verdict and its steps."""
-    run, problem, table = _foreseen if code is solution else functools.partial(_run, code), my_problem(student_id), {}
+    run = _foreseen if code is solution else functools.partial(_run, code)
+    problem = my_problem(student_id)
+    table = {}
     for rate in RATES:
         diverges, steps = run(*problem, rate)
-        table[rate] = "diverges" if diverges else "crawls" if steps > 1000 else "converges", steps
+        if diverges:
+            table[rate] = "diverges", steps
+        elif steps > 1000:
+            table[rate] = "crawls", steps
+        else:
+            table[rate] = "converges", steps
     return table
 
 

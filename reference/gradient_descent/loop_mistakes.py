@@ -30,11 +30,13 @@ def add_common(catalogue, loop, has_history=True, without=()):
         if name not in ("one-number", *without):
             text = HINTS["ascent"] if name == "wrong-sign" else hint(name)
             catalogue.add(name, text, partial(loop, gradient=gradient), credit=0.4)
-            if (other := CONVENTIONS.get(name, name)) in costs:
+            other = CONVENTIONS.get(name, name)
+            if other in costs:
                 both = "+".join(dict.fromkeys([name, other]))
                 add(catalogue, both, 0.3, partial(loop, gradient=gradient, cost=costs[other]))
-    for name, _, cost in COSTS if has_history else ():
-        catalogue.add(name, f"In the history: {hint(name)}", partial(loop, cost=cost), credit=0.5)
+    if has_history:
+        for name, _, cost in COSTS:
+            catalogue.add(name, f"In the history: {hint(name)}", partial(loop, cost=cost), credit=0.5)
     add(catalogue, "start-ignored", 0.5, lambda X, y, theta, *rest: loop(X, y, 0 * theta, *rest))
     add(catalogue, "wrong-order", 0.6, lambda *arguments: swapped(loop(*arguments)))
 

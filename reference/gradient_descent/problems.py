@@ -1,22 +1,34 @@
-"""The arguments that the checks use. None is the notebook's data."""
+"""The arguments that the checks use. None is the notebook's data. Each random one is drawn from its own name."""
 
 import numpy as np
 from lab import with_ones
 from solution import normal_equation
+from streams import stream
 
-_generator = np.random.RandomState(2718)
 
-
-def problem(m, n, noise=1.0):
-    """X, y and a start, with errors of both signs, above and below 1."""
-    X = with_ones(_generator.normal(0.3, 1, (m, n - 1)))
-    return X, X @ _generator.uniform(-3, 3, n) + noise * _generator.randn(m), _generator.uniform(-2, 2, n)
+def problem(name, m, n, noise=1.0):
+    """Make X, y and a start, with m rows and n parameters, and with errors of both signs, above and below 1."""
+    random = stream(name)
+    X = with_ones(random.normal(0.3, 1, (m, n - 1)))
+    y = X @ random.uniform(-3, 3, n) + noise * random.randn(m)
+    return X, y, random.uniform(-2, 2, n)
 
 
 def alike(m, n):
-    """Equal rows: every order of them gives the same descent."""
-    X, y, theta = problem(1, n)
+    """Make a problem of equal rows, so that every order of them gives the same descent."""
+    X, y, theta = problem(f"{m} equal rows of {n}", 1, n)
     return np.tile(X, (m, 1)), np.tile(y + 3, m), theta
+
+
+def uneven_table(m, n):
+    """Make features whose columns differ much in scale."""
+    return stream(f"table of {m} by {n}").normal(50, 9, (m, n)) * np.geomspace(0.1, 80, n)
+
+
+def newcomers(m, n):
+    """Make the arguments of predict: m new rows, and the means, spreads and theta of a fit to n features."""
+    random = stream(f"{m} newcomers with {n} features")
+    return random.normal(5, 3, (m, n)), random.normal(4, 1, n), random.uniform(0.5, 3, n), random.randn(n + 1)
 
 
 def tagged(m):
@@ -33,15 +45,21 @@ def rng():
 
 
 TINY_RATE = 1e-9
-SMALL, WIDE, LINE, LONG, ONE_ROW = problem(7, 3), problem(13, 5), problem(100, 2), problem(130, 4), problem(1, 3)
-EXACT = problem(12, 3, noise=0)
+SMALL = problem("small", 7, 3)
+WIDE = problem("wide", 13, 5)
+LINE = problem("line", 100, 2)
+LONG = problem("long", 130, 4)
+ONE_ROW = problem("one row", 1, 3)
+EXACT = problem("exact", 12, 3, noise=0)
 NEAR = (*SMALL[:2], normal_equation(*SMALL[:2]) + 0.01)
 LARGE = (WIDE[0], 1000 * WIDE[1], -300 * WIDE[2])
 POINTS = [SMALL, WIDE, LINE, LONG, NEAR, LARGE]
 
 # Data on which a shortcut or a safeguard shows: many rows, repeated rows, zeros, a square table, an almost zero
 # gradient, and arguments that differ from those of the call before in one place only.
-TALL, SQUARE, OTHER = problem(1500, 3), problem(4, 4), problem(7, 3)
+TALL = problem("tall", 1500, 3)
+SQUARE = problem("square", 4, 4)
+OTHER = problem("other", 7, 3)
 COUNTS = (
     with_ones([[0, 2], [1, 0], [1, 0], [0, 5], [1, 3], [0, 2]]),
     np.array([0.0, 3, 3, 0, -2, 1]),
@@ -75,7 +93,10 @@ SETTLING = [(*WIDE, 0.04, 0.02, 150), (*ABOVE, 0.02, 0.02, 150), (*BELOW, 0.03, 
 SETTLING += [(*EXACT, 0.06, 0.01, 150), (*ABOVE, 0.01, 0.09, 150)]
 SETTLED = (*NEAR, 0.05, 0.5, 40)
 CAPPED = [(*WIDE, 0.04, 0.02, 3), (*LINE, 0.05, 0.001, 8)]
-NEVER_SETTLED = (*SMALL[:2], NEAR[2], 0.6 * stability_limit(SMALL[0]), 0.0, 45)
+# The tolerance is 0. Each move is 0.6 times the one before, and the last are below 1e-8 but not yet 0.
+NEVER_SETTLED = (with_ones([[-1.0], [1.0]]), np.array([1.0, 5.0]), np.array([3.01, 1.99]), 0.2, 0.0, 32)
+# Only the last parameter starts away from the optimum, so it is the last to settle.
+LAST_IS_SLOWEST = (*LONG[:2], normal_equation(*LONG[:2]) + np.array([0, 0, 0, 3]), 0.05, 0.01, 150)
 # The intercept stands still for a moment as it turns round, and is then the last to settle.
 TURNING = (with_ones([[1.0], [3.0], [5.0], [3.0]]), np.zeros(4), np.array([-1.0, 6.0]), 0.02, 0.012, 150)
 UNSTABLE = (*TOO_FAST[:4], 0.001, 12)
@@ -87,24 +108,28 @@ ODD_EPOCHS = [
     (*alike(2, 3), 0.001, 40),
     (np.ones((2, 2)), np.ones(2), np.array([2.0, 1]), 0.6, 4),
 ]
-THREE_ROWS = [(*problem(3, 2), 0.08, 1, rng()), (*problem(3, 4), 0.05, 1, rng())]
+THREE_ROWS = [
+    (*problem("three narrow rows", 3, 2), 0.08, 1, rng()),
+    (*problem("three wide rows", 3, 4), 0.05, 1, rng()),
+]
 IN_BATCHES = [(*alike(12, 3), 0.01, 3, 4, rng()), (*alike(6, 4), 0.004, 2, 6, rng()), (*alike(4, 2), 0.02, 2, 1, rng())]
 WITH_A_REST = [
     (*alike(10, 3), 0.01, 3, 4, rng()),
     (*alike(100, 2), 0.003, 1, 33, rng()),
     (*alike(5, 4), 0.01, 2, 8, rng()),
 ]
-FEW_BATCHES = [(*problem(4, 3), 0.08, 1, 2, rng()), (*problem(5, 3), 0.08, 1, 3, rng())]
-
-TABLES = [(_generator.normal(50, 9, (m, n)) * np.geomspace(0.1, 80, n),) for m, n in ((7, 3), (30, 2), (4, 4), (6, 1))]
-TABLES += [(_generator.normal(-1, 0.3, (3, 5)),)]
-TABLES += [(np.column_stack([np.arange(20) % 3 == 0, np.append(_generator.rand(19), 50), _generator.rand(20)]),)]
-NEWCOMERS = [
-    (
-        _generator.normal(5, 3, (k, n)),
-        _generator.normal(4, 1, n),
-        _generator.uniform(0.5, 3, n),
-        _generator.randn(n + 1),
-    )
-    for k, n in ((4, 2), (6, 3), (1, 2))
+FEW_BATCHES = [
+    (*problem("even batches", 4, 3), 0.08, 1, 2, rng()),
+    (*problem("uneven batches", 5, 3), 0.08, 1, 3, rng()),
 ]
+
+NEGATIVE_TABLE = stream("negative table").normal(-1, 0.3, (3, 5))
+ODD_TABLE = np.column_stack(
+    [
+        np.arange(20) % 3 == 0,
+        np.append(stream("column with an outlier").rand(19), 50),
+        stream("plain column").rand(20),
+    ]
+)
+TABLES = [(uneven_table(m, n),) for m, n in ((7, 3), (30, 2), (4, 4), (6, 1))] + [(NEGATIVE_TABLE,), (ODD_TABLE,)]
+NEWCOMERS = [newcomers(4, 2), newcomers(6, 3), newcomers(1, 2)]

@@ -1,5 +1,7 @@
 """Named mistakes in SGD and mini-batch descent."""
 
+import math
+
 import numpy as np
 import outcomes
 import problems as p
@@ -68,7 +70,8 @@ def misses_rows(function):
 
 
 def updates(X, y, theta, rate, n_epochs, *rest):
-    return n_epochs * -(-len(y) // (rest[0] if len(rest) > 1 else 1))
+    batch_size = rest[0] if len(rest) > 1 else 1  # SGD has only the generator here
+    return n_epochs * math.ceil(len(y) / batch_size)
 
 
 def records_every_update(function):
@@ -79,7 +82,7 @@ def records_every_update(function):
 
 for catalogue, loop in ((SGD, outcomes.sgd), (MINIBATCH, outcomes.minibatch)):
     add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))]], cost=None))
-    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))] * -(-m // size)], cost=None))
+    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))] * math.ceil(m / size)], cost=None))
     add(catalogue, "divided-by-full-m", 0.4, scaled_by(loop, lambda m, size=1: m))
     add(catalogue, "shuffled-separately", 0.3, unpaired, sign=lambda f: steps_rightly(f) and leaves_the_exact_line(f))
     catalogue.add(
