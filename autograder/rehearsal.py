@@ -84,8 +84,9 @@ class Rehearsal:
     def _run(self) -> Generator[tuple[str, Student], None, None]:
         scratch = Scratch(self.launcher.root, self.repaired.files, self.assignment.limits)
         for master in self.assignment.masters:
-            if work := self.repaired.notebooks.get(master.name):
-                with contextlib.closing(Run(work.cells, master.kernel, self.launcher, scratch)) as run:
+            if master.name in self.repaired.notebooks:
+                cells = self.repaired.notebooks[master.name].cells
+                with contextlib.closing(Run(cells, master.kernel, self.launcher, scratch)) as run:
                     calls = Calls(run)
                     for cell in run.steps():
                         yield grade_id(cell), Student(calls)

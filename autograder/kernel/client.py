@@ -189,12 +189,14 @@ class Kernel:
     @staticmethod
     def _wait(watch: Watch, *sockets: zmq.Socket[bytes]) -> zmq.Socket[bytes]:
         """Return the first of the sockets that has a message. Raises Stopped if the kernel passes a limit first."""
-        wanted = [(socket, zmq.POLLIN) for socket in sockets]
+        poller = zmq.Poller()
+        for socket in sockets:
+            poller.register(socket, zmq.POLLIN)
         while True:
-            ready = zmq.zmq_poll(wanted, int(TICK * 1000))
+            ready = poller.poll(int(TICK * 1000))
             watch.look(silent=not ready)
             if ready:
-                return ready[0][0]  # type: ignore[return-value]
+                return ready[0][0]
 
     @staticmethod
     def _receive(socket: zmq.Socket[bytes]) -> Message | None:

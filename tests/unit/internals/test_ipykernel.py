@@ -46,10 +46,19 @@ def undone(monkeypatch, tmp_path):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setitem(sys.modules, "debugpy", None)
+    del sys.modules["debugpy"]  # blocking it is the kernel's job
     monkeypatch.setattr("atexit.register", lambda function, *_: function)
     monkeypatch.setattr(os, "register_at_fork", lambda **_: None)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
     monkeypatch.setattr(kernelbase, "signal", lambda *_: None)
+
+
+async def end_other_tasks():
+    """ipykernel leaves one pending, of which asyncio would complain."""
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    for task in others:
+        task.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
 
 
 @contextlib.contextmanager
@@ -89,6 +98,7 @@ def served():
         thread.join(20)
         app = kernel._app
         app.reset_io()
+        asyncio.run_coroutine_threadsafe(end_other_tasks(), app.iopub_thread.io_loop.asyncio_loop).result(20)
         app.iopub_thread.stop()
         for helper in (app.control_thread, app.shell_channel_thread):
             helper.stop()
@@ -122,6 +132,8 @@ def try_out(kernel, connect):
     assert printed_by("print('abc', 'defgh')") == "abc d"
     assert printed_by("print(6 * 7)") == "42\n"
     assert kernel._app.kernel._execute_sleep == 0 < type(kernel._app.kernel)._execute_sleep.default_value
+    assert kernel._app.iopub_thread.socket.sndhwm == 0
+    assert not sys.modules["ipykernel.debugger"]._is_debugpy_available
 
     spare = connect(zmq.PAIR, "hb_port")
     session.send(shell, "echo_request", {})

@@ -22,7 +22,8 @@ def broken():
 def test_fails_once(fixture):
     assert events.count("set-up") > 1
 
-def test_never_called(broken):
+@pytest.mark.usefixtures("broken")
+def test_never_called():
     events.append("called")
 """
 
@@ -37,9 +38,12 @@ def test_a_test_runs_again_with_new_fixtures_and_its_error_is_handed_back(tmp_pa
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("PYTEST_CURRENT_TEST", "")  # the inner session removes it
     (tmp_path / "run_again.py").write_text(TESTS)
-    rerunner, errors = Rerunner(), []
+    rerunner, errors, accounts = Rerunner(), [], []
 
     class Loop:
+        def pytest_runtest_logreport(self, report):
+            accounts.append(report.longrepr)
+
         def pytest_runtestloop(self, session):
             once, never = session.items
             errors.extend(type(rerunner.run(item)) for item in (once, once, never))
@@ -47,4 +51,5 @@ def test_a_test_runs_again_with_new_fixtures_and_its_error_is_handed_back(tmp_pa
 
     pytest.main([str(tmp_path / "run_again.py"), *BARE_OPTIONS], plugins=[Loop(), rerunner])
     assert errors == [AssertionError, type(None), KeyError]
+    assert set(accounts) == {None}
     assert sys.modules.pop("run_again").events == ["set-up", "teardown"] * 2
