@@ -24,7 +24,7 @@ from autograder.record.facts import Arrived, Chosen, LeftOut, facts_of
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.record.work import Work, keep
-from autograder.scoring.repair.submission import ABSENT, OTHER, Repairer
+from autograder.scoring.repair.submission import NotThisAssignment, Repairer
 from autograder.workflow.attention import Problem, explain
 
 SAMPLE = 20  # submissions, by which a download is known to be this assignment's
@@ -105,8 +105,10 @@ def _require_assignment(course: Course, assignment: str, download: Path, deliver
         try:
             repairer.repair(delivery.read())
             own += 1
-        except Unreadable as error:
-            foreign += OTHER in str(error) or ABSENT in str(error)
+        except NotThisAssignment:
+            foreign += 1
+        except Unreadable:
+            continue
         if 3 * own >= SAMPLE:
             break
     if foreign > 3 * own:
