@@ -25,7 +25,7 @@ test-all: .venv/.installed-dev
 
 # The lowest version of each library that pyproject.toml allows, in an environment of its own.
 test-lowest: .venv/.installed-dev
-	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-lowest
+	$(BIN)/uv venv -q --seed --allow-existing --python $(BIN)/python .venv-lowest
 	$(BIN)/uv pip install -q --python .venv-lowest --resolution lowest-direct --compile-bytecode -e ".[test]"
 	.venv-lowest/bin/pytest -q -n $(JOBS) --dist worksteal -m "not long" $(TESTS)
 

@@ -26,7 +26,7 @@ def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
 def walk(folder: Path, ignore: Sequence[str] = (), prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The regular files below a folder. A link could point at the answers, so none is followed."""
     if prefix.count("/") > DEEPEST or len(os.fsencode(prefix)) > LONGEST_PATH:
-        raise Unreadable("Its folders are nested too deep. Ask for the notebook alone.")
+        raise Unreadable("Its folders are nested too deep.", "Ask for the notebook alone.")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if is_litter(entry.name, ignore):
             continue
@@ -48,26 +48,26 @@ class Allowance:
         self.count += 1
         if self.size > self.limits.submission_mb * MB:
             raise Unreadable(
-                f"It is larger than {self.limits.submission_mb} MB. "
-                "Ask for the notebook alone, or raise c.Autograder.submission_mb."
+                f"It is larger than {self.limits.submission_mb} MB.",
+                "Ask for the notebook alone, or raise c.Autograder.submission_mb.",
             )
         if self.count > self.limits.file_count:
             raise Unreadable(
-                f"It holds more than {self.limits.file_count} files. "
-                "Ask for the notebook alone, or raise c.Autograder.file_count."
+                f"It holds more than {self.limits.file_count} files.",
+                "Ask for the notebook alone, or raise c.Autograder.file_count.",
             )
 
 
 def read_submission(folder: Path, limits: Limits, ignore: Sequence[str] = ()) -> Files:
     if folder.is_symlink():
-        raise Unreadable("Its folder is a link, and links are not followed. Copy the files in.")
+        raise Unreadable("Its folder is a link, and links are not followed.", "Copy the files in.")
     allowance, files = Allowance(limits), {}
     try:
         for name, entry in walk(folder, ignore):
             allowance.take(entry.stat().st_size)
             files[name] = Path(entry.path).read_bytes()
     except OSError as error:
-        raise Unreadable(f"A file cannot be opened ({error}). Check its permissions.") from error
+        raise Unreadable(f"A file cannot be opened ({error}).", "Check its permissions.") from error
     return files
 
 

@@ -77,7 +77,7 @@ class Batch:
         if not work.refusal:
             return self.pool.submit(Worker.grade, self.assignment, work.with_notes())
         refused: Future[Graded] = Future()
-        refused.set_result(Graded(Result(Status.UNREADABLE, work.refusal)))
+        refused.set_result(Graded(Result(Status.UNREADABLE, work.refusal.cause, work.refusal.advice)))
         return refused
 
 
@@ -85,7 +85,7 @@ def _outcome(future: Future[Graded]) -> Graded:
     try:
         return future.result()
     except Exception as error:  # such as a cluster that lost every worker that tried it
-        return Graded(Result(Status.ERROR, f"{error} Grade again."))
+        return Graded(Result(Status.ERROR, str(error), "Grade again."))
 
 
 def judge_trial(assignment: Assignment, problems: list[str]) -> list[str]:

@@ -11,11 +11,12 @@ from autograder.kernel.outputs import Outputs
 from autograder.kernel.scratch import Scratch
 from autograder.kernel.watch import DiskFull, Interrupted, OutOfTime, Stopped
 from autograder.model.cells import Cell, has_hidden_checks, is_code, is_locked, is_test
+from autograder.model.errors import NoScore
 
 RESTART_SECONDS = 0.5  # what each new kernel counts for, so that endless restarts end too
 
 
-class Unfinished(Exception):
+class Unfinished(NoScore):
     """The notebook as a whole is out of time. Its later questions were not tried, so it gets no score."""
 
 
@@ -117,8 +118,8 @@ class Run:
         used = self._used + (self._kernel.used if self._kernel else 0)
         if used > self.limits.notebook_seconds:
             raise Unfinished(
-                f"It ran for more than {self.limits.notebook_seconds:g} seconds in all. "
-                "Look at it with `autograder check`, or raise c.Autograder.notebook_seconds."
+                f"It ran for more than {self.limits.notebook_seconds:g} seconds in all.",
+                "Look at it with `autograder check`, or raise c.Autograder.notebook_seconds.",
             )
 
     def _repeat(self, kernel: Kernel, position: int) -> None:

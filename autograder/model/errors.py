@@ -5,5 +5,13 @@ class Refusal(Exception):
     """A command cannot start, and has changed nothing."""
 
 
-class Unreadable(Exception):
-    """One submission cannot be graded. It gets no score, and the others go on."""
+class NoScore(Exception):
+    """One submission gets no score, and the others go on. The student may read the cause; the advice is for staff."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(f"{cause} {advice}".strip())
+        self.cause, self.advice = cause, advice
+
+
+class Unreadable(NoScore):
+    """The work cannot be found in what was handed in."""

@@ -75,7 +75,8 @@ class Question:
 @dataclass(frozen=True)
 class Result:
     status: Status
-    reason: str = ""  # why there is no score
+    cause: str = ""  # why there is no score, in words that the student may read
+    advice: str = ""  # what staff can do about that
     questions: tuple[Question, ...] = ()
     repairs: tuple[str, ...] = ()
     incidents: tuple[str, ...] = ()  # limits that were reached
@@ -84,9 +85,8 @@ class Result:
     sandboxed: bool = True
 
     @property
-    def cause(self) -> str:
-        """The reason without its last sentence, which tells staff what to do."""
-        return self.reason.rpartition(". ")[0] + "."
+    def reason(self) -> str:
+        return f"{self.cause} {self.advice}".strip()
 
     @property
     def score(self) -> float | None:

@@ -46,7 +46,7 @@ class Work:
 
     @classmethod
     def refused(cls, error: Unreadable) -> "Work":
-        return cls({REFUSED: str(error).encode(errors="replace")})
+        return cls({REFUSED: f"{error.cause}\n{error.advice}".encode(errors="replace")})
 
     @classmethod
     def read(cls, folder: Path, course: Course) -> "Work":
@@ -56,9 +56,12 @@ class Work:
             return cls.refused(error)
 
     @property
-    def refusal(self) -> str:
-        """Why there are no files to grade; or nothing."""
-        return self.files.get(REFUSED, b"")[:500].decode(errors="replace")
+    def refusal(self) -> Unreadable | None:
+        """Why there are no files to grade, if there are none."""
+        if REFUSED not in self.files:
+            return None
+        cause, _, advice = self.files[REFUSED][:500].decode(errors="replace").partition("\n")
+        return Unreadable(cause, advice)
 
     @property
     def content(self) -> Content:

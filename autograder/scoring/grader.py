@@ -51,11 +51,11 @@ class Grader:
         try:
             return self._grade(submitted)
         except Unreadable as error:
-            return Graded(Result(Status.UNREADABLE, str(error)))
+            return Graded(Result(Status.UNREADABLE, error.cause, error.advice))
         except Unfinished as error:
-            return Graded(Result(Status.UNFINISHED, str(error)))
+            return Graded(Result(Status.UNFINISHED, error.cause, error.advice))
         except BrokenCheck as error:
-            return Graded(Result(Status.ERROR, f"A check broke at {error}. Mend it, and grade again."))
+            return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and grade again."))
 
     def _grade(self, submitted: Files) -> Graded:
         repaired = self.repairer.repair(submitted)

@@ -33,7 +33,7 @@ class Worker:
             return self._ask(assignment, "grade", files)
         except RuntimeError as error:
             last_line = str(error).strip().splitlines()[-1]
-            return Graded(Result(Status.ERROR, f"The grader failed ({last_line}). Grade again."))
+            return Graded(Result(Status.ERROR, f"The grader failed ({last_line}).", "Grade again."))
 
     def try_solution(self, assignment: Assignment) -> list[str]:
         """Say where the source notebook loses points."""

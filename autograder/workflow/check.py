@@ -23,7 +23,7 @@ def check_file(course: Course, path: Path, name: str | None, pool: Pool, sandbox
     except OSError as error:
         raise Refusal(f"Cannot open {path}: {error.strerror}.") from None
     except Unreadable as error:
-        return candidates[0], Result(Status.UNREADABLE, str(error))
+        return candidates[0], Result(Status.UNREADABLE, error.cause, error.advice)
     for candidate in candidates:
         assignment = load_assignment(course, candidate, sandbox)
         pool.prepare(assignment, 1)

@@ -28,6 +28,7 @@ def test_a_second_release_keeps_the_submissions(course, tmp_path):
     command = [sys.executable, "-m", "ngshare", "--vngshare", "--admins=tess", *options]
     # It insists on the settings of a hub, which it never calls in this mode.
     unused = {f"JUPYTERHUB_{name}": f"http://127.0.0.1:{port}" for name in ("API_URL", "API_TOKEN", "CLIENT_ID")}
+    unused["JUPYTERHUB_SERVICE_PREFIX"] = "/api/"
     with subprocess.Popen(
         command, env=course.environment() | unused, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as server:

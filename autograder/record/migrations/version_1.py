@@ -11,14 +11,14 @@ import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint
 from autograder.formats.dates import clock_number
-from autograder.formats.folder import beside, digest
+from autograder.formats.folder import beside
 from autograder.internals.nbgrader_tables import Gradebook, Submission
 from autograder.model.errors import Refusal
 from autograder.model.person import FOLDER, SUBMITTED, Sender
@@ -31,7 +31,7 @@ from autograder.record.judgements import seen_in
 from autograder.record.ledger import Ledger
 from autograder.record.marked_answers import notebooks_fingerprint, notebooks_in
 from autograder.record.roster import Roster
-from autograder.record.work import REFUSED, Work, attempts_folder, kept_folder
+from autograder.record.work import Work, attempts_folder, kept_folder
 from autograder.scoring.answers import with_answer_cells
 
 WHY = "carried over from format version 1"
@@ -51,7 +51,7 @@ class Origin:
 class Receipt:
     assignment: str
     submission: str  # the work's fingerprint, or the reason why it could not be read
-    result: Result
+    result: dict[str, Any]
     outdated: dict[str, str] = field(default_factory=dict)
 
 
@@ -136,13 +136,18 @@ def _note_if_only_a_sender(roster: Roster, key: str, origin: Origin) -> None:
 
 
 def _read_receipt(facts: ClassFacts, key: str, receipt: Receipt, source: str, rows: Submission) -> None:
-    scores = {question.key: question.score for question in receipt.result.questions}
+    student = facts.id_of(key)
+    cause, stop, advice = receipt.result.get("reason", "").rpartition(". ")  # its last sentence was for staff
+    result = msgspec.convert(receipt.result | {"cause": cause + stop.strip(), "advice": advice}, Result)
+    scores = {question.key: question.score for question in result.questions}
     if any(grade.auto_score != scores.get(cell) for cell, grade in rows.grades.items()):
         return  # stock nbgrader has graded since
-    is_fingerprint = re.fullmatch("[0-9a-f]{64}", receipt.submission)
-    work = receipt.submission if is_fingerprint else digest({REFUSED: receipt.submission.encode(errors="replace")})
-    folder = facts.course.autograded(facts.assignment, facts.id_of(key))
-    result = _with_answer_cells(receipt.result, folder)
+    work = receipt.submission
+    if work == result.reason:
+        submitted = Work.read(facts.course.submitted(facts.assignment, student), facts.course)
+        work = submitted.content.work if submitted.refusal else work
+    folder = facts.course.autograded(facts.assignment, student)
+    result = _with_answer_cells(result, folder)
     graded = Graded(work, source, facts.ledger.keep_result(result), result.status, result.score)
     facts.add(key, graded, WHY)
     owners = {cell: question for question in result.questions for cell in (question.key, *question.cells)}

@@ -79,7 +79,7 @@ class Repairer:
         """Sort the files that might be notebooks into the copies of each of the assignment's, and the rest."""
         names = [name for name, content in submitted.items() if might_be_notebook(name, content)]
         if len(names) > MOST_NOTEBOOKS:
-            raise Unreadable(f"It holds more than {MOST_NOTEBOOKS} notebooks. {NEXT_STEP}")
+            raise Unreadable(f"It holds more than {MOST_NOTEBOOKS} notebooks.", NEXT_STEP)
         copies: dict[str, Copies] = {notebook: {} for notebook in self._slots}
         faults: Faults = {}
         for name in names:
@@ -132,11 +132,11 @@ def _no_copy(submitted: Files, faults: Faults) -> Unreadable:
     if not faults:
         names = [name for name in submitted if not name.endswith(".txt")]
         only = f", only {', '.join(names[:5])}" if names else ""
-        return NotThisAssignment(f"No notebook was handed in{only}. {NEXT_STEP}")
-    message = " ".join([*map(str, faults.values()), NEXT_STEP])
+        return NotThisAssignment(f"No notebook was handed in{only}.", NEXT_STEP)
+    message = " ".join(map(str, faults.values()))
     if all(isinstance(fault, NotThisAssignment) for fault in faults.values()):
-        return NotThisAssignment(message)
-    return Unreadable(message)
+        return NotThisAssignment(message, NEXT_STEP)
+    return Unreadable(message, NEXT_STEP)
 
 
 def _choose(master: Master, copies: Copies, faults: Faults) -> str | None:
@@ -149,7 +149,7 @@ def _choose(master: Master, copies: Copies, faults: Faults) -> str | None:
             fault for name, fault in faults.items() if name == expected or not isinstance(fault, NotThisAssignment)
         ]
         if doubts:
-            raise Unreadable(" ".join([*map(str, doubts), NEXT_STEP]))
+            raise Unreadable(" ".join(map(str, doubts)), NEXT_STEP)
         if not copies:
             return None
         candidates = copies
@@ -160,8 +160,8 @@ def _choose(master: Master, copies: Copies, faults: Faults) -> str | None:
     if expected in candidates and len(candidates[expected].answers) == most_answers:
         return expected
     raise Unreadable(
-        f"It holds different solved copies: {', '.join(candidates)}. "
-        "Ask the student which one counts, and move the others out of the folder."
+        f"It holds different solved copies: {', '.join(candidates)}.",
+        "Ask the student which one counts, and move the others out of the folder.",
     )
 
 
