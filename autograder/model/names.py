@@ -18,10 +18,11 @@ def run_together(text: str) -> str:
     return "".join(words(text))
 
 
-def spellings(name: str) -> set[str]:
+@functools.lru_cache(20_000)
+def spellings(name: str) -> frozenset[str]:
     """The name run together, beginning at each of its words, since an LMS may put the family name first."""
     parts = words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+    return frozenset("".join(parts[start:] + parts[:start]) for start in range(len(parts)))
 
 
 def split_name(name: str) -> tuple[str, str]:
