@@ -16,9 +16,10 @@ test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q autograder
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal -m "not long"
 
-# ngshare's plugin asks for a Jupyter of 2022, and works with today's.
+# ngshare's server needs an old SQLAlchemy. Its plugin asks for an old Jupyter, and works with today's.
 test-all: .venv/.installed-dev
-	$(BIN)/python -m pip install -q -c constraints.txt ngshare
+	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-ngshare
+	$(BIN)/uv pip install -q --python .venv-ngshare ngshare "sqlalchemy<2"
 	$(BIN)/python -m pip install -q --no-deps ngshare_exchange
 	$(BIN)/python -m compileall -q autograder
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal

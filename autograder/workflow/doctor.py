@@ -27,12 +27,14 @@ def examine(folder: Path) -> Iterator[Finding]:
     yield True, f"autograder {__version__}, Python {sys.version.split()[0]}, {sys.platform}"
     reason = sandbox.missing()
     yield not reason, sandbox.describe()
-    yield from _try_kernel(confined=not reason)
-    if not (folder / "nbgrader_config.py").exists() and not (folder / "source").is_dir():
-        yield True, "This folder is no course, so settings and the exchange were not looked at."
-        return
+    is_course = (folder / "nbgrader_config.py").exists() or (folder / "source").is_dir()
     try:
-        yield from _look_at(Course.open(folder), confined=not reason)
+        course = Course.open(folder) if is_course else None
+        yield from _try_kernel(Limits(sandbox=not reason, read_paths=course.limits.read_paths if course else ()))
+        if course:
+            yield from _look_at(course, confined=not reason)
+        else:
+            yield True, "This folder is no course, so settings and the exchange were not looked at."
     except Refusal as refusal:
         yield False, str(refusal)
 
@@ -51,12 +53,12 @@ def _look_at(course: Course, confined: bool) -> Iterator[Finding]:
         sandbox.require(course.limits, course.secrets())
 
 
-def _try_kernel(confined: bool) -> Iterator[Finding]:
+def _try_kernel(limits: Limits) -> Iterator[Finding]:
     """Each probe is an assert cell, aimed at a file and a socket of our own."""
     with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
         Path(folder, "secret").write_text("secret")
         probes = {"runs numpy and matplotlib": (True, "import matplotlib.pyplot as plt; plt.plot([1, 2]);")}
-        if confined:
+        if limits.sandbox:
             probes |= {
                 "cannot read other files": (False, f"open({folder + '/secret'!r}).close()"),
                 "cannot write outside its folder": (False, f"open({folder + '/new'!r}, 'w').close()"),
@@ -73,7 +75,7 @@ def _try_kernel(confined: bool) -> Iterator[Finding]:
             for i, code in enumerate(sources)
         ]
         master = Master("probe", {}, cells, sources, sources)
-        assignment = Assignment("probe", [master], {}, frozenset(), {}, (), Limits(sandbox=confined))
+        assignment = Assignment("probe", [master], {}, frozenset(), {}, (), limits)
         with Worker() as worker:
             result = worker.grade(assignment, {"probe.ipynb": notebook_bytes(master, cells)}).result
     if result.reason:

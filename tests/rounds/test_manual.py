@@ -91,7 +91,7 @@ def test_a_terms_round(installed, tmp_path):
     assert "jdoe,Doe,Jane,,final,100," in (course.root / "outbox/gradient_descent-grades.csv").read_text()
 
     corrected = play(course.root, shown("corrections.md"), installed)
-    assert "jane.doe, gradient_descent: final, with the score set to 85 by hand" in corrected
+    assert "score set to 85 by hand" in corrected and "5001 is now another id of jane.doe" in corrected
 
     port = str(free_port())
     on_loopback = [

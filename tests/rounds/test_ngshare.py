@@ -3,13 +3,13 @@
 import http.server
 import json
 import subprocess
-import sys
 import threading
 
 import pytest
 import requests
 
 from tests import notebooks as nb
+from tests.courses import REPOSITORY
 from tests.servers import await_port, free_port
 
 
@@ -34,7 +34,14 @@ def ngshare(course, tmp_path):
     }
     environment = course.environment() | {f"JUPYTERHUB_{name}": value for name, value in settings.items()}
     options = [f"--port={port}", f"--database=sqlite:///{tmp_path}/ngshare.db", f"--storage={tmp_path}/files"]
-    command = [sys.executable, "-m", "ngshare", "--vngshare", "--admins=tess", *options]  # that mode binds to loopback
+    command = [
+        REPOSITORY / ".venv-ngshare/bin/python",
+        "-m",
+        "ngshare",
+        "--vngshare",
+        "--admins=tess",
+        *options,
+    ]  # that mode binds to loopback
     with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
         try:
             await_port(port)
