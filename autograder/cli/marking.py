@@ -120,7 +120,7 @@ class MarkingScreen:
             say("It has a picture. Skip it here, and mark it in Formgrader.", "yellow")
         for old in answer.scored.outdated:
             value = repr(old.value) if isinstance(old.value, str) else f"{old.value:g}"
-            say(f"It has changed since it was given the {old.kind} {value}, which lapses when you mark it.", "yellow")
+            say(f"An earlier version got the {old.kind} {value}. That no longer counts.", "yellow")
         if answer.scored.mark:
             say(f"It was given {number(answer.scored.mark):g}.")
         for letter, text in zip(string.ascii_uppercase, offered, strict=False):

@@ -47,15 +47,18 @@ def merge(
     other: Annotated[str, typer.Argument(metavar="OTHER_ID", help="The id that gives way.")],
     student: Annotated[str, typer.Argument(metavar="ID", help="The id that stays.")],
     reason: Reason = "",
-    force: Annotated[bool, typer.Option("--force", help="Merge even if the names or emails differ.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Merge even if they may be two people.")] = False,
 ) -> None:
-    """Say that two ids are one person. Work, marks and extensions come together under the second."""
+    """Say that two ids are one person. Their work comes together under the second, and that cannot be undone."""
     from autograder.cli.screen import needs_a_person, say
     from autograder.workflow.students import merge
 
     joined = merge(open_record(), other, student, reason, force)
-    unknown = "" if joined.had_record else " Nobody had that id, so there was no work to move."
-    say(f"{other} is now another id of {joined.person}.{unknown}")
+    say(f"{other} is now another id of {joined.person}.")
+    for former in joined.taken_from:
+        say(f"It is no longer an id of {former}.")
+    if not joined.had_record:
+        say("No work was filed under it, so none has moved.")
     needs_a_person(joined.problems)
 
 
@@ -64,12 +67,13 @@ def rename(
     student: StudentId,
     new_id: Annotated[str, typer.Argument(metavar="NEW_ID", help="An id that nobody has.")],
     reason: Reason = "",
+    force: Annotated[bool, typer.Option("--force", help="Take it even if it is a former id of another.")] = False,
 ) -> None:
     """Correct a student's id. Their work and marks follow."""
     from autograder.cli.screen import say
     from autograder.workflow.students import rename
 
-    say(f"{student} is now {rename(open_record(), student, new_id, reason)}.")
+    say(f"{student} is now {rename(open_record(), student, new_id, reason, force)}.")
 
 
 @command('due gradient_descent "4 March 2027 5pm" --student s0042')
@@ -83,16 +87,20 @@ def due(
     from autograder.cli.screen import needs_a_person, say
     from autograder.formats.dates import in_full, parse_moment
     from autograder.formats.text import some
+    from autograder.workflow.attention import unlikely_deadline
     from autograder.workflow.deadlines import extend, set_deadline
 
     record = open_record()
     name, zone = record.course.require(assignment), record.course.zone
     moment = None if when.lower() == NONE else parse_moment(when, zone)
     if not student:
-        extended = [standing.person.id for standing in set_deadline(record, name, moment, reason)]
+        standings = set_deadline(record, name, moment, reason)
         say(f"{name} is due on {in_full(moment, zone)}." if moment else f"{name} has no deadline.")
-        if extended:
+        if extended := [standing.person.id for standing in standings if standing.due != moment]:
             say(f"These keep their extensions: {some(extended)}")
+        if late := [standing.person.id for standing in standings if standing.is_late]:
+            say(f"Now late: {some(late)}")
+        needs_a_person(unlikely_deadline(name, standings))
         return
     standing = extend(record, name, student, moment, reason)
     if moment is None:
@@ -112,15 +120,18 @@ def received(
     student: Annotated[str | None, typer.Option(metavar="ID", help="Default: all whose lateness is unknown.")] = None,
     reason: Reason = "",
 ) -> None:
-    """Say when work was handed in, where the download does not."""
+    """Say when work was handed in, where the download does not. "none" takes that back."""
     from autograder.cli.screen import say
     from autograder.formats.dates import in_full, parse_moment
     from autograder.formats.text import some
     from autograder.workflow.deadlines import set_handed_in
 
     record = open_record()
-    moment = parse_moment(when, record.course.zone)
+    moment = None if when.lower() == NONE else parse_moment(when, record.course.zone)
     standings = set_handed_in(record, assignment, student, moment, reason)
+    if moment is None:
+        _conclude(record.course.require(assignment), standings[0])
+        return
     students = some([standing.person.id for standing in standings]) or "nobody, since no time was missing"
     say(f"Handed in on {in_full(moment, record.course.zone)}: {students}.")
     if on_time := [standing.person.id for standing in standings if standing.due and not standing.is_late]:
@@ -152,11 +163,20 @@ def attempt(
         raise Refusal(f'{number!r} is no attempt. Give its number, or "none".')
     rows = []
     for each in attempts.listed:
-        counts = "counts" if each.attempt is attempts.standing.attempt else ""
+        counts = "counts" if each.attempt is attempts.standing.attempt and not attempts.standing.holds else ""
         sources = ", ".join(dict.fromkeys(arrival.sender.source for arrival in each.attempt.arrivals))
         handed_in = in_short(each.attempt.handed_in, course.zone) or "not known"
         score = as_text(each.graded.score) or each.graded.status if each.graded else "not graded"
-        rows.append((each.attempt.number, counts, sources, handed_in, score, course.shown(each.folder)))
+        rows.append(
+            (
+                each.attempt.number,
+                counts,
+                sources,
+                handed_in,
+                score,
+                course.shown(each.folder) if each.folder.is_dir() else "gone",
+            )
+        )
     if rows:
         table(("attempt", "", "from", "handed in", "automatic", "files"), rows)
     if number is None:

@@ -6,6 +6,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from pathlib import PurePosixPath
 from typing import BinaryIO
 
@@ -31,6 +32,14 @@ def members(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]]:
             continue
         if 0 < len(parts) <= DEEPEST and len(name.encode()) <= LONGEST_PATH:
             yield "/".join(part.encode()[-200:].decode(errors="ignore") for part in parts), info
+
+
+def date_of(info: zipfile.ZipInfo) -> datetime | None:
+    """The date on a file, by the clock of the machine that wrote the archive."""
+    try:
+        return datetime(*info.date_time)
+    except ValueError:
+        return None
 
 
 def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: Allowance) -> bytes:

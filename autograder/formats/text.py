@@ -4,6 +4,17 @@ import re
 from collections.abc import Sequence
 
 MOST_LISTED = 12
+# How a word in another encoding shows when it is read as Western.
+GARBLED = [
+    re.compile(r"[\x80-\xbf×÷ƒˆ˜‚„…†‡‰‹›“”•™€]"),  # a sign that no name has
+    re.compile(r"[a-z][À-ÞŠŒŽŸ]|[A-Z][À-ÞŠŒŽŸ][a-z]"),  # an accented capital in its middle
+    re.compile(r"[^\x00-\x7f]{4}|^[^\x00-\x7f]{2,}$"),  # a run of accented letters, or nothing else
+]
+
+
+def looks_garbled(name: str) -> bool:
+    """Does a name that was read as Western text seem to have been written in another encoding?"""
+    return any(pattern.search(word) for word in name.split() for pattern in GARBLED)
 
 
 def as_number(text: str) -> float | None:

@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
 
 from autograder.course.source import fingerprint, load_assignment
 from autograder.grade.pool import Pool
@@ -11,21 +12,33 @@ from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.model.result import Graded, Result, Status
 from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.attempts import Attempt
+from autograder.record.facts import Grading
 from autograder.record.gradings import Finished, is_shown, record_gradings, record_layout
 from autograder.record.record import Record
-from autograder.record.work import Work
+from autograder.record.standing import Standing
+from autograder.record.work import Work, kept_folder
 from autograder.scoring.worker import Worker
 
 COMMIT_SECONDS = 2
 COMMIT_BYTES = 50 << 20
 
 
-def needs_running(opened: AssignmentRecord, key: str, sandbox: bool) -> bool:
-    """Is the student's attempt new or changed, or its grading one that should be done over?"""
-    graded = opened.grading(key)
-    if graded is None or graded.status is Status.ERROR or not is_shown(opened, key):
-        return True
-    return sandbox and not opened.facts.results([graded.result])[graded.result].sandboxed
+@dataclass(frozen=True)
+class Job:
+    key: str  # the student's
+    attempt: Attempt
+    stands: Grading | None = None  # if only autograded/ is to be rebuilt: the grading that stays in force
+
+
+def job_for(opened: AssignmentRecord, standing: Standing, sandbox: bool, force: bool = False) -> Job | None:
+    """What there is to run for a student: work that is new or changed, or a grading to do over or to show again."""
+    key, attempt, result = standing.key, standing.attempt, standing.result
+    if attempt is None or not opened.folders.has_files(key):
+        return None
+    if force or result is None or result.status is Status.ERROR or (sandbox and not result.sandboxed):
+        return Job(key, attempt)
+    return None if is_shown(opened, key) else Job(key, attempt, opened.grading(key))
 
 
 class Batch:
@@ -35,20 +48,24 @@ class Batch:
         self.assignment = load_assignment(record.course, name, sandbox)
         self.window = 2 * pool.prepare(self.assignment, tasks)
         self.warnings: list[str] = []
+        self.differing: dict[
+            str, float | None
+        ] = {}  # by key: a rebuilt notebook's score, where it is not the one that stands
+        self._ids: dict[str, str] = {}  # by key
         # The instructor's own solution runs beside the first submissions. Nothing is recorded before it passes.
         self._trial: Future[list[str]] | None = pool.submit(Worker.try_solution, self.assignment)
 
-    def run(self, keys: list[str], on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
-        """Grade the attempts of the students with these keys."""
+    def run(self, jobs: list[Job], on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Grade the attempts, and record them a few at a time."""
         waiting: list[Finished] = []
         done, committed = 0, time.monotonic()
-        for finished in self._grade(keys):
+        for finished in self._grade(jobs):
             self._await_trial()
             waiting += finished
             done += len(finished)
-            on_progress(done, len(keys))
+            on_progress(done, len(jobs))
             size = sum(len(content) for each in waiting for content in each.graded.files.values())
-            is_due = done == len(keys) or size > COMMIT_BYTES or time.monotonic() - committed > COMMIT_SECONDS
+            is_due = done == len(jobs) or size > COMMIT_BYTES or time.monotonic() - committed > COMMIT_SECONDS
             if waiting and is_due:
                 record_gradings(self.record, self.assignment.name, self.source, waiting)
                 waiting, committed = [], time.monotonic()
@@ -59,26 +76,45 @@ class Batch:
             self._trial = None
             record_layout(self.record, self.assignment)
 
-    def _grade(self, keys: list[str]) -> Iterator[list[Finished]]:
+    def _grade(self, jobs: list[Job]) -> Iterator[list[Finished]]:
         """Yield what has finished, which is nothing while all are slow. Only a few are in memory at a time."""
-        with self.record.roster() as roster:
-            queued = [(key, roster.people[roster.current_key(key)].id) for key in reversed(keys)]
-        running: dict[Future[Graded], tuple[str, str]] = {}
+        queued = jobs[::-1]
+        running: dict[Future[Graded], Job] = {}
         while queued or running:
             while queued and len(running) < self.window:
-                key, student = queued.pop()
-                with self.record.locks.writing():  # or `collect` might be half way through replacing the folder
-                    work = Work.read(self.record.course.submitted(self.assignment.name, student), self.record.course)
-                running[self._submit(work)] = key, work.content.work
+                job = queued.pop()
+                running[self._submit(job)] = job
             done, _ = wait(running, COMMIT_SECONDS, FIRST_COMPLETED)
-            yield [Finished(*running.pop(future), _outcome(future)) for future in done]
+            yield [self._finished(running.pop(future), _outcome(future)) for future in done]
 
-    def _submit(self, work: Work) -> Future[Graded]:
-        if not work.refusal:
-            return self.pool.submit(Worker.grade, self.assignment, work.with_notes())
-        refused: Future[Graded] = Future()
-        refused.set_result(Graded(Result(Status.UNREADABLE, work.refusal.cause, work.refusal.advice)))
-        return refused
+    def _submit(self, job: Job) -> Future[Graded]:
+        work = self._read(job)
+        if work.refusal:
+            refused: Future[Graded] = Future()
+            refused.set_result(Graded(Result(Status.UNREADABLE, work.refusal.cause, work.refusal.advice)))
+            return refused
+        attached = {name for arrival in job.attempt.arrivals for name in arrival.attached}
+        files = {name: content for name, content in work.files.items() if name not in attached}
+        return self.pool.submit(Worker.grade, self.assignment, files)
+
+    def _read(self, job: Job) -> Work:
+        """The attempt's files. Other commands may have replaced the student's folder, or their id, since we began."""
+        course, name = self.record.course, self.assignment.name
+        with self.record.locks.writing():
+            if job.key in self._ids:
+                work = Work.read(course.submitted(name, self._ids[job.key]), course)
+                if work.content.work == job.attempt.work:
+                    return work
+            with self.record.roster() as roster:
+                self._ids = {key: person.id for key, person in roster.people.items()}
+                student = self._ids[roster.current_key(job.key)]
+            kept = kept_folder(course, name, student, job.attempt.work)
+            return Work.read(kept if kept.is_dir() else course.submitted(name, student), course)
+
+    def _finished(self, job: Job, graded: Graded) -> Finished:
+        if job.stands and graded.result.score != job.stands.score:
+            self.differing[job.key] = graded.result.score
+        return Finished(job.key, job.attempt.work, graded, job.stands)
 
 
 def _outcome(future: Future[Graded]) -> Graded:

@@ -8,7 +8,7 @@ from nbconvert.exporters import NotebookExporter
 from nbgrader.converters.base import NbGraderException
 
 from autograder.course.course import Course
-from autograder.grade.batch import Batch
+from autograder.grade.batch import Batch, Job
 from autograder.grade.pool import LocalPool
 from autograder.model.assignment import notebook_bytes
 from autograder.model.errors import Refusal
@@ -53,9 +53,11 @@ class Exporter(NotebookExporter):
             self._batches[assignment] = Batch(Record(course), assignment, pool, tasks=1)
         batch = self._batches[assignment]
         key = batch.record.find(student, assignment)
-        with batch.record.assignment(assignment, [key]):
-            pass  # the folder is read in, and holds the attempt that counts
-        batch.run([key])
+        with batch.record.assignment(assignment, [key]) as opened:
+            standing = opened.standing(key)
+        if standing.attempt is None:
+            raise NbGraderException(f"{student}: staff have said that none of their attempts counts.")
+        batch.run([Job(key, standing.attempt)])
         with batch.record.assignment(assignment, [key]) as opened:
             standing = opened.standing(key)
         if standing.result and not standing.is_graded:

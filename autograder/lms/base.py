@@ -59,6 +59,8 @@ class GradeColumn:
 class Lms:
     name = ""
     has_ids = True  # does every row of its sheets give an id, if any does?
+    has_sheet_per_assignment = False  # with one column of grades, which does not name the assignment
+    takes_extra_credit = True  # or else it silently drops a grade above the maximum
 
     def wrote(self, sheet: Sheet) -> bool:
         """Is this one of its grade sheets?"""
@@ -71,6 +73,10 @@ class Lms:
     def student(self, row: Person) -> Person | None:
         """The student in a row that has been read plainly; None if the row is no student's."""
         return row
+
+    def sender_number(self, student: Person) -> str:
+        """The number by which this assignment's download knows the student of a row, where the sheet says."""
+        return ""
 
     def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
         """The columns that can take grades. `students` are the rows that hold students."""

@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 from autograder.formats.sheet import Sheet
 from autograder.lms.base import Columns, GradeColumn, Lms, Upload, columns_with, joined, read_each, titled_columns
 from autograder.model.directory import Directory
-from autograder.model.person import CANVAS, Person, Sender
+from autograder.model.person import Person, Sender
 
+CANVAS = "Canvas"
 NAME = re.compile(
     r"(?P<name>.+?)_(?P<late>(?i:LATE)_)?(?P<number>\d+)_(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?:text|link)\.html)"
 )
@@ -62,7 +63,7 @@ def _read_name(part: str, rest: str, directory: Directory) -> Upload | None:
         if parts := NAME.fullmatch(part, start):
             readings.append(
                 Upload(
-                    Sender(CANVAS, number=parts["number"], name=part[: parts.end("name")]),
+                    Sender(CANVAS, number=parts["number"], is_lms_user_id=True, name=part[: parts.end("name")]),
                     joined(parts["file"] or "online-text.html", rest),
                     returned_as=f"{part[: parts.end('attachment')]}_feedback.html" if parts["attachment"] else "",
                     sequence=int(parts["attachment"] or 0),

@@ -10,7 +10,7 @@ from autograder.model.person import Sender
 
 @dataclass(frozen=True)
 class Delivery:
-    """One attempt of one sender."""
+    """One attempt of one sender. The fields after `read` are those of the fact Arrived."""
 
     sender: Sender
     paths: tuple[str, ...]  # where it lies, for telling staff
@@ -19,3 +19,5 @@ class Delivery:
     sequence: int = 0
     is_late: bool | None = None
     returned_as: str = ""
+    packed: datetime | None = None
+    attached: tuple[str, ...] = ()

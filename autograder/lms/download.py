@@ -5,11 +5,12 @@ import functools
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
 from autograder.course.course import Course
-from autograder.formats.archive import DAMAGE, is_zip, members, read_member
+from autograder.formats.archive import DAMAGE, date_of, is_zip, members, read_member
 from autograder.formats.folder import Allowance, walk
 from autograder.lms import folder
 from autograder.lms.base import Upload
@@ -19,28 +20,37 @@ from autograder.model.assignment import Files
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.limits import MB, Limits
-from autograder.model.person import Sender
+from autograder.model.person import FOLDER, Sender
 
 MOST_FILES = 200_000
 BY_FOLDER = "put it in a folder named for the student's id, and collect the folder above that"
-Reader = Callable[[Allowance], bytes]
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx")
+
+
+@dataclass(frozen=True)
+class Reader:
+    """One file of a download."""
+
+    read: Callable[[Allowance], bytes]
+    dated: datetime | None
 
 
 @contextlib.contextmanager
 def open_download(path: Path, limits: Limits) -> Iterator[dict[str, Reader]]:
-    """A function that reads each file of a folder or a zip, by its path."""
+    """The files of a folder or a zip, by path."""
     with contextlib.ExitStack() as stack:
         readers: dict[str, Reader] = {}
         size = 0
         try:
             if path.is_dir():
                 for name, entry in walk(path):
-                    readers[name] = functools.partial(_read_file, Path(entry.path))
+                    dated = datetime.fromtimestamp(int(entry.stat().st_mtime))
+                    readers[name] = Reader(functools.partial(_read_file, Path(entry.path)), dated)
                     size += entry.stat().st_size
             else:
                 archive = stack.enter_context(zipfile.ZipFile(path))
                 for name, member in members(archive):
-                    readers[name] = functools.partial(read_member, archive, member)
+                    readers[name] = Reader(functools.partial(read_member, archive, member), date_of(member))
                     size += member.file_size
         except FileNotFoundError:
             raise Refusal(f"There is no {path}. Check the path.") from None
@@ -79,14 +89,25 @@ def deliveries_of(
     sources = {upload.sender.source for upload in uploads.values()}
     lms = next((lms for lms in KNOWN if lms.name in sources), PLAIN)
     attempts = lms.attempts(uploads, {path.name for path in course.source(assignment).iterdir()})
-    # A later upload that holds no notebook adds to the attempt before it, and does not replace it.
+    notebooks = {path.name for path in course.notebooks(assignment)}
     whole: list[dict[str, Upload]] = []
     for attempt in reversed(attempts):
-        if whole and not any(upload.file.lower().endswith((".ipynb", ".zip")) for upload in attempt.values()):
-            attempt = whole[-1] | attempt
-        whole.append(attempt)
-    editable = course.config.Autograde.get("exclude_overwriting", {}).get(assignment, ())
-    return [_delivery(attempt, readers, course.limits, editable) for attempt in whole]
+        whole.append(_carried_over(whole[-1], attempt, notebooks) | attempt if whole else attempt)
+    return [_delivery(attempt, readers, course.limits) for attempt in whole]
+
+
+def _carried_over(earlier: dict[str, Upload], later: dict[str, Upload], notebooks: set[str]) -> dict[str, Upload]:
+    """The files of an attempt that a later upload adds to, and does not replace. `notebooks` are the assignment's."""
+    old, new = ({upload.file for upload in each.values() if _may_be_notebook(upload.file)} for each in (earlier, later))
+    if not new:
+        return earlier
+    is_partial = len(new) < len(notebooks) and not any(map(is_zip, new))
+    # An earlier copy under the notebook's own name would beat a later one under another.
+    return earlier if is_partial and (new <= notebooks or old.isdisjoint(notebooks)) else {}
+
+
+def _may_be_notebook(name: str) -> bool:
+    return ".ipynb" in name.lower() or name.lower().endswith((".zip", ".json"))
 
 
 def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
@@ -96,23 +117,29 @@ def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
     return senders
 
 
-def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits, editable: list[str]) -> Delivery:
-    """Its time is that of the last upload that holds work. A report or a picture that follows does not make it late."""
-    ordered = sorted(
-        uploads.values(), key=lambda upload: (upload.time or datetime.min, upload.sequence, upload.returned_as)
-    )
-    with_work = [
-        each for each in ordered if each.file.lower().endswith((".ipynb", ".zip", ".py")) or each.file in editable
-    ]
+def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits) -> Delivery:
+    """Its time is that of the last upload that could be work. A report that follows does not make it late."""
+    ordered = sorted(uploads.values(), key=lambda each: (each.time or datetime.min, each.sequence, each.returned_as))
+    work = [upload for upload in ordered if upload.file and not upload.file.lower().endswith(DOCUMENTS)] or ordered
     own = {upload.file: readers[path] for path, upload in uploads.items() if upload.file}
 
     def read() -> Files:
         allowance = Allowance(limits)
-        return {name: reader(allowance) for name, reader in own.items()}
+        return {name: reader.read(allowance) for name, reader in own.items()}
 
-    last, timed = ordered[-1], (with_work or ordered)[-1]
-    paths = tuple(path for path, upload in uploads.items() if upload.file)
-    return Delivery(last.sender, paths, read, timed.time, last.sequence, timed.is_late, last.returned_as)
+    last, time = ordered[-1], work[-1].time
+    has_order = last.time or last.sequence or last.sender.source == FOLDER
+    return Delivery(
+        sender=last.sender,
+        paths=tuple(path for path, upload in uploads.items() if upload.file),
+        read=read,
+        time=time,
+        sequence=last.sequence,
+        is_late=work[-1].is_late,
+        returned_as=last.returned_as,
+        packed=None if has_order else max((each.dated for each in own.values() if each.dated), default=None),
+        attached=tuple(each.file for each in ordered if each.file and each.time and time and each.time > time),
+    )
 
 
 def _read_file(path: Path, allowance: Allowance) -> bytes:

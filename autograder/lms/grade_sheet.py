@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from autograder.formats.text import as_number, as_text
 from autograder.lms.base import GradeColumn
 from autograder.lms.class_list import ClassList
-from autograder.lms.moodle import MOODLE
 from autograder.model.directory import Directory, Disagreement, mailbox
 from autograder.model.errors import Refusal
 from autograder.model.names import names_agree, run_together
-from autograder.model.person import CANVAS, Person, Sender
+from autograder.model.person import Person, Sender
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Matches:
 def find_column(listing: ClassList, assignment: str, title: str | None) -> GradeColumn:
     """The column with the given title, or else with the assignment's name. To hold the name is not enough."""
     columns, headings = listing.grade_columns(), listing.sheet.headings
-    if listing.lms.name == MOODLE and columns and not title:  # a worksheet is for one assignment
+    if listing.lms.has_sheet_per_assignment and columns and not title:
         return columns[0]
     wanted = run_together(title or assignment)
     named = [each for each in columns if headings[each.index] == title]
@@ -58,7 +57,7 @@ def match_rows(listing: ClassList, directory: Directory) -> Matches:
         if len(students) != 1:
             unmatched[row] = f"it could be {' or '.join(sorted(students))}" if students else "no such student is known"
         elif uses[min(students)] > 1:
-            unmatched[row] = f"another row is also {min(students)}'s"
+            unmatched[row] = f"it and another row both look like {min(students)}"
         else:
             matched[row] = min(students)
     return Matches(matched, dict(sorted(unmatched.items())))
@@ -79,7 +78,9 @@ def _by_login_or_name(row: Person, directory: Directory, lms: str) -> set[str]:
     logins = {
         student for login in (row.id, *row.other_ids, mailbox(row.email)) for student in directory.by_login(login)
     }
-    named = directory.match(Sender(lms, number=row.lms_user_id if lms == CANVAS else "", name=row.name))
+    named = directory.match(
+        Sender(lms, number=row.lms_user_id, is_lms_user_id=row.lms_user_id.isdigit(), name=row.name)
+    )
     students = {student for student in logins if names_agree(directory.people[student].known_name, row.name)} or named
     # Two addresses that differ are two people's.
     return {student for student in students if not (row.email and directory.people[student].email)}

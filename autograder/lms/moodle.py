@@ -20,6 +20,8 @@ class Moodle(Lms):
 
     name = MOODLE
     has_ids = False
+    has_sheet_per_assignment = True
+    takes_extra_credit = False
 
     def wrote(self, sheet: Sheet) -> bool:
         return is_worksheet(sheet.rows, sheet.header)
@@ -37,6 +39,9 @@ class Moodle(Lms):
         number = re.fullmatch(r"\D+?(\d+)", row.lms_user_id)
         other_ids = (*row.other_ids, participant(number[1])) if number else row.other_ids
         return dataclasses.replace(row, lms_user_id="", other_ids=other_ids)
+
+    def sender_number(self, student: Person) -> str:
+        return next((each for each in student.other_ids if each.startswith(participant(""))), "")
 
     def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
         """The grade stands before the maximum, which is the same number in every row."""
@@ -56,11 +61,6 @@ class Moodle(Lms):
 def participant(number: str) -> str:
     """Moodle's number for a student is for one assignment alone, and must never pass for a user's id."""
     return f"participant-{number}"
-
-
-def participant_of(row: Person) -> str:
-    """The participant that a row of a worksheet is."""
-    return next((each for each in row.other_ids if each.startswith(participant(""))), "")
 
 
 def is_worksheet(rows: Rows, header: int) -> bool:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from autograder.model.names import names_agree, names_overlap, run_together, spellings, words
-from autograder.model.person import CANVAS, Person, Sender, could_be_row_number
+from autograder.model.person import Person, Sender, could_be_row_number
 
 USUAL_WORDS = "a assignment copy ex exercise final homework hw lab late notebook ps solution submission v week"
 MOST_PIECES = 40
@@ -25,6 +25,7 @@ class Directory:
         for person in self.people.values():
             keys = [("id", plain_id(person.id)), ("lms", plain_id(person.lms_user_id))]
             keys += [("other id", plain_id(other)) for other in person.other_ids]
+            keys += [("exact other id", other) for other in person.other_ids]
             keys += [("name", spelling) for spelling in spellings(person.name)]
             keys += [("word", word) for word in words(person.name)]
             if "@" in person.email:
@@ -34,10 +35,11 @@ class Directory:
                     self._index[kind, key].add(person.id)
 
     def by_id(self, text: str) -> set[str]:
-        """By an id as it is; else in another letter case or without its leading zeros; else by a person's other ids."""
+        """By an id exactly as it is, or else in another letter case or without its leading zeros."""
         if text in self.people:
             return {text}
-        return self._find("id", plain_id(text)) or self._find("other id", plain_id(text))
+        plain = plain_id(text)
+        return self._find("exact other id", text) or self._find("id", plain) or self._find("other id", plain)
 
     def by_email(self, email: str) -> set[str]:
         return self._find("email", email.casefold())
@@ -57,7 +59,7 @@ class Directory:
         if by_email := self.by_email(sender.email):
             return by_email
         by_lms = self._find("lms", plain_id(sender.number))
-        if by_lms and sender.source == CANVAS:  # a group's file bears the group's name
+        if by_lms and sender.is_lms_user_id:  # whatever the name, since a group's file bears the group's
             return by_lms
         by_id = self._find("id", plain_id(sender.number)) | self._find("other id", plain_id(sender.number))
         if by_number := self._called(sender.name, by_lms | by_id):
@@ -111,7 +113,7 @@ class Directory:
         person = self.people[student]
         if person.sender and person.sender.source == sender.source:
             return sender.number.isdigit()
-        return sender.source == CANVAS and person.lms_user_id.isdigit()
+        return sender.is_lms_user_id and person.lms_user_id.isdigit()
 
     def _by_label(self, label: str) -> set[str]:
         if whole := self.by_login(label) or self.by_name(label):
@@ -140,14 +142,17 @@ class Directory:
 
 def _is_same(known: Person, row: Person) -> bool:
     """Given that their ids match, is the row about the person whom we know?"""
-    if known.email and row.email and known.email.casefold() == row.email.casefold():
+    has_emails = bool(known.email and row.email)
+    if has_emails and known.email.casefold() == row.email.casefold():
         return True
-    emails_differ = bool(known.email and row.email)
     if not (known.known_name and row.name):
-        return not emails_differ
-    if could_be_row_number(row.id) or emails_differ:
-        return names_agree(known.known_name, row.name) and not (could_be_row_number(row.id) and emails_differ)
-    return names_agree(known.known_name, row.name) or names_overlap(known.known_name, row.name)
+        return not has_emails
+    if could_be_row_number(row.id):
+        return not has_emails and names_agree(known.known_name, row.name)
+    if names_agree(known.known_name, row.name):
+        return True
+    # A family name may change. A sibling or a stranger has another given name.
+    return not has_emails and bool(words(row.first_name)) and words(known.first_name) == words(row.first_name)
 
 
 def _letters(text: str) -> set[str]:

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 
 FOLDER, SUBMITTED, EXCHANGE = "a folder", "submitted/", "the exchange"  # the sources that are no LMS
-CANVAS = "Canvas"  # the one LMS whose number for a sender is also the `lms_user_id` in its sheets
 
 
 @dataclass(frozen=True)
@@ -14,6 +13,7 @@ class Sender:
     source: str  # the name of an LMS, or one of the three above
     login: str = ""
     number: str = ""  # the LMS's own
+    is_lms_user_id: bool = False  # is that number also the `lms_user_id` in the LMS's sheets?
     name: str = ""
     email: str = ""
     label: str = ""  # a file's or a folder's name, as a person typed it

@@ -6,9 +6,10 @@ from datetime import datetime
 from autograder.course.course import Course
 from autograder.course.source import fingerprint
 from autograder.internals.nbgrader_steps import late_plugin
+from autograder.model.errors import Refusal
 from autograder.record.class_facts import ClassFacts
 from autograder.record.doubts import Doubts
-from autograder.record.facts import Graded
+from autograder.record.facts import Grading
 from autograder.record.folder_view import FolderView
 from autograder.record.gradebook_view import GradebookView
 from autograder.record.standing import Cause, Hold, Penalty, Standing, Terms, current_grading, standing_of
@@ -20,11 +21,16 @@ class AssignmentRecord:
     def __init__(self, facts: ClassFacts, folders: FolderView) -> None:
         self.facts, self.folders, self.roster = facts, folders, facts.roster
         self.rows = GradebookView(facts)
+        self._source = self._fault = ""
+        try:
+            self._source = fingerprint(facts.course, facts.assignment)
+        except Refusal as refusal:  # a broken draft must not stop the work on students or on other assignments
+            self._fault = str(refusal)
         self._standings: tuple[int, list[Standing]] | None = None
 
     @property
     def terms(self) -> Terms:
-        return Terms(self._source, self.facts.deadline, self._penalty)
+        return Terms(self._source, self.facts.deadline, self._penalty, self._fault)
 
     def standings(self) -> list[Standing]:
         """Everyone in view who is on the roster or has handed in, in the order of their ids."""
@@ -37,9 +43,9 @@ class AssignmentRecord:
 
     def may_be_work_of(self, key: str) -> list[Hold]:
         """Work under nobody's name that a student who seems to be missing could have handed in."""
-        return [each.hold for each in self._doubts.may_be_work_of(key)]
+        return self._doubts.may_be_work_of(key)
 
-    def grading(self, key: str) -> Graded | None:
+    def grading(self, key: str) -> Grading | None:
         """The grading that the student's standing rests on."""
         return current_grading(self.facts.entries(key), self.facts.attempts(key).counting, self._source)
 
@@ -65,10 +71,6 @@ class AssignmentRecord:
     @functools.cached_property
     def _doubts(self) -> Doubts:
         return Doubts(self.facts)
-
-    @functools.cached_property
-    def _source(self) -> str:
-        return fingerprint(self.facts.course, self.facts.assignment)
 
     @functools.cached_property
     def _penalty(self) -> Penalty | None:

@@ -2,9 +2,19 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import Enum, auto
 
 from autograder.model.person import FOLDER, SUBMITTED
 from autograder.record.facts import Arrived, Chosen, Contested, Entry, Received
+
+
+class Claim(Enum):
+    """An arrival's right to count."""
+
+    NONE = auto()
+    LATEST = auto()
+    BY_HAND = auto()  # staff filed it, which also settles any doubt
+    UNCLEAR = auto()
 
 
 @dataclass
@@ -49,9 +59,6 @@ class Attempts:
     is_chosen: bool = False  # by staff
     is_undecided: bool = False  # another attempt has as good a claim, so a person must choose
 
-    def has(self, arrival: Arrived) -> bool:
-        return arrival.work in self.by_work and arrival in self.by_work[arrival.work].arrivals
-
     def arrivals(self) -> list[Arrived]:
         return [arrival for attempt in self.by_work.values() for arrival in attempt.arrivals]
 
@@ -62,9 +69,9 @@ def attempts_of(entries: list[Entry]) -> Attempts:
         match entry.fact:
             case Arrived() as arrival:
                 _arrive(attempts, arrival, entry.at)
-            case Chosen(work):
+            case Chosen(work, is_firm):
                 attempts.counting = attempts.by_work[work] if work else None
-                attempts.is_chosen, attempts.is_undecided = True, False
+                attempts.is_chosen, attempts.is_undecided = is_firm, False
             case Contested():
                 attempts.is_undecided = True
             case Received(work, time):
@@ -74,36 +81,52 @@ def attempts_of(entries: list[Entry]) -> Attempts:
 
 def is_before(one: Arrived, other: Arrived) -> bool:
     """Is it certain that one was handed in before the other?"""
-    if one.sequence and other.sequence and one.sender.source == other.sender.source:
+    is_one_source = one.sender.source == other.sender.source
+    if is_one_source and one.sequence and other.sequence:
         return one.sequence < other.sequence
-    return bool(one.time and other.time and one.time < other.time)
+    if one.time and other.time:
+        return one.time < other.time
+    return bool(is_one_source and one.packed and other.packed and one.packed < other.packed)
+
+
+def is_same_upload(one: Arrived, other: Arrived) -> bool:
+    return bool(one.sequence) and (one.sender.source, one.sequence) == (other.sender.source, other.sequence)
 
 
 def _arrive(attempts: Attempts, new: Arrived, at: datetime) -> None:
-    """The latest attempt counts. Where nothing tells which that is, staff's word does, or else they are asked."""
+    """Add an arrival to its attempt, and settle whether that attempt now counts."""
     is_new_work = new.work not in attempts.by_work
-    is_superseded = any(is_before(new, old) for old in attempts.arrivals())
-    attempt = attempts.by_work.setdefault(new.work, Attempt(len(attempts.by_work) + 1, new.work, at))
+    claim = _claim(attempts, new, is_new_work)
+    if is_new_work:
+        attempts.by_work[new.work] = Attempt(len(attempts.by_work) + 1, new.work, at, received=_received(attempts, new))
+    attempt = attempts.by_work[new.work]
     # One upload that is read again, as after the course's time zone was put right, replaces its first reading.
-    attempt.arrivals = [old for old in attempt.arrivals if not (old.time and _is_same_upload(old, new))] + [new]
+    attempt.arrivals = [old for old in attempt.arrivals if not (old.time and is_same_upload(old, new))] + [new]
+    if claim is Claim.UNCLEAR:
+        attempts.is_undecided = True
+    elif claim is not Claim.NONE:
+        attempts.counting, attempts.is_chosen = attempt, False
+        if claim is Claim.BY_HAND:
+            attempts.is_undecided = False
+
+
+def _claim(attempts: Attempts, new: Arrived, is_new_work: bool) -> Claim:
+    """What right an arrival has to replace the attempt that counts. docs/record.md gives these rules in this order."""
     current = attempts.counting
-    if current is attempt or is_superseded:
-        return
+    if any(is_before(new, old) for old in attempts.arrivals()):
+        return Claim.NONE
     if current is None:
-        if is_new_work:
-            attempts.counting, attempts.is_chosen = attempt, False
-        return
+        return Claim.LATEST if is_new_work else Claim.NONE
     is_later = _is_later(new, current)
-    if not is_new_work and not is_later:
-        return
-    if new.sender.source in (FOLDER, SUBMITTED):  # staff filed it by hand
-        attempts.counting, attempts.is_chosen, attempts.is_undecided = attempt, False, False
-    elif attempts.is_chosen:
-        attempts.is_undecided = True
-    elif is_later or all(old.sender.source == new.sender.source for old in current.arrivals):
-        attempts.counting = attempt
-    else:
-        attempts.is_undecided = True
+    if new.work == current.work or not (is_new_work or is_later):
+        return Claim.NONE
+    if new.sender.source in (FOLDER, SUBMITTED):
+        return Claim.BY_HAND
+    if attempts.is_chosen or any(is_same_upload(new, old) and not old.is_refused for old in current.arrivals):
+        return Claim.UNCLEAR
+    if is_later or all(old.sender.source == new.sender.source for old in current.arrivals):
+        return Claim.LATEST
+    return Claim.UNCLEAR
 
 
 def _is_later(new: Arrived, attempt: Attempt) -> bool:
@@ -112,5 +135,9 @@ def _is_later(new: Arrived, attempt: Attempt) -> bool:
     return bool(came_after_collecting) or any(is_before(old, new) for old in attempt.arrivals)
 
 
-def _is_same_upload(one: Arrived, other: Arrived) -> bool:
-    return bool(one.sequence) and (one.sender.source, one.sequence) == (other.sender.source, other.sequence)
+def _received(attempts: Attempts, new: Arrived) -> datetime | None:
+    """The time that staff gave for the same work, where the arrival only adds a document to it."""
+    for attempt in attempts.by_work.values():
+        if new.attached and attempt.received and any(old.time == new.time for old in attempt.arrivals):
+            return attempt.received
+    return None

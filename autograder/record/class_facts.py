@@ -38,7 +38,7 @@ class ClassFacts:
         return self.roster.people[key].id
 
     def entries(self, key: str) -> list[Entry]:
-        return self._entries.get(key, [])
+        return list(self._entries.get(key, ()))
 
     def attempts(self, key: str) -> Attempts:
         return attempts_of(self.entries(key))

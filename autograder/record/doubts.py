@@ -34,24 +34,36 @@ class Doubts:
         self._directory = facts.roster.directory if is_everyone else Directory(on_roster)
         self.unclaimed = self._unclaimed() if on_roster else []
         self._by_student: dict[str, list[Unclaimed]] = defaultdict(list)
+        self._by_number: dict[tuple[str, str], list[Unclaimed]] = defaultdict(list)
         for each in self.unclaimed:
             if student := self._directory.sure_match(each.sender):
                 self._by_student[student].append(each)
+            elif each.sender.number:
+                self._by_number[each.sender.source, each.sender.number].append(each)
 
     def holds_on(self, key: str) -> list[Hold]:
         """Why this student's score cannot be final until a person has said whose some work is."""
         person, attempts = self.facts.roster.people[key], self.facts.attempts(key)
-        holds = [each.hold for each in self._by_student[person.id] if each.entry > self._last_word(key)]
+        numbers = {(arrival.sender.source, arrival.sender.number) for arrival in attempts.arrivals()}
+        theirs = self._by_student[person.id] + [each for number in sorted(numbers) for each in self._by_number[number]]
+        holds = [each.hold for each in theirs if person.is_on_roster and each.entry > self._last_word(key)]
         if attempts.counting and person.is_on_roster and not attempts.is_chosen:
             others = [self._directory.match(each.sender) - {person.id} for each in attempts.counting.arrivals]
             if all(others):
                 holds.append(Hold(Cause.OTHER_OWNER, ", ".join(sorted(others[-1]))))
         return holds
 
-    def may_be_work_of(self, key: str) -> list[Unclaimed]:
-        """The unclaimed work that a student who seems to be missing could have handed in."""
-        person = self.facts.roster.people[key]
-        return [each for each in self.unclaimed if each.entry > self._last_word(key) and each.resembles(person)]
+    def may_be_work_of(self, key: str) -> list[Hold]:
+        """The work that a student who seems to be missing could have handed in: unclaimed, or under a second record."""
+        roster, last_word = self.facts.roster, self._last_word(key)
+        person = roster.people[key]
+        holds = [each.hold for each in self.unclaimed if each.entry > last_word and each.resembles(person)]
+        for student in sorted(self._directory.by_name(person.name) - {person.id}):
+            namesake = self._directory.people[student]
+            is_another = (person.email and namesake.email) or (person.lms_user_id and namesake.lms_user_id)
+            if not is_another and not last_word and self.facts.attempts(roster.keys[student]).counting:
+                holds.append(Hold(Cause.OTHER_RECORD, student))
+        return holds
 
     def _unclaimed(self) -> list[Unclaimed]:
         unclaimed = []

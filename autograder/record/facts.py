@@ -1,4 +1,7 @@
-"""Everything that the record can know. These classes are its stored format, so a change needs a migration."""
+"""Everything that the record can know.
+
+These classes, with their names and their fields, are the stored format. tests/unit/record/test_facts.py pins it.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -32,10 +35,16 @@ class Merged(_Fact, frozen=True):
 
 
 class Deadline(_Fact, frozen=True):
-    """The class's deadline, or one student's extension."""
+    """The class's deadline."""
 
     due: datetime | None
     is_waived: bool = False  # staff said that there is none, so a late policy need not miss it
+
+
+class Extension(_Fact, frozen=True):
+    """One student's own deadline. A date of None takes it back."""
+
+    due: datetime | None
 
 
 class Arrived(_Fact, frozen=True):
@@ -49,6 +58,8 @@ class Arrived(_Fact, frozen=True):
     returned_as: str = ""  # the name under which the LMS takes feedback back
     secret: str = ""  # by which the exchange takes feedback back
     is_refused: bool = False  # it could not be taken in, and a note stands in for its files
+    packed: datetime | None = None  # the date on the download's file, which orders two downloads that give no times
+    attached: tuple[str, ...] = ()  # documents that followed the work; they are kept, but the notebook never sees them
 
 
 class LeftOut(_Fact, frozen=True):
@@ -56,27 +67,28 @@ class LeftOut(_Fact, frozen=True):
 
     sender: Sender
     file: str
-    sequence: int = 0
+    sequence: int = 0  # tells a later upload of the same name from this one
 
 
 class Chosen(_Fact, frozen=True):
     """Staff said which attempt counts, or that none does."""
 
     work: str | None
+    is_firm: bool = True  # False where it only notes what counted, so that later work may replace it as usual
 
 
 class Contested(_Fact, frozen=True):
-    """Two merged records each had an attempt, and nothing tells which is to count."""
+    """Another attempt has come forward, as in a merge, and nothing tells which is to count."""
 
 
 class Received(_Fact, frozen=True):
-    """Staff said when an attempt was handed in."""
+    """Staff said when an attempt was handed in. A time of None takes that back."""
 
     work: str
-    time: datetime
+    time: datetime | None
 
 
-class Graded(_Fact, frozen=True):
+class Grading(_Fact, frozen=True):
     """The engine graded an attempt."""
 
     work: str
@@ -90,6 +102,14 @@ class Kind(StrEnum):
     MARK = "mark"
     EXTRA_CREDIT = "extra credit"
     COMMENT = "comment"
+
+
+class Way(StrEnum):
+    """How a judgement was given."""
+
+    BY_NAME = "by name"  # as in Formgrader
+    BLIND = "blind"  # with names hidden, and so for the answer and not for the student
+    OVERRIDE = "override"
 
 
 @dataclass(frozen=True)
@@ -110,7 +130,7 @@ class Judged(_Fact, frozen=True):
     cell: str  # "notebook/grade id"
     seen: Seen
     value: float | str | None
-    is_blind: bool = False  # given with names hidden, and so for the answer and not for the student
+    way: Way = Way.BY_NAME
 
 
 class Overridden(_Fact, frozen=True):
@@ -132,7 +152,7 @@ class Exported(_Fact, frozen=True):
     digest: str
 
 
-class Delivered(_Fact, frozen=True):
+class Sent(_Fact, frozen=True):
     """Feedback or grades went out, for the standings that have this digest."""
 
     step: str
@@ -140,8 +160,8 @@ class Delivered(_Fact, frozen=True):
 
 
 Fact = (
-    Enrolled | Removed | Merged | Deadline | Arrived | LeftOut | Chosen | Contested | Received | Graded
-    | Judged | Overridden | Retracted | Exported | Delivered
+    Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
+    | Judged | Overridden | Retracted | Exported | Sent
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

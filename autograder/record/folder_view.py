@@ -6,15 +6,17 @@ is to show, or nothing. Anything else was put there by a person or by `nbgrader 
 
 import contextlib
 import dataclasses
+import os
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.course import Course, names_with_folder
 from autograder.formats.folder import move_folder, remove, replace_folder
-from autograder.model.person import SUBMITTED, Person, Sender
+from autograder.model.person import EXCHANGE, SUBMITTED, Person, Sender
+from autograder.record.attempts import Attempt, Attempts
 from autograder.record.class_facts import ClassFacts
-from autograder.record.facts import Arrived, Chosen, Received
+from autograder.record.facts import Arrived, Chosen, Contested, Received
 from autograder.record.ledger import Ledger
 from autograder.record.roster import Roster
 from autograder.record.work import Content, Work, attempts_folder, keep, kept_folder
@@ -53,6 +55,7 @@ class FolderView:
         self._shown = facts.ledger.shown(Placed, self.assignment, "folder", facts.only)
         self._changes: dict[str, Placed | None] = {}
         self._actual: dict[str, Content] = {}  # by the folder's name
+        self._closed: set[str] = set()  # students whose folder this user may not open
 
     def read_in(self) -> None:
         for key, names in self._owners.items():
@@ -60,7 +63,7 @@ class FolderView:
             for name in sorted(names, key=lambda name: name != own):
                 if self._folder(name).is_dir():
                     self._read_folder(key, name)
-            if own not in self._actual and self._shown.get(key) != self._wanted(key):
+            if own not in self._actual and key not in self._closed and self._shown.get(key) != self._wanted(key):
                 self.show_again(key)
 
     def has_files(self, key: str) -> bool:
@@ -71,7 +74,9 @@ class FolderView:
         actual = self._actual.get(wanted.student)
         if actual and actual.work == wanted.content.work:
             return True
-        return self._shown.get(key) != wanted and self.kept(key, wanted.content.work).is_dir()
+        return (
+            key not in self._closed and self._shown.get(key) != wanted and self.kept(key, wanted.content.work).is_dir()
+        )
 
     def kept(self, key: str, work: str) -> Path:
         return kept_folder(self.course, self.assignment, self.facts.id_of(key), work)
@@ -107,48 +112,55 @@ class FolderView:
         return bool(self._changes)
 
     def _read_folder(self, key: str, name: str) -> None:
+        shown = self._shown.get(key)
         work = Work.read(self._folder(name), self.course)
-        content = self._actual[name] = work.content
-        shown, wanted = self._shown.get(key), self._wanted(key)
+        content = work.content
+        if shown and content.work != shown.content.work:
+            kept = Work.read(kept_folder(self.course, self.assignment, name, shown.content.work), self.course)
+            if kept.content.work == content.work and self.kept(key, shown.content.work).is_dir():
+                # Nothing was changed: the course's limits or its `ignore` now give another reading of the same files.
+                content = shown.content if work.refusal else dataclasses.replace(content, work=shown.content.work)
+            elif work.refusal and not os.access(self._folder(name), os.R_OK | os.X_OK):
+                self._closed.add(key)
+                return
+        self._actual[name] = content
         if not work.refusal:
             keep(work, self.kept(key, content.work))
         if name != self.facts.id_of(key):
-            self._arrive(key, content, None)
-            return
-        if Placed(name, content) == shown:
-            return
-        self._note(key, Placed(name, content))
-        if Placed(name, content) == wanted:
-            return
-        before = shown.content if shown else None
-        if before and (before.work, before.secret) == (content.work, content.secret):
-            if content.time:
-                self.facts.add(key, Received(content.work, content.time), "timestamp.txt was changed")
-            return
-        # With an old backup of submitted/, the attempt that counts is nowhere. That is no choice of an earlier one.
-        is_old_backup = (
-            wanted is not None
-            and content.work in self.facts.attempts(key).by_work
-            and not self.kept(key, wanted.content.work).is_dir()
-        )
-        self._arrive(key, content, before)
-        attempts = self.facts.attempts(key)
-        counts = attempts.counting and attempts.counting.work == content.work
-        if not counts and not is_old_backup:
-            self.facts.add(key, Chosen(content.work), BY_HAND)
+            if not _is_known(self.facts.attempts(key), content):
+                self.facts.add(key, _as_arrival(content), BY_HAND)
+        elif Placed(name, content) != shown:
+            self._note(key, Placed(name, content))
+            if Placed(name, content) != self._wanted(key):
+                self._read_change(key, shown.content if shown else None, content)
 
-    def _arrive(self, key: str, content: Content, before: Content | None) -> None:
+    def _read_change(self, key: str, before: Content | None, now: Content) -> None:
+        """Record what a person or `nbgrader collect` has done to a student's folder."""
         attempts = self.facts.attempts(key)
-        known = attempts.by_work.get(content.work)
-        if known and content.time in (None, known.received, *(arrival.time for arrival in known.arrivals)):
+        # Where staff fill a student's folder by hand, it has the last word. Elsewhere it may be an old backup.
+        is_kept_by_hand = attempts.counting is not None and attempts.counting.arrivals[-1].sender.source == SUBMITTED
+        if _is_known(attempts, now):
+            if any(arrival.sender.source == EXCHANGE for arrival in attempts.by_work[now.work].arrivals):
+                return  # `nbgrader collect --update` brings it back each time, and that undoes no correction
+        elif before and (before.work, before.secret) == (now.work, now.secret):
+            self.facts.add(key, Received(now.work, now.time), "timestamp.txt was changed")
+        elif before and (before.time, before.secret) == (now.time, now.secret):
+            self.facts.add(key, _as_mending(attempts.by_work[before.work], now), "changed in submitted/")
+            is_kept_by_hand = True
+        else:
+            self.facts.add(key, _as_arrival(now), BY_HAND)
+            if now.secret:
+                return
+        if self._counts(key, now):
             return
-        arrival = Arrived(content.work, Sender(SUBMITTED), content.time, secret=content.secret)
-        if before and before.time == content.time and (edited := attempts.by_work.get(before.work)):
-            last = edited.last_arrival  # a person mended the files in place, which is no new handing in
-            arrival = Arrived(
-                content.work, arrival.sender, edited.handed_in, 0, last.is_late, last.returned_as, last.secret
-            )
-        self.facts.add(key, arrival, BY_HAND)
+        if is_kept_by_hand:
+            self.facts.add(key, Chosen(now.work, is_firm=False), BY_HAND)
+        elif not self.facts.attempts(key).is_undecided:
+            self.facts.add(key, Contested(), f"an earlier attempt was {BY_HAND}")
+
+    def _counts(self, key: str, content: Content) -> bool:
+        counting = self.facts.attempts(key).counting
+        return counting is not None and counting.work == content.work
 
     def _wanted(self, key: str) -> Placed | None:
         attempt = self.facts.attempts(key).counting
@@ -159,7 +171,7 @@ class FolderView:
 
     def _place(self, key: str) -> None:
         student, wanted = self.facts.id_of(key), self._wanted(key)
-        if self._shown.get(key) == wanted:
+        if self._shown.get(key) == wanted or key in self._closed:
             return
         folder, actual = self._folder(student), self._actual.get(student)
         if wanted is None:
@@ -167,7 +179,7 @@ class FolderView:
                 move_folder(folder, self.kept(key, self._actual.pop(student).work))
         elif actual != wanted.content:
             work = Work.read(self.kept(key, wanted.content.work), self.course)
-            if work.content.work != wanted.content.work:
+            if work.refusal and work.content.work != wanted.content.work:
                 return  # its files are lost, and the standing says so
             work = dataclasses.replace(work, time=wanted.content.time, secret=wanted.content.secret)
             # The folder itself is kept, since it may hold more than we read: links, checkpoints, oversized files.
@@ -198,3 +210,28 @@ class FolderView:
             self._shown[key] = placed
         else:
             self._shown.pop(key, None)
+
+
+def _is_known(attempts: Attempts, content: Content) -> bool:
+    """Has this very work come in before, with this time or with none?"""
+    attempt = attempts.by_work.get(content.work)
+    return bool(attempt and content.time in (None, attempt.received, *(each.time for each in attempt.arrivals)))
+
+
+def _as_arrival(content: Content) -> Arrived:
+    """Only the exchange leaves a secret, so a folder that has one was brought by `nbgrader collect`."""
+    sender = Sender(EXCHANGE if content.secret else SUBMITTED)
+    return Arrived(content.work, sender, content.time, secret=content.secret)
+
+
+def _as_mending(mended: Attempt, content: Content) -> Arrived:
+    """Files that were changed in place are a new attempt, but no new handing in."""
+    last = mended.last_arrival
+    return Arrived(
+        content.work,
+        Sender(SUBMITTED),
+        mended.handed_in,
+        is_late=last.is_late,
+        returned_as=last.returned_as,
+        secret=last.secret,
+    )

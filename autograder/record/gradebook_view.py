@@ -1,31 +1,16 @@
 """nbgrader's tables as a view of the record, so that Formgrader shows it and a person may mark there."""
 
 import dataclasses
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from autograder.internals.nbgrader_tables import NO_GRADE, Grade, Submission
-from autograder.model.result import Question, Result, Status
+from autograder.model.result import Result, Status
 from autograder.record.class_facts import CLASS, ClassFacts
-from autograder.record.facts import Deadline, Graded, Judged, Kind, Seen
-from autograder.record.judgements import Scored, number, scores_of, seen_in
-from autograder.record.marked_answers import AnswerReader, notebooks_fingerprint, notebooks_in
+from autograder.record.edits import EditReader, ShownRows, as_shown
+from autograder.record.facts import Deadline, Extension, Grading
+from autograder.record.judgements import number, scores_of
 from autograder.record.roster import NBGRADER
 from autograder.record.standing import Standing
-
-Edit = tuple[Kind, str, float | str | None]  # with the cell's key, and the new value
-
-
-@dataclass(frozen=True)
-class ShownRows:
-    """One student's rows as we last left them."""
-
-    graded: Graded | None = None  # the grading that they and autograded/ show; None if it is none of ours
-    notebooks: str = ""  # the fingerprint of the notebooks in autograded/
-    extension: timedelta | None = None
-    grades: dict[str, Grade] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
 
 
 class GradebookView:
@@ -37,7 +22,10 @@ class GradebookView:
         self._saved = dict(self.shown)
         ids = None if facts.only is None else [facts.id_of(key) for key in facts.only]
         self.rows = self.gradebook.submissions(self.assignment, ids)
-        self._answers = AnswerReader(facts.course, self.assignment)
+        self._edits = EditReader(facts)
+        self._unread_extensions: set[str] = (
+            set()
+        )  # nbgrader keeps a length of time, which needs a deadline to count from
         deadlines = self.gradebook.deadlines()
         self._due = deadlines.get(self.assignment)
         self._saved_due = facts.ledger.shown(datetime, self.assignment, "deadline").get(CLASS)
@@ -49,10 +37,10 @@ class GradebookView:
             else:
                 self.shown.pop(key, None)
 
-    def shown_grading(self, key: str) -> Graded | None:
+    def shown_grading(self, key: str) -> Grading | None:
         return self.shown[key].graded if key in self.shown else None
 
-    def show(self, gradings: dict[str, tuple[Graded, str]]) -> None:
+    def show(self, gradings: dict[str, tuple[Grading, str]]) -> None:
         """Have these students' rows show these gradings, each with the fingerprint of its notebooks."""
         self._complete(list(gradings))
         for key, (graded, notebooks) in gradings.items():
@@ -73,8 +61,10 @@ class GradebookView:
                 wanted = dataclasses.replace(rows, extension=extensions.get(standing.key))
                 if graded := self.shown_grading(standing.key):
                     wanted = self._with_scores(wanted, standing, results[graded.result], graded.work)
-                changes.append((rows, wanted))
                 self.shown[standing.key] = as_shown(wanted, self.shown[standing.key])
+                if standing.key in self._unread_extensions and not wanted.extension:
+                    wanted = dataclasses.replace(wanted, extension=rows.extension)
+                changes.append((rows, wanted))
         self.gradebook.write(changes)
         changed = [key for key in {*self.shown, *self._saved} if self.shown.get(key) != self._saved.get(key)]
         self.facts.ledger.note_shown(self.assignment, "rows", {key: self.shown.get(key) for key in changed})
@@ -113,76 +103,10 @@ class GradebookView:
 
     def _read_in(self, key: str, rows: Submission) -> None:
         shown = self.shown.get(key, ShownRows())
-        if rows.extension != shown.extension and self._due:
-            self.facts.add(key, Deadline(self._due + rows.extension if rows.extension else None), by=NBGRADER)
-        graded = shown.graded
-        if any(
-            cell not in rows.grades or rows.grades[cell].auto_score != was.auto_score
-            for cell, was in shown.grades.items()
-        ):
-            graded = None  # stock nbgrader has graded since
-        if edits := list(_edits(shown, rows, is_ours=graded is not None)):
-            folder = self.facts.course.autograded(self.assignment, self.facts.id_of(key))
-            if shown.graded and (not folder.is_dir() or shown.notebooks == notebooks_fingerprint(notebooks_in(folder))):
-                self._judge_ours(key, shown.graded, edits)
+        if rows.extension != shown.extension:
+            if self._due:
+                self.facts.add(key, Extension(self._due + rows.extension if rows.extension else None), by=NBGRADER)
             else:
-                graded = None
-                self._judge_stock(key, rows, edits, self._answers.questions_in(folder) if folder.is_dir() else None)
-        self.shown[key] = as_shown(rows, dataclasses.replace(shown, graded=graded))
-
-    def _judge_ours(self, key: str, graded: Graded, edits: list[Edit]) -> None:
-        result = self.facts.results([graded.result])[graded.result]
-        owners = {cell: each for each in result.questions for cell in (each.key, *each.cells)}
-        for kind, cell, value in edits:
-            seen = seen_in(owners[cell], cell, graded.work) if cell in owners else Seen("")
-            self.facts.add(key, Judged(kind, cell, seen, value), by=NBGRADER)
-        marked = {cell for kind, cell, _ in edits if kind is Kind.MARK}
-        for scored in scores_of(result, graded.work, self.facts.entries(key)):
-            if scored.question.key in marked:
-                dismiss_outdated(self.facts, key, scored, graded.work, NBGRADER)
-
-    def _judge_stock(self, key: str, rows: Submission, edits: list[Edit], questions: list[Question] | None) -> None:
-        """Tie each edit to the answer in stock's notebook. Without one, it is the submitted answer or unknown."""
-        is_from_notebook = questions is not None
-        if questions is None:
-            attempts, student = self.facts.attempts(key), self.facts.id_of(key)
-            attempt = attempts.counting
-            is_same = attempt and attempt.handed_in == rows.timestamp and (rows.timestamp or len(attempts.by_work) == 1)
-            questions = (
-                self._answers.questions_in(self.facts.course.submitted(self.assignment, student)) if is_same else []
-            )
-        owners = {cell: each for each in questions for cell in (each.key, *each.cells)}
-        for kind, cell, value in edits:
-            grade, seen = rows.grades.get(cell, NO_GRADE), Seen("")
-            is_doubted = not is_from_notebook and grade.manual_score is not None and grade.needs_manual_grade
-            if cell in owners and not is_doubted:
-                seen = dataclasses.replace(seen_in(owners[cell], cell, ""), output=None)
-                if cell in rows.grades and not owners[cell].by_hand:
-                    seen = dataclasses.replace(seen, automatic=grade.auto_score)
-            self.facts.add(key, Judged(kind, cell, seen, value), by=NBGRADER)
-
-
-def dismiss_outdated(facts: ClassFacts, key: str, scored: Scored, work: str, by: str = "") -> list[int]:
-    """Record that a person has looked at the new answer, and carried nothing over. Returns the entries' numbers."""
-    dismissals = [Judged(old.kind, old.cell, seen_in(scored.question, old.cell, work), None) for old in scored.outdated]
-    return [facts.add(key, dismissal, "it was for another answer", by).number for dismissal in dismissals]
-
-
-def _edits(shown: ShownRows, rows: Submission, is_ours: bool) -> Iterator[Edit]:
-    for cell, grade in rows.grades.items():
-        was = shown.grades.get(cell, NO_GRADE)
-        if grade == was:
-            continue
-        is_resolved = is_ours and was.needs_manual_grade and not grade.needs_manual_grade  # Formgrader's button
-        if grade.manual_score != was.manual_score or (is_resolved and grade.manual_score is None):
-            yield Kind.MARK, cell, grade.manual_score
-        if grade.extra_credit != was.extra_credit:
-            yield Kind.EXTRA_CREDIT, cell, grade.extra_credit
-    for cell, comment in rows.comments.items():
-        if comment != shown.comments.get(cell):
-            yield Kind.COMMENT, cell, comment
-
-
-def as_shown(rows: Submission, before: ShownRows) -> ShownRows:
-    comments = {cell: text for cell, text in rows.comments.items() if text}
-    return ShownRows(before.graded, before.notebooks, rows.extension, rows.grades, comments)
+                self._unread_extensions.add(key)
+        is_ours = self._edits.read_in(key, shown, rows)
+        self.shown[key] = as_shown(rows, shown if is_ours else ShownRows())

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from autograder.formats.folder import remove, replace_folder
 from autograder.internals.nbgrader_layout import sync_layout
-from autograder.model import result as model
 from autograder.model.assignment import Assignment
+from autograder.model.result import Graded, Status
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.facts import Graded, facts_of
-from autograder.record.marked_answers import notebooks_fingerprint
+from autograder.record.facts import Grading, latest
+from autograder.record.marked_answers import notebooks_fingerprint, notebooks_in
 from autograder.record.record import Record
 
 
@@ -16,14 +16,14 @@ from autograder.record.record import Record
 class Finished:
     key: str  # the student's
     work: str
-    graded: model.Graded
+    graded: Graded
+    stands: Grading | None = None  # where only autograded/ was to be rebuilt: the grading that stays in force
 
 
 def record_layout(record: Record, assignment: Assignment) -> None:
     """Give nbgrader's tables the assignment's present notebooks and cells."""
     with record.locks.writing():
-        with record.assignment(assignment.name):
-            pass  # what people have marked is read in before any of its rows can go
+        record.read_in(assignment.name)  # what people have marked is read in before any of its rows can go
         with record.roster() as roster:
             sync_layout(roster.gradebook, assignment)
 
@@ -40,19 +40,23 @@ def record_gradings(record: Record, assignment: str, source: str, batch: list[Fi
             shown = {}
             for finished in batch:
                 key, result = opened.roster.current_key(finished.key), finished.graded.result
-                graded = Graded(
-                    finished.work, source, opened.facts.ledger.keep_result(result), result.status, result.score
-                )
-                if facts_of(Graded, opened.facts.entries(key))[-1:] != [graded]:
-                    opened.facts.add(key, graded)
+                graded = finished.stands or _add_grading(opened, key, finished, source)
                 shown[key] = graded, notebooks_fingerprint(finished.graded.files)
                 folder = record.course.autograded(assignment, opened.facts.id_of(key))
                 remove(folder)
-                if result.status is model.Status.GRADED:
+                if result.status is Status.GRADED:
                     folders[folder] = finished.graded.files
             opened.rows.show(shown)
         for folder, files in folders.items():
             replace_folder(folder, files)
+
+
+def _add_grading(opened: AssignmentRecord, key: str, finished: Finished, source: str) -> Grading:
+    result = finished.graded.result
+    graded = Grading(finished.work, source, opened.facts.ledger.keep_result(result), result.status, result.score)
+    if latest(Grading, opened.facts.entries(key)) != graded:
+        opened.facts.add(key, graded)
+    return graded
 
 
 def is_shown(opened: AssignmentRecord, key: str) -> bool:
@@ -61,4 +65,4 @@ def is_shown(opened: AssignmentRecord, key: str) -> bool:
     if graded is None or opened.rows.shown_grading(key) != graded:
         return False
     folder = opened.facts.course.autograded(opened.facts.assignment, opened.facts.id_of(key))
-    return graded.status is not model.Status.GRADED or folder.is_dir()
+    return opened.rows.shown[key].notebooks == notebooks_fingerprint(notebooks_in(folder))

@@ -9,8 +9,8 @@ from autograder.formats.folder import move_folder, remove
 from autograder.model.person import Person
 from autograder.record.attempts import Attempts
 from autograder.record.class_facts import ClassFacts
-from autograder.record.facts import Chosen, Contested, Deadline, latest
-from autograder.record.gradebook_view import ShownRows
+from autograder.record.edits import ShownRows
+from autograder.record.facts import Chosen, Contested, Extension, latest
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 
@@ -49,8 +49,7 @@ def change_identities(
 
 def _bring_into_step(record: Record, assignments: list[str], keys: set[str]) -> None:
     for name in assignments:
-        with record.assignment(name, keys):
-            pass
+        record.read_in(name, keys)
 
 
 def _autograded_moves(
@@ -68,7 +67,7 @@ def _merge_assignment(record: Record, roster: Roster, name: str, key: str, into:
     """Settle what the two records disagree on, and keep one set of nbgrader's rows. Returns the folders to move."""
     facts = ClassFacts(record.course, name, roster, [key, into])
     _settle_attempts(facts, into, facts.attempts(key), facts.attempts(into))
-    one, other = latest(Deadline, facts.entries(key)), latest(Deadline, facts.entries(into))
+    one, other = latest(Extension, facts.entries(key)), latest(Extension, facts.entries(into))
     if one and other:
         later = max(one, other, key=lambda extension: extension.due or datetime.min)
         facts.add(into, later, "the later extension of two merged records")
@@ -93,7 +92,11 @@ def _settle_attempts(facts: ClassFacts, into: str, one: Attempts, other: Attempt
     counting = [attempts.counting for attempts in (one, other) if attempts.counting]
     is_disputed = one.is_undecided or other.is_undecided
     if len({attempt.work for attempt in counting}) <= 1 and not is_disputed:
-        facts.add(into, Chosen(counting[0].work if counting else None), "the one attempt that counted before the merge")
+        facts.add(
+            into,
+            Chosen(counting[0].work if counting else None, one.is_chosen or other.is_chosen),
+            "the one attempt that counted before the merge",
+        )
         return
     is_timed = all(arrival.time for arrival in (*one.arrivals(), *other.arrivals()))
     if is_disputed or one.is_chosen or other.is_chosen or not is_timed:

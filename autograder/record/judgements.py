@@ -1,6 +1,7 @@
 """Which marks, extra credit and comments hold for an answer as it is now. Everything here is a pure function."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.model.result import Question, Result, text_fingerprint
@@ -28,6 +29,11 @@ class Scored:
         return None if base is None else base + (self.extra_credit or 0)
 
     @property
+    def is_out_of_range(self) -> bool:
+        """Is the mark below 0 or above the points? nbgrader's API takes any number."""
+        return not 0 <= (number(self.mark) or 0) <= self.question.points
+
+    @property
     def is_waiting(self) -> bool:
         """Must a person look before the score is final? An outdated comment alone does not hold it up."""
         return self.score is None or any(judged.kind is not Kind.COMMENT for judged in self.outdated)
@@ -41,7 +47,17 @@ def seen_in(question: Question, cell: str, work: str) -> Seen:
     return Seen(answer, work, output, question.points, question.score)
 
 
-def holds(judged: Judged, now: Seen) -> bool:
+def owners_of_cells(questions: Iterable[Question]) -> dict[str, Question]:
+    """The question that each cell belongs to, by the cell's key."""
+    return {cell: question for question in questions for cell in (question.key, *question.cells)}
+
+
+def dismissals(scored: Scored, work: str) -> list[Judged]:
+    """What to record when a person has looked at the new answer, and carries over nothing that was set aside."""
+    return [Judged(old.kind, old.cell, seen_in(scored.question, old.cell, work), None) for old in scored.outdated]
+
+
+def applies(judged: Judged, now: Seen) -> bool:
     """Was the judgement given for this answer?
 
     The same code in another attempt is another answer if it shows something else. A mark also depends on the
@@ -66,7 +82,9 @@ def _scored(question: Question, work: str, judgements: dict[str, dict[Kind, list
     for cell in (*question.cells, question.key):
         for kind, history in judgements.get(cell, {}).items():
             now = seen_in(question, cell, work)
-            last = next((judged for judged in reversed(history) if holds(judged, now)), None)
+            last = next((judged for judged in reversed(history) if applies(judged, now)), None)
+            if not history[-1].seen.answer:  # it may be for this answer, so no earlier one can be trusted
+                last = None
             if last is None and history[-1].value is not None:
                 outdated.append(history[-1])
             elif last is not None and last.value is not None:

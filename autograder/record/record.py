@@ -61,6 +61,11 @@ class Record:
                 with self._ledger() as ledger:
                     folders.save(ledger)
 
+    def read_in(self, name: str, only: Collection[str] | None = None) -> None:
+        """Record what people have changed in an assignment's views, and bring those into step."""
+        with self.assignment(name, only):
+            pass
+
     def find(self, student: str, assignment: str | None = None) -> str:
         """The key for a typed id, which may so far be only the name of a folder in submitted/."""
         with self.roster() as roster:

@@ -9,7 +9,7 @@ from enum import StrEnum
 from autograder.model.person import Person
 from autograder.model.result import Result, Status
 from autograder.record.attempts import Attempt, Attempts, attempts_of
-from autograder.record.facts import Deadline, Entry, Graded, Overridden, facts_of, latest
+from autograder.record.facts import Deadline, Entry, Extension, Grading, Overridden, facts_of, latest
 from autograder.record.judgements import Scored, scores_of
 
 Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
@@ -49,6 +49,7 @@ class Terms:
     source: str  # the fingerprint of the assignment as it is now
     deadline: Deadline | None = None
     penalty: Penalty | None = None
+    fault: str = ""  # why the source cannot be read, if it cannot. No grading is then current
 
     @property
     def lacks_deadline(self) -> bool:
@@ -162,9 +163,9 @@ def shared_identities(standings: list[Standing]) -> dict[str, list[str]]:
     return {identity: students for identity, students in users.items() if len(students) > 1}
 
 
-def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) -> Graded | None:
+def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) -> Grading | None:
     """The latest grading of this attempt by the assignment as it is now."""
-    for graded in reversed(facts_of(Graded, entries)):
+    for graded in reversed(facts_of(Grading, entries)):
         if attempt and (graded.work, graded.source) == (attempt.work, source):
             return graded
     return None
@@ -174,7 +175,7 @@ def due_for(entries: list[Entry], deadline: Deadline | None) -> datetime | None:
     """The student's own deadline: the class's, or their extension if that is later."""
     if deadline is None or deadline.due is None:
         return None
-    extension = latest(Deadline, entries)
+    extension = latest(Extension, entries)
     return max(deadline.due, extension.due) if extension and extension.due else deadline.due
 
 

@@ -58,7 +58,7 @@ class Work:
     @property
     def refusal(self) -> Unreadable | None:
         """Why there are no files to grade, if there are none."""
-        if REFUSED not in self.files:
+        if list(self.files) != [REFUSED]:
             return None
         cause, _, advice = self.files[REFUSED][:500].decode(errors="replace").partition("\n")
         return Unreadable(cause, advice)

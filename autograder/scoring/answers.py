@@ -6,6 +6,8 @@ import json
 import re
 from typing import Any
 
+from autograder.formats.folder import digest
+from autograder.formats.text import some
 from autograder.model.assignment import Files
 from autograder.model.cells import Cell, grade_id, is_answer, is_scored
 from autograder.model.result import Question, text_fingerprint
@@ -34,6 +36,12 @@ def outputs_shown(cells: list[Cell]) -> str:
             parts.append(str(output.get("text") or data.get("text/plain") or output.get("ename", "")).rstrip())
     text = "\n".join(parts)
     return text if len(text) <= 2000 else f"{text[:2000]}\n[cut; the rest is {_fingerprint(text)}]"
+
+
+def files_shown(files: Files) -> str:
+    """The files that lie beside the notebooks, by name and with one fingerprint; nothing if there are none."""
+    others = {name: content for name, content in files.items() if not name.endswith(".ipynb")}
+    return f"[beside it, {digest(others)[:10]}: {some(sorted(others))}]" if others else ""
 
 
 def has_picture(text: str) -> bool:

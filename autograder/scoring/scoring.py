@@ -19,7 +19,7 @@ from autograder.model.cells import (
     points_of,
 )
 from autograder.model.result import Question, Verdict, clamped
-from autograder.scoring.answers import as_shown, outputs_shown, with_answer_cells
+from autograder.scoring.answers import as_shown, files_shown, outputs_shown, with_answer_cells
 from autograder.scoring.repair.rebuild import Rebuilt
 from autograder.scoring.repair.submission import Repaired
 
@@ -55,6 +55,9 @@ def questions_of(
         else:
             answer_cells, answer = [executed[name]], work.answers.get(name, "")
             score, feedback = (None, "") if answer else (0, "No answer.")
+        output = outputs_shown(answer_cells) if answer else ""
+        if work and is_task(cell):  # it may be done in a file of the student's own
+            output = f"{output}\n{files_shown(repaired.files)}".strip()
         questions.append(
             Question(
                 notebook=master.name,
@@ -64,7 +67,7 @@ def questions_of(
                 score=score,
                 by_hand=not is_test(cell),
                 answer=as_shown(answer, answer_cells, repaired.files),
-                output=outputs_shown(answer_cells) if answer else "",
+                output=output,
                 feedback=feedback,
                 verdicts=own_verdicts,
             )

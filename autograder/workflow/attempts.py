@@ -6,7 +6,7 @@ from pathlib import Path
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempt
-from autograder.record.facts import Chosen, Graded, facts_of
+from autograder.record.facts import Chosen, Grading, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -14,7 +14,7 @@ from autograder.record.standing import Standing
 @dataclass(frozen=True)
 class Listed:
     attempt: Attempt
-    graded: Graded | None  # its latest grading
+    graded: Grading | None  # its latest grading
     folder: Path
 
 
@@ -46,9 +46,7 @@ def choose_attempt(
         work = None if number is None else works[number]
         is_counting = work == (standing.attempt.work if standing.attempt else None)
         if work and not (opened.folders.kept(key, work).is_dir() or (is_counting and opened.folders.has_files(key))):
-            raise Refusal(
-                f"The files of attempt {number} are gone. Restore submitted/ from a backup, or collect it again."
-            )
+            raise Refusal(f"The files of attempt {number} are gone. Restore them, collect them again, or choose none.")
         is_in_doubt = standing.attempts.is_undecided or opened.may_be_work_of(key)
         if is_in_doubt or not (is_counting and standing.attempts.is_chosen):
             opened.facts.add(key, Chosen(work), reason)
@@ -58,7 +56,7 @@ def choose_attempt(
 
 def _listing(opened: AssignmentRecord, key: str) -> StudentAttempts:
     standing = opened.standing(key)
-    gradings = {graded.work: graded for graded in facts_of(Graded, opened.facts.entries(key))}
+    gradings = {graded.work: graded for graded in facts_of(Grading, opened.facts.entries(key))}
     attempts = standing.attempts.by_work.values()
     return StudentAttempts(
         standing, [Listed(each, gradings.get(each.work), opened.folders.kept(key, each.work)) for each in attempts]

@@ -4,11 +4,16 @@ from autograder.record.facts import Kind
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
 
 Problem = tuple[str, str]  # who or what it is about, and what to do
+VERY_LATE = 7 * 24 * 3600  # seconds
+FEWEST_TO_JUDGE = 3
 
 
 def needs_a_person(assignment: str, terms: Terms, standings: list[Standing]) -> list[Problem]:
     """Everything but routine marking."""
-    problems = missing_deadline(assignment, terms) if any(standing.attempt for standing in standings) else []
+    problems = [(assignment, terms.fault)] if terms.fault else []
+    if any(standing.attempt for standing in standings):
+        problems += missing_deadline(assignment, terms) + unlikely_deadline(assignment, standings)
+    problems += unlikely_marks(assignment, standings)
     for standing in standings:
         problems += [(standing.person.id, text) for text in _problems_of(assignment, standing)]
     if untimed := [standing.person.id for standing in standings if standing.is_untimed and standing.is_graded]:
@@ -23,6 +28,28 @@ def missing_deadline(assignment: str, terms: Terms) -> list[Problem]:
         return []
     step = f'Set one with `autograder due {assignment} "WHEN"`, or say `autograder due {assignment} none`.'
     return [(assignment, f"there is a late policy but no deadline, so nobody is charged for lateness. {step}")]
+
+
+def unlikely_deadline(assignment: str, standings: list[Standing]) -> list[Problem]:
+    """Notice a mistyped month or year, by which everyone without an extension is charged for being very late."""
+    timed = [standing for standing in standings if standing.due and standing.handed_in]
+    deadline = min((standing.due for standing in timed if standing.due), default=None)
+    usual = [standing for standing in timed if standing.due == deadline]
+    is_everyone = len(usual) >= FEWEST_TO_JUDGE and all(standing.seconds_late > VERY_LATE for standing in usual)
+    if not (is_everyone and any(standing.penalty for standing in usual)):
+        return []
+    step = f'Check its month and year, and correct it with `autograder due {assignment} "WHEN"`.'
+    return [(assignment, f"everyone is more than a week late for the deadline. {step}")]
+
+
+def unlikely_marks(assignment: str, standings: list[Standing]) -> list[Problem]:
+    problems = []
+    for standing in standings:
+        for scored in standing.scores:
+            if scored.is_out_of_range and standing.override is None:
+                what = f"the mark on {scored.question.id} is not between 0 and its {scored.question.points:g} points"
+                problems.append((standing.person.id, f"{what}. Correct it with `autograder mark {assignment}`."))
+    return problems
 
 
 def explain(assignment: str, student: str, hold: Hold) -> str:
@@ -56,11 +83,11 @@ def _problems_of(assignment: str, standing: Standing) -> list[str]:
     problems = [explain(assignment, standing.person.id, hold) for hold in standing.holds]
     if standing.result and standing.state is State.NO_SCORE:
         problems.append(f"{standing.result.status}: {standing.result.reason}")
-    for kind in Kind:
-        outdated = [old for scored in standing.scores for old in scored.outdated if old.kind is kind]
-        if outdated and (standing.override is None or kind is Kind.COMMENT):
-            cells = ", ".join(old.cell.partition("/")[2] for old in outdated)
-            change = "the answer or its points" if kind is Kind.MARK else "the answer"
-            step = f"Look at it again with `autograder mark {assignment}`."
-            problems.append(f"the {kind} on {cells} was given before {change} changed, and is set aside. {step}")
+    set_aside = [old for scored in standing.scores for old in scored.outdated]
+    if standing.override is not None:
+        set_aside = [old for old in set_aside if old.kind is Kind.COMMENT]
+    if set_aside:
+        what = ", ".join(f"the {old.kind} on {old.cell.partition('/')[2]}" for old in set_aside)
+        step = f"Look again with `autograder mark {assignment}`."
+        problems.append(f"set aside, because the answer or the question has changed since: {what}. {step}")
     return problems

@@ -5,18 +5,18 @@ from datetime import datetime
 from autograder.formats.dates import in_full, now
 from autograder.model.errors import Refusal
 from autograder.record.class_facts import CLASS
-from autograder.record.facts import Deadline, Received, latest
+from autograder.record.facts import Deadline, Extension, Received, latest
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
 
 def set_deadline(record: Record, assignment: str, due: datetime | None, reason: str = "") -> list[Standing]:
-    """Set the class's deadline, or say that there is none. Returns the students who have longer."""
+    """Set the class's deadline, or say that there is none. Returns everyone's standing."""
     deadline = Deadline(due, is_waived=due is None)
     with record.assignment(record.course.require(assignment)) as opened:
         if opened.facts.deadline != deadline:
             opened.facts.add(CLASS, deadline, reason)
-        return [standing for standing in opened.standings() if standing.due != due]
+        return opened.standings()
 
 
 def extend(record: Record, assignment: str, student: str, due: datetime | None, reason: str = "") -> Standing:
@@ -24,17 +24,19 @@ def extend(record: Record, assignment: str, student: str, due: datetime | None, 
     name = record.course.require(assignment)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
-        if (latest(Deadline, opened.facts.entries(key)) or Deadline(None)).due != due:
-            opened.facts.add(key, Deadline(due), reason)
+        if (latest(Extension, opened.facts.entries(key)) or Extension(None)).due != due:
+            opened.facts.add(key, Extension(due), reason)
         return opened.standing(key)
 
 
 def set_handed_in(
-    record: Record, assignment: str, student: str | None, time: datetime, reason: str = ""
+    record: Record, assignment: str, student: str | None, time: datetime | None, reason: str = ""
 ) -> list[Standing]:
     """Say when the attempt that counts was handed in: for one student, or for all whose lateness is unknown."""
     name = record.course.require(assignment)
-    if time > now():
+    if time is None and not student:
+        raise Refusal("Say with --student whose time is to be taken back.")
+    if time and time > now():
         raise Refusal(f"{in_full(time, record.course.zone)} has not come yet. Check the date.")
     only = [record.find(student, name)] if student else None
     with record.assignment(name, only) as opened:

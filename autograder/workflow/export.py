@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import io
+import itertools
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -14,7 +15,6 @@ from autograder.formats.text import as_number, as_text, count, some
 from autograder.lms.base import GradeColumn
 from autograder.lms.class_list import ClassList
 from autograder.lms.grade_sheet import filled_in, find_column, match_rows
-from autograder.lms.moodle import MOODLE, participant_of
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
@@ -25,8 +25,9 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.attention import Problem, explain, missing_deadline
-from autograder.workflow.returning import EXPORT, graded_standings, note_delivered
+from autograder.workflow.attention import Problem, explain, missing_deadline, unlikely_deadline, unlikely_marks
+from autograder.workflow.collect import waiting_in_exchange
+from autograder.workflow.returning import EXPORT, graded_standings, note_sent
 
 
 @dataclass
@@ -60,8 +61,14 @@ def make_sheet(
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
         sheet = GradeSheet(name, graded_standings(opened), into)
-        sheet.problems += missing_deadline(name, opened.terms)
+        sheet.problems += missing_deadline(name, opened.terms) + unlikely_deadline(name, sheet.standings)
+        sheet.problems += unlikely_marks(name, sheet.standings)
         scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
+        if waiting := sorted(waiting_in_exchange(opened)):
+            scores |= dict.fromkeys(waiting)
+            sheet.problems.append(
+                (some(waiting), f"left blank, since newer work is in the exchange. Run `autograder collect {name}`.")
+            )
     if listing:
         _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scores)
     else:
@@ -77,14 +84,14 @@ def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) ->
         raise Refusal(f"The grades are written as {suffix}. Name the file {path.with_suffix(suffix).name}.")
     with record.locks.writing():
         with record.assignment(sheet.assignment, []) as opened:
-            ours = facts.facts_of(facts.Exported, opened.facts.entries(CLASS))
-            if path.is_file() and sheet.into and path.samefile(sheet.into):  # every other column is carried over
-                ours = facts.facts_of(facts.Exported, opened.facts.ledger.entries(None, [CLASS]))
-            if path.is_file() and path.stat().st_size and _digest_of(path) not in (*ours, _digest(sheet.content)):
-                raise Refusal(
-                    f"{path} is not a sheet that `export {sheet.assignment}` wrote, or it was changed since, "
-                    "so it stays. Move it away, or name another file with --output. "
-                    "To fill in an LMS's sheet, use --into."
+            if not _may_replace(opened, sheet, path):
+                if output:
+                    raise Refusal(
+                        f"{path} is not a sheet that `export {sheet.assignment}` wrote, or it was changed since, "
+                        "so it stays. Move it away, or name another file. To fill in an LMS's sheet, use --into."
+                    )
+                sheet.notes.append(
+                    f"The file that was there may have been changed, and is kept as {_set_aside(path).name}."
                 )
             if _digest(sheet.content) not in facts.facts_of(facts.Exported, opened.facts.entries(CLASS)):
                 opened.facts.add(CLASS, _digest(sheet.content))
@@ -92,8 +99,22 @@ def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) ->
             path.write_bytes(sheet.content)
         else:
             replace_file(path.resolve(), sheet.content)
-        note_delivered(record, sheet.assignment, EXPORT, sheet.standings)
+        note_sent(record, sheet.assignment, EXPORT, sheet.standings)
     return path
+
+
+def _may_replace(opened: AssignmentRecord, sheet: GradeSheet, path: Path) -> bool:
+    if not path.is_file() or not path.stat().st_size:
+        return True
+    entries = opened.facts.entries(CLASS)
+    if sheet.into and path.samefile(sheet.into):  # any assignment's export will do, since its other columns are kept
+        entries = opened.facts.ledger.entries(None, [CLASS])
+    return _digest_of(path) in (*facts.facts_of(facts.Exported, entries), _digest(sheet.content))
+
+
+def _set_aside(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-earlier-{number}") for number in itertools.count(1))
+    return path.rename(next(name for name in names if not name.exists()))
 
 
 def _digest(content: bytes) -> facts.Exported:
@@ -156,10 +177,10 @@ def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: s
         raise Refusal(
             f"The column {column.title} holds the marks of {others[0]}. Name the column of {name} with --column."
         )
-    if listing.lms.name == MOODLE:
+    if listing.lms.has_sheet_per_assignment:
         arrivals = [arrival for standing in sheet.standings for arrival in standing.attempts.arrivals()]
-        ours = {arrival.sender.number for arrival in arrivals if arrival.sender.source == MOODLE} - {""}
-        if ours and ours.isdisjoint(map(participant_of, listing.students.values())):
+        ours = {arrival.sender.number for arrival in arrivals if arrival.sender.source == listing.lms.name} - {""}
+        if ours and ours.isdisjoint(map(listing.lms.sender_number, listing.students.values())):
             raise Refusal(
                 f"{listing.sheet.name} has none of the participants of {name}, "
                 f"so it is another assignment's worksheet. Download the right one."
@@ -190,6 +211,11 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores:
         _note(sheet, standings[student], score)
         if score is not None:
             written[row] = round(score * scale, 2 if scale >= 1 else 4)
+            if column.points and written[row] > column.points and not listing.lms.takes_extra_credit:
+                sheet.notes.append(
+                    f"{student}'s {as_text(written[row])} was cut to the most that {listing.lms.name} takes."
+                )
+                written[row] = column.points
             if as_number(before) not in (None, written[row]):
                 replaced.append(f"{student} ({before} -> {as_text(written[row])})")
         elif before:
@@ -202,5 +228,5 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores:
         sheet.left_blank["not matched to exactly one student"].append(f"row {row + 1}, {listing.students[row]}: {why}")
     for student in sorted(standings.keys() - set(matches.students.values())):
         if standings[student].state is not State.MISSING:
-            sheet.left_blank["not in the sheet"].append(student)
+            sheet.left_blank["no row of the sheet is surely theirs"].append(student)
     sheet.column, sheet.content = listing.sheet.headings[column.index], filled_in(listing, column, written)

@@ -11,6 +11,7 @@ from autograder.formats.archive import write_zip
 from autograder.formats.folder import remove, replace_folder, replacing
 from autograder.formats.text import some
 from autograder.lms.exchange import publish_feedback
+from autograder.model.assignment import Files
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
 from autograder.record.gradings import is_shown
@@ -18,7 +19,7 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing, State
 from autograder.record.work import Work
 from autograder.workflow.attention import Problem
-from autograder.workflow.returning import FEEDBACK, graded_standings, note_delivered
+from autograder.workflow.returning import FEEDBACK, graded_standings, note_sent
 
 
 @dataclass
@@ -46,14 +47,14 @@ def return_feedback(
         for done, standing in enumerate(standings):
             on_progress(done, len(standings))
             student, obstacle = standing.person.id, obstacles[standing.key]
-            if obstacle or standing.attempt is None:
+            if obstacle or standing.state is State.MISSING:
                 remove(course.feedback(name, student))  # a page for older work would mislead
                 skipped[obstacle].append(student)
                 continue
-            page, arrival = _write_page(course, name, standing), standing.attempt.last_arrival
+            page = _write_page(course, name, standing)
             returned.pages += 1
             returned.unmarked += standing.state is State.UNMARKED
-            if arrival.secret and arrival.time:
+            if _exchange_notes(standing):
                 by_exchange.add(student)
             else:
                 by_lms[_name_for_lms(standing)] = page
@@ -63,7 +64,7 @@ def return_feedback(
             returned.through_exchange = len(by_exchange)
         returned.archive = _write_archive(course.outbox / f"{name}-feedback.zip", by_lms)
         if not returned.problems:
-            note_delivered(record, name, FEEDBACK, standings)
+            note_sent(record, name, FEEDBACK, standings)
     for obstacle, students in skipped.items():
         if obstacle:
             step = (
@@ -77,7 +78,7 @@ def _obstacle(standing: Standing, has_notebooks: bool) -> str:
     """Why a student who should get a page cannot have one yet; or nothing."""
     if standing.state is State.HELD:
         return State.HELD
-    if standing.attempt is None:
+    if standing.attempt is None or (standing.override is not None and not standing.is_graded):
         return ""
     if standing.result is None:
         return State.UNGRADED
@@ -87,9 +88,7 @@ def _obstacle(standing: Standing, has_notebooks: bool) -> str:
 
 
 def _write_page(course: Course, assignment: str, standing: Standing) -> Path:
-    assert standing.attempt
-    student, arrival = standing.person.id, standing.attempt.last_arrival
-    notebooks = {}
+    student, notebooks = standing.person.id, {}
     for notebook in {scored.question.notebook for scored in standing.scores}:
         if (path := course.autograded(assignment, student) / f"{notebook}.ipynb").exists():
             notebooks[notebook] = json.loads(path.read_bytes())["cells"]
@@ -98,16 +97,21 @@ def _write_page(course: Course, assignment: str, standing: Standing) -> Path:
     ours = [path.stem for path in course.notebooks(assignment)]
     stem = next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
     files = {f"{stem}.html": feedback_page(assignment, standing, notebooks, course.zone)}
-    if arrival.secret and arrival.time:
-        files = Work(files, arrival.time, arrival.secret).with_notes()
-    replace_folder(course.feedback(assignment, student), files)
+    replace_folder(course.feedback(assignment, student), files | _exchange_notes(standing))
     return course.feedback(assignment, student) / f"{stem}.html"
+
+
+def _exchange_notes(standing: Standing) -> Files:
+    """The files by which the exchange finds a page's student; none if the work did not come through it."""
+    arrival = standing.attempt.last_arrival if standing.attempt else None
+    return Work({}, arrival.time, arrival.secret).with_notes() if arrival and arrival.secret and arrival.time else {}
 
 
 def _name_for_lms(standing: Standing) -> str:
     """A notebook that came by mail is answered under the name of the student's last upload."""
-    assert standing.attempt
-    arrivals = [standing.attempt.last_arrival, *reversed(standing.attempts.arrivals())]
+    arrivals = standing.attempts.arrivals()[::-1]
+    if standing.attempt:
+        arrivals.insert(0, standing.attempt.last_arrival)
     return next((arrival.returned_as for arrival in arrivals if arrival.returned_as), f"{standing.person.id}.html")
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autograder.grade.batch import Batch, needs_running
+from autograder.grade.batch import Batch, job_for
 from autograder.grade.pool import Pool
 from autograder.model.errors import Refusal
-from autograder.record.facts import Graded, latest
+from autograder.record.facts import Grading, latest
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.attention import Problem, needs_a_person
@@ -36,25 +36,32 @@ def grade(
     """Grade the class, or one student. With `force`, even what has not changed is run."""
     name, sandbox = record.course.require(assignment), sandbox and record.course.limits.sandbox
     only = [record.find(student, name)] if student else None
-    warnings = []
+    problems = []
     with record.locks.grading(name):
         with record.assignment(name, only) as opened:
-            handed_in = [each.key for each in opened.standings() if each.attempt]
-            stale = [
-                key
-                for key in handed_in
-                if opened.folders.has_files(key) and (force or needs_running(opened, key, sandbox))
-            ]
-            before = {key: graded.score for key in stale if (graded := latest(Graded, opened.facts.entries(key)))}
-        if not handed_in:
+            terms, standings = opened.terms, opened.standings()
+            jobs = [job for standing in standings if (job := job_for(opened, standing, sandbox, force))]
+            last = {job.key: latest(Grading, opened.facts.entries(job.key)) for job in jobs}
+        if not any(standing.attempt for standing in standings):
             whose = f"from {student!r} " if student else ""
             raise Refusal(f"There is no submission {whose}for {name}. Run `autograder collect {name}` first.")
-        terms, standings = opened.terms, opened.standings()
-        if stale:
+        if jobs:
             del opened, standings  # a large class's results need not be held twice
-            batch = Batch(record, name, pool, len(stale) + 1, sandbox)
-            batch.run(stale, on_progress)
-            warnings = [("the source notebook", warning) for warning in batch.warnings]
+            batch = Batch(record, name, pool, len(jobs) + 1, sandbox)
+            batch.run(jobs, on_progress)
             with record.assignment(name, only) as opened:
                 terms, standings = opened.terms, opened.standings()
-    return GradedClass(name, standings, set(stale), before, warnings + needs_a_person(name, terms, standings))
+            problems = [("the source notebook", warning) for warning in batch.warnings]
+            problems += [
+                _differs(name, each.person.id, batch.differing[each.key])
+                for each in standings
+                if each.key in batch.differing
+            ]
+    before = {key: graded.score for key, graded in last.items() if graded}
+    return GradedClass(name, standings, set(last), before, problems + needs_a_person(name, terms, standings))
+
+
+def _differs(assignment: str, student: str, score: float | None) -> Problem:
+    got = "no score" if score is None else f"{score:g} points"
+    step = f"To take the new result, run `autograder grade {assignment} --student {student} --force`."
+    return student, f"the notebook was run again only to rebuild autograded/, and got {got}. Its score stays. {step}"

@@ -76,37 +76,40 @@ class _Narrator:
             case facts.Merged():
                 return f"the record of {self._people[entry.student].id} was merged in"
             case facts.Deadline(due):
-                return (
-                    f"{'extension' if entry.student else 'deadline of the class'}: {in_short(due, self.zone) or 'none'}"
-                )
+                return f"deadline of the class: {self._time(due)}"
+            case facts.Extension(due):
+                return f"extension: {self._time(due)}"
             case facts.Arrived():
-                time = (
-                    f", handed in {in_short(fact.time, self.zone)}" if fact.time else ", late" if fact.is_late else ""
-                )
-                return f"{attempt(fact.work)} came from {fact.sender.source}{time}"
-            case facts.Chosen(work):
-                return f"{attempt(work)} was chosen to count"
+                return f"{attempt(fact.work)} came from {fact.sender.source}, handed in {self._handed_in(fact)}"
+            case facts.Chosen(work, is_firm):
+                return f"{attempt(work)} was chosen to count" if is_firm else f"{attempt(work)} counts"
             case facts.Contested():
-                return "both merged records had an attempt"
+                return "it became unclear which attempt should count"
             case facts.Received(work, time):
-                return f"{attempt(work)} was said to be handed in {in_short(time, self.zone)}"
-            case facts.Graded():
-                return f"{attempt(fact.work)} was graded: " + (
-                    fact.status if fact.score is None else f"{fact.score:g} automatic points"
-                )
+                return f"time of handing in for {attempt(work)}: {self._time(time)}"
+            case facts.Grading(score=None):
+                return f"{attempt(fact.work)} got no score: {fact.status}"
+            case facts.Grading():
+                return f"{attempt(fact.work)} was graded: {_value(fact.score)} automatic points"
             case facts.Judged():
-                value = (
-                    "none"
-                    if fact.value is None
-                    else repr(fact.value)
-                    if isinstance(fact.value, str)
-                    else f"{fact.value:g}"
-                )
-                return f"{fact.kind} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {value}"
+                what = "override" if fact.way is facts.Way.OVERRIDE else fact.kind
+                return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {_value(fact.value)}"
             case facts.Overridden(work, score):
-                return f"final score for {attempt(work)}: " + (
-                    "no longer set by hand" if score is None else f"set to {score:g}"
-                )
+                return f"final score by hand for {attempt(work)}: {_value(score)}"
             case facts.Retracted(number):
                 return f"undone: {self._told[number]}"
         raise ValueError(f"{entry} is about no student")
+
+    def _time(self, moment: datetime | None) -> str:
+        return in_short(moment, self.zone) or "none"
+
+    def _handed_in(self, arrival: facts.Arrived) -> str:
+        if arrival.time:
+            return in_short(arrival.time, self.zone)
+        return {True: "late", False: "on time", None: "at an unknown time"}[arrival.is_late]
+
+
+def _value(value: float | str | None) -> str:
+    if value is None:
+        return "none"
+    return repr(value) if isinstance(value, str) else f"{value:g}"

@@ -11,9 +11,8 @@ from autograder.course.source import load_assignment
 from autograder.model.errors import Refusal
 from autograder.model.result import text_fingerprint
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.facts import Judged, Kind, Retracted
-from autograder.record.gradebook_view import dismiss_outdated
-from autograder.record.judgements import Scored, number, seen_in
+from autograder.record.facts import Judged, Kind, Retracted, Way
+from autograder.record.judgements import Scored, dismissals, number, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -62,6 +61,9 @@ class MarkingSession:
 
         Returns how many of its students were left alone, because their answer or their mark has changed meanwhile.
         """
+        question = answer.scored.question
+        if (question.score if score is None else score) is None or not 0 <= (score or 0) <= question.points:
+            raise Refusal(f"The score must be between 0 and the {question.points:g} points.")
         with self.record.assignment(self.assignment, answer.students) as opened:
             unchanged = _unchanged(opened, answer)
             for key, standing in unchanged.items():
@@ -110,7 +112,7 @@ class MarkingSession:
         """Only a mark that was given with names hidden passes to an identical answer, and never a comment."""
         blind_marks = defaultdict(set)
         for _, scored in column:
-            if scored.mark and scored.mark.is_blind and scored.question.by_hand:
+            if scored.mark and scored.mark.way is Way.BLIND and scored.question.by_hand:
                 blind_marks[_identity(scored)].add(number(scored.mark))
         answers: dict[tuple[str, str], Answer] = {}
         for standing, scored in column:
@@ -129,7 +131,7 @@ class MarkingSession:
 def _waits(standing: Standing, scored: Scored) -> bool:
     if standing.override is not None:
         return any(old.kind is Kind.COMMENT for old in scored.outdated)
-    return scored.is_waiting or bool(scored.outdated)
+    return scored.is_waiting or bool(scored.outdated) or scored.is_out_of_range
 
 
 def _identity(scored: Scored) -> str:
@@ -142,13 +144,13 @@ def _identity(scored: Scored) -> str:
 def _judgements(scored: Scored, student: str) -> str:
     """Equal for students who may be marked together. Whatever was given to one by name keeps them apart."""
     given = [*filter(None, [scored.mark]), *scored.comments.values(), *scored.outdated]
-    if not all(judged.is_blind for judged in given):
+    if not all(judged.way is Way.BLIND for judged in given):
         return student
     return repr([(judged.kind, judged.cell, judged.value) for judged in given])
 
 
 def _usual_comments(column: list[tuple[Standing, Scored]]) -> list[str]:
-    given = [judged for _, scored in column for judged in scored.comments.values() if judged.is_blind]
+    given = [judged for _, scored in column for judged in scored.comments.values() if judged.way is Way.BLIND]
     lines = Counter(line for judged in given for line in str(judged.value).splitlines() if line)
     return [line for line, _ in lines.most_common()]
 
@@ -165,11 +167,11 @@ def _judge(
     """Record one student's mark and comment. Returns the numbers of the entries."""
     assert standing.attempt, "there are no scores without an attempt"
     cell, work = scored.question.key, standing.attempt.work
-    entries = dismiss_outdated(opened.facts, standing.key, scored, work)
+    entries = [opened.facts.add(standing.key, dismissal).number for dismissal in dismissals(scored, work)]
     # A comment that grew from a personal one stays personal, so that it is offered for nobody else.
-    is_personal = cell in scored.comments and not scored.comments[cell].is_blind
+    is_personal = cell in scored.comments and scored.comments[cell].way is not Way.BLIND
     for kind, value in values.items():
-        is_blind = not (kind is Kind.COMMENT and is_personal)
-        judged = Judged(kind, cell, seen_in(scored.question, cell, work), value, is_blind)
+        way = Way.BY_NAME if kind is Kind.COMMENT and is_personal else Way.BLIND
+        judged = Judged(kind, cell, seen_in(scored.question, cell, work), value, way)
         entries.append(opened.facts.add(standing.key, judged, why).number)
     return entries

@@ -3,9 +3,9 @@
 from autograder.course.source import load_assignment
 from autograder.model.cells import is_scored, points_of
 from autograder.model.errors import Refusal
-from autograder.record.facts import Judged, Kind, Overridden
-from autograder.record.gradebook_view import dismiss_outdated
-from autograder.record.judgements import Scored, number, seen_in
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.facts import Judged, Kind, Overridden, Retracted, Seen, Way
+from autograder.record.judgements import Scored, applies, dismissals, number, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
 
@@ -28,7 +28,7 @@ def override_total(record: Record, assignment: str, student: str, score: float |
 def override_question(
     record: Record, assignment: str, student: str, question: str, score: float | None, reason: str
 ) -> Standing:
-    """Set the score of one question; None gives it back to the checks or the markers. It is for the present answer."""
+    """Set the score of one question; None takes that back. It is for the present answer."""
     name = record.course.require(assignment)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
@@ -40,11 +40,22 @@ def override_question(
             )
         scored, work = _find(standing, question), standing.attempt.work
         _require_fitting(score, scored.question.points, reason)
-        dismiss_outdated(opened.facts, key, scored, work)
-        if number(scored.mark) != score or (scored.mark and scored.mark.is_blind):
-            seen = seen_in(scored.question, scored.question.key, work)
-            opened.facts.add(key, Judged(Kind.MARK, scored.question.key, seen, score), reason)
+        for dismissal in dismissals(scored, work):
+            opened.facts.add(key, dismissal, reason)
+        seen = seen_in(scored.question, scored.question.key, work)
+        if score is None:
+            _take_back(opened, key, scored.question.key, seen, reason)
+        elif not (scored.mark and scored.mark.way is Way.OVERRIDE and number(scored.mark) == score):
+            opened.facts.add(key, Judged(Kind.MARK, scored.question.key, seen, score, Way.OVERRIDE), reason)
         return opened.standing(key)
+
+
+def _take_back(opened: AssignmentRecord, key: str, cell: str, seen: Seen, reason: str) -> None:
+    """Undo the overrides of one answer, so that the mark or the automatic score beneath them counts again."""
+    for entry in opened.facts.entries(key):
+        fact = entry.fact
+        if isinstance(fact, Judged) and (fact.way, fact.cell) == (Way.OVERRIDE, cell) and applies(fact, seen):
+            opened.facts.add(key, Retracted(entry.number), reason)
 
 
 def _find(standing: Standing, question: str) -> Scored:

@@ -5,7 +5,7 @@ import hashlib
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS, ClassFacts
-from autograder.record.facts import Delivered, facts_of
+from autograder.record.facts import Sent, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -15,20 +15,22 @@ FEEDBACK, EXPORT = "feedback", "export"
 def graded_standings(opened: AssignmentRecord) -> list[Standing]:
     """The class's standings. Refuses if there is nothing to return yet."""
     standings, name = opened.standings(), opened.facts.assignment
+    if opened.terms.fault:
+        raise Refusal(opened.terms.fault)
     if not any(standing.result for standing in standings):
         raise Refusal(f"Nothing is graded yet, or {name} has changed since. Run `autograder grade {name}` first.")
     return standings
 
 
-def note_delivered(record: Record, assignment: str, step: str, standings: list[Standing]) -> None:
+def note_sent(record: Record, assignment: str, step: str, standings: list[Standing]) -> None:
     with record.assignment(assignment, []) as opened:
-        if not is_delivered(opened.facts, step, standings):
-            opened.facts.add(CLASS, Delivered(step, _digest(standings)))
+        if not is_sent(opened.facts, step, standings):
+            opened.facts.add(CLASS, Sent(step, _digest(standings)))
 
 
-def is_delivered(facts: ClassFacts, step: str, standings: list[Standing]) -> bool:
+def is_sent(facts: ClassFacts, step: str, standings: list[Standing]) -> bool:
     """Was the step last run on these very standings?"""
-    digests = [each.digest for each in facts_of(Delivered, facts.entries(CLASS)) if each.step == step]
+    digests = [each.digest for each in facts_of(Sent, facts.entries(CLASS)) if each.step == step]
     return digests[-1:] == [_digest(standings)]
 
 

@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.formats.text import some
+from autograder.formats.text import looks_garbled, some
 from autograder.lms.class_list import ClassList
 from autograder.model.directory import Directory, Disagreement, mailbox
 from autograder.model.errors import Refusal
@@ -20,10 +20,6 @@ from autograder.record.roster import combined
 from autograder.workflow.attention import Problem
 
 MOST_FAULTS = 10
-# What another encoding looks like when it is read as Western: a sign or a capital within a word, or no plain letter.
-GARBLED = re.compile(
-    r"[\x80-\xbf×÷ƒˆ˜‚„…†‡‰‹›“”•™€]|[a-z][À-ÞŠŒŽŸ]|[A-Z][À-ÞŠŒŽŸ][a-z]|[^\x00-\x7f]{4}|^[^A-Za-z]*[^\x00-\x7f]{2}[^A-Za-z]*$"
-)
 
 
 @dataclass
@@ -53,8 +49,8 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
         directory = Directory((known.people | people).values())
         links, problems = _links(senders, directory)
         for sender in senders:
-            is_taken = any(student.casefold() == sender.id.casefold() for student in directory.by_id(sender.id))
-            if is_taken and links.get(sender.id) not in directory.by_id(sender.id):
+            holders = directory.by_id(sender.id)
+            if holders and links.get(sender.id) not in holders:
                 _move_aside(record, keys, sender, links)
         updated, new, merges = _changes(people, links, keys, record)
         change_identities(record, updated, new, merges, f"from {path.name}")
@@ -76,7 +72,7 @@ def _check_encoding(listing: ClassList) -> list[str]:
     if not (listing.sheet.is_western and names):
         return []
     step = "save it as CSV UTF-8, or name its encoding, as in --encoding cp1250"
-    if garbled := [name for name in names if any(map(GARBLED.search, name.split()))]:
+    if garbled := [name for name in names if looks_garbled(name)]:
         raise Refusal(
             f"{listing.sheet.name} is not UTF-8, and a name reads as {garbled[0]!r}. Nobody was imported: {step}."
         )
@@ -86,40 +82,53 @@ def _check_encoding(listing: ClassList) -> list[str]:
 def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, Person]:
     """Each student of the sheet as they are to be recorded, by id. Refuses the sheet if any row is faulty."""
     mailboxes = Counter(map(mailbox, {person.email.casefold() for person in listing.students.values()}))
-    has_ids = listing.lms.has_ids and any(person.id for person in listing.students.values())
+    listed_ids = {person.id for person in listing.students.values()} - {""}
     first_rows: dict[str, tuple[int, Person]] = {}
-    people, faults, disagrees = {}, [], False
+    people, faults, may_trust = {}, [], False
     for row, listed in listing.students.items():
         try:
-            students = (trust_ids and known.by_id(listed.id)) or known.identify(listed)
+            students = _trusted(listed, known, listed_ids) if trust_ids else known.identify(listed)
         except Disagreement as disagreement:
             faults.append(f"row {row + 1} is about {listed}, but {disagreement}.")
-            disagrees = True
+            may_trust = True
             continue
-        # Another sheet's row numbers would be taken for ids of this one's students.
-        person = dataclasses.replace(
-            listed, other_ids=tuple(each for each in listed.other_ids if not could_be_row_number(each))
-        )
+        person = _with_lasting_ids(listed)
         if len(students) == 1:
-            person = _updated(known.people[students.pop()], person)
-        elif not person.id and not has_ids:
+            person = _updated(known.people[min(students)], person)
+        elif not person.id and not (listed_ids and listing.lms.has_ids):
             person = dataclasses.replace(person, id=_id_from_email(person, mailboxes, known))
         twin_row, twin = first_rows.setdefault(person.id.casefold(), (row, listed))
-        if students and not listed.id:
+        if len(students) > 1 and not listed.id:
             faults.append(f"row {row + 1} could be any of {', '.join(sorted(students))}.")
         elif fault := _fault_of_id(person.id):
             faults.append(f"row {row + 1}{fault}")
+        elif twin.id.casefold() != listed.id.casefold():
+            faults.append(f"row {row + 1} and row {twin_row + 1} are recorded as one student, {person.id}.")
+            may_trust = True
         elif twin != listed:
             faults.append(f"row {row + 1} and row {twin_row + 1} give different students the id {person.id!r}.")
-        people[person.id] = combined(person, person)
+        people[person.id] = person
     if faults:
         lines = [f"Nobody was imported. Mend {listing.sheet.name}, and import it again:", *faults[:MOST_FAULTS]]
         if len(faults) > MOST_FAULTS:
             lines.append(f"... and {len(faults) - MOST_FAULTS} more.")
-        if disagrees:
-            lines.append("If the ids are right, and it is the names or emails that have changed, add --trust-ids.")
+        if may_trust:
+            lines.append("If the sheet is right, and each of its ids is one student, add --trust-ids.")
         raise Refusal("\n".join(lines))
     return people
+
+
+def _trusted(listed: Person, known: Directory, listed_ids: set[str]) -> set[str]:
+    """Who a row is by its id alone. A student whose own id has another row is someone else."""
+    if not listed.id:
+        return known.identify(listed)
+    return {student for student in known.by_id(listed.id) if student == listed.id or student not in listed_ids}
+
+
+def _with_lasting_ids(listed: Person) -> Person:
+    """The row without the other ids that may be row numbers, which another sheet would give to other people."""
+    lasting = {other for other in listed.other_ids if not could_be_row_number(other)}
+    return dataclasses.replace(listed, other_ids=tuple(sorted(lasting - {listed.id})))
 
 
 def _updated(known: Person, listed: Person) -> Person:

@@ -4,13 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from autograder.grade.batch import needs_running
-from autograder.lms.exchange import waiting_in_folder
+from autograder.grade.batch import job_for
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.record import Record
 from autograder.record.standing import State
 from autograder.workflow.attention import Problem, needs_a_person
-from autograder.workflow.returning import EXPORT, FEEDBACK, is_delivered
+from autograder.workflow.collect import waiting_in_exchange
+from autograder.workflow.returning import EXPORT, FEEDBACK, is_sent
+
+DEAL_WITH_PROBLEMS = 'do what is listed above, under "Needs a person"'
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def _progress(opened: AssignmentRecord) -> Progress:
     handed_in = [standing for standing in standings if standing.attempt]
     counts = Counter(standing.status for standing in standings if is_released or handed_in)
     problems = needs_a_person(name, opened.terms, standings)
-    if waiting := _waiting_in_exchange(opened):
+    if waiting := len(waiting_in_exchange(opened)):
         counts["waiting in the exchange"] = waiting
         step = f"autograder collect {name}"
     elif not handed_in:
@@ -54,30 +56,16 @@ def _progress(opened: AssignmentRecord) -> Progress:
             if is_released
             else f"autograder release {name}"
         )
-    elif any(
-        opened.folders.has_files(each.key) and needs_running(opened, each.key, sandbox=False) for each in handed_in
-    ):
+    elif any(job_for(opened, standing, sandbox=False) for standing in handed_in):
         step = f"autograder grade {name}"
     elif counts[State.HELD] or not any(standing.is_graded for standing in standings):
-        step = "see to what needs a person"
+        step = DEAL_WITH_PROBLEMS
     elif counts[State.UNMARKED]:
         step = f"autograder mark {name}"
-    elif not is_delivered(facts, FEEDBACK, standings):
+    elif not is_sent(facts, FEEDBACK, standings):
         step = f"autograder feedback {name}"
-    elif not is_delivered(facts, EXPORT, standings):
+    elif not is_sent(facts, EXPORT, standings):
         step = f"autograder export {name}"
     else:
-        step = "see to what needs a person" if problems else "nothing; grades and feedback are out"
+        step = DEAL_WITH_PROBLEMS if problems else "nothing; grades and feedback are out"
     return Progress(is_released, facts.deadline.due if facts.deadline else None, dict(counts), problems, step)
-
-
-def _waiting_in_exchange(opened: AssignmentRecord) -> int:
-    """How many students have handed something in that is later than all that was collected from them."""
-    facts, waiting = opened.facts, set()
-    for delivery in waiting_in_folder(facts.course, facts.assignment):
-        student = opened.roster.directory.sure_match(delivery.sender)
-        arrivals = facts.attempts(opened.roster.keys[student]).arrivals() if student else []
-        is_collected = any(each.time and delivery.time and each.time >= delivery.time for each in arrivals)
-        if not is_collected and not facts.course.is_excluded(student or delivery.sender.login):
-            waiting.add(delivery.sender)
-    return len(waiting)

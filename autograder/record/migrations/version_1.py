@@ -21,17 +21,17 @@ from autograder.formats.dates import clock_number
 from autograder.formats.folder import beside
 from autograder.internals.nbgrader_tables import Gradebook, Submission
 from autograder.model.errors import Refusal
-from autograder.model.person import FOLDER, SUBMITTED, Sender
+from autograder.model.person import EXCHANGE, FOLDER, SUBMITTED, Sender
 from autograder.model.result import Question, Result
-from autograder.record.class_facts import CLASS, ClassFacts
-from autograder.record.facts import Arrived, Chosen, Exported, Graded, Judged, Kind, Received, Seen
+from autograder.record.class_facts import ClassFacts
+from autograder.record.edits import ShownRows, as_shown
+from autograder.record.facts import Arrived, Chosen, Grading, Judged, Kind, Received, Seen
 from autograder.record.folder_view import folder_owners
-from autograder.record.gradebook_view import ShownRows, as_shown
-from autograder.record.judgements import seen_in
+from autograder.record.judgements import owners_of_cells, seen_in
 from autograder.record.ledger import Ledger
-from autograder.record.marked_answers import notebooks_fingerprint, notebooks_in
+from autograder.record.marked_answers import AnswerReader, notebooks_fingerprint, notebooks_in
 from autograder.record.roster import Roster
-from autograder.record.work import Work, attempts_folder, kept_folder
+from autograder.record.work import Content, Work, attempts_folder, kept_folder
 from autograder.scoring.answers import with_answer_cells
 
 WHY = "carried over from format version 1"
@@ -55,7 +55,7 @@ class Receipt:
     outdated: dict[str, str] = field(default_factory=dict)
 
 
-def migrate(course: Course, ledger: Ledger) -> None:
+def import_into(ledger: Ledger, course: Course) -> None:
     roster = Roster(ledger, Gradebook(ledger.connection, course.directory.course_id))
     for name in sorted({*course.assignments(), *roster.gradebook.deadlines()}):
         owners = folder_owners(course, name, roster)
@@ -71,8 +71,6 @@ def migrate(course: Course, ledger: Ledger) -> None:
                 _note_if_only_a_sender(roster, key, origin)
             if receipt and student in rows:
                 _read_receipt(facts, key, receipt, sources.get(receipt.assignment, receipt.assignment), rows[student])
-        for path in course.outbox.glob(f"{name}-grades.*"):
-            facts.add(CLASS, Exported(hashlib.sha256(path.read_bytes()).hexdigest()), WHY)
     roster.write_view()
 
 
@@ -104,20 +102,33 @@ def _read_attempts(facts: ClassFacts, key: str, student: str, origin: Origin | N
         if not (kept := kept_folder(course, name, student, content.work)).exists():
             path.rename(kept)
         if content != current:
-            facts.add(key, Arrived(content.work, Sender(SUBMITTED), content.time, secret=content.secret), WHY)
+            facts.add(key, _arrival(content, None, False, course), WHY)
     if current:
-        sender = Sender(origin.lms or FOLDER) if origin else Sender(SUBMITTED)
-        time = origin.time if origin else current.time
-        sequence = origin.attempt or clock_number(origin.time, course.zone) if origin else 0
-        # Version 1 took a folder with no time and no origin to be on time.
-        is_late = None if time else origin.late if origin else False if is_graded else None
-        returned_as = origin.returned_as if origin else ""
-        facts.add(key, Arrived(current.work, sender, time, sequence, is_late, returned_as, current.secret), WHY)
-        if current.time and current.time != time:
+        arrival = _arrival(current, origin, is_graded, course)
+        facts.add(key, arrival, WHY)
+        if current.time and current.time != arrival.time:
             facts.add(key, Received(current.work, current.time), WHY)
-    counting, work = facts.attempts(key), current.work if current else None
-    if counting.is_undecided or (counting.counting.work if counting.counting else None) != work:
-        facts.add(key, Chosen(work), WHY)
+    attempts, work = facts.attempts(key), current.work if current else None
+    counting = attempts.counting.work if attempts.counting else None
+    if attempts.is_undecided or counting != work:
+        facts.add(key, Chosen(work, is_firm=False), WHY)
+
+
+def _arrival(content: Content, origin: Origin | None, is_graded: bool, course: Course) -> Arrived:
+    if origin is None:
+        # Version 1 took a folder with no time and no origin to be on time.
+        is_late = False if is_graded and not content.time else None
+        sender = Sender(EXCHANGE if content.secret else SUBMITTED)
+        return Arrived(content.work, sender, content.time, is_late=is_late, secret=content.secret)
+    return Arrived(
+        work=content.work,
+        sender=Sender(origin.lms or (EXCHANGE if content.secret else FOLDER)),
+        time=origin.time or (content.time if content.secret else None),
+        sequence=origin.attempt or clock_number(origin.time, course.zone),
+        is_late=None if origin.time or content.time else origin.late,
+        returned_as=origin.returned_as,
+        secret=content.secret,
+    )
 
 
 def _note_if_only_a_sender(roster: Roster, key: str, origin: Origin) -> None:
@@ -131,7 +142,9 @@ def _note_if_only_a_sender(roster: Roster, key: str, origin: Origin) -> None:
     }
     named = re.fullmatch(patterns.get(origin.lms, r"(?!)"), origin.returned_as)
     if named and not person.email and not (origin.lms == "Canvas" and person.name):
-        sender = Sender(origin.lms, number=person.id, name=person.name or named[1])
+        sender = Sender(
+            origin.lms, number=person.id, is_lms_user_id=origin.lms == "Canvas", name=person.name or named[1]
+        )
         roster.enrol(dataclasses.replace(person, sender=sender), key, WHY)
 
 
@@ -148,22 +161,38 @@ def _read_receipt(facts: ClassFacts, key: str, receipt: Receipt, source: str, ro
         work = submitted.content.work if submitted.refusal else work
     folder = facts.course.autograded(facts.assignment, student)
     result = _with_answer_cells(result, folder)
-    graded = Graded(work, source, facts.ledger.keep_result(result), result.status, result.score)
+    graded = Grading(work, source, facts.ledger.keep_result(result), result.status, result.score)
     facts.add(key, graded, WHY)
-    owners = {cell: question for question in result.questions for cell in (question.key, *question.cells)}
+    owners = owners_of_cells(result.questions)
     outdated = {cell for cell in receipt.outdated if cell in rows.grades and rows.grades[cell].needs_manual_grade}
     given: list[tuple[Kind, str, float | str | None]] = [(Kind.COMMENT, *each) for each in rows.comments.items()]
     for cell, grade in rows.grades.items():
         given += [(Kind.MARK, cell, grade.manual_score), (Kind.EXTRA_CREDIT, cell, grade.extra_credit)]
     for kind, cell, value in given:
         if value is not None:
-            seen = seen_in(owners[cell], cell, work) if cell in owners and cell not in outdated else Seen("")
+            if cell in outdated:
+                seen = _earlier_answer(facts, key, cell, receipt.outdated[cell])
+            else:
+                seen = seen_in(owners[cell], cell, work) if cell in owners else Seen("")
             facts.add(key, Judged(kind, cell, seen, value), WHY)
     # The extension is left out, so that it is read in with the deadline.
     shown = as_shown(
         dataclasses.replace(rows, extension=None), ShownRows(graded, notebooks_fingerprint(notebooks_in(folder)))
     )
     facts.ledger.note_shown(facts.assignment, "rows", {key: shown})
+
+
+def _earlier_answer(facts: ClassFacts, key: str, cell: str, basis: str) -> Seen:
+    """The written answer of an earlier attempt that a mark was given for, of which a receipt has only a digest."""
+    reader = AnswerReader(facts.course, facts.assignment)
+    for work in facts.attempts(key).by_work:
+        with contextlib.suppress(Refusal):
+            for question in reader.questions_in(kept_folder(facts.course, facts.assignment, facts.id_of(key), work)):
+                text = "\n".join(line.rstrip() for line in question.answer.strip().splitlines() if line.strip())
+                own = hashlib.sha256(repr([text, question.score, question.points]).encode()).hexdigest()[:16]
+                if question.key == cell and own == basis:
+                    return dataclasses.replace(seen_in(question, cell, work), output=None)
+    return Seen("")
 
 
 def _with_answer_cells(result: Result, folder: Path) -> Result:

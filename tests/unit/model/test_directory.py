@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.lms.canvas import CANVAS
 from autograder.model.directory import Directory, Disagreement
 from autograder.model.names import names_agree
-from autograder.model.person import CANVAS, EXCHANGE, FOLDER, Person, Sender
+from autograder.model.person import EXCHANGE, FOLDER, Person, Sender
 
 CLASS = Directory(
     [
@@ -38,9 +39,15 @@ def test_a_name_that_a_person_gave_a_file(label, student):
     ("sender", "students"),
     [
         (Sender(EXCHANGE, login="ann"), {"ANN"}),
-        (Sender(CANVAS, number="1234", name="teama"), {"ANN"}),
-        (Sender(CANVAS, number="9999", name="leeann"), set()),  # Canvas knows our Ann by another number
-        (Sender(CANVAS, number="2", name="raybob"), {"00123"}),  # and not the student whose id happens to be 2
+        (Sender(CANVAS, number="1234", is_lms_user_id=True, name="teama"), {"ANN"}),
+        (
+            Sender(CANVAS, number="9999", is_lms_user_id=True, name="leeann"),
+            set(),
+        ),  # Canvas knows our Ann by another number
+        (
+            Sender(CANVAS, number="2", is_lms_user_id=True, name="raybob"),
+            {"00123"},
+        ),  # and not the student whose id happens to be 2
         (Sender("Moodle", number="participant-1", name="Jane Doe"), {"jd1", "jd2"}),
         (Sender("Moodle", number="participant-1", name="Jane Doe", email="JD2@u.edu"), {"jd2"}),
     ],
@@ -58,6 +65,7 @@ def test_a_sender_of_an_lms(sender, students):
         (Person("jd1", "Jane", "Smith", "jd1@u.edu"), {"jd1"}),
         (Person("S77", "Jose", "Garcia", "jg@u.edu"), {"2"}),
         (Person("123", "Cy", "Poe"), set()),
+        (Person("mark", "Mark", "Green"), {"mark"}),
     ],
 )
 def test_a_row_of_a_sheet(row, students):
@@ -71,6 +79,8 @@ def test_a_row_of_a_sheet(row, students):
         Person("2", "Maria", "Garcia"),
         Person("2", email="other@u.edu"),
         Person("mark", "Ann", "Lee"),
+        Person("mark", "Sue", "Brown"),
+        Person("ANN", "Joanna", "Leeds"),
         Person("jd1", "Jane", "Doe", "jd2@u.edu"),
     ],
 )

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from autograder.model.person import CANVAS, EXCHANGE, FOLDER
+from autograder.lms.canvas import CANVAS
+from autograder.model.person import EXCHANGE, FOLDER
 from autograder.record.attempts import attempts_of
 from autograder.record.facts import Chosen, Contested, Received
 from tests.facts import arrived, entries
@@ -27,6 +28,15 @@ CASES = {
     "the later time": ([arrived("b", day=2), arrived("a", day=1)], "b"),
     "the higher number": ([canvas("b", 9), canvas("a", 5)], "b"),
     "with no order, the one collected last": ([arrived("a", "Moodle"), arrived("b", "Moodle")], "b"),
+    "or the one from the later download": (
+        [arrived("b", "Moodle", packed=at(2)), arrived("a", "Moodle", packed=at(1))],
+        "b",
+    ),
+    "one upload with two contents": ([canvas("mended", 5), canvas("a", 5)], ASKED),
+    "new work after a note of what counted": (
+        [arrived("a", day=1), Chosen("a", is_firm=False), arrived("b", day=2)],
+        "b",
+    ),
     "what staff filed by hand": ([canvas("a", 5), MAIL], "mail"),
     "which an older download does not displace": ([canvas("a", 5), MAIL, canvas("old", 4)], "mail"),
     "nor the same download": ([canvas("a", 5), MAIL, canvas("a", 5, is_late=False)], "mail"),

@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.deadlines import set_handed_in
+from autograder.workflow.override import override_total
 from tests import notebooks as nb
 from tests.crashes import Crash, crashing_at
 from tests.staff import WRONG, Staff, at, blackboard, work
@@ -75,6 +77,7 @@ def test_an_old_backup_of_submitted_is_no_choice_of_an_earlier_attempt(strict, t
     shutil.copytree(tmp_path / "backup", strict.root / "submitted")
     assert strict.graded()["ann"] == "held"
     strict.collect(latest)
+    choose_attempt(strict.record, "hw", "ann", 2)
     assert strict.graded()["ann"] == 8
 
 
@@ -109,3 +112,48 @@ def test_collect_can_be_cut_short_at_every_write(strict, tmp_path, is_repeated):
         outcomes = [(2, at(1, 11), work())] if is_repeated else [(2, at(1, 11), work()), (1, at(1, 10), work(WRONG))]
         assert (len(standing.attempts.by_work), standing.handed_in, content) in outcomes and not standing.holds
     assert point > 10
+
+
+CORRECTIONS = {
+    "an earlier attempt": (lambda staff: choose_attempt(staff.record, "hw", "ann", 1), 0),
+    "no attempt": (lambda staff: choose_attempt(staff.record, "hw", "ann", None), "missing"),
+    "a time": (lambda staff: set_handed_in(staff.record, "hw", "ann", at(1)), 8),
+    "a mail": (lambda staff: staff.collect({"ann/hw.ipynb": work(note="mail")}), "lateness unknown"),
+}
+
+
+@pytest.mark.parametrize("correction", CORRECTIONS)
+def test_stock_collect_undoes_no_correction(strict, correction):
+    for content, day in ((work(WRONG), 1), (work(), 3)):
+        put(strict, "ann", content, day)
+        strict.grade()
+    correct, final = CORRECTIONS[correction]
+    correct(strict)
+    put(strict, "ann", work(), 3)
+    put(strict, "bob", work(), 1)
+    assert strict.graded()["ann"] == final
+
+
+def test_a_backup_that_is_copied_over_submitted_reverts_no_grade(strict, tmp_path):
+    strict.collect({blackboard("ann", at(1, 10)): work(WRONG), blackboard("bob", at(3)): work()})
+    shutil.copytree(strict.root / "submitted", tmp_path / "backup")
+    strict.collect({blackboard("ann", at(1, 11)): work()})
+    set_handed_in(strict.record, "hw", "bob", at(1))
+    shutil.copytree(tmp_path / "backup", strict.root / "submitted", dirs_exist_ok=True)
+    assert strict.graded() == {"ann": "held", "bob": 8}
+
+
+def test_a_mending_can_be_taken_back_in_place(strict):
+    strict.collect({blackboard("ann", at(1)): work()})
+    for content, final in ((work(WRONG), 0), (work(), 8)):
+        (strict.course.submitted("hw", "ann") / "hw.ipynb").write_bytes(content)
+        assert strict.graded()["ann"] == final
+
+
+@pytest.mark.parametrize("setting", ["CourseDirectory.ignore = ['*.log']", "Autograder.file_count = 2"])
+def test_another_reading_of_the_same_files_is_no_new_attempt(strict, setting):
+    strict.collect({blackboard("ann", at(1), name): work() for name in ("hw.ipynb", "run.log", "not-collected.txt")})
+    assert strict.graded()["ann"] == 8
+    override_total(strict.record, "hw", "ann", 9, "asked")
+    strict.configure(f"c.{setting}")
+    assert strict.finals()["ann"] == 9 and len(strict.standings()["ann"].attempts.by_work) == 1

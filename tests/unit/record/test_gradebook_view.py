@@ -8,7 +8,7 @@ import pytest
 
 from autograder.model.errors import Refusal
 from autograder.workflow.history import history_of
-from tests.staff import ALSO_RIGHT, WRONG, at, blackboard, work
+from tests.staff import ALSO_RIGHT, WRONG, RememberingPool, at, blackboard, work
 
 
 @pytest.fixture
@@ -93,3 +93,49 @@ def test_a_gradebook_of_a_later_version_is_left_alone(staff):
         database.execute("update autograder_version set version = 99")
     with pytest.raises(Refusal, match="format version 99"):
         staff.due(at(1))
+
+
+def test_an_edit_outlasts_the_emptying_of_the_autograded_folder(graded):
+    """`nbgrader autograde --force` does that before it calls the bridge."""
+    graded.mark(2)
+    graded.formgrader("ann", "why", score=0.5, comment="Thin.")
+    (graded.course.autograded("hw", "ann") / "hw.ipynb").rename(graded.course.autograded("hw", "ann") / "data.csv")
+    assert graded.graded()["ann"] == 6.8 and graded.comments("ann") == ["Thin."]
+
+
+def test_a_mark_that_stock_nbgrader_has_flagged_is_set_aside(graded):
+    graded.formgrader("ann", "why", score=2, comment="Well argued.")
+    for folder in (graded.course.submitted("hw", "ann"), graded.course.autograded("hw", "ann")):
+        (folder / "hw.ipynb").write_bytes(work(why="No idea."))
+    with graded.nbgrader() as book:
+        book.find_grade("why", "hw", "hw", "ann").needs_manual_grade = True
+    assert graded.graded()["ann"] == "not yet marked" and graded.comments("ann") == []
+
+
+def test_an_extension_in_nbgrader_waits_for_a_deadline(staff):
+    staff.collect({blackboard("ann", at(3)): work()})
+    staff.grade()
+    with staff.nbgrader() as book:
+        book.find_submission("hw", "ann").extension = timedelta(days=2)
+    staff.grade()
+    staff.due(at(1))
+    assert staff.standings()["ann"].due == at(3)
+
+
+@pytest.mark.parametrize("score", [40, -2])
+def test_an_impossible_mark_is_listed(graded, score):
+    graded.formgrader("ann", "why", score=score)
+    assert "not between 0 and its 2 points" in graded.grade().problems[0][1] and not graded.sheet().is_complete
+    graded.mark(2)
+    assert graded.sheet().is_complete
+
+
+def test_rebuilding_autograded_moves_no_score(graded, monkeypatch):
+    graded.mark(2)
+    (graded.course.autograded("hw", "ann") / "hw.ipynb").write_bytes(work(WRONG))
+    submit = RememberingPool.submit  # as if a library had changed since
+    monkeypatch.setattr(
+        RememberingPool, "submit", lambda *call: submit(*call[:3], *({"hw.ipynb": work(WRONG)} for _ in call[3:]))
+    )
+    assert "got 0 points. Its score stays" in graded.grade().problems[0][1]
+    assert graded.finals()["ann"] == 8 and not graded.grade().ran

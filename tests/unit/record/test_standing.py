@@ -6,7 +6,7 @@ import pytest
 
 from autograder.model.person import Person
 from autograder.model.result import Question, Result, Status
-from autograder.record.facts import Chosen, Deadline, Graded, Judged, Kind, Overridden, Retracted, in_force
+from autograder.record.facts import Chosen, Deadline, Extension, Grading, Judged, Kind, Overridden, Retracted, in_force
 from autograder.record.judgements import seen_in
 from autograder.record.standing import Terms, standing_of
 from tests.facts import arrived, entries
@@ -31,7 +31,7 @@ TERMS = Terms("source", Deadline(at(5)), lambda _, score, due, time: score * (ti
 
 
 def handed_in(work, day=1, source="source"):
-    return [arrived(work, day=day), Graded(work, source, work, RESULTS[work].status, RESULTS[work].score)]
+    return [arrived(work, day=day), Grading(work, source, work, RESULTS[work].status, RESULTS[work].score)]
 
 
 def given(kind, question, value, cell=None, work="a"):
@@ -69,8 +69,8 @@ CASES = {
     "an override of a question": ([*MARKED, given(Kind.MARK, TEST, 7)], 9),
     "taken back": ([*MARKED, given(Kind.MARK, TEST, 7), given(Kind.MARK, TEST, None)], 6),
     "late": ([*handed_in("a", 7), given(Kind.MARK, ESSAY, 1)], 4),
-    "an extension": ([*handed_in("a", 7), given(Kind.MARK, ESSAY, 1), Deadline(at(6))], 4.5),
-    "an extension that the class has passed": ([*handed_in("a", 5), given(Kind.MARK, ESSAY, 1), Deadline(at(2))], 5),
+    "an extension": ([*handed_in("a", 7), given(Kind.MARK, ESSAY, 1), Extension(at(6))], 4.5),
+    "an extension that the class has passed": ([*handed_in("a", 5), given(Kind.MARK, ESSAY, 1), Extension(at(2))], 5),
     "no time": ([*handed_in("blank", None)], "lateness unknown"),
     "a final score, which lateness does not change": ([*handed_in("a", 9), Overridden("a", 7)], 7),
     "a final score for a PDF": ([*handed_in("pdf"), Overridden("pdf", 7)], 7),

@@ -5,7 +5,10 @@ import json
 import pytest
 
 from autograder.model.errors import Refusal
+from autograder.workflow.attempts import choose_attempt
 from autograder.workflow.deadlines import set_handed_in
+from autograder.workflow.status import course_status
+from autograder.workflow.students import rename
 from tests import notebooks as nb
 from tests.sheets import MOODLE
 from tests.staff import LATE_POLICY, WRONG, at, blackboard, work
@@ -30,7 +33,7 @@ def test_another_assignments_download_displaces_nothing(strict):
     assert strict.graded()["ann"] == 8
 
 
-@pytest.mark.parametrize(("file", "final"), [("report.pdf", 8), ("helper.py", 6.4)])
+@pytest.mark.parametrize(("file", "final"), [("report.pdf", 8), ("helper.py", 6.4), ("data.bin", 6.4)])
 def test_a_later_upload_makes_work_late_only_if_it_holds_work(strict, file, final):
     strict.collect({blackboard("ann", at(1)): work(), blackboard("ann", at(3), file): "x = 1"})
     assert strict.graded()["ann"] == final
@@ -44,10 +47,12 @@ def test_a_time_is_for_one_attempt_and_survives_collecting_again(staff):
     name = "Jane Doe_4711_assignsubmission_file_/hw.ipynb"
     staff.collect({name: work(WRONG)}, MOODLE)
     staff.collect({name: work()}, MOODLE)
-    assert staff.graded()["jdoe"] == "lateness unknown"  # one time cannot be that of two uploads
+    assert staff.graded()["jdoe"] == "held"  # one time cannot be that of two uploads
+    choose_attempt(staff.record, "hw", "jdoe", 2)
+    assert staff.graded()["jdoe"] == "lateness unknown"
     set_handed_in(staff.record, "hw", None, at(4))
     assert not staff.collect({name: work()}, MOODLE).new
-    assert "another has replaced" in staff.collect({name: work(WRONG)}).problems[0][1]
+    assert "attempt 1, which does not count" in staff.collect({name: work(WRONG)}).notes[0][1]
     assert staff.finals()["jdoe"] == 8
     with pytest.raises(Refusal, match="none of the download's participants"):
         staff.collect({name: work()}, MOODLE.replace(" 471", " 999"))
@@ -105,3 +110,63 @@ def test_nbgraders_own_late_plugin_is_honoured(staff):
     staff.due(at(1))
     staff.collect({blackboard("ann", at(1, 13)): work(), blackboard("bob", at(1)): work()})
     assert staff.graded() == {"ann": 0, "bob": 8}
+
+
+@pytest.mark.parametrize(("file", "final"), [("hw.ipynb.txt", 6.4), ("hw.json", 6.4), ("notebook.pdf", 0)])
+def test_a_late_notebook_under_another_name_is_not_on_time(strict, file, final):
+    strict.collect({blackboard("ann", at(1)): work(WRONG), blackboard("ann", at(3), file): work()})
+    assert strict.graded()["ann"] == final
+
+
+def test_a_notebook_cannot_load_its_answer_from_a_late_document(strict):
+    loader = work("return eval(open('report.pdf').read())")
+    strict.collect({blackboard("ann", at(1)): loader, blackboard("ann", at(3), "report.pdf"): "2 * v"})
+    assert strict.graded()["ann"] == 0
+
+
+def test_a_time_given_by_staff_outlasts_a_later_document(strict):
+    strict.collect(notebook := {blackboard("ann", at(3)): work()})
+    set_handed_in(strict.record, "hw", "ann", at(1))
+    strict.collect(notebook | {blackboard("ann", at(4), "report.pdf"): "%PDF"})
+    assert strict.graded()["ann"] == 8
+    set_handed_in(strict.record, "hw", "ann", None)
+    assert strict.finals()["ann"] == 6.4
+
+
+def test_two_notebooks_may_be_uploaded_one_after_the_other(strict):
+    second = nb.notebook(
+        [nb.text("# Halving"), nb.answer("half", "half = 0.5"), nb.asserts("test_half", "assert half", 5)]
+    )
+    nb.write(strict.root / "source/hw/two.ipynb", second)
+    strict.collect(
+        {blackboard("ann", at(1, 10)): work(), blackboard("ann", at(1, 11), "two.ipynb"): json.dumps(second)}
+    )
+    assert strict.graded()["ann"] == 13
+
+
+def test_a_resubmission_that_is_left_out_after_a_change_of_name_holds_the_old_score(strict):
+    strict.collect({"5001-7 - Ann Lee - Dec 1, 2025 926 AM/hw.ipynb": work(WRONG)})
+    strict.collect({"5001-7 - Ann Smith - Dec 1, 2025 1026 AM/hw.ipynb": work()})
+    assert strict.graded()["ann"] == "held"
+
+
+def test_a_second_login_does_not_displace_a_students_own(staff):
+    staff.roster("id,email\njdoe2,jdoe@example.org\n")
+    for login, day, content in (("jdoe2", 1, work()), ("jdoe", 2, work(WRONG))):
+        nb.write(staff.root / f"exchange/plain/inbound/{login}+hw+{at(day)} UTC/hw.ipynb", content)
+    assert "second login" in staff.collect_exchange().problems[0][1]
+    assert staff.graded() == {"jdoe2": 8}
+
+
+def test_a_mistyped_year_in_the_deadline_is_noticed(strict):
+    strict.roster("id\ncy\n")
+    strict.collect({blackboard(student, at(1)): work() for student in ("ann", "bob", "cy")})
+    assert not strict.grade().problems
+    strict.due(at(1).replace(year=2024))
+    assert "more than a week late" in strict.grade().problems[0][1] and not strict.sheet().is_complete
+
+
+def test_a_broken_draft_stops_nothing_else(strict):
+    nb.write(strict.root / "source/draft/draft.ipynb", b"{")
+    rename(strict.record, "ann", "alee")
+    assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].problems[0][1]

@@ -80,6 +80,23 @@ def test_an_earlier_export_is_replaced_unless_someone_has_changed_it(graded):
     assert b"final,0," in save_sheet(graded.record, graded.sheet()).read_bytes()
     path.write_bytes(path.read_bytes() + b"my own notes")
     with pytest.raises(Refusal, match="changed since"):
-        save_sheet(graded.record, graded.sheet())
+        save_sheet(graded.record, graded.sheet(), path)
+    save_sheet(graded.record, graded.sheet())
+    assert path.with_name("hw-grades-earlier-1.csv").read_bytes().endswith(b"my own notes")
     with pytest.raises(Refusal, match=r"Name the file out\.csv"):
         save_sheet(graded.record, graded.sheet(), graded.root / "out.xlsx")
+
+
+def test_no_zero_for_work_that_is_in_the_exchange_or_under_a_second_record(graded):
+    nb.write(graded.root / "exchange/plain/inbound/bob+hw+2025-12-01 10:00:00 UTC/hw.ipynb", work())
+    graded.roster("id,name\nalee,Ann Lee\ncy,Cy Poe\n")
+    assert graded.exported(zero=["missing"]) == {"alee": "", "ann": "8", "bob": "", "cy": "0"}
+
+
+def test_moodle_gets_no_grade_that_it_would_drop(staff):
+    staff.roster(MOODLE)
+    staff.collect({"Jane Doe_4711_assignsubmission_file_hw.ipynb": work()})
+    staff.grade()
+    staff.formgrader("jdoe", "test_double", extra=3)
+    sheet = staff.sheet(MOODLE)
+    assert sheet.content.decode() == MOODLE.replace(",,12", ",12,12", 1) and "13.2 was cut" in sheet.notes[-1]

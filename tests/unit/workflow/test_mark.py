@@ -5,9 +5,11 @@ import contextlib
 import pytest
 
 from autograder.model.errors import Refusal
+from autograder.workflow.feedback import return_feedback
 from autograder.workflow.mark import MarkingSession
 from autograder.workflow.override import override_question, override_total
-from tests.staff import at, blackboard, work
+from tests import notebooks as nb
+from tests.staff import CELLS, at, blackboard, work
 
 
 @pytest.fixture
@@ -90,3 +92,36 @@ def test_overrides(alike):
     ):
         with pytest.raises(Refusal, match=said):
             override_question(alike.record, "hw", "ann", question, score, reason)
+
+
+def test_taking_an_override_back_restores_the_mark_beneath_it(alike):
+    alike.mark(2)
+    for score, final in ((1, 9), (0, 8), (None, 10), (None, 10)):
+        assert override_question(alike.record, "hw", "ann", "why", score, "asked").final_score == final
+
+
+@pytest.mark.parametrize("score", [3, -1, None])
+def test_a_mark_must_fit_its_question(alike, score):
+    with pytest.raises(Refusal, match="between 0 and the 2 points"):
+        alike.mark(score)
+
+
+def test_a_task_that_is_done_in_a_file_is_not_the_same_answer_as_none(strict):
+    nb.write(strict.root / "source/hw/hw.ipynb", nb.notebook([*CELLS, nb.task("report", "Write report.txt")]))
+    strict.collect(
+        {
+            blackboard("ann", at(1)): work(),
+            blackboard("ann", at(1), "report.txt"): "Mine.",
+            blackboard("bob", at(1)): work(),
+        }
+    )
+    strict.grade()
+    assert len(strict.mark(2).answers) == 2
+
+
+def test_a_student_whose_only_score_is_an_override_gets_a_page(strict):
+    strict.collect({blackboard("ann", at(1)): work()})
+    strict.grade()
+    override_total(strict.record, "hw", "bob", 5, "oral exam")
+    assert return_feedback(strict.record, "hw").pages == 2
+    assert "set your final score by hand" in (strict.course.feedback("hw", "bob") / "hw.html").read_text()

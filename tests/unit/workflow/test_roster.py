@@ -134,3 +134,9 @@ def test_western_names_are_read_and_shown_for_a_look(staff):
         "".join(["id,last_name\n", *(f"s{i},{name}\n" for i, name in enumerate(names))]).encode("cp1252")
     )
     assert [person.name for person in imported.people] == names and "Núñez" in imported.notes[0]
+
+
+def test_a_senders_number_is_not_taken_for_an_id_with_leading_zeros(staff):
+    staff.collect({"1234-7 - Ann Lee - Dec 1, 2025 926 PM/hw.ipynb": work()})
+    staff.roster("id,name\n001234,Bob Ray\nann,Ann Lee\n")
+    assert staff.graded() == {"001234": "missing", "ann": 8}

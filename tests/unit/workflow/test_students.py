@@ -30,7 +30,7 @@ def test_two_ids_can_be_swapped(strict):
     with pytest.raises(Refusal, match="autograder merge ann bob"):
         rename(strict.record, "ann", "BOB")
     for old, new in (("ann", "spare"), ("bob", "ann"), ("spare", "bob")):
-        rename(strict.record, old, new)
+        rename(strict.record, old, new, force=True)
     assert strict.finals() == {"ann": 0, "bob": 8}
 
 
@@ -42,7 +42,7 @@ def test_of_two_merged_records_the_later_attempt_counts_with_its_marks(strict, f
     strict.grade()
     strict.formgrader(first, "why", score=1)
     strict.formgrader(second, "why", score=2)
-    assert not merge(strict.record, "alee", "ann").problems
+    assert not merge(strict.record, "alee", "ann", force=True).problems
     assert strict.finals() == strict.graded() == {"ann": 9, "bob": "missing"}
     choose_attempt(strict.record, "hw", "alee", 2)
     assert strict.graded()["ann"] == 1
@@ -51,12 +51,12 @@ def test_of_two_merged_records_the_later_attempt_counts_with_its_marks(strict, f
 def test_merged_attempts_with_no_order_are_held(strict):
     strict.roster("id,name\nalee,Ann Lee\n")
     strict.collect({"ann/hw.ipynb": work(), "alee/hw.ipynb": work(WRONG)})
-    assert "which attempt should count" in merge(strict.record, "alee", "ann").problems[0][1]
+    assert "which attempt should count" in merge(strict.record, "alee", "ann", force=True).problems[0][1]
     assert strict.graded()["ann"] == "held"
 
 
 def test_two_people_are_not_merged_by_a_slip(strict):
-    with pytest.raises(Refusal, match="seem to be two people"):
+    with pytest.raises(Refusal, match="may be two people"):
         merge(strict.record, "bob", "ann")
     merge(strict.record, "bob", "ann", force=True)
     assert list(strict.finals()) == ["ann"]
@@ -67,3 +67,31 @@ def test_another_id_tells_namesakes_apart(staff):
     assert not merge(staff.record, "5001", "b").had_record
     assert not staff.collect({"5001-7 - Jane Doe - Dec 1, 2025 926 PM/hw.ipynb": work()}).problems
     assert staff.graded() == {"a": "missing", "b": 8}
+
+
+def test_a_former_id_is_not_given_to_another_by_a_slip(strict):
+    rename(strict.record, "ann", "alee")
+    with pytest.raises(Refusal, match="ann is another id of alee"):
+        rename(strict.record, "bob", "ann")
+
+
+def test_namesakes_stay_apart_when_an_id_is_moved_and_a_wrong_merge_can_be_mended(staff):
+    staff.roster(sheet := "id,name\nkim1,Alex Kim\nkim2,Alex Kim\n")
+    with pytest.raises(Refusal, match="may be two people"):
+        merge(staff.record, "kim1", "kim2")
+    merge(staff.record, "5001", "kim1")
+    merge(staff.record, "5001", "kim2")
+    assert {id: each.person.other_ids for id, each in staff.standings().items()} == {"kim1": (), "kim2": ("5001",)}
+    merge(staff.record, "kim1", "kim2", force=True)
+    with pytest.raises(Refusal, match="--trust-ids"):
+        staff.roster(sheet)
+    staff.roster(sheet, trust_ids=True)
+    assert list(staff.finals()) == ["kim1", "kim2"]
+
+
+def test_correcting_a_senders_id_makes_no_roster(staff):
+    staff.collect({blackboard("nna", at(1)): work()})
+    rename(staff.record, "nna", "ann")
+    assert not staff.collect({blackboard("bob", at(1)): work(WRONG)}).problems
+    staff.roster()
+    assert staff.graded() == {"ann": 8, "bob": 0}

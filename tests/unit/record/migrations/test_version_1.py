@@ -48,7 +48,8 @@ def test_comments_extensions_and_attempts(old):
     assert [outdated.value for outdated in standings["dee"].scores[-1].outdated] == [1]
     assert submitted == {path: path.read_bytes() for path in old.root.glob("submitted/*/hw/*")}
     choose_attempt(old.record, "hw", "dee", 1)
-    assert b"First." in (old.course.submitted("hw", "dee") / "hw.ipynb").read_bytes()
+    assert old.graded()["dee"] == 11  # with the mark that was given for that attempt
+    assert not any(standing.attempts.is_chosen for standing in standings.values())
 
 
 def test_feedback_and_grades_go_back_as_before(old):
