@@ -56,7 +56,8 @@ class Course:
     def environment(self):
         path = f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}"
         own = {"PATH": path, "JUPYTER_DATA_DIR": str(self.root / ".jupyter"), "COLUMNS": "200"}
-        return {name: value for name, value in os.environ.items() if not name.startswith("PYTEST")} | own
+        kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST", "FORCE_COLOR"))}
+        return kept | own
 
     def execute(self, *command, expect=0, cwd=None, **options):
         """`expect` is the exit status, or None for any."""

@@ -1,7 +1,9 @@
 """A real IPython shell that leaves nothing behind in the process."""
 
 import contextlib
+import os
 import sys
+from unittest import mock
 
 import pytest
 from ipykernel.zmqshell import ZMQInteractiveShell
@@ -10,7 +12,7 @@ from traitlets.config import Config
 
 @contextlib.contextmanager
 def kernel_shell(folder):
-    with pytest.MonkeyPatch.context() as patch:
+    with mock.patch.dict(os.environ), pytest.MonkeyPatch.context() as patch:
         patch.setenv("IPYTHONDIR", str(folder))
         patch.setitem(sys.modules, "__main__", sys.modules["__main__"])
         patch.setattr(sys, "path", list(sys.path))
