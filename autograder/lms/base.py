@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
+from autograder.formats.folder import Allowance
 from autograder.formats.sheet import Sheet
 from autograder.formats.text import as_number
 from autograder.model.directory import Directory
@@ -56,11 +57,20 @@ class GradeColumn:
     points: float | None
 
 
+@dataclass(frozen=True)
+class Reader:
+    """One file of a download."""
+
+    read: Callable[[Allowance], bytes]
+    dated: datetime | None
+
+
 class Lms:
     name = ""
     has_ids = True  # does every row of its sheets give an id, if any does?
     has_sheet_per_assignment = False  # with one column of grades, which does not name the assignment
     takes_extra_credit = True  # or else it silently drops a grade above the maximum
+    is_ordered_by_file_dates = False  # its download's names give neither a time nor a number for an upload
 
     def wrote(self, sheet: Sheet) -> bool:
         """Is this one of its grade sheets?"""

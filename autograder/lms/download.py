@@ -4,8 +4,7 @@ import contextlib
 import functools
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
@@ -13,26 +12,19 @@ from autograder.course.course import Course
 from autograder.formats.archive import DAMAGE, date_of, is_zip, members, read_member
 from autograder.formats.folder import Allowance, walk
 from autograder.lms import folder
-from autograder.lms.base import Upload
+from autograder.lms.base import Lms, Reader, Upload
 from autograder.lms.delivery import Delivery
 from autograder.lms.known import KNOWN, PLAIN
+from autograder.lms.later_uploads import added_to, is_work
 from autograder.model.assignment import Files
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.limits import MB, Limits
-from autograder.model.person import FOLDER, Sender
+from autograder.model.person import Sender
+from autograder.scoring.repair.submission import Repairer
 
 MOST_FILES = 200_000
 BY_FOLDER = "put it in a folder named for the student's id, and collect the folder above that"
-DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pptx")
-
-
-@dataclass(frozen=True)
-class Reader:
-    """One file of a download."""
-
-    read: Callable[[Allowance], bytes]
-    dated: datetime | None
 
 
 @contextlib.contextmanager
@@ -83,31 +75,16 @@ def uploads_in(paths: list[str], directory: Directory, course: Course, assignmen
 
 
 def deliveries_of(
-    uploads: dict[str, Upload], readers: dict[str, Reader], course: Course, assignment: str
+    uploads: dict[str, Upload], readers: dict[str, Reader], course: Course, repairer: Repairer
 ) -> list[Delivery]:
     """The attempts that one person's files make up, the earliest first."""
     sources = {upload.sender.source for upload in uploads.values()}
     lms = next((lms for lms in KNOWN if lms.name in sources), PLAIN)
-    attempts = lms.attempts(uploads, {path.name for path in course.source(assignment).iterdir()})
-    notebooks = {path.name for path in course.notebooks(assignment)}
+    attempts = lms.attempts(uploads, {path.name for path in course.source(repairer.assignment.name).iterdir()})
     whole: list[dict[str, Upload]] = []
     for attempt in reversed(attempts):
-        whole.append(_carried_over(whole[-1], attempt, notebooks) | attempt if whole else attempt)
-    return [_delivery(attempt, readers, course.limits) for attempt in whole]
-
-
-def _carried_over(earlier: dict[str, Upload], later: dict[str, Upload], notebooks: set[str]) -> dict[str, Upload]:
-    """The files of an attempt that a later upload adds to, and does not replace. `notebooks` are the assignment's."""
-    old, new = ({upload.file for upload in each.values() if _may_be_notebook(upload.file)} for each in (earlier, later))
-    if not new:
-        return earlier
-    is_partial = len(new) < len(notebooks) and not any(map(is_zip, new))
-    # An earlier copy under the notebook's own name would beat a later one under another.
-    return earlier if is_partial and (new <= notebooks or old.isdisjoint(notebooks)) else {}
-
-
-def _may_be_notebook(name: str) -> bool:
-    return ".ipynb" in name.lower() or name.lower().endswith((".zip", ".json"))
+        whole.append(added_to(whole[-1], attempt, readers, repairer) if whole else attempt)
+    return [_delivery(attempt, readers, course.limits, lms) for attempt in whole]
 
 
 def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
@@ -117,10 +94,10 @@ def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
     return senders
 
 
-def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits) -> Delivery:
+def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits, lms: Lms) -> Delivery:
     """Its time is that of the last upload that could be work. A report that follows does not make it late."""
     ordered = sorted(uploads.values(), key=lambda each: (each.time or datetime.min, each.sequence, each.returned_as))
-    work = [upload for upload in ordered if upload.file and not upload.file.lower().endswith(DOCUMENTS)] or ordered
+    work = [upload for upload in ordered if is_work(upload)] or ordered
     own = {upload.file: readers[path] for path, upload in uploads.items() if upload.file}
 
     def read() -> Files:
@@ -128,7 +105,7 @@ def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Li
         return {name: reader.read(allowance) for name, reader in own.items()}
 
     last, time = ordered[-1], work[-1].time
-    has_order = last.time or last.sequence or last.sender.source == FOLDER
+    packed = max((each.dated for each in own.values() if each.dated), default=None)
     return Delivery(
         sender=last.sender,
         paths=tuple(path for path, upload in uploads.items() if upload.file),
@@ -137,7 +114,7 @@ def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Li
         sequence=last.sequence,
         is_late=work[-1].is_late,
         returned_as=last.returned_as,
-        packed=None if has_order else max((each.dated for each in own.values() if each.dated), default=None),
+        packed=packed if lms.is_ordered_by_file_dates else None,
         attached=tuple(each.file for each in ordered if each.file and each.time and time and each.time > time),
     )
 

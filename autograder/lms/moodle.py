@@ -22,6 +22,7 @@ class Moodle(Lms):
     has_ids = False
     has_sheet_per_assignment = True
     takes_extra_credit = False
+    is_ordered_by_file_dates = True
 
     def wrote(self, sheet: Sheet) -> bool:
         return is_worksheet(sheet.rows, sheet.header)

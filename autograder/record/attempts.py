@@ -29,8 +29,12 @@ class Attempt:
 
     @property
     def handed_in(self) -> datetime | None:
-        """When the work was first there. Handing it in again does not make it late."""
-        return self.received or min((arrival.time for arrival in self.arrivals if arrival.time), default=None)
+        return self.received or self.first_handed_in
+
+    @property
+    def first_handed_in(self) -> datetime | None:
+        """When the work was first there, by its sources. Handing it in again does not make it late."""
+        return min((arrival.time for arrival in self.arrivals if arrival.time), default=None)
 
     @property
     def last_arrival(self) -> Arrived:
@@ -84,9 +88,12 @@ def is_before(one: Arrived, other: Arrived) -> bool:
     is_one_source = one.sender.source == other.sender.source
     if is_one_source and one.sequence and other.sequence:
         return one.sequence < other.sequence
-    if one.time and other.time:
-        return one.time < other.time
-    return bool(is_one_source and one.packed and other.packed and one.packed < other.packed)
+    return bool(one.time and other.time and one.time < other.time)
+
+
+def _was_packed_before(one: Arrived, other: Arrived) -> bool:
+    """Do the dates of their files, for want of times, put one first? Copying a file can renew its date."""
+    return bool(not (one.time and other.time) and one.packed and other.packed and one.packed < other.packed)
 
 
 def is_same_upload(one: Arrived, other: Arrived) -> bool:
@@ -113,7 +120,7 @@ def _arrive(attempts: Attempts, new: Arrived, at: datetime) -> None:
 def _claim(attempts: Attempts, new: Arrived, is_new_work: bool) -> Claim:
     """What right an arrival has to replace the attempt that counts. docs/record.md gives these rules in this order."""
     current = attempts.counting
-    if any(is_before(new, old) for old in attempts.arrivals()):
+    if any(is_before(new, old) or _was_packed_before(new, old) for old in attempts.arrivals()):
         return Claim.NONE
     if current is None:
         return Claim.LATEST if is_new_work else Claim.NONE
@@ -137,7 +144,7 @@ def _is_later(new: Arrived, attempt: Attempt) -> bool:
 
 def _received(attempts: Attempts, new: Arrived) -> datetime | None:
     """The time that staff gave for the same work, where the arrival only adds a document to it."""
-    for attempt in attempts.by_work.values():
-        if new.attached and attempt.received and any(old.time == new.time for old in attempt.arrivals):
+    for attempt in reversed(attempts.by_work.values()):
+        if new.attached and any(old.time == new.time for old in attempt.arrivals):
             return attempt.received
     return None

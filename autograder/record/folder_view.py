@@ -9,6 +9,7 @@ import dataclasses
 import os
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from autograder.course.course import Course, names_with_folder
@@ -22,6 +23,7 @@ from autograder.record.roster import Roster
 from autograder.record.work import Content, Work, attempts_folder, keep, kept_folder
 
 BY_HAND = "found in submitted/"
+STAMP_CHANGED = "timestamp.txt was changed"
 
 
 @dataclass(frozen=True)
@@ -139,13 +141,21 @@ class FolderView:
         attempts = self.facts.attempts(key)
         # Where staff fill a student's folder by hand, it has the last word. Elsewhere it may be an old backup.
         is_kept_by_hand = attempts.counting is not None and attempts.counting.arrivals[-1].sender.source == SUBMITTED
+        is_edited = before is not None and (before.time, before.secret) == (now.time, now.secret)
+        is_retimed = before is not None and (before.work, before.secret) == (now.work, now.secret)
         if _is_known(attempts, now):
-            if any(arrival.sender.source == EXCHANGE for arrival in attempts.by_work[now.work].arrivals):
+            if _is_latest_in_exchange(attempts, now) and not is_edited:
                 return  # `nbgrader collect --update` brings it back each time, and that undoes no correction
-        elif before and (before.work, before.secret) == (now.work, now.secret):
-            self.facts.add(key, Received(now.work, now.time), "timestamp.txt was changed")
-        elif before and (before.time, before.secret) == (now.time, now.secret):
-            self.facts.add(key, _as_mending(attempts.by_work[before.work], now), "changed in submitted/")
+            times = [entry for entry in self.facts.entries(key) if isinstance(entry.fact, Received)]
+            if is_retimed and times and times[-1].why == STAMP_CHANGED:
+                self.facts.add(key, Received(now.work, None), STAMP_CHANGED)
+        elif is_retimed:
+            self.facts.add(key, Received(now.work, now.time), STAMP_CHANGED)
+        elif before and is_edited:
+            mended = attempts.by_work[before.work]
+            self.facts.add(key, _as_mending(mended, now), "changed in submitted/")
+            if mended.received:
+                self.facts.add(key, Received(now.work, mended.received), "as for the attempt that was changed")
             is_kept_by_hand = True
         else:
             self.facts.add(key, _as_arrival(now), BY_HAND)
@@ -218,6 +228,11 @@ def _is_known(attempts: Attempts, content: Content) -> bool:
     return bool(attempt and content.time in (None, attempt.received, *(each.time for each in attempt.arrivals)))
 
 
+def _is_latest_in_exchange(attempts: Attempts, content: Content) -> bool:
+    arrivals = [each for each in attempts.arrivals() if each.sender.source == EXCHANGE]
+    return bool(arrivals) and max(arrivals, key=lambda each: each.time or datetime.min).work == content.work
+
+
 def _as_arrival(content: Content) -> Arrived:
     """Only the exchange leaves a secret, so a folder that has one was brought by `nbgrader collect`."""
     sender = Sender(EXCHANGE if content.secret else SUBMITTED)
@@ -230,7 +245,7 @@ def _as_mending(mended: Attempt, content: Content) -> Arrived:
     return Arrived(
         content.work,
         Sender(SUBMITTED),
-        mended.handed_in,
+        mended.first_handed_in,
         is_late=last.is_late,
         returned_as=last.returned_as,
         secret=last.secret,

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from pathlib import Path
 
-from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.lms.delivery import Delivery
 from autograder.lms.download import by_sender, deliveries_of, open_download, uploads_in
@@ -42,17 +41,18 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
     """Take in an LMS's download, or a plain folder or zip. With no roster, its senders become the class."""
     course, collected = record.course, Collected()
     name = course.require(assignment)
+    repairer = Repairer(load_assignment(course, name))
     with open_download(download, course.limits) as readers, record.locks.writing():
         with record.assignment(name, []) as opened:
             uploads = uploads_in(list(readers), opened.roster.directory, course, name)
             senders = by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
-            latest = {sender: deliveries_of(own, readers, course, name)[-1] for sender, own in senders.items()}
-            _require_assignment(course, name, download, list(latest.values()))
+            latest = {sender: deliveries_of(own, readers, course, repairer)[-1] for sender, own in senders.items()}
+            _require_assignment(repairer, download, list(latest.values()))
             owners = _owners(opened, latest, not opened.roster.on_roster(), collected)
         deliveries = {}
         for key, own in owners.items():
             files = {path: upload for sender in own for path, upload in senders[sender].items()}
-            deliveries[key] = deliveries_of(files, readers, course, name)
+            deliveries[key] = deliveries_of(files, readers, course, repairer)
         file_all(record, name, deliveries, collected)
     return collected
 
@@ -73,9 +73,9 @@ def waiting_in_exchange(opened: AssignmentRecord) -> set[str]:
     }
 
 
-def _require_assignment(course: Course, assignment: str, download: Path, deliveries: list[Delivery]) -> None:
+def _require_assignment(repairer: Repairer, download: Path, deliveries: list[Delivery]) -> None:
     """Refuse next week's download, which would displace everyone's work as a later attempt."""
-    repairer, own, foreign = Repairer(load_assignment(course, assignment)), 0, 0
+    own, foreign = 0, 0
     for delivery in deliveries[:SAMPLE]:
         try:
             repairer.repair(delivery.read())
@@ -88,7 +88,7 @@ def _require_assignment(course: Course, assignment: str, download: Path, deliver
             break
     if foreign > 3 * own:
         raise Refusal(
-            f"{download} holds few or no notebooks of {assignment}, so nothing was collected. "
+            f"{download} holds few or no notebooks of {repairer.assignment.name}, so nothing was collected. "
             "Check that it is this assignment's download."
         )
 

@@ -63,6 +63,13 @@ class Repairer:
                 repairs += [prefix + repair for repair in notebooks[master.name].repairs]
         return Repaired(notebooks, self._surroundings(submitted, posixpath.dirname(chosen_files[0])), repairs)
 
+    def notebooks_in(self, name: str, content: bytes) -> set[str]:
+        """Which of the assignment's notebooks a file is, or holds. Raises Unreadable if that cannot be told."""
+        copies, faults = self._read(self._with_archives({name: content}))
+        if faults and not any(copies.values()):
+            raise _no_copy({}, faults)
+        return {notebook for notebook in copies if copies[notebook]}
+
     def _with_archives(self, submitted: Files) -> Files:
         """Return the files together with the contents of the student's zip files."""
         allowance = Allowance(self.assignment.limits)

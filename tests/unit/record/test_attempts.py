@@ -32,6 +32,14 @@ CASES = {
         [arrived("b", "Moodle", packed=at(2)), arrived("a", "Moodle", packed=at(1))],
         "b",
     ),
+    "also where only one came with its worksheet": (
+        [arrived("b", "Moodle", packed=at(2)), arrived("a", "Moodle", day=1, sequence=1, packed=at(1))],
+        "b",
+    ),
+    "not an old download whose files were copied since": (
+        [arrived(work, "Moodle", packed=at(day)) for day, work in enumerate("aba", 1)],
+        "b",
+    ),
     "one upload with two contents": ([canvas("mended", 5), canvas("a", 5)], ASKED),
     "new work after a note of what counted": (
         [arrived("a", day=1), Chosen("a", is_firm=False), arrived("b", day=2)],

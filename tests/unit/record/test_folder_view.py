@@ -157,3 +157,37 @@ def test_another_reading_of_the_same_files_is_no_new_attempt(strict, setting):
     override_total(strict.record, "hw", "ann", 9, "asked")
     strict.configure(f"c.{setting}")
     assert strict.finals()["ann"] == 9 and len(strict.standings()["ann"].attempts.by_work) == 1
+
+
+def test_an_edit_of_work_from_the_exchange_can_be_undone(strict):
+    path = put(strict, "ann", work(WRONG), 1) / "hw.ipynb"
+    for content, final in ((work(WRONG), 0), (work(), 8), (work(WRONG), 0)):
+        path.write_bytes(content)
+        assert (strict.graded()["ann"], path.read_bytes()) == (final, content)
+
+
+def test_an_earlier_attempt_from_the_exchange_that_is_copied_back_holds_the_score(strict):
+    for content, day in ((work(), 1), (work(WRONG), 2), (work(), 1)):
+        put(strict, "ann", content, day)
+        strict.grade()
+    assert strict.finals()["ann"] == "held"
+
+
+def test_a_stamp_can_be_changed_back_but_an_old_one_does_not_undo_received(strict):
+    strict.collect({blackboard("ann", at(3)): work()})
+    stamp = strict.course.submitted("hw", "ann") / "timestamp.txt"
+    for day, final in ((1, 8), (3, 6.4)):
+        stamp.write_text(f"{at(day)} UTC")
+        assert strict.graded()["ann"] == final
+    set_handed_in(strict.record, "hw", "ann", at(1))
+    stamp.write_text(f"{at(3)} UTC")
+    assert strict.finals()["ann"] == 8
+
+
+def test_a_time_given_by_staff_outlasts_mending_and_can_still_be_taken_back(strict):
+    strict.collect({blackboard("ann", at(3)): work(WRONG)})
+    set_handed_in(strict.record, "hw", "ann", at(1))
+    (strict.course.submitted("hw", "ann") / "hw.ipynb").write_bytes(work())
+    assert strict.graded()["ann"] == 8
+    set_handed_in(strict.record, "hw", "ann", None)
+    assert strict.finals()["ann"] == 6.4

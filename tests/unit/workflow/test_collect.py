@@ -33,7 +33,10 @@ def test_another_assignments_download_displaces_nothing(strict):
     assert strict.graded()["ann"] == 8
 
 
-@pytest.mark.parametrize(("file", "final"), [("report.pdf", 8), ("helper.py", 6.4), ("data.bin", 6.4)])
+@pytest.mark.parametrize(
+    ("file", "final"),
+    [("report.pdf", 8), ("hw.ipynb - Colab.pdf", 8), ("helper.py", 6.4), ("data.bin", 6.4), ("results.json", 6.4)],
+)
 def test_a_later_upload_makes_work_late_only_if_it_holds_work(strict, file, final):
     strict.collect({blackboard("ann", at(1)): work(), blackboard("ann", at(3), file): "x = 1"})
     assert strict.graded()["ann"] == final
@@ -133,14 +136,37 @@ def test_a_time_given_by_staff_outlasts_a_later_document(strict):
     assert strict.finals()["ann"] == 6.4
 
 
-def test_two_notebooks_may_be_uploaded_one_after_the_other(strict):
-    second = nb.notebook(
-        [nb.text("# Halving"), nb.answer("half", "half = 0.5"), nb.asserts("test_half", "assert half", 5)]
-    )
-    nb.write(strict.root / "source/hw/two.ipynb", second)
-    strict.collect(
-        {blackboard("ann", at(1, 10)): work(), blackboard("ann", at(1, 11), "two.ipynb"): json.dumps(second)}
-    )
+def test_a_time_that_was_taken_back_does_not_return_with_a_document(strict):
+    strict.collect(download := {blackboard("ann", at(3)): work()})
+    for day, time in ((4, at(1)), (5, None)):
+        set_handed_in(strict.record, "hw", "ann", time)
+        strict.collect(download := download | {blackboard("ann", at(day), f"report-{day}.pdf"): "%PDF"})
+    assert strict.graded()["ann"] == 6.4
+
+
+def test_the_same_notebook_with_a_report_is_not_late(strict):
+    again = {blackboard("ann", at(3)): work(), blackboard("ann", at(3), "report.pdf"): "%PDF"}
+    strict.collect({blackboard("ann", at(1)): work()} | again)
+    assert strict.graded()["ann"] == 8
+
+
+def test_a_later_notebook_that_is_broken_is_not_passed_over(strict):
+    strict.collect(earlier := {blackboard("ann", at(1)): work(), blackboard("bob", at(1)): work()})
+    strict.collect(earlier | {blackboard("ann", at(2), "final.ipynb"): work()[:100]})
+    assert strict.graded()["ann"] == "unreadable"
+
+
+@pytest.mark.parametrize("first_name", [None, "two.ipynb", "mine.ipynb"])
+@pytest.mark.parametrize("later_name", ["two.ipynb", "two (1).ipynb"])
+def test_a_later_upload_replaces_only_the_notebook_that_it_holds(strict, first_name, later_name):
+    def second(half):
+        cells = [nb.text("# Halving"), nb.answer("half", f"half = {half}"), nb.asserts("test_half", "assert half", 5)]
+        return nb.notebook(cells)
+
+    nb.write(strict.root / "source/hw/two.ipynb", second(0.5))
+    first = {blackboard("ann", at(1, 10), first_name): json.dumps(second(0))} if first_name else {}
+    later = {blackboard("ann", at(1, 11), later_name): json.dumps(second(0.5))}
+    strict.collect({blackboard("ann", at(1, 10)): work()} | first | later)
     assert strict.graded()["ann"] == 13
 
 

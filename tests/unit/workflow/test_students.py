@@ -4,7 +4,9 @@ import pytest
 
 from autograder.model.errors import Refusal
 from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.deadlines import set_handed_in
 from autograder.workflow.history import history_of
+from autograder.workflow.override import override_question
 from autograder.workflow.students import merge, rename
 from tests.staff import WRONG, at, blackboard, work
 
@@ -95,3 +97,25 @@ def test_correcting_a_senders_id_makes_no_roster(staff):
     assert not staff.collect({blackboard("bob", at(1)): work(WRONG)}).problems
     staff.roster()
     assert staff.graded() == {"ann": 8, "bob": 0}
+
+
+def test_the_manuals_steps_mend_a_wrong_merge(strict):
+    merge(strict.record, "br42", "bob")
+    strict.collect({blackboard("ann", at(2)): work(WRONG), blackboard("bob", at(3)): work(WRONG, note="Bob's")})
+    strict.grade()
+    strict.due(at(3), "bob")
+    override_question(strict.record, "hw", "bob", "test_double", 6, "asked")
+    before = strict.finals()
+    merge(strict.record, "bob", "ann", force=True)
+
+    strict.roster(trust_ids=True)
+    merge(strict.record, "br42", "bob")
+    strict.collect({"bob/hw.ipynb": work(WRONG, note="Bob's")})
+    set_handed_in(strict.record, "hw", "bob", at(3))
+    choose_attempt(strict.record, "hw", "ann", 1)
+    strict.grade()
+    for student, due, score in (("ann", None, None), ("bob", at(3), 6)):
+        strict.due(due, student)
+        override_question(strict.record, "hw", student, "test_double", score, "a wrong merge")
+    assert strict.finals() == before == {"ann": 0, "bob": 6}
+    assert strict.record.find("br42") == strict.record.find("bob") != strict.record.find("ann")
