@@ -73,7 +73,9 @@ def as_canvas_download(course):
             archive.writestr(f"student{number}generated_{5000 + number}_{9000 + number}_work.ipynb", json.dumps(book))
             sheet.append(f'"Student {number}, Generated",{5000 + number},s{number:04},1,')
     (course.root / "sheet.csv").write_text("\n".join(sheet))
-    shutil.rmtree(course.root / "submitted")
+    for folder in ("submitted", "autograded"):
+        shutil.rmtree(course.root / folder)
+    (course.root / "gradebook.db").unlink()
 
 
 def week(folder):
