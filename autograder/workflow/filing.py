@@ -92,7 +92,8 @@ def _take(opened: AssignmentRecord, key: str, delivery: Delivery) -> Arrived:
         packed=delivery.packed,
         attached=delivery.attached,
     )
-    recorded = facts_of(Arrived, facts.entries(key))
+    # A fresh download of the same upload may date its files anew, and is no new arrival for that.
+    recorded = [msgspec.structs.replace(old, packed=arrival.packed) for old in facts_of(Arrived, facts.entries(key))]
     others = [old for old in known if old.work != arrival.work and not old.is_refused]
     if arrival not in recorded and not arrival.is_refused and any(is_same_upload(old, arrival) for old in others):
         arrival = msgspec.structs.replace(arrival, time=None)  # as with the worksheet of an earlier download

@@ -25,7 +25,8 @@ def both_ways(course, tmp_path):
     return course, stock
 
 
-@pytest.mark.parametrize("flags", [pytest.param([], marks=pytest.mark.long), ["--autotest"]], ids=["plain", "autotest"])
+@pytest.mark.long
+@pytest.mark.parametrize("flags", [[], ["--autotest"]], ids=["plain", "autotest"])
 def test_nbgraders_own_example_course(tmp_path, flags):
     Course(tmp_path, "").execute("nbgrader", "quickstart", "example", *flags)
     course = Course(tmp_path / "example", "ps1")

@@ -1,11 +1,13 @@
 """Collecting again, or collecting the wrong thing, never changes a grade unnoticed."""
 
 import json
+import os
 
 import pytest
 
 from autograder.model.errors import Refusal
 from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.collect import collect_download
 from autograder.workflow.deadlines import set_handed_in
 from autograder.workflow.status import course_status
 from autograder.workflow.students import rename
@@ -196,3 +198,14 @@ def test_a_broken_draft_stops_nothing_else(strict):
     nb.write(strict.root / "source/draft/draft.ipynb", b"{")
     rename(strict.record, "ann", "alee")
     assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].problems[0][1]
+
+
+def test_a_fresh_download_of_the_same_work_records_nothing(strict, tmp_path):
+    path = tmp_path / "download/Ann Lee_11_assignsubmission_file_/hw.ipynb"
+    nb.write(path, work())
+    entries = []
+    for day in (1, 2):
+        os.utime(path, (at(day).timestamp(),) * 2)
+        collect_download(strict.record, "hw", tmp_path / "download")
+        entries.append(strict.entries())
+    assert entries[0] == entries[1] and strict.graded()["ann"] == "lateness unknown"
