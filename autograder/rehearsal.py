@@ -52,9 +52,8 @@ class Rehearsal:
     def __init__(self, reference: Path, notebook: Path | None, sandbox: bool) -> None:
         if notebook is None and confinement.missing():
             sandbox = False  # the solution is trusted
-        with contextlib.chdir(reference.parents[1]):
-            course = Course.open()
-            self.assignment = load_assignment(course, course.require(reference.name), sandbox)
+        course = Course.open(reference.parents[1])
+        self.assignment = load_assignment(course, course.require(reference.name), sandbox)
         if self.assignment.limits.sandbox:
             confinement.require(self.assignment.limits, self.assignment.secrets)
         files = {notebook.name: notebook.read_bytes()} if notebook else sample(self.assignment, solved=True)

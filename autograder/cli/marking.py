@@ -8,7 +8,7 @@ from rich.panel import Panel
 
 from autograder.cli.screen import out, safe, say
 from autograder.course.rubric import Guide
-from autograder.formats.text import as_number, count
+from autograder.formats.text import as_number, count, in_words
 from autograder.record.judgements import number
 from autograder.scoring.answers import has_picture
 from autograder.workflow.mark import Answer, MarkingSession
@@ -119,8 +119,7 @@ class MarkingScreen:
         if has_picture(question.answer) or has_picture(question.output):
             say("It has a picture. Skip it here, and mark it in Formgrader.", "yellow")
         for old in answer.scored.outdated:
-            value = repr(old.value) if isinstance(old.value, str) else f"{old.value:g}"
-            say(f"An earlier version got the {old.kind} {value}. That no longer counts.", "yellow")
+            say(f"An earlier version got the {old.kind} {in_words(old.value)}. That no longer counts.", "yellow")
         if answer.scored.mark:
             say(f"It was given {number(answer.scored.mark):g}.")
         for letter, text in zip(string.ascii_uppercase, offered, strict=False):

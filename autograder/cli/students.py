@@ -9,6 +9,9 @@ from autograder.cli.app import NONE, AssignmentName, Reason, command, open_recor
 from autograder.model.errors import Refusal
 
 if TYPE_CHECKING:
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
     from autograder.record.standing import Standing
 
 When = Annotated[str, typer.Argument(metavar="WHEN", help='In the course\'s time zone, like "4 March 2027 5pm".')]
@@ -85,14 +88,14 @@ def due(
 ) -> None:
     """Set the deadline, or one student's extension. With "none" for WHEN, there is none."""
     from autograder.cli.screen import needs_a_person, say
-    from autograder.formats.dates import in_full, parse_moment
+    from autograder.formats.dates import in_full
     from autograder.formats.text import some
     from autograder.workflow.attention import unlikely_deadline
     from autograder.workflow.deadlines import extend, set_deadline
 
     record = open_record()
     name, zone = record.course.require(assignment), record.course.zone
-    moment = None if when.lower() == NONE else parse_moment(when, zone)
+    moment = _moment(when, zone)
     if not student:
         standings = set_deadline(record, name, moment, reason)
         say(f"{name} is due on {in_full(moment, zone)}." if moment else f"{name} has no deadline.")
@@ -122,12 +125,12 @@ def received(
 ) -> None:
     """Say when work was handed in, where the download does not. "none" takes that back."""
     from autograder.cli.screen import say
-    from autograder.formats.dates import in_full, parse_moment
+    from autograder.formats.dates import in_full
     from autograder.formats.text import some
     from autograder.workflow.deadlines import set_handed_in
 
     record = open_record()
-    moment = None if when.lower() == NONE else parse_moment(when, record.course.zone)
+    moment = _moment(when, record.course.zone)
     standings = set_handed_in(record, assignment, student, moment, reason)
     if moment is None:
         _conclude(record.course.require(assignment), standings[0])
@@ -235,14 +238,19 @@ def history(
         say(_in_a_line(name, standing))
 
 
+def _moment(when: str, zone: "ZoneInfo") -> "datetime | None":
+    from autograder.formats.dates import parse_moment
+
+    return None if when.lower() == NONE else parse_moment(when, zone)
+
+
 def _conclude(assignment: str, standing: "Standing") -> None:
     """Say where the student now stands, and what still needs a person."""
     from autograder.cli.screen import needs_a_person, say
-    from autograder.workflow.attention import explain
+    from autograder.workflow.attention import why_held
 
     say(_in_a_line(assignment, standing), "bold")
-    student = standing.person.id
-    needs_a_person([(student, explain(assignment, student, hold)) for hold in standing.holds])
+    needs_a_person(why_held(assignment, standing.person.id, standing.holds))
 
 
 def _in_a_line(assignment: str, standing: "Standing") -> str:

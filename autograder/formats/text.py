@@ -27,6 +27,13 @@ def as_text(number: float | None) -> str:
     return "" if number is None else f"{number:.4f}".rstrip("0").rstrip(".")
 
 
+def in_words(value: float | str | None) -> str:
+    """A score, a quoted comment or "none", for a message."""
+    if value is None:
+        return "none"
+    return repr(value) if isinstance(value, str) else f"{value:g}"
+
+
 def count(number: int, noun: str) -> str:
     """For example "1 page" or "2 pages"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"

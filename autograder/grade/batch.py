@@ -48,9 +48,8 @@ class Batch:
         self.assignment = load_assignment(record.course, name, sandbox)
         self.window = 2 * pool.prepare(self.assignment, tasks)
         self.warnings: list[str] = []
-        self.differing: dict[
-            str, float | None
-        ] = {}  # by key: a rebuilt notebook's score, where it is not the one that stands
+        # By key: a rebuilt notebook's score, where it is not the one that stands.
+        self.differing: dict[str, float | None] = {}
         self._ids: dict[str, str] = {}  # by key
         # The instructor's own solution runs beside the first submissions. Nothing is recorded before it passes.
         self._trial: Future[list[str]] | None = pool.submit(Worker.try_solution, self.assignment)

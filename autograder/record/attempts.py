@@ -63,6 +63,11 @@ class Attempts:
     is_chosen: bool = False  # by staff
     is_undecided: bool = False  # another attempt has as good a claim, so a person must choose
 
+    @property
+    def counting_work(self) -> str | None:
+        """The fingerprint of the attempt that counts, if one does."""
+        return self.counting.work if self.counting else None
+
     def arrivals(self) -> list[Arrived]:
         return [arrival for attempt in self.by_work.values() for arrival in attempt.arrivals]
 
@@ -83,7 +88,7 @@ def attempts_of(entries: list[Entry]) -> Attempts:
     return attempts
 
 
-def is_before(one: Arrived, other: Arrived) -> bool:
+def _is_before(one: Arrived, other: Arrived) -> bool:
     """Is it certain that one was handed in before the other?"""
     is_one_source = one.sender.source == other.sender.source
     if is_one_source and one.sequence and other.sequence:
@@ -120,7 +125,7 @@ def _arrive(attempts: Attempts, new: Arrived, at: datetime) -> None:
 def _claim(attempts: Attempts, new: Arrived, is_new_work: bool) -> Claim:
     """What right an arrival has to replace the attempt that counts. docs/record.md gives these rules in this order."""
     current = attempts.counting
-    if any(is_before(new, old) or _was_packed_before(new, old) for old in attempts.arrivals()):
+    if any(_is_before(new, old) or _was_packed_before(new, old) for old in attempts.arrivals()):
         return Claim.NONE
     if current is None:
         return Claim.LATEST if is_new_work else Claim.NONE
@@ -139,7 +144,7 @@ def _claim(attempts: Attempts, new: Arrived, is_new_work: bool) -> Claim:
 def _is_later(new: Arrived, attempt: Attempt) -> bool:
     """Is it certain that the arrival came after the attempt?"""
     came_after_collecting = new.time and not attempt.handed_in and new.time > attempt.first_seen
-    return bool(came_after_collecting) or any(is_before(old, new) for old in attempt.arrivals)
+    return bool(came_after_collecting) or any(_is_before(old, new) for old in attempt.arrivals)
 
 
 def _received(attempts: Attempts, new: Arrived) -> datetime | None:

@@ -161,16 +161,12 @@ class FolderView:
             self.facts.add(key, _as_arrival(now), BY_HAND)
             if now.secret:
                 return
-        if self._counts(key, now):
+        if self.facts.attempts(key).counting_work == now.work:
             return
         if is_kept_by_hand:
             self.facts.add(key, Chosen(now.work, is_firm=False), BY_HAND)
         elif not self.facts.attempts(key).is_undecided:
             self.facts.add(key, Contested(), f"an earlier attempt was {BY_HAND}")
-
-    def _counts(self, key: str, content: Content) -> bool:
-        counting = self.facts.attempts(key).counting
-        return counting is not None and counting.work == content.work
 
     def _wanted(self, key: str) -> Placed | None:
         attempt = self.facts.attempts(key).counting

@@ -23,9 +23,8 @@ class GradebookView:
         ids = None if facts.only is None else [facts.id_of(key) for key in facts.only]
         self.rows = self.gradebook.submissions(self.assignment, ids)
         self._edits = EditReader(facts)
-        self._unread_extensions: set[str] = (
-            set()
-        )  # nbgrader keeps a length of time, which needs a deadline to count from
+        # nbgrader keeps an extension as a length of time, which needs a deadline to count from.
+        self._unread_extensions: set[str] = set()
         deadlines = self.gradebook.deadlines()
         self._due = deadlines.get(self.assignment)
         self._saved_due = facts.ledger.shown(datetime, self.assignment, "deadline").get(CLASS)
@@ -81,7 +80,7 @@ class GradebookView:
             self.shown.setdefault(key, ShownRows())
 
     def _with_scores(self, rows: Submission, standing: Standing, result: Result, work: str) -> Submission:
-        is_current = standing.result is result and standing.attempt and standing.attempt.work == work
+        is_current = standing.result is result and standing.attempts.counting_work == work
         scores = standing.scores if is_current else scores_of(result, work, self.facts.entries(standing.key))
         grades = dict.fromkeys(rows.grades, NO_GRADE)
         # A notebook with no scored cell has no question that could own its comments, so they are left alone.

@@ -180,7 +180,7 @@ def due_for(entries: list[Entry], deadline: Deadline | None) -> datetime | None:
 
 
 def _apply_override(standing: Standing, overrides: list[Overridden]) -> None:
-    work = standing.attempt.work if standing.attempt else None
+    work = standing.attempts.counting_work
     if for_this_work := [override for override in overrides if override.work == work]:
         standing.override = for_this_work[-1].score
     elif overrides and overrides[-1].score is not None:

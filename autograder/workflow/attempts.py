@@ -44,7 +44,7 @@ def choose_attempt(
             known = ", ".join(map(str, works)) or "none"
             raise Refusal(f"{standing.person.id} has no attempt {number} of {name}. Their attempts: {known}.")
         work = None if number is None else works[number]
-        is_counting = work == (standing.attempt.work if standing.attempt else None)
+        is_counting = work == standing.attempts.counting_work
         if work and not (opened.folders.kept(key, work).is_dir() or (is_counting and opened.folders.has_files(key))):
             raise Refusal(f"The files of attempt {number} are gone. Restore them, collect them again, or choose none.")
         is_in_doubt = standing.attempts.is_undecided or opened.may_be_work_of(key)

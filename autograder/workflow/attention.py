@@ -52,6 +52,10 @@ def unlikely_marks(assignment: str, standings: list[Standing]) -> list[Problem]:
     return problems
 
 
+def why_held(assignment: str, student: str, holds: list[Hold]) -> list[Problem]:
+    return [(student, explain(assignment, student, hold)) for hold in holds]
+
+
 def explain(assignment: str, student: str, hold: Hold) -> str:
     choose = f"`autograder attempt {assignment} --student {student}`"
     match hold.cause:

@@ -46,13 +46,17 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
         with record.assignment(name, []) as opened:
             uploads = uploads_in(list(readers), opened.roster.directory, course, name)
             senders = by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
-            latest = {sender: deliveries_of(own, readers, course, repairer)[-1] for sender, own in senders.items()}
+            sent = {sender: deliveries_of(own, readers, course, repairer) for sender, own in senders.items()}
+            latest = {sender: each[-1] for sender, each in sent.items()}
             _require_assignment(repairer, download, list(latest.values()))
             owners = _owners(opened, latest, not opened.roster.on_roster(), collected)
         deliveries = {}
         for key, own in owners.items():
-            files = {path: upload for sender in own for path, upload in senders[sender].items()}
-            deliveries[key] = deliveries_of(files, readers, course, repairer)
+            if len(own) == 1:
+                deliveries[key] = sent[own[0]]
+            else:  # the files of a student's several senders make up their attempts together
+                files = {path: upload for sender in own for path, upload in senders[sender].items()}
+                deliveries[key] = deliveries_of(files, readers, course, repairer)
         file_all(record, name, deliveries, collected)
     return collected
 

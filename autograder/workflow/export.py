@@ -25,7 +25,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.attention import Problem, explain, missing_deadline, unlikely_deadline, unlikely_marks
+from autograder.workflow.attention import Problem, missing_deadline, unlikely_deadline, unlikely_marks, why_held
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.returning import EXPORT, graded_standings, note_sent
 
@@ -128,14 +128,14 @@ def _digest_of(path: Path) -> facts.Exported:
 
 def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
     student = standing.person.id
-    sheet.problems += [(student, explain(sheet.assignment, student, hold)) for hold in standing.holds]
+    sheet.problems += why_held(sheet.assignment, student, standing.holds)
     if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
         return standing.total
     if standing.status == Status.UNREADABLE and "unreadable" in zero:
         return 0
     if standing.state is State.MISSING and "missing" in zero:
         doubts = opened.may_be_work_of(standing.key)
-        sheet.problems += [(student, explain(sheet.assignment, student, hold)) for hold in doubts]
+        sheet.problems += why_held(sheet.assignment, student, doubts)
         return None if doubts else 0
     return standing.final_score
 

@@ -15,7 +15,7 @@ from autograder.record.facts import Arrived, Chosen, LeftOut, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.work import Work, keep
-from autograder.workflow.attention import Problem, explain
+from autograder.workflow.attention import Problem, why_held
 
 AT_ONCE = 200  # students in one transaction, so that Formgrader is never locked out for long
 
@@ -62,7 +62,7 @@ def _file(opened: AssignmentRecord, key: str, deliveries: list[Delivery], collec
     if not had_files:
         _restore(opened, key, arrival, before)
     standing = opened.standing(key)
-    has_changed = standing.attempt and standing.attempt.work != (before.counting and before.counting.work)
+    has_changed = standing.attempt and standing.attempt.work != before.counting_work
     is_new = arrival.work not in before.by_work or has_changed or not had_files
     (collected.new if is_new else collected.unchanged).append(student)
     _tell(opened, standing, arrival, collected)
@@ -107,7 +107,7 @@ def _restore(opened: AssignmentRecord, key: str, arrival: Arrived, before: Attem
     """Put a student's folder back. Deleting it and collecting an attempt again is a way to choose that attempt."""
     counting = opened.facts.attempts(key).counting
     if counting and opened.folders.kept(key, counting.work).is_dir():
-        if before.counting and before.counting.work == counting.work != arrival.work:
+        if before.counting_work == counting.work != arrival.work:
             opened.facts.add(key, Chosen(arrival.work), "its folder was deleted, and this attempt was collected again")
         opened.folders.show_again(key)
 
@@ -115,11 +115,11 @@ def _restore(opened: AssignmentRecord, key: str, arrival: Arrived, before: Attem
 def _tell(opened: AssignmentRecord, standing: Standing, arrival: Arrived, collected: Collected) -> None:
     """Say what became of the latest attempt that came for a student, unless it simply counts."""
     name, student = opened.facts.assignment, standing.person.id
-    collected.problems += [(student, explain(name, student, hold)) for hold in standing.holds]
+    collected.problems += why_held(name, student, standing.holds)
     if arrival.is_refused:
         refusal = Work.read(opened.folders.kept(standing.key, arrival.work), opened.facts.course).refusal
         collected.problems.append((student, f"not collected: {refusal}"))
-    elif not standing.holds and (standing.attempt is None or standing.attempt.work != arrival.work):
+    elif not standing.holds and standing.attempts.counting_work != arrival.work:
         number = standing.attempts.by_work[arrival.work].number
         step = f"To go back to it, run `autograder attempt {name} {number} --student {student}`."
         # Where the source gives no order, the student may have gone back to it themselves.

@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from autograder.formats.dates import in_short
+from autograder.formats.text import in_words
 from autograder.model.person import Person
 from autograder.record import facts
 from autograder.record.class_facts import CLASS
@@ -90,12 +91,12 @@ class _Narrator:
             case facts.Grading(score=None):
                 return f"{attempt(fact.work)} got no score: {fact.status}"
             case facts.Grading():
-                return f"{attempt(fact.work)} was graded: {_value(fact.score)} automatic points"
+                return f"{attempt(fact.work)} was graded: {in_words(fact.score)} automatic points"
             case facts.Judged():
                 what = "override" if fact.way is facts.Way.OVERRIDE else fact.kind
-                return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {_value(fact.value)}"
+                return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {in_words(fact.value)}"
             case facts.Overridden(work, score):
-                return f"final score by hand for {attempt(work)}: {_value(score)}"
+                return f"final score by hand for {attempt(work)}: {in_words(score)}"
             case facts.Retracted(number):
                 return f"undone: {self._told[number]}"
         raise ValueError(f"{entry} is about no student")
@@ -107,9 +108,3 @@ class _Narrator:
         if arrival.time:
             return in_short(arrival.time, self.zone)
         return {True: "late", False: "on time", None: "at an unknown time"}[arrival.is_late]
-
-
-def _value(value: float | str | None) -> str:
-    if value is None:
-        return "none"
-    return repr(value) if isinstance(value, str) else f"{value:g}"

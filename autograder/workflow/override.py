@@ -21,7 +21,7 @@ def override_total(record: Record, assignment: str, student: str, score: float |
     with record.assignment(name, [key]) as opened:
         standing = opened.standing(key)
         if standing.override != score or any(hold.cause is Cause.OUTDATED_OVERRIDE for hold in standing.holds):
-            opened.facts.add(key, Overridden(standing.attempt.work if standing.attempt else None, score), reason)
+            opened.facts.add(key, Overridden(standing.attempts.counting_work, score), reason)
         return opened.standing(key)
 
 

@@ -109,8 +109,7 @@ def _read_attempts(facts: ClassFacts, key: str, student: str, origin: Origin | N
         if current.time and current.time != arrival.time:
             facts.add(key, Received(current.work, current.time), WHY)
     attempts, work = facts.attempts(key), current.work if current else None
-    counting = attempts.counting.work if attempts.counting else None
-    if attempts.is_undecided or counting != work:
+    if attempts.is_undecided or attempts.counting_work != work:
         facts.add(key, Chosen(work, is_firm=False), WHY)
 
 
