@@ -12,6 +12,7 @@ from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.kernel.launcher import new_launcher
 from autograder.kernel.notebook import Run
+from autograder.kernel.proof import prove
 from autograder.kernel.scratch import Scratch
 from autograder.model.cells import grade_id
 from autograder.model.errors import Refusal, Unreadable
@@ -59,7 +60,9 @@ class Rehearsal:
         files = {notebook.name: notebook.read_bytes()} if notebook else sample(self.assignment, solved=True)
         self.repaired = Repairer(self.assignment).repair(files)
         self.launcher = new_launcher()
-        self.launcher.preload([])
+        self.launcher.prepare([], self.assignment.limits)
+        if self.assignment.limits.sandbox:
+            prove(self.launcher, self.assignment.limits, self.assignment.secrets)
         self._steps = self._run()
         self._students: dict[str, Student] = {}
 
@@ -81,7 +84,7 @@ class Rehearsal:
         self.launcher.close()
 
     def _run(self) -> Generator[tuple[str, Student], None, None]:
-        scratch = Scratch(self.launcher.root, self.repaired.files, self.assignment.limits)
+        scratch = Scratch(self.launcher.root, self.repaired.files, self.assignment.limits, self.assignment.surroundings)
         for master in self.assignment.masters:
             if master.name in self.repaired.notebooks:
                 cells = self.repaired.notebooks[master.name].cells

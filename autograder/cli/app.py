@@ -15,7 +15,7 @@ AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Its f
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run student code unconfined, with all your rights.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the history. Students do not see it.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
-ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check mark override
+ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check accept mark override
     feedback report export status history"""
 
 

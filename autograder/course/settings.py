@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import math
+import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -63,11 +64,16 @@ def limits(config: Config, root: Path) -> Limits:
         unlimited = not execute["timeout"] or execute["timeout"] < 0
         given.setdefault("cell_seconds", Limits.notebook_seconds if unlimited else execute["timeout"])
     if isinstance(given.get("environment"), Mapping):
-        given["environment"] = sorted(given["environment"].items())
+        given["environment"] = sorted(_with_absolute_import_path(dict(given["environment"]), root).items())
     found = _build(Limits, "Autograder", given, also=["timezone"])
     paths = tuple(str((root / Path(path).expanduser()).resolve()) for path in found.read_paths)
     seconds = given.get("notebook_seconds", max(found.notebook_seconds, 10 * found.cell_seconds))
     return dataclasses.replace(found, read_paths=paths, notebook_seconds=seconds)
+
+
+def kernel_name(config: Config) -> str:
+    """The kernel that runs every notebook, whichever they name; empty if the course sets none."""
+    return {**config.ExecutePreprocessor, **config.Execute}.get("kernel_name", "")
 
 
 def exchange_zone(config: Config) -> ZoneInfo:
@@ -76,6 +82,13 @@ def exchange_zone(config: Config) -> ZoneInfo:
 
 def course_zone(config: Config) -> ZoneInfo:
     return _zone(config.Autograder["timezone"]) if "timezone" in config.Autograder else exchange_zone(config)
+
+
+def _with_absolute_import_path(variables: dict[str, Any], root: Path) -> dict[str, Any]:
+    if isinstance(folders := variables.get("PYTHONPATH"), str):
+        absolute = [str(root / Path(folder).expanduser()) for folder in folders.split(os.pathsep) if folder]
+        return variables | {"PYTHONPATH": os.pathsep.join(absolute)}
+    return variables
 
 
 def _zone(name: Any) -> ZoneInfo:

@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 
 from autograder.course.course import Course
+from autograder.course.settings import kernel_name
+from autograder.course.surroundings import surroundings_of
 from autograder.formats.folder import digest, is_litter
 from autograder.internals.nbgrader_steps import find_all_files, generation_stages, is_old_schema
 from autograder.model.assignment import Assignment, Files, Master
@@ -21,7 +23,9 @@ def load_assignment(course: Course, name: str, sandbox: bool = True) -> Assignme
     editable = frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
     limits = dataclasses.replace(course.limits, sandbox=sandbox and course.limits.sandbox)
     files, reference = _handed_out(course, name), _reference(course, name)
-    return Assignment(name, masters, files, editable, reference, course.secrets(), limits)
+    return Assignment(
+        name, masters, files, editable, reference, course.secrets(), limits, surroundings_of(course, name, masters)
+    )
 
 
 def fingerprint(course: Course, name: str, ignored_limits: tuple[str, ...] = ("download_mb",)) -> str:
@@ -39,7 +43,7 @@ def fingerprint(course: Course, name: str, ignored_limits: tuple[str, ...] = ("d
     if (templates := course.root / "autotests.yml").exists():
         parts[templates.name] = templates.read_bytes()
     limits = {key: value for key, value in vars(course.limits).items() if key not in ignored_limits}
-    changed = {key: value for key, value in limits.items() if value != getattr(Limits, key)}
+    changed = {key: value for key, value in limits.items() if (value or None) != (getattr(Limits, key) or None)}
     editable = course.config.Autograde.get("exclude_overwriting", {}).get(name)
     return digest(parts | {"settings": repr([changed, editable]).encode()})
 
@@ -53,6 +57,8 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         raise Refusal(f"{course.shown(path)}: {cause}\n{step}, and try again.") from None
     released = {grade_id(cell): cell["source"] for cell in stages.released_cells if grade_id(cell)}
     metadata = stages.master["metadata"]
+    if kernel := kernel_name(course.config):
+        metadata["kernelspec"] = {"display_name": kernel} | metadata.get("kernelspec", {}) | {"name": kernel}
     return Master(
         name=path.stem,
         metadata={key: metadata[key] for key in ("kernelspec", "language_info") if key in metadata},

@@ -1,6 +1,5 @@
 """Grades some students' submissions of one assignment, and records them as they finish."""
 
-import dataclasses
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -8,9 +7,8 @@ from dataclasses import dataclass
 
 from autograder.course.source import fingerprint, load_assignment
 from autograder.grade.pool import Pool
-from autograder.model.assignment import Assignment
-from autograder.model.errors import Refusal
-from autograder.model.result import Graded, Result, Status
+from autograder.grade.trial import judge_trial
+from autograder.model.result import Graded, Result, Status, Trial
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempt
 from autograder.record.facts import Grading
@@ -52,7 +50,7 @@ class Batch:
         self.differing: dict[str, float | None] = {}
         self._ids: dict[str, str] = {}  # by key
         # The instructor's own solution runs beside the first submissions. Nothing is recorded before it passes.
-        self._trial: Future[list[str]] | None = pool.submit(Worker.try_solution, self.assignment)
+        self._trial: Future[Trial] | None = pool.submit(Worker.try_solution, self.assignment)
 
     def run(self, jobs: list[Job], on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """Grade the attempts, and record them a few at a time."""
@@ -121,20 +119,3 @@ def _outcome(future: Future[Graded]) -> Graded:
         return future.result()
     except Exception as error:  # such as a cluster that lost every worker that tried it
         return Graded(Result(Status.ERROR, str(error), "Grade again."))
-
-
-def judge_trial(assignment: Assignment, problems: list[str]) -> list[str]:
-    """Refuse if the class would lose points through no fault of its own. Returns what is worth a warning."""
-    if problems and assignment.limits.sandbox:
-        free = dataclasses.replace(assignment, limits=dataclasses.replace(assignment.limits, sandbox=False))
-        with Worker() as worker:
-            if len(worker.try_solution(free)) < len(problems):
-                raise Refusal(
-                    "\n".join(["The source notebook passes outside the sandbox, but not inside it:", *problems])
-                    + "\nIf it starts programs, set c.Autograder.allow_subprocesses = True in nbgrader_config.py. "
-                    'If it reads files elsewhere, list them: c.Autograder.read_paths = ["/data"]. '
-                    "It cannot use the network."
-                )
-    if problems and assignment.checked_cells:
-        raise Refusal("\n".join(["The source notebook does not pass its own checks:", *problems]))
-    return problems  # an ordinary nbgrader source need not hold solutions

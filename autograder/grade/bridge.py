@@ -62,4 +62,6 @@ class Exporter(NotebookExporter):
             standing = opened.standing(key)
         if standing.result and not standing.is_graded:
             raise NbGraderException(f"{student}: {standing.result.status}: {standing.result.reason}")
+        for obstacle in standing.obstacles:
+            self.log.warning("%s: held, since the work needs %r. See `autograder status`.", student, obstacle.need)
         return course.autograded(assignment, standing.person.id)

@@ -10,11 +10,22 @@ from collections.abc import Callable
 from typing import Any
 
 import zmq
-from ipykernel.compiler import XCachingCompiler
+from ipykernel import zmqshell
+from ipykernel.compiler import XCachingCompiler, get_file_name
 from ipykernel.iostream import IOPubThread, OutStream
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 from traitlets.config import Config
+
+
+def file_name_of(source: str) -> str:
+    """Return the file name that the code of a cell has in frames."""
+    return get_file_name(source)
+
+
+def run_shell_lines_with(system: Callable[[str], int]) -> None:
+    """Have `!command` call `system` with the expanded command. It returns the exit status."""
+    zmqshell.system = system  # type: ignore[assignment]
 
 
 class CappedStream(OutStream):
@@ -22,15 +33,20 @@ class CappedStream(OutStream):
 
     room = 0
     is_dirty = False
+    choose_stream: "Callable[[], CappedStream] | None" = None  # says where a write is to go instead
 
     def write(self, string: str) -> int:
         if not isinstance(string, str):
             return super().write(string)  # which raises the usual TypeError
-        if self.room > 0:
-            super().write(string[: self.room])
-            self.room -= len(string)
-            self.is_dirty = True
+        stream = self.choose_stream() if self.choose_stream else self
+        if string and stream.room > 0:
+            OutStream.write(stream, string[: stream.room])
+            stream.room -= len(string)
+            stream.is_dirty = True
         return len(string)
+
+    def fileno(self) -> int:
+        return 1  # as in ipykernel, what is written there never counts as a cell's standard error
 
     def flush(self) -> None:
         # ipykernel flushes several times a cell, and each flush is a round trip to another thread.
@@ -67,26 +83,25 @@ class ForkableKernel:
             importlib.import_module(module)
         config.HistoryManager.enabled = False  # it would start a thread
         config.Kernel._execute_sleep = 0
-        self._app = BareApp.instance(config=config, outstream_class=f"{__name__}.CappedStream")
+        self._app = BareApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)
         self._app.init_profile_dir()
         self.shell = ZMQInteractiveShell.instance(
             parent=self._app, profile_dir=self._app.profile_dir, compiler_class=XCachingCompiler
         )
 
-    def bind(self, connection_file: str, cell_characters: int) -> None:
-        """Open the sockets and take over the standard streams, on which each cell may print so many characters."""
+    def bind(self, connection_file: str) -> None:
+        """Open the sockets, and make sys.stdout and sys.stderr capped streams, which have no room as yet."""
         self._app.connection_file = connection_file
         self._app.initialize()
         self.shell.parent = self.shell.kernel = self._app.kernel
-        streams = [stream for stream in (sys.stdout, sys.stderr) if isinstance(stream, CappedStream)]
-
-        def make_room(_: object) -> None:
-            for stream in streams:
-                stream.room = cell_characters
-
-        self.shell.events.register("pre_run_cell", make_room)
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._app.reset_io)  # a child's text then goes through the descriptors
+            os.register_at_fork(after_in_child=self._print_to_descriptors)
+
+    def _print_to_descriptors(self) -> None:
+        """A forked child has no thread to send its text. Streams that the code has replaced stay as they are."""
+        for name, descriptor in (("stdout", 1), ("stderr", 2)):
+            if isinstance(getattr(sys, name), CappedStream):
+                setattr(sys, name, os.fdopen(descriptor, "w", buffering=1, errors="replace", closefd=False))
 
     def bind_spare_socket(self, kind: int) -> zmq.Socket[bytes]:
         """Listen on the heartbeat's address, which this kernel leaves unused."""

@@ -17,9 +17,14 @@ def warm_up(shell: InteractiveShell) -> None:
     shell.display_formatter.format(0)  # type: ignore[union-attr]
 
 
-def ignore_matplotlib_magic(shell: InteractiveShell) -> None:
-    """Make `%matplotlib` succeed and change nothing, whichever backend it names."""
-    shell.enable_matplotlib = lambda gui=None: (None, "inline")  # type: ignore[method-assign]
+def on_matplotlib_magic(shell: InteractiveShell, handle: Callable[[str | None], None]) -> None:
+    """Make `%matplotlib NAME` call `handle` with the name, and do nothing else."""
+
+    def enable(gui: str | None = None) -> tuple[None, str]:
+        handle(gui)
+        return None, "inline"
+
+    shell.enable_matplotlib = enable  # type: ignore[method-assign]
 
 
 def ignore_exit(shell: InteractiveShell) -> None:
@@ -32,11 +37,12 @@ def keep_database_in_memory(shell: InteractiveShell) -> None:
     shell.db = {}
 
 
-def divert_shell_commands(shell: InteractiveShell, handle: Callable[[str], None]) -> None:
-    """Pass the command of `!command` and `lines = !command` to `handle`, and start no process."""
+def filter_captured_commands(shell: InteractiveShell, change: Callable[[str], str]) -> None:
+    """Have `lines = !command` run what `change` makes of the command, and start no process if that is nothing."""
+    get_output = shell.getoutput
 
-    def get_output(command: str = "", *args: object, **kwargs: object) -> SList:
-        handle(command)
-        return SList()
+    def get_filtered_output(command: str, split: bool = True, depth: int = 0) -> SList | str:
+        command = change(command)
+        return get_output(command, split, depth + 1) if command else SList()
 
-    shell.system, shell.getoutput = handle, get_output  # type: ignore[assignment, method-assign]
+    shell.getoutput = get_filtered_output  # type: ignore[method-assign]

@@ -1,34 +1,55 @@
 """What we rely on in matplotlib and matplotlib-inline beyond their documented interfaces."""
 
 import contextlib
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import matplotlib
 from matplotlib import pyplot
+from matplotlib._pylab_helpers import Gcf
+from matplotlib.backends import BackendFilter, backend_registry
 
 INLINE = "module://matplotlib_inline.backend_inline"
 
 
-def fix_inline_backend(shell: Any) -> None:
-    """Show figures in this IPython shell's outputs, and ignore every later request for another backend."""
-    from matplotlib_inline.backend_inline import configure_inline_support
+def replace_windows_by_inline(shell: Any) -> Callable[[str | None], None]:
+    """Show figures in this IPython shell's outputs, also when the code asks for a backend with windows or widgets.
 
-    pyplot.switch_backend(INLINE)
+    Backends that only write files work as usual. Returns the function that carries out `%matplotlib NAME`.
+    """
+    from matplotlib_inline.backend_inline import InlineBackend, configure_inline_support
+
+    without_windows = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)
+    switch = pyplot.switch_backend
+
+    def switch_backend(name: Any, *_: Any, **__: Any) -> None:
+        switch(name if str(name).lower() in without_windows else INLINE)
+
+    def magic(name: str | None) -> None:
+        switch_backend(name)
+        InlineBackend.instance().close_figures = name in (None, "inline")  # a window stays open from cell to cell
+
+    os.environ["MPLBACKEND"] = INLINE  # as ipykernel sets it
+    switch(INLINE)
     matplotlib.interactive(True)
     configure_inline_support(shell, INLINE)
-    matplotlib.use = pyplot.switch_backend = _do_nothing
+    matplotlib.use = pyplot.switch_backend = switch_backend  # type: ignore[assignment]
+    return magic
 
 
 @contextlib.contextmanager
-def figures_kept_open() -> Iterator[None]:
-    """Make `plt.show` and `plt.close` do nothing within the block."""
-    show, close = pyplot.show, pyplot.close
+def only_new_figures() -> Iterator[None]:
+    """Hide the open figures within the block, and make `plt.show` and `plt.close` do nothing there."""
+    show, close, earlier = pyplot.show, pyplot.close, Gcf.figs.copy()
     pyplot.show = pyplot.close = _do_nothing
+    Gcf.figs.clear()
     try:
         yield
     finally:
         pyplot.show, pyplot.close = show, close
+        Gcf.destroy_all()
+        Gcf.figs.update(earlier)
 
 
 def _do_nothing(*args: Any, **kwargs: Any) -> None:

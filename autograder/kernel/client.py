@@ -1,19 +1,16 @@
 """The grader's end of one kernel's sockets. Whatever arrives on them may have been forged."""
 
 import contextlib
-import functools
 import json
 import os
 import secrets
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import psutil
 import zmq
 from jupyter_client.connect import write_connection_file
-from jupyter_client.kernelspec import KernelSpecManager, NoSuchKernel
 from jupyter_client.session import Session
 
 from autograder.internals.jupyter_client import message_parts, socket_address
@@ -21,35 +18,21 @@ from autograder.kernel.channel import SERVE_CALLS
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.scratch import Scratch, destroy
+from autograder.kernel.specification import Specification
 from autograder.kernel.watch import TICK, Interrupted, OutOfTime, Stopped, Watch
-from autograder.model.errors import Refusal
+from autograder.model.cells import Role
 from autograder.model.limits import MB
+from autograder.sandbox.journal import JournalReader
 
 Message = dict[str, Any]
 START_SECONDS = 60
 INTERRUPT_SECONDS = 1
 
 
-@functools.cache
-def kernel_command(name: str) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
-    """Return the command and environment of a kernel. The command is empty if it is this very Python."""
-    try:
-        spec = KernelSpecManager().get_kernel_spec("python3" if name in ("", "python") else name)
-    except NoSuchKernel:
-        raise Refusal(
-            f"The source notebook asks for the kernel {name!r}, which is not installed here. "
-            "Install it, or save the notebook with a kernel that `jupyter kernelspec list` shows."
-        ) from None
-    environment = tuple(spec.env.items())
-    if spec.argv[0] in ("python", "python3", sys.executable) and "ipykernel_launcher" in spec.argv:
-        return (), environment
-    return tuple(part.replace("{resource_dir}", spec.resource_dir) for part in spec.argv), environment
-
-
 class Kernel:
     """Starts a kernel in a scratch folder, and runs cells and calls in it."""
 
-    def __init__(self, launcher: Launcher, scratch: Scratch, name: str) -> None:
+    def __init__(self, launcher: Launcher, scratch: Scratch, spec: Specification, wants_tmp: bool = False) -> None:
         self.launcher, self.scratch = launcher, scratch
         self.folder = scratch.sockets / secrets.token_hex(4)
         self.folder.mkdir(parents=True)
@@ -60,10 +43,10 @@ class Kernel:
             key=self.session.key,
             **address,  # type: ignore[arg-type]
         )
-        command, environment = kernel_command(name)
-        command = tuple(part.replace("{connection_file}", file) for part in command)
-        environment += scratch.limits.environment
-        launch = Launch(str(scratch.home), str(scratch.work), file, scratch.limits, command, environment)
+        self.journal = JournalReader(self.folder)
+        command = tuple(part.replace("{connection_file}", file) for part in spec.command)
+        environment = spec.environment + scratch.limits.environment
+        launch = Launch(str(scratch.top), str(scratch.work), file, scratch.limits, command, environment, wants_tmp)
         self.process = psutil.Process(launcher.start(launch))
         self.shell = self._connect(zmq.DEALER, "shell_port")
         self.iopub = self._connect(zmq.SUB, "iopub_port")
@@ -83,13 +66,16 @@ class Kernel:
         for socket in (self.shell, self.iopub, self.calls):
             if socket is not None:
                 socket.close(linger=0)
+        self.journal.close()
         destroy(self.folder)
 
-    def execute(self, code: str, seconds: float, on_output: Callable[[Message], None]) -> Message:
+    def execute(
+        self, code: str, seconds: float, on_output: Callable[[Message], None], role: Role = Role.OTHER
+    ) -> Message:
         """Run code and return the kernel's reply. After any Stopped but Interrupted, the kernel is spent."""
         self._stop_serving()
         content = {"code": code, "silent": False, "store_history": True, "user_expressions": {}}
-        request = self._send("execute_request", content | {"allow_stdin": False, "stop_on_error": False})
+        request = self._send("execute_request", content | {"allow_stdin": False, "stop_on_error": False}, cellId=role)
         reply: Message | None = None
         idle = False
 
@@ -118,7 +104,7 @@ class Kernel:
                 finish(Watch(self.process, self.scratch, INTERRUPT_SECONDS))
             except Stopped:
                 raise stop from None
-            raise Interrupted(*stop.args) from None
+            raise Interrupted(str(stop), stop.barrier) from None
         finally:
             self.used += watch.used
 
@@ -178,8 +164,8 @@ class Kernel:
         socket.connect(socket_address(self.connection, port))
         return socket
 
-    def _send(self, kind: str, content: Message) -> str:
-        message = self.session.msg(kind, content)
+    def _send(self, kind: str, content: Message, **metadata: str) -> str:
+        message = self.session.msg(kind, content, metadata=metadata)
         try:
             self.shell.send_multipart(self.session.serialize(message), zmq.NOBLOCK)
         except zmq.Again:

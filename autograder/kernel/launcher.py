@@ -2,22 +2,21 @@
 
 import contextlib
 import os
-import site
 import subprocess
 import sys
 from collections.abc import Iterable
-from pathlib import Path
 
 import msgspec
 
-from autograder.kernel import scratch
+from autograder.kernel import environment, scratch
 from autograder.kernel.inside.start import Launch
-from autograder.model.limits import REPEATABLE
+from autograder.model.limits import Limits
+from autograder.sandbox import family
 
 # Libraries that are safe to import before a fork.
 PRELOADABLE = frozenset(
     {"numpy", "matplotlib", "mpl_toolkits", "pandas", "scipy", "sklearn", "seaborn", "sympy", "statsmodels"}
-    | {"networkx", "PIL", "pytest", "unittest", "nose", "ipywidgets"}
+    | {"networkx", "PIL", "pytest", "unittest", "nose", "ipywidgets", "torch", "tqdm"}
 )
 
 
@@ -26,10 +25,12 @@ class Launcher:
 
     def __init__(self) -> None:
         self.root = scratch.new_root()
+        self.variables: dict[str, str] = {}  # the course's own
         self.process: subprocess.Popen[bytes]  # set once there is one
 
-    def preload(self, modules: Iterable[str]) -> None:
+    def prepare(self, modules: Iterable[str], limits: Limits) -> None:
         """Name the modules that the notebooks import. To be called once, before the first kernel."""
+        self.variables = dict(limits.environment)
 
     def start(self, launch: Launch) -> int:
         """Start a kernel, and return its process id."""
@@ -38,6 +39,8 @@ class Launcher:
 
     def end(self) -> None:
         """Kill the kernel, and wait until it is gone."""
+        if os.name == "posix":
+            family.kill(self.process.pid)
         self.process.kill()
         self.process.communicate()
 
@@ -47,27 +50,13 @@ class Launcher:
         scratch.destroy(self.root)
 
     def _python(self, *arguments: str) -> subprocess.Popen[bytes]:
-        """Run a module in a new Python. Of our environment, it gets only where libraries and font lists are."""
-        kept = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONPYCACHEPREFIX")
-        environment = {
-            **{name: os.environ[name] for name in kept if name in os.environ},
-            **REPEATABLE,
-            "PATH": os.pathsep.join([str(Path(sys.executable).parent), "/usr/local/bin", os.defpath]),
-            "HOME": str(self.root),
-            "USERPROFILE": str(self.root),
-            "PYTHONUSERBASE": site.getuserbase(),
-            "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),
-            "LANG": "C.UTF-8",
-            "MALLOC_MMAP_THRESHOLD_": str(32 << 20),  # one figure's pixels can use the memory of the last
-            "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-            "MALLOC_ARENA_MAX": "1",  # each arena would take 64 MB of the memory limit
-        }
+        """Run a module in a new Python."""
         return subprocess.Popen(
             [sys.executable, "-P", "-m", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=self.root,
-            env=environment,
+            env=environment.at_start(self.root) | self.variables,
             start_new_session=True,  # it outlives a killed grader just long enough to clean up
         )
 
@@ -79,7 +68,12 @@ class WarmLauncher(Launcher):
         super().__init__()
         self.process = self._python("autograder.kernel.inside.parent")
 
-    def preload(self, modules: Iterable[str]) -> None:
+    def prepare(self, modules: Iterable[str], limits: Limits) -> None:
+        super().prepare(modules, limits)
+        if self.variables:  # Python and its libraries read many of them only as they load
+            self.process.kill()
+            self.process.communicate()
+            self.process = self._python("autograder.kernel.inside.parent")
         self._send(msgspec.json.encode(sorted(name for name in modules if name.split(".")[0] in PRELOADABLE)))
 
     def start(self, launch: Launch) -> int:

@@ -2,6 +2,8 @@
 
 import ast
 import contextlib
+import dataclasses
+import re
 import time
 from collections.abc import Callable, Iterator
 
@@ -9,11 +11,23 @@ from autograder.kernel.client import Kernel
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.scratch import Scratch
+from autograder.kernel.specification import specification_of
 from autograder.kernel.watch import DiskFull, Interrupted, OutOfTime, Stopped
-from autograder.model.cells import Cell, has_hidden_checks, is_code, is_locked, is_test
+from autograder.model.cells import Cell, Role, has_hidden_checks, is_code, is_locked, is_test, role_of
 from autograder.model.errors import NoScore
+from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
+from autograder.sandbox.journal import Note
 
 RESTART_SECONDS = 0.5  # what each new kernel counts for, so that endless restarts end too
+# A kernel other than our own keeps no journal, so there the name of a cell's error has to do.
+BARRIER_BY_ERROR = {
+    "ModuleNotFoundError": Barrier.PACKAGE,
+    "FileNotFoundError": Barrier.ABSENT_FILE,
+    "StdinNotImplementedError": Barrier.INPUT,
+    "PermissionError": Barrier.SYSTEM_CALL,
+    "OSError": Barrier.SYSTEM_CALL,
+    "URLError": Barrier.NETWORK,
+}
 
 
 class Unfinished(NoScore):
@@ -24,20 +38,26 @@ class Run:
     """One execution of a notebook. It fills in the cells' outputs, and replaces a kernel that had to be stopped."""
 
     def __init__(self, cells: list[Cell], kernel_name: str, launcher: Launcher, scratch: Scratch) -> None:
-        self.cells, self.kernel_name, self.launcher, self.scratch = cells, kernel_name, launcher, scratch
+        self.cells, self.launcher, self.scratch = cells, launcher, scratch
+        self.specification = specification_of(kernel_name, scratch.surroundings.is_stock_kernel)
         self.limits = scratch.limits
         self.outputs = Outputs(cells, self.limits)
         self.incidents: list[str] = []
+        self.notes: list[tuple[int, Note]] = []  # of obstacles, each with the position of the cell that met it
+        self._position = 0
         self._kernel: Kernel | None = None
-        self._history: list[str] = []  # the code that brings a new kernel to where the last one was
+        self._history: list[tuple[str, Role]] = []  # the code that brings a new kernel to where the last one was
         self._used = 0.0
         self._has_checks = any(map(has_hidden_checks, cells))
         self._has_hung = False
+        scripts = [data for name, data in scratch.files.items() if name.endswith((".py", ".sh"))]
+        self._wants_tmp = any("/tmp" in cell["source"] for cell in cells) or any(b"/tmp" in data for data in scripts)
 
     def steps(self) -> Iterator[Cell]:
         """Execute the cells in order. Pause at each cell that hidden checks mark, and yield it instead."""
         count = 0
         for index, cell in enumerate(self.cells):
+            self._position = index
             if has_hidden_checks(cell):
                 yield cell
             elif is_code(cell) and cell["source"].strip() and not _is_skipped(cell):
@@ -58,9 +78,11 @@ class Run:
         except Stopped as stop:
             self._recover(stop)
             raise
+        self._read_journal()
 
     def close(self) -> None:
         if self._kernel:
+            self._read_journal()
             self._used += self._kernel.used
             self._kernel.close()
             self._kernel = None
@@ -71,22 +93,37 @@ class Run:
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds
         try:
-            reply = self._ready_kernel().execute(cell["source"], seconds, self.outputs.add)
+            reply = self._ready_kernel().execute(cell["source"], seconds, self.outputs.add, role_of(cell))
+            self._read_journal()
             self._check_disk()
             if "MemoryError" in str(reply.get("ename")):  # what it took may still be held
-                raise Stopped(f"used more than {self.limits.memory_mb} MB of memory")
+                raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
         except Stopped as stop:
             self.outputs.add_error("Stopped", f"The cell {stop}.")
             self.incidents.append(f"Cell {index + 1} {stop}.")
             self._recover(stop)
             # An interrupted kernel keeps the values that the cell has computed.
-            self._history.append(_definitions(cell["source"], constants=not self._kernel))
+            self._history.append((_definitions(cell["source"], constants=not self._kernel), role_of(cell)))
             if self._kernel:
                 self._repeat(self._kernel, len(self._history) - 1)
             return
-        self._history.append(cell["source"])
+        self._history.append((cell["source"], role_of(cell)))
+        if self.specification.command:
+            self._note_error(str(reply.get("ename")), str(reply.get("evalue")))
         if reply.get("status") != "ok" and not self.outputs.has_error():
             self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
+
+    def _read_journal(self) -> None:
+        for note in self._kernel.journal.new_notes() if self._kernel else ():
+            barrier, subject = note.obstacle.barrier, note.obstacle.subject
+            if barrier in PATH_BARRIERS:
+                note = dataclasses.replace(note, obstacle=Obstacle(barrier, self.scratch.as_typed(subject)))
+            self.notes.append((self._position, note))
+
+    def _note_error(self, name: str, message: str) -> None:
+        if barrier := BARRIER_BY_ERROR.get(name):
+            quoted = re.search(r"'([^']{1,200})'", message)
+            self.notes.append((self._position, Note(Obstacle(barrier, quoted[1] if quoted else name), is_fatal=True)))
 
     def _check_disk(self) -> None:
         if self.scratch.overflows():
@@ -94,18 +131,21 @@ class Run:
 
     def _recover(self, stop: Stopped) -> None:
         """Give up the kernel unless it is still sound, and empty a full scratch folder."""
+        self._read_journal()
+        if stop.barrier:
+            self.notes.append((self._position, Note(Obstacle(stop.barrier), is_fatal=True)))
         if isinstance(stop, OutOfTime):
             self._has_hung = True
         if not isinstance(stop, Interrupted):
             self.close()
-            if isinstance(stop, DiskFull) or self.scratch.overflows():
+            if isinstance(stop, DiskFull) or self.scratch.overflows() or not self.scratch.is_whole():
                 self.scratch.reset()
 
     def _ready_kernel(self) -> Kernel:
         """Return a sound kernel that has run all the earlier cells. Raises Unfinished."""
         self._check_time()
         while self._kernel is None:
-            self._kernel = Kernel(self.launcher, self.scratch, self.kernel_name)
+            self._kernel = Kernel(self.launcher, self.scratch, self.specification, self._wants_tmp)
             self._used += RESTART_SECONDS
             for position in range(len(self._history)):
                 if self._kernel is None:  # it was lost to the code before, so the next one starts without that
@@ -124,11 +164,15 @@ class Run:
 
     def _repeat(self, kernel: Kernel, position: int) -> None:
         """Run earlier code again, unseen. If it has to be stopped this time, it is dropped, and so is the kernel."""
+        code, role = self._history[position]
         try:
-            kernel.execute(self._history[position], self.limits.cell_seconds, lambda _: None)
+            kernel.execute(code, self.limits.cell_seconds, lambda _: None, role)
+            kernel.journal.new_notes()  # which were read the first time
         except Stopped as stop:
             del self._history[position]
-            self._recover(Stopped(*stop.args))  # as a plain Stopped, since an interrupted kernel would be kept
+            self._recover(
+                Stopped(str(stop), stop.barrier)
+            )  # as a plain Stopped, since an interrupted kernel would be kept
 
 
 def _is_skipped(cell: Cell) -> bool:

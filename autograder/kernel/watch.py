@@ -9,13 +9,20 @@ import psutil
 
 from autograder.kernel.scratch import Scratch
 from autograder.model.limits import MB, Limits
+from autograder.model.obstacle import Barrier
+from autograder.sandbox import family
 
 TICK = 0.05
+LIBRARIES_MB = 500  # the memory that a kernel may have beyond the limit, for what was loaded before it began
 WALL_BACKSTOP = 20  # times the limit, for a kernel that is neither working nor asleep
 
 
 class Stopped(Exception):
     """Code was stopped. The message completes "The cell ..." or "Your function ..."."""
+
+    def __init__(self, message: str, barrier: Barrier | None = None) -> None:
+        super().__init__(message)
+        self.barrier = barrier  # if the same code might have ended well in the student's own Jupyter
 
 
 class OutOfTime(Stopped):
@@ -30,7 +37,7 @@ class DiskFull(Stopped):
     """The code wrote more than it may."""
 
     def __init__(self, limits: Limits) -> None:
-        super().__init__(f"wrote more than {limits.disk_mb} MB or {limits.file_count} files")
+        super().__init__(f"wrote more than {limits.disk_mb} MB or {limits.file_count} files", Barrier.DISK)
 
 
 class Watch:
@@ -47,6 +54,7 @@ class Watch:
         self.began = self.looked = time.monotonic()
         self.cpu: float | None = None  # most cells end before the first look, and are never measured
         self.used = 0.0
+        self.is_parallel = False
 
     def look(self, silent: bool = True) -> None:
         """Raise Stopped if the kernel is dead or past a limit. Cheap enough to call for every message."""
@@ -59,44 +67,58 @@ class Watch:
                 raise psutil.NoSuchProcess(self.process.pid)
             self._measure(0 if is_our_turn else now - self.looked)
         except psutil.NoSuchProcess:
-            raise Stopped("ended the kernel") from None
+            raise Stopped("ended the kernel", Barrier.CRASH) from None
         self.looked = time.monotonic()
         if self.used > self.seconds or now - self.began > WALL_BACKSTOP * self.seconds + 30:
-            raise OutOfTime(f"ran for more than {self.seconds:g} seconds")
+            barrier = Barrier.PARALLEL_TIME if self.is_parallel else None
+            raise OutOfTime(f"ran for more than {self.seconds:g} seconds", barrier)
 
     def _measure(self, elapsed: float) -> None:
         """Add to the time used, of which at most `elapsed` is sleep, and raise Stopped past any other limit."""
-        family = [self.process]
-        if self.limits.allow_subprocesses or not self.limits.sandbox:
-            family += self.process.children(recursive=True)
-        cpu, threads, memory, unlinked = 0.0, 0, 0, 0
-        running = False
-        for member in family:
+        members = family.members(self.process.pid)
+        cpu, threads, memory, running = 0.0, 0, 0, 0
+        unlinked: dict[int, int] = {}
+        for member in members:
             with contextlib.suppress(psutil.Error), member.oneshot():
                 cpu += sum(member.cpu_times()[:4])
                 threads += member.num_threads()
                 memory += member.memory_info().rss
-                running |= member.status() == psutil.STATUS_RUNNING
-                unlinked += _unlinked_bytes(member.pid)
+                running += member.status() == psutil.STATUS_RUNNING
+                unlinked |= _unlinked_files(member.pid)
+        self.is_parallel |= running > 1
         if self.cpu is not None:
             worked = max(cpu - self.cpu, 0)
-            slept = 0 if running else min(elapsed, 2 * TICK)
+            slept = 0 if running or self._is_supervisor_busy() else min(elapsed, 2 * TICK)
             self.used += max(worked, slept)
         self.cpu = cpu
         if threads > self.limits.thread_count:
-            raise Stopped(f"started more than {self.limits.thread_count} threads or processes")
-        if memory > (self.limits.memory_mb + 200 * len(family)) * MB:
-            raise Stopped(f"used more than {self.limits.memory_mb} MB of memory")
-        if self.scratch.overflows(unlinked):
+            raise Stopped(f"started more than {self.limits.thread_count} threads or processes", Barrier.THREADS)
+        allowed = (self.limits.memory_mb + LIBRARIES_MB) * MB
+        if memory > allowed and sum(map(_own_share, members)) > allowed:
+            raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
+        if self.scratch.overflows(sum(unlinked.values())):
             raise DiskFull(self.limits)
 
+    def _is_supervisor_busy(self) -> bool:
+        """The kernel's parent answers some of its system calls. A kernel that waits for that is not asleep."""
+        return psutil.Process(self.process.ppid()).status() == psutil.STATUS_RUNNING
 
-def _unlinked_bytes(pid: int) -> int:
-    """Return the size of the files that a process holds open and that have no name."""
-    total = 0
+
+def _own_share(process: psutil.Process) -> int:
+    """Return a process's memory, with what it shares divided among those that share it. This is slow to find out."""
+    with contextlib.suppress(psutil.Error, AttributeError):  # only Linux tells, and not to everyone
+        return process.memory_full_info().pss
+    with contextlib.suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def _unlinked_files(pid: int) -> dict[int, int]:
+    """Return, by inode, the sizes of the files that a process holds open and that have no name."""
+    sizes = {}
     with contextlib.suppress(OSError):
         for entry in os.scandir(Path("/proc", str(pid), "fd")):
             status = entry.stat()
             if status.st_nlink == 0:
-                total += status.st_size
-    return total
+                sizes[status.st_ino] = status.st_size
+    return sizes

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from autograder.model.cells import Cell, grade_id, has_hidden_checks
@@ -26,6 +27,22 @@ class Master:
 
 
 @dataclass(frozen=True)
+class Surroundings:
+    """What a notebook finds around it as it runs. A link is a relative path, with the real path that it leads to."""
+
+    course: str = "course"  # the path of the real one
+    assignment: str = "assignment"
+    in_home: tuple[tuple[str, str], ...] = ()  # links in the home folder
+    nearby: tuple[tuple[str, str], ...] = ()  # links in the folder that holds the course
+    is_stock_kernel: bool = False  # whether Jupyter's own kernel is started, in the place of our fast one
+
+    @property
+    def working_folder(self) -> PurePath:
+        """Where the notebook runs, as under stock nbgrader, from the folder that holds the course."""
+        return PurePath(PurePath(self.course).name, "autograded", "student", self.assignment)
+
+
+@dataclass(frozen=True)
 class Assignment:
     name: str
     masters: list[Master]
@@ -34,6 +51,7 @@ class Assignment:
     reference: Files  # relative to reference/
     secrets: tuple[str, ...]  # paths that student code must not be able to read
     limits: Limits
+    surroundings: Surroundings = Surroundings()
 
     @property
     def checked_cells(self) -> list[Cell]:

@@ -1,5 +1,6 @@
 """What a notebook cell is to nbgrader. Cells are plain dicts in the notebook format."""
 
+from enum import StrEnum
 from typing import Any
 
 Cell = dict[str, Any]
@@ -7,6 +8,14 @@ Cell = dict[str, Any]
 # Stock nbgrader would give full marks to a cell whose checks it knows nothing of. This line makes it fail
 # there, and tells our engine which cells are marked by hidden checks.
 GUARD = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
+
+
+class Role(StrEnum):
+    """What a cell is to the kernel that runs it."""
+
+    ANSWER = "answer"
+    TEST = "test"
+    OTHER = "other"
 
 
 def _flag(cell: Cell, name: str) -> bool:
@@ -44,6 +53,12 @@ def is_locked(cell: Cell) -> bool:
 def is_test(cell: Cell) -> bool:
     """Is the cell scored by software, and not by a person?"""
     return _flag(cell, "grade") and is_code(cell) and not is_answer(cell)
+
+
+def role_of(cell: Cell) -> Role:
+    if is_test(cell):
+        return Role.TEST
+    return Role.ANSWER if is_answer(cell) else Role.OTHER
 
 
 def has_hidden_checks(cell: Cell) -> bool:

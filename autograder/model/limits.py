@@ -26,7 +26,7 @@ class Limits:
     archive_depth: int = 3
 
     sandbox: bool = True
-    allow_subprocesses: bool = False
+    allow_subprocesses: bool | None = None  # None: wherever the back end can cap their number
     read_paths: tuple[str, ...] = ()
     environment: tuple[tuple[str, str], ...] = ()
     landlock_abi: int = 0  # use no Landlock feature above this level; 0 for all that the machine has

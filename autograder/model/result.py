@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from autograder.model.assignment import Files
+from autograder.model.obstacle import Obstacle
 
 
 class Status(StrEnum):
@@ -83,6 +84,8 @@ class Result:
     unanswered: tuple[str, ...] = ()  # the keys of untouched answer cells
     identity: str = ""  # the id from which the student's own data set was made
     sandboxed: bool = True
+    obstacles: tuple[Obstacle, ...] = ()  # of the grader's surroundings, which may have cost points
+    doubtful: tuple[str, ...] = ()  # the keys of the questions that those may have spoilt
 
     @property
     def reason(self) -> str:
@@ -98,6 +101,14 @@ class Result:
 class Graded:
     result: Result
     files: Files = field(default_factory=dict)  # the content of the autograded folder
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The run of the instructor's own solution."""
+
+    result: Result
+    problems: list[str]  # where it loses points
 
 
 def labels(questions: Collection[Question]) -> dict[str, str]:

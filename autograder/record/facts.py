@@ -10,8 +10,9 @@ from typing import TypeVar
 
 import msgspec
 
+from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person, Sender
-from autograder.model.result import Status
+from autograder.model.result import Result, Status
 
 
 class _Fact(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
@@ -98,6 +99,18 @@ class Grading(_Fact, frozen=True):
     score: float | None
 
 
+class Accepted(_Fact, frozen=True):
+    """Staff accepted an automatic score, though these obstacles may have lowered it."""
+
+    work: str
+    obstacles: tuple[Obstacle, ...]
+    score: float | None
+
+    @classmethod
+    def of(cls, work: str, result: Result) -> "Accepted":
+        return cls(work, result.obstacles, result.score)
+
+
 class Kind(StrEnum):
     MARK = "mark"
     EXTRA_CREDIT = "extra credit"
@@ -161,7 +174,7 @@ class Sent(_Fact, frozen=True):
 
 Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
-    | Judged | Overridden | Retracted | Exported | Sent
+    | Accepted | Judged | Overridden | Retracted | Exported | Sent
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

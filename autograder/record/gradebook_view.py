@@ -88,8 +88,10 @@ class GradebookView:
         for scored in scores:
             question = scored.question
             if question.key in grades:
+                is_held = is_current and question.key in standing.doubtful and not question.by_hand
+                score = None if is_held else question.score
                 grades[question.key] = Grade(
-                    question.score, number(scored.mark), scored.extra_credit, scored.is_waiting
+                    score, number(scored.mark), scored.extra_credit, scored.is_waiting or is_held
                 )
             for cell in comments.keys() & {question.key, *question.cells}:
                 comments[cell] = str(scored.comments[cell].value) if cell in scored.comments else None

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person
 from autograder.model.result import Result, Status
 from autograder.record.attempts import Attempt, Attempts, attempts_of
-from autograder.record.facts import Deadline, Entry, Extension, Grading, Overridden, facts_of, latest
+from autograder.record.facts import Accepted, Deadline, Entry, Extension, Grading, Overridden, facts_of, latest
 from autograder.record.judgements import Scored, scores_of
 
 Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
@@ -17,7 +18,7 @@ Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by s
 
 class State(StrEnum):
     MISSING = "missing"
-    HELD = "held"  # a person must say which work counts, or whose it is
+    HELD = "held"  # a person must say which work counts, whose it is, or whether its score is fair
     UNGRADED = "not graded"  # or graded, but the submission or the assignment has changed since
     NO_SCORE = "no score"  # unreadable, unfinished, or a grader error
     UNMARKED = "not yet marked"
@@ -34,6 +35,7 @@ class Cause(StrEnum):
     OTHER_OWNER = "other owner"
     LEFT_OUT = "left out"
     OTHER_RECORD = "other record"
+    OBSTACLE = "obstacle"
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Standing:
     scores: list[Scored] = field(default_factory=list)
     override: float | None = None  # a final score that staff have set
     holds: list[Hold] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)  # the keys of the questions that an obstacle holds up
     is_late: bool = False
     is_untimed: bool = False  # a penalty may be due, but the time of handing in is not known
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
@@ -95,6 +98,11 @@ class Standing:
     @property
     def attempt(self) -> Attempt | None:
         return self.attempts.counting
+
+    @property
+    def obstacles(self) -> tuple[Obstacle, ...]:
+        """The obstacles for which the score is held."""
+        return self.result.obstacles if self.result and self.doubtful else ()
 
     @property
     def handed_in(self) -> datetime | None:
@@ -145,6 +153,8 @@ def standing_of(
     if graded := current_grading(entries, attempt, terms.source):
         standing.result = results[graded.result]
         standing.scores = scores_of(standing.result, attempt.work, entries)
+        if standing.override is None and Accepted.of(attempt.work, standing.result) not in facts_of(Accepted, entries):
+            _hold_doubtful(standing, standing.result.doubtful)
     is_late = attempt.is_late(standing.due)
     standing.is_late = bool(is_late) or (is_late is None and any(arrival.is_late for arrival in attempt.arrivals))
     is_waived = bool(terms.deadline and terms.deadline.is_waived)
@@ -185,6 +195,16 @@ def _apply_override(standing: Standing, overrides: list[Overridden]) -> None:
         standing.override = for_this_work[-1].score
     elif overrides and overrides[-1].score is not None:
         standing.holds.append(Hold(Cause.OUTDATED_OVERRIDE, f"{overrides[-1].score:g}"))
+
+
+def _hold_doubtful(standing: Standing, doubtful: tuple[str, ...]) -> None:
+    """A person's mark settles an automatic question. One who marks by hand does not know why the code failed."""
+    for scored in standing.scores:
+        question = scored.question
+        if question.key in doubtful and (question.by_hand or not scored.by_person):
+            standing.doubtful.append(question.key)
+    if standing.doubtful:
+        standing.holds.append(Hold(Cause.OBSTACLE))
 
 
 def _penalties(standing: Standing, penalty: Penalty) -> dict[str, float]:

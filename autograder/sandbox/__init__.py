@@ -1,5 +1,6 @@
 """Confines student code. `backend.py` says what a back end must offer, and `choose_backend` picks one."""
 
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,8 +9,11 @@ from autograder.model.limits import Limits
 from autograder.sandbox.backend import Backend
 from autograder.sandbox.landlock import Landlock
 from autograder.sandbox.paths import readable_paths
+from autograder.sandbox.seatbelt import Seatbelt
+from autograder.sandbox.user import SeparateUser
 
-BACKENDS: tuple[Backend, ...] = (Landlock(),)  # the preferred one first
+# Those of this platform, with the preferred one first.
+BACKENDS: tuple[Backend, ...] = (Seatbelt(),) if sys.platform == "darwin" else (Landlock(), SeparateUser())
 
 
 class NoSandbox(Refusal):
@@ -21,7 +25,7 @@ class NoSandbox(Refusal):
 
     def __str__(self) -> str:
         return (
-            f"Student code cannot be confined: {self.reason}. Grade on a Linux machine, "
+            f"Student code cannot be confined: {self.reason}. Grade on another machine (on Windows, in WSL2), "
             "or pass --no-sandbox if you trust every submission with your files."
         )
 
@@ -49,7 +53,7 @@ def missing() -> str:
 def describe() -> str:
     """Say in one line how student code is confined on this machine, or why it is not."""
     try:
-        return f"Sandbox: {choose_backend().describe()} and resource limits"
+        return f"Sandbox: {choose_backend().describe()}"
     except NoSandbox as error:
         return f"No sandbox: {error.reason}. `grade` will refuse without --no-sandbox."
 
@@ -57,7 +61,7 @@ def describe() -> str:
 def require(limits: Limits, secrets: Iterable[str]) -> None:
     """Raise Refusal unless student code can be confined, and none of the secret paths would be readable to it."""
     choose_backend()
-    readable = readable_paths(limits, programs=True)
+    readable = readable_paths(limits)
     for name in secrets:
         secret = Path(name).resolve()
         for path in readable:

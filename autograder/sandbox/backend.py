@@ -1,10 +1,14 @@
 """What every way of confining student code must offer."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
 from autograder.model.limits import Limits
+
+USER = "student"  # the name under which student code runs
+DEVICES = (os.devnull, "/dev/stdin", "/dev/stdout", "/dev/stderr", "/dev/fd", "/dev/shm")
 
 
 @dataclass(frozen=True)
@@ -12,8 +16,46 @@ class Access:
     """The only paths that a confined process may use."""
 
     readable: tuple[Path, ...]  # files and folders that it may read and execute
-    home: Path  # a folder in which it may also write
+    scratch: Path  # a folder in which it may also write
     sockets: Path  # a folder in which it may read files and listen on sockets, but remove or link nothing
+    wants_tmp: bool = False  # whether it is worth the time to give it a /tmp of its own
+
+    @property
+    def root(self) -> Path:
+        """The launcher's private folder, which holds `scratch` and `sockets`."""
+        return self.scratch.parent
+
+    @property
+    def home(self) -> Path:
+        return self.scratch / "home"
+
+    @property
+    def temporary(self) -> Path:
+        return self.scratch / "tmp"
+
+    @property
+    def shared_memory(self) -> Path:
+        return self.scratch / "shm"
+
+
+class Enclosure:
+    """The confinement of one kernel. This base class confines nothing.
+
+    The process that forks the kernel makes it, calls `attend` while the kernel lives, and then `close`.
+    """
+
+    has_children = True  # whether the kernel may start processes
+    also_writable: tuple[str, ...] = ("/",)  # beside the scratch folder
+    descriptors: tuple[int, ...] = ()  # those that `enter` needs, which must stay open until then
+
+    def enter(self) -> None:
+        """Confine this process and all that it starts, for good, or raise. The process has only one thread."""
+
+    def attend(self, kernel: int, until: int) -> None:
+        """Serve the kernel with this process id. It may return once the descriptor `until` can be read."""
+
+    def close(self) -> None:
+        """Clear up, once the kernel and all its processes are gone."""
 
 
 class Backend(Protocol):
@@ -23,13 +65,10 @@ class Backend(Protocol):
     """
 
     def describe(self) -> str:
-        """Name the mechanism, and its version on this machine."""
+        """Name the mechanism, and what it has to work with on this machine."""
 
     def missing(self) -> str:
         """Say why it cannot be used on this machine. Return an empty string if it can."""
 
-    def preload(self) -> None:
-        """Import all that `confine` needs. The warm parent calls this once, so that no kernel pays for it."""
-
-    def confine(self, access: Access, limits: Limits) -> None:
-        """Confine this process and all that it starts, for good, or raise. The process has only one thread."""
+    def enclose(self, access: Access, limits: Limits, is_attended: bool) -> Enclosure:
+        """Prepare the confinement of one kernel. Unless `is_attended`, only its `enter` will be called."""

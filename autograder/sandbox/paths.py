@@ -1,5 +1,6 @@
 """The files outside its own folder that student code may read."""
 
+import functools
 import os
 import site
 import sys
@@ -8,24 +9,29 @@ from pathlib import Path
 
 from autograder.model.limits import Limits
 
-SYSTEM = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /usr/share/fonts /usr/local/share/fonts
-    /usr/share/zoneinfo /usr/share/locale /etc/fonts /etc/ld.so.cache /etc/localtime /etc/mime.types
-    /dev/urandom /dev/random /dev/zero /sys/devices/system/cpu"""
-PROGRAMS = "/bin /usr/bin /usr/local/bin /usr/libexec /usr/include /etc/alternatives"
+LIBRARIES = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /usr/share/fonts /usr/local/share/fonts
+    /etc/fonts /usr/share/zoneinfo /etc/localtime /usr/share/locale /etc/mime.types /usr/share/dict /usr/share/perl
+    /usr/share/perl5 /usr/share/terminfo"""
+PROGRAMS = "/bin /usr/bin /usr/local/bin /usr/libexec /usr/include /etc/alternatives /sbin/ldconfig"
+# From these, libraries learn how many CPUs and how much memory they have.
+MACHINE = """/dev/urandom /dev/random /dev/zero /sys/devices/system/cpu /sys/fs/cgroup /etc/os-release
+    /proc/cpuinfo /proc/meminfo /proc/stat /proc/loadavg /proc/uptime /proc/vmstat"""
+MACOS = """/System/Library /System/Volumes/Preboot/Cryptexes /Library/Fonts /private/var/db/timezone
+    /private/var/db/dyld /usr/share/icu /opt/homebrew/Cellar /opt/homebrew/lib /opt/homebrew/opt /usr/local/Cellar"""
 
 
-def readable_paths(limits: Limits, programs: bool) -> tuple[Path, ...]:
-    """List the libraries, fonts and `read_paths` that exist here, and with `programs` the executables too.
+@functools.cache
+def readable_paths(limits: Limits) -> tuple[Path, ...]:
+    """List the libraries, programs, fonts and `read_paths` that exist here, each by its own name and its real one.
 
     sys.path as a whole is never among them, since it may hold the course.
     """
-    prefixes = {sys.prefix, sys.base_prefix}
-    paths = [*SYSTEM.split(), *limits.read_paths, *site.getsitepackages(), sysconfig.get_path("stdlib")]
-    paths += [f"{prefix}/lib" for prefix in prefixes]
+    paths = f"{LIBRARIES} {PROGRAMS} {MACHINE} {MACOS}".split()
+    paths += [*limits.read_paths, *site.getsitepackages(), sysconfig.get_path("stdlib")]
+    paths += filter(os.path.isabs, dict(limits.environment).get("PYTHONPATH", "").split(os.pathsep))
+    for prefix in {sys.prefix, sys.base_prefix}:
+        paths += [f"{prefix}/{part}" for part in ("lib", "bin", "include", "pyvenv.cfg")]
     if site.ENABLE_USER_SITE:
         paths.append(site.getusersitepackages())
-    if programs:
-        paths += PROGRAMS.split()
-        paths += [f"{prefix}/{part}" for prefix in prefixes for part in ("bin", "pyvenv.cfg")]
-    existing = {Path(path).resolve() for path in paths if os.path.exists(path)}  # noqa: PTH110 - never raises
-    return tuple(sorted(existing))
+    existing = [Path(os.path.normpath(path)) for path in paths if os.path.exists(path)]  # noqa: PTH110 - never raises
+    return tuple(sorted({*existing, *(path.resolve() for path in existing)}))

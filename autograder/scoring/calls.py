@@ -17,6 +17,7 @@ from autograder.kernel import wire
 from autograder.kernel.channel import Channel, Message
 from autograder.kernel.notebook import Run
 from autograder.kernel.watch import OutOfTime, Stopped
+from autograder.model.obstacle import Barrier
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
 # NumPy raises built-in types for these, so only its words tell them apart.
@@ -99,7 +100,7 @@ class Calls:
             try:
                 return Channel(exchange, fatal=(Stopped,)).request(request)
             except wire.Garbage:  # raised within the block, so that the kernel is replaced
-                raise Stopped("sent something other than a result") from None
+                raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
 
     def _call_lent(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         self.borrowed.add(name)

@@ -9,13 +9,15 @@ from autograder.kernel.launcher import Launcher
 from autograder.kernel.notebook import Run, Unfinished
 from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Assignment, Files, Master, notebook_bytes
-from autograder.model.cells import Cell, grade_id, is_answer
+from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code
 from autograder.model.errors import Unreadable
+from autograder.model.obstacle import Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Verdict
 from autograder.scoring.calls import Calls
 from autograder.scoring.follow_through import Marking
+from autograder.scoring.obstacles import Meeting, Place, Sieve, costly, position_of
 from autograder.scoring.repair.submission import Repaired, Repairer
-from autograder.scoring.scoring import questions_of, show_verdicts
+from autograder.scoring.scoring import questions_of, show_verdicts, tested_answers
 from autograder.scoring.session import BrokenCheck, Session
 
 IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))", re.MULTILINE)
@@ -39,12 +41,24 @@ def sample(assignment: Assignment, solved: bool) -> Files:
     return files
 
 
+@dataclasses.dataclass
+class Execution:
+    """What came of running a submission's notebooks, beside the outputs in their cells."""
+
+    verdicts: dict[str, tuple[Verdict, ...]] = dataclasses.field(default_factory=dict)
+    marked_last: set[str] = dataclasses.field(default_factory=set)  # cells that were marked again at the end
+    meetings: list[Meeting] = dataclasses.field(default_factory=list)
+    incidents: list[str] = dataclasses.field(default_factory=list)
+    identity: str = ""
+
+
 class Grader:
     """Grades the submissions of one assignment, one at a time."""
 
     def __init__(self, assignment: Assignment, launcher: Launcher, session: Session) -> None:
         self.assignment, self.launcher, self.session = assignment, launcher, session
         self.repairer = Repairer(assignment)
+        self._sieve = Sieve(assignment)
 
     def grade(self, submitted: Files) -> Graded:
         """Repair, run and score a submission. Where it can get no score, the result says why."""
@@ -66,62 +80,109 @@ class Grader:
         if has_lost_points and any(work.is_reordered for work in repaired.notebooks.values()):
             own = {name: work.in_own_order() for name, work in self.repairer.repair(submitted).notebooks.items()}
             other = self._grade_as(dataclasses.replace(repaired, notebooks=own))
-            return max(graded, other, key=lambda each: each.result.score or 0)
+            return max(graded, other, key=lambda each: (each.result.score or 0, bool(each.result.doubtful)))
         return graded
 
     def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
-        verdicts, students = self._run(repaired)
+        execution = self._run(repaired)
         questions: list[Question] = []
         unanswered = []
         for master in self.assignment.masters:
             if work := repaired.notebooks.get(master.name):
                 files[f"{master.name}.ipynb"] = notebook_bytes(master, work.cells)
-            questions += questions_of(master, repaired, verdicts, functools.partial(self._solved_cell, master.name))
+            questions += self._questions_of(master, repaired, execution)
             asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
             unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
+        obstacles, doubtful = self._costly_obstacles(repaired, execution, questions)
         result = Result(
             Status.GRADED,
             questions=tuple(questions),
             repairs=tuple(repaired.repairs),
-            incidents=tuple(dict.fromkeys(incident for _, run in students for incident in run.incidents)),
+            incidents=tuple(dict.fromkeys(execution.incidents)),
             unanswered=tuple(unanswered),
-            identity=next((student.identity for student, _ in students if student.identity), ""),
+            identity=execution.identity,
             sandboxed=self.assignment.limits.sandbox,
+            obstacles=obstacles,
+            doubtful=doubtful,
         )
         return Graded(result, files)
 
-    def _run(self, repaired: Repaired) -> tuple[dict[str, tuple[Verdict, ...]], list[tuple[Calls, Run]]]:
+    def _questions_of(self, master: Master, repaired: Repaired, execution: Execution) -> list[Question]:
+        return questions_of(master, repaired, execution.verdicts, functools.partial(self._solved_cell, master.name))
+
+    def _costly_obstacles(
+        self, repaired: Repaired, execution: Execution, questions: list[Question]
+    ) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
+        """Return the obstacles that may have cost points, and the keys of the questions that they put in doubt."""
+        meetings = execution.meetings
+        losses = self._losses(repaired, execution, questions) if meetings else {}
+        if losses and any(meeting.is_routine for meeting in meetings):
+            meetings = [each for each in meetings if not (each.is_routine and each.obstacle in self._harmless)]
+        return costly(meetings, losses)
+
+    def _losses(self, repaired: Repaired, execution: Execution, questions: list[Question]) -> dict[str, Place]:
+        """Find the answered questions that lose points, or whose code shows an error to the person who marks it."""
+        losses = {}
+        for number, master in enumerate(self.assignment.masters):
+            if master.name not in repaired.notebooks:
+                continue
+            cells, tested = repaired.notebooks[master.name].cells, tested_answers(master)
+            for question in (each for each in questions if each.notebook == master.name):
+                position = position_of(question.id, cells)
+                if question.by_hand:
+                    is_lost = bool(question.answer) and _shows_an_error(cells[position])
+                else:
+                    is_lost = question.score != question.points and bool(question.answer or not tested[question.id])
+                if is_lost:
+                    losses[question.key] = number, len(cells) if question.id in execution.marked_last else position
+        return losses
+
+    def _run(self, repaired: Repaired) -> Execution:
         """Run and mark the notebooks, filling in their outputs. They share a folder, as they do for the student."""
-        verdicts: dict[str, tuple[Verdict, ...]] = {}
-        runs = []
+        execution = Execution()
         with self.scratch(repaired.files) as scratch:
-            for master in self.assignment.masters:
+            for number, master in enumerate(self.assignment.masters):
                 if master.name in repaired.notebooks:
+                    if not scratch.is_whole():
+                        scratch.reset()
                     with self.running(master, repaired.notebooks[master.name].cells, scratch) as run:
-                        calls = Calls(run)
-                        verdicts |= self._mark(run, calls)
-                        runs.append((calls, run))
-        return verdicts, runs
+                        self._mark(run, execution)
+                    execution.incidents += run.incidents
+                    execution.meetings += self._sieve.meetings(number, run.cells, run.notes)
+        return execution
 
     @functools.cached_property
-    def _solution(self) -> Repaired:
+    def _solution(self) -> tuple[Repaired, Execution]:
         repaired = self.repairer.repair(sample(self.assignment, solved=True))
-        self._run(repaired)
-        return repaired
+        return repaired, self._run(repaired)
+
+    @functools.cached_property
+    def _harmless(self) -> set[Obstacle]:
+        """The obstacles that the instructor's cells meet for everyone, if the solution earns full marks even so."""
+        repaired, execution = self._solution
+        for master in self.assignment.masters:
+            for question in self._questions_of(master, repaired, execution):
+                if not question.by_hand and question.score != question.points:
+                    return set()
+        return {meeting.obstacle for meeting in execution.meetings if meeting.is_routine}
 
     def _solved_cell(self, notebook: str, name: str) -> Cell:
-        return next(cell for cell in self._solution.notebooks[notebook].cells if grade_id(cell) == name)
+        cells = self._solution[0].notebooks[notebook].cells
+        return cells[position_of(name, cells)]
 
     def scratch(self, files: Files) -> contextlib.closing[Scratch]:
-        return contextlib.closing(Scratch(self.launcher.root, files, self.assignment.limits))
+        return contextlib.closing(
+            Scratch(self.launcher.root, files, self.assignment.limits, self.assignment.surroundings)
+        )
 
     def running(self, master: Master, cells: list[Cell], scratch: Scratch) -> contextlib.closing[Run]:
         return contextlib.closing(Run(cells, master.kernel, self.launcher, scratch))
 
-    def _mark(self, run: Run, calls: Calls) -> dict[str, tuple[Verdict, ...]]:
+    def _mark(self, run: Run, execution: Execution) -> None:
+        calls = Calls(run)
         marking = Marking(self.session, calls)
-        verdicts = {}
+        verdicts = execution.verdicts
         marked_too_early = []
         for cell in run.steps():
             name = grade_id(cell)
@@ -132,9 +193,14 @@ class Grader:
         for name in marked_too_early:
             verdicts[name] = max(verdicts[name], marking.mark(name), key=_earned)
         for cell in run.cells:
-            if grade_id(cell) in verdicts:
+            if has_hidden_checks(cell):
                 show_verdicts(cell, verdicts[grade_id(cell)])
-        return verdicts
+        execution.marked_last.update(marked_too_early)
+        execution.identity = execution.identity or calls.identity
+
+
+def _shows_an_error(cell: Cell) -> bool:
+    return is_code(cell) and any(output["output_type"] == "error" for output in cell["outputs"])
 
 
 def _earned(verdicts: tuple[Verdict, ...]) -> float:

@@ -32,7 +32,7 @@ def questions_of(
     """One question for each scored cell. `solved` gives a cell as it ends when the instructor's solution is run."""
     work = repaired.notebooks.get(master.name)
     executed = {grade_id(cell): cell for cell in work.cells} if work else {}
-    titles, tested = _titles(master), _tested_answers(master)
+    titles, tested = _titles(master), tested_answers(master)
     questions = []
     for cell, released in zip(master.cells, master.released, strict=True):
         if not is_scored(cell):
@@ -86,7 +86,7 @@ def _titles(master: Master) -> dict[str, str]:
     return titles
 
 
-def _tested_answers(master: Master) -> dict[str, list[str]]:
+def tested_answers(master: Master) -> dict[str, list[str]]:
     """The answer cells that each test cell is about: those since the test before, or else the same as that one."""
     tested: dict[str, list[str]] = {}
     answers: list[str] = []

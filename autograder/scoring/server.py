@@ -17,6 +17,7 @@ from autograder.kernel.launcher import Launcher, new_launcher
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
+from autograder.model.result import Trial
 
 
 def main() -> None:
@@ -52,18 +53,23 @@ def _listen(pipe: BinaryIO, requests: "queue.SimpleQueue[Any]", launcher: Launch
 def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any], None]) -> None:
     skip_slow_imports()
     from autograder.formats.folder import write_files
+    from autograder.kernel.proof import prove
     from autograder.scoring import audit
     from autograder.scoring.grader import Grader, imports_of, sample
     from autograder.scoring.session import Session
 
     assignment: Assignment = receive()
-    launcher.preload(imports_of(assignment))
+    launcher.prepare(imports_of(assignment), assignment.limits)
     _limit_memory(assignment)
-    session = Session(launcher.root / "course", assignment.name)
+    if assignment.limits.sandbox:
+        prove(launcher, assignment.limits, assignment.secrets)
+    session = Session(launcher.root / "checks", assignment.name)
+    session.root.mkdir(mode=0o700)
     grader = Grader(assignment, launcher, session)
 
-    def try_solution() -> list[str]:
-        return list(audit.lost_points(grader, grader.grade(sample(assignment, solved=True)).result))
+    def try_solution() -> Trial:
+        result = grader.grade(sample(assignment, solved=True)).result
+        return Trial(result, list(audit.lost_points(grader, result)))
 
     def verify() -> list[str]:
         return [*audit.free_points(grader), *audit.missed_mistakes(grader)]

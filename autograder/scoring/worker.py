@@ -10,7 +10,7 @@ from typing import Any
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Refusal
 from autograder.model.limits import REPEATABLE
-from autograder.model.result import Graded, Result, Status
+from autograder.model.result import Graded, Result, Status, Trial
 
 
 class Worker:
@@ -35,13 +35,19 @@ class Worker:
             last_line = str(error).strip().splitlines()[-1]
             return Graded(Result(Status.ERROR, f"The grader failed ({last_line}).", "Grade again."))
 
-    def try_solution(self, assignment: Assignment) -> list[str]:
-        """Say where the source notebook loses points."""
-        return self._problems(assignment, "try")
+    def try_solution(self, assignment: Assignment) -> Trial:
+        """Grade the source notebook, and say where it loses points."""
+        try:
+            return self._ask(assignment, "try")
+        except RuntimeError as error:
+            return Trial(Result(Status.ERROR), [str(error).strip()])
 
     def verify(self, assignment: Assignment) -> list[str]:
         """Say which points a blank earns, and which named mistakes the checks miss."""
-        return self._problems(assignment, "verify")
+        try:
+            return self._ask(assignment, "verify")
+        except RuntimeError as error:
+            return [str(error).strip()]
 
     def hang_up(self) -> None:
         """Tell the process to end, without waiting for it."""
@@ -67,12 +73,6 @@ class Worker:
             start_new_session=True,  # Ctrl-C is for the coordinator, which then hangs up
         )
         return self._process
-
-    def _problems(self, assignment: Assignment, operation: str) -> list[str]:
-        try:
-            return self._ask(assignment, operation)
-        except RuntimeError as error:
-            return [str(error).strip()]
 
     def _ask(self, assignment: Assignment, *request: Any) -> Any:
         if self._assignment is not None and self._assignment != assignment:

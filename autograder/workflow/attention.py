@@ -1,5 +1,9 @@
 """Says what needs a person, and what they can do about it."""
 
+from collections import defaultdict
+
+from autograder.formats.text import count, some
+from autograder.model.obstacle import Obstacle
 from autograder.record.facts import Kind
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
 
@@ -13,7 +17,7 @@ def needs_a_person(assignment: str, terms: Terms, standings: list[Standing]) -> 
     problems = [(assignment, terms.fault)] if terms.fault else []
     if any(standing.attempt for standing in standings):
         problems += missing_deadline(assignment, terms) + unlikely_deadline(assignment, standings)
-    problems += unlikely_marks(assignment, standings)
+    problems += unlikely_marks(assignment, standings) + held_by_obstacles(assignment, standings)
     for standing in standings:
         problems += [(standing.person.id, text) for text in _problems_of(assignment, standing)]
     if untimed := [standing.person.id for standing in standings if standing.is_untimed and standing.is_graded]:
@@ -52,11 +56,28 @@ def unlikely_marks(assignment: str, standings: list[Standing]) -> list[Problem]:
     return problems
 
 
+def held_by_obstacles(assignment: str, standings: list[Standing]) -> list[Problem]:
+    """One problem for each obstacle, with the commonest first."""
+    students: dict[Obstacle, list[str]] = defaultdict(list)
+    for standing in standings:
+        for obstacle in standing.obstacles:
+            students[obstacle].append(standing.person.id)
+    problems = []
+    for obstacle, ids in sorted(students.items(), key=lambda item: -len(item[1])):
+        who = f"{count(len(ids), 'student')} need{'s' if len(ids) == 1 else ''} {obstacle.need}"
+        mend = f"{obstacle.remedy} Then grade again. " if obstacle.remedy else ""
+        accept = f"autograder accept {assignment} --student {ids[0] if len(ids) == 1 else 'ID'}"
+        step = f"To keep a score as it is, run `{accept}`; to set one, `autograder override`."
+        problems.append((who, f"held, since that may have cost points: {some(ids)}. {mend}{step}"))
+    return problems
+
+
 def why_held(assignment: str, student: str, holds: list[Hold]) -> list[Problem]:
-    return [(student, explain(assignment, student, hold)) for hold in holds]
+    """The holds that are about one student alone. Obstacles are told for the whole class, by `held_by_obstacles`."""
+    return [(student, _explain(assignment, student, hold)) for hold in holds if hold.cause is not Cause.OBSTACLE]
 
 
-def explain(assignment: str, student: str, hold: Hold) -> str:
+def _explain(assignment: str, student: str, hold: Hold) -> str:
     choose = f"`autograder attempt {assignment} --student {student}`"
     match hold.cause:
         case Cause.UNDECIDED:
@@ -76,7 +97,7 @@ def explain(assignment: str, student: str, hold: Hold) -> str:
                 f"{hold.about} was not collected, and may be theirs. "
                 f"Collect it again, or say what counts with {choose}."
             )
-        case Cause.OTHER_RECORD:
+        case _:
             return (
                 f"the work filed under {hold.about} may be theirs. If it is, run "
                 f"`autograder merge {hold.about} {student}`. If not, say what counts with {choose}."
@@ -84,7 +105,7 @@ def explain(assignment: str, student: str, hold: Hold) -> str:
 
 
 def _problems_of(assignment: str, standing: Standing) -> list[str]:
-    problems = [explain(assignment, standing.person.id, hold) for hold in standing.holds]
+    problems = [text for _, text in why_held(assignment, standing.person.id, standing.holds)]
     if standing.result and standing.state is State.NO_SCORE:
         problems.append(f"{standing.result.status}: {standing.result.reason}")
     set_aside = [old for scored in standing.scores for old in scored.outdated]

@@ -1,9 +1,8 @@
 """Tries, and does not merely look up, what this machine can do."""
 
+import dataclasses
 import os
-import socket
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,9 +10,11 @@ import nbformat
 
 from autograder import __version__, sandbox
 from autograder.course.course import Course
+from autograder.course.settings import kernel_name
 from autograder.grade.capacity import default_jobs
 from autograder.internals.nbgrader_exchange import exchange_root
-from autograder.kernel.client import kernel_command
+from autograder.kernel.proof import GUARDS
+from autograder.kernel.specification import specification_of
 from autograder.model.assignment import Assignment, Master, notebook_bytes
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
@@ -30,16 +31,19 @@ def examine(folder: Path) -> Iterator[Finding]:
     is_course = (folder / "nbgrader_config.py").exists() or (folder / "source").is_dir()
     try:
         course = Course.open(folder) if is_course else None
-        yield from _try_kernel(Limits(sandbox=not reason, read_paths=course.limits.read_paths if course else ()))
+        if course and not reason:
+            sandbox.require(course.limits, course.secrets())
+        limits = dataclasses.replace(course.limits if course else Limits(), sandbox=not reason)
+        yield from _try_kernel(limits, course.secrets() if course else ())
         if course:
-            yield from _look_at(course, confined=not reason)
+            yield from _look_at(course)
         else:
             yield True, "This folder is no course, so settings and the exchange were not looked at."
     except Refusal as refusal:
         yield False, str(refusal)
 
 
-def _look_at(course: Course, confined: bool) -> Iterator[Finding]:
+def _look_at(course: Course) -> Iterator[Finding]:
     yield True, f"Course: time zone {course.zone}; {default_jobs(course.limits)} submissions at once"
     root = exchange_root(course.config)
     usable = os.access(next(path for path in (root, *root.parents) if path.exists()), os.W_OK | os.X_OK)
@@ -48,38 +52,25 @@ def _look_at(course: Course, confined: bool) -> Iterator[Finding]:
         yield True, "`nbgrader autograde` and Formgrader's button use stock nbgrader here, unconfined."
     for name in course.assignments():
         for path in course.notebooks(name):
-            kernel_command(nbformat.read(path, 4).metadata.get("kernelspec", {}).get("name", ""))
-    if confined:
-        sandbox.require(course.limits, course.secrets())
+            specification_of(
+                kernel_name(course.config) or nbformat.read(path, 4).metadata.get("kernelspec", {}).get("name", "")
+            )
 
 
-def _try_kernel(limits: Limits) -> Iterator[Finding]:
-    """Each probe is an assert cell, aimed at a file and a socket of our own."""
-    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as server:
-        Path(folder, "secret").write_text("secret")
-        probes = {"runs numpy and matplotlib": (True, "import matplotlib.pyplot as plt; plt.plot([1, 2]);")}
-        if limits.sandbox:
-            probes |= {
-                "cannot read other files": (False, f"open({folder + '/secret'!r}).close()"),
-                "cannot write outside its folder": (False, f"open({folder + '/new'!r}, 'w').close()"),
-                "cannot use the network": (False, f"import socket; socket.create_connection({server.getsockname()});"),
-                "cannot signal other processes": (False, f"import os; os.kill({os.getpid()}, 0)"),
-            }
-        sources = [code for _, code in probes.values()]
-        cells = [
-            {
-                "cell_type": "code",
-                "source": code,
-                "metadata": {"nbgrader": {"grade": True, "points": 1, "grade_id": f"p{i}"}},
-            }
-            for i, code in enumerate(sources)
-        ]
-        master = Master("probe", {}, cells, sources, sources)
-        assignment = Assignment("probe", [master], {}, frozenset(), {}, (), limits)
-        with Worker() as worker:
-            result = worker.grade(assignment, {"probe.ipynb": notebook_bytes(master, cells)}).result
-    if result.reason:
-        yield False, f"Kernel: {result.reason}"
-    for (claim, (works, _)), question in zip(probes.items(), result.questions, strict=False):
-        fine = bool(question.score) == works
-        yield fine, f"A kernel {claim}" if fine else f"Not true: a kernel {claim}. {question.feedback}"
+def _try_kernel(limits: Limits, secrets: tuple[str, ...]) -> Iterator[Finding]:
+    """Grade a notebook that draws. As before every run, the worker first tries the guards, and may refuse."""
+    code = "import matplotlib.pyplot as plt; plt.plot([1, 2]);"
+    cells = [
+        {"cell_type": "code", "source": code, "metadata": {"nbgrader": {"grade": True, "points": 1, "grade_id": "p"}}}
+    ]
+    master = Master("probe", {}, cells, [code], [code])
+    assignment = Assignment("probe", [master], {}, frozenset(), {}, secrets, limits)
+    with Worker() as worker:
+        result = worker.grade(assignment, {"probe.ipynb": notebook_bytes(master, cells)}).result
+    if not result.score:
+        yield False, f"A kernel does not work. {result.reason or result.questions[0].feedback}"
+        return
+    yield True, "A kernel runs numpy and matplotlib"
+    if limits.sandbox:
+        for deed in GUARDS:
+            yield True, f"A kernel cannot {deed}"

@@ -40,7 +40,7 @@ def grade(
     with record.locks.grading(name):
         with record.assignment(name, only) as opened:
             terms, standings = opened.terms, opened.standings()
-            jobs = [job for standing in standings if (job := job_for(opened, standing, sandbox, force))]
+            jobs = [job for each in standings if (job := job_for(opened, each, sandbox, force or _met_obstacles(each)))]
             last = {job.key: latest(Grading, opened.facts.entries(job.key)) for job in jobs}
         if not any(standing.attempt for standing in standings):
             whose = f"from {student!r} " if student else ""
@@ -59,6 +59,11 @@ def grade(
             ]
     before = {key: graded.score for key, graded in last.items() if graded}
     return GradedClass(name, standings, set(last), before, problems + needs_a_person(name, terms, standings))
+
+
+def _met_obstacles(standing: Standing) -> bool:
+    """Only running the work again can show whether they are still there."""
+    return bool(standing.result and standing.result.obstacles and standing.override is None)
 
 
 def _differs(assignment: str, student: str, score: float | None) -> Problem:

@@ -92,6 +92,9 @@ class _Narrator:
                 return f"{attempt(fact.work)} got no score: {fact.status}"
             case facts.Grading():
                 return f"{attempt(fact.work)} was graded: {in_words(fact.score)} automatic points"
+            case facts.Accepted(work, obstacles, score):
+                needs = ", ".join(obstacle.need for obstacle in obstacles)
+                return f"{in_words(score)} automatic points were accepted for {attempt(work)}, which needs {needs}"
             case facts.Judged():
                 what = "override" if fact.way is facts.Way.OVERRIDE else fact.kind
                 return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {in_words(fact.value)}"

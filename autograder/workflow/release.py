@@ -11,8 +11,8 @@ from autograder.course.rubric import guides
 from autograder.course.source import load_assignment
 from autograder.formats.archive import write_zip
 from autograder.formats.folder import replace_folder, replacing, walk
-from autograder.grade.batch import judge_trial
 from autograder.grade.pool import Pool
+from autograder.grade.trial import judge_trial
 from autograder.internals.nbgrader_steps import copy_as_exchange_does, generated
 from autograder.lms.exchange import publish_assignment
 from autograder.model.assignment import Files

@@ -10,7 +10,7 @@ from autograder.model.person import Person, Sender, is_usable_id
 from autograder.record.identity import change_identities
 from autograder.record.record import Record
 from autograder.record.roster import combined
-from autograder.workflow.attention import Problem, explain
+from autograder.workflow.attention import Problem, why_held
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def merge(record: Record, other_id: str, student: str, reason: str = "", force: 
             with record.assignment(name, [into]) as opened:
                 standing = opened.standing(into)
             person = standing.person
-            problems += [(f"{person.id}, {name}", explain(name, person.id, hold)) for hold in standing.holds]
+            problems += [(f"{who}, {name}", text) for who, text in why_held(name, person.id, standing.holds)]
     return Joined(person, bool(owners), [] if owners else [people[key] for key in holders], problems)
 
 

@@ -2,24 +2,16 @@
 
 import contextlib
 import io
-import random
 from typing import Any
 
 import numpy as np
 import zmq
 
-from autograder.internals.numpy import seed_new_generators
 from autograder.kernel import wire
 from autograder.kernel.channel import Channel
-from autograder.kernel.inside import figures
+from autograder.kernel.inside import figures, seeds
 from autograder.kernel.inside.lending import lending
-
-
-def fix_seeds() -> None:
-    """Seed every source of random numbers, so that a submission that seeds nothing always gets the same mark."""
-    random.seed(0)
-    np.random.seed(0)
-    seed_new_generators(0)
+from autograder.kernel.inside.observer import Observer, text_of
 
 
 class Sink(io.StringIO):
@@ -32,7 +24,8 @@ class Sink(io.StringIO):
 class Agent:
     """Answers the grader's requests on a socket, from the notebook's namespace."""
 
-    def __init__(self, socket: zmq.Socket[bytes], namespace: dict[str, Any]) -> None:
+    def __init__(self, socket: zmq.Socket[bytes], namespace: dict[str, Any], observer: Observer) -> None:
+        self._observer = observer
         self.socket = socket
         self.namespace = namespace
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
@@ -41,11 +34,19 @@ class Agent:
         """Answer requests until an empty one comes."""
         with contextlib.redirect_stdout(Sink()), contextlib.redirect_stderr(Sink()):
             while request := self.socket.recv():
-                try:
-                    reply = wire.encode(self._answer(**Channel(self._exchange).decode(request)))
-                except BaseException as error:
-                    reply = wire.encode({"error": type(error).__name__, "message": _message(error)})
-                self.socket.send(reply)
+                self.socket.send(self._reply_to(Channel(self._exchange).decode(request)))
+
+    def _reply_to(self, request: dict[str, Any]) -> bytes:
+        try:
+            reply = self._answer(**request)
+        except BaseException as error:
+            self._observer.note_error(error)
+            return _failure(error)
+        try:
+            return wire.encode(reply)
+        except BaseException as error:
+            self._observer.note_failed_conversion()
+            return _failure(error)
 
     def _exchange(self, data: bytes) -> bytes:
         self.socket.send(data)
@@ -59,8 +60,8 @@ class Agent:
             return {"value": self.namespace[name]}
         function = self.namespace[name]
         before = [_snapshot(argument) for argument in arguments]
-        fix_seeds()
-        with lending(self.namespace, lent), figures.held() as axes, np.errstate(all="ignore"):
+        seeds.fix()
+        with lending(self.namespace, lent), figures.held() as axes:
             value = function(*arguments)
         if self._spoils_last_result(name, value):
             return {"error": "SharedList", "message": ""}
@@ -90,8 +91,5 @@ def _snapshot(value: Any) -> Any:
     return None
 
 
-def _message(error: BaseException) -> str:
-    try:
-        return str(error)[:300]
-    except BaseException:
-        return ""
+def _failure(error: BaseException) -> bytes:
+    return wire.encode({"error": type(error).__name__, "message": text_of(error)[:300]})

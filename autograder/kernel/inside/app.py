@@ -1,7 +1,10 @@
-"""A real ipykernel, set up for grading. Nothing in the machine's own set-up may change a mark."""
+"""A real ipykernel, set up for grading. docs/kernel.md lists every way in which it differs from Jupyter's."""
 
 import functools
 import importlib
+import os
+import sys
+from pathlib import Path
 
 import zmq
 from traitlets.config import Config
@@ -9,8 +12,12 @@ from traitlets.config import Config
 from autograder.internals import ipython
 from autograder.internals.ipykernel import ForkableKernel
 from autograder.kernel.channel import SERVE_CALLS
-from autograder.kernel.inside import agent, figures, leniency
+from autograder.kernel.inside import agent, elsewhere, figures, imports, seeds, shell
+from autograder.kernel.inside.cells import Cells
+from autograder.kernel.inside.observer import Observer
+from autograder.kernel.inside.streams import Streams
 from autograder.model.limits import Limits
+from autograder.sandbox.journal import Journal
 
 
 @functools.cache
@@ -23,16 +30,34 @@ def prepared() -> ForkableKernel:
     kernel.shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
     figures.show_inline(kernel.shell)
     ipython.warm_up(kernel.shell)
+    ipython.ignore_exit(kernel.shell)
     return kernel
 
 
-def run(connection_file: str, limits: Limits) -> None:
+def run(connection_file: str, limits: Limits, journal: Journal, has_children: bool) -> None:
     """Serve cells and calls until the process is killed."""
     kernel = prepared()
+    kernel.bind(connection_file)
+    _look_like_jupyter(connection_file)
+    ipython.keep_database_in_memory(kernel.shell)  # the profile is outside the sandbox
+    cells = Cells(kernel.shell)
     # This stops a flood where it starts. The grader enforces the limit itself, and sees by one more that it was passed.
-    kernel.bind(connection_file, limits.cell_characters + 1)
-    calls = agent.Agent(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns)
+    Streams(kernel.shell, cells, journal, limits.cell_characters + 1)
+    imports.install(kernel.shell, cells, journal)
+    shell.install(kernel.shell, journal, has_children, os.environ["SHELL"])
+    elsewhere.install(journal)
+    observer = Observer(kernel.shell, cells, journal)
+    calls = agent.Agent(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns, observer)
     kernel.on_request(SERVE_CALLS, calls.serve)
-    leniency.install(kernel.shell, limits)
-    agent.fix_seeds()
+    seeds.fix()
+    seeds.vary_in_children()
+    if limits.sandbox:
+        observer.listen(has_children)
     kernel.serve()
+
+
+def _look_like_jupyter(connection_file: str) -> None:
+    """Set the command line and the import path as ipykernel's own start does."""
+    sys.argv[:] = [str(Path(zmq.__file__).parent.with_name("ipykernel_launcher.py")), "-f", connection_file]
+    place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
+    sys.path[place:place] = ["", str(Path.cwd())]  # the second finds handed-out modules after a change of folder

@@ -1,4 +1,4 @@
-"""Figures in the kernel: always inline, drawn once, and described as data for the checks."""
+"""Figures in the kernel: inline, drawn once, and described as data for the checks."""
 
 import base64
 import contextlib
@@ -19,8 +19,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import AxLine, Line2D
 from PIL import Image
 
-from autograder.internals.ipython import ignore_matplotlib_magic
-from autograder.internals.matplotlib import INLINE, figures_kept_open, fix_inline_backend
+from autograder.internals.ipython import on_matplotlib_magic
+from autograder.internals.matplotlib import INLINE, only_new_figures, replace_windows_by_inline
 
 
 def warm_up() -> None:
@@ -57,24 +57,19 @@ def as_png(figure: Figure) -> str | None:
 
 
 def show_inline(shell: InteractiveShell) -> None:
-    """Make figures land in the notebook, whichever backend it asks for."""
-    fix_inline_backend(shell)
-    ignore_matplotlib_magic(shell)
+    """Make figures land in the notebook, also if it asks for windows."""
+    on_matplotlib_magic(shell, replace_windows_by_inline(shell))
     shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)  # type: ignore[union-attr]
 
 
 @contextlib.contextmanager
 def held() -> Iterator[list[Axes]]:
     """Keep the figures drawn in this block from being shown or closed. Afterwards, the list has their axes."""
-    before = set(pyplot.get_fignums())
     axes: list[Axes] = []
-    try:
-        with figures_kept_open():
-            yield axes
-    finally:
-        for number in sorted(set(pyplot.get_fignums()) - before):
+    with only_new_figures():
+        yield axes
+        for number in pyplot.get_fignums():
             axes += pyplot.figure(number).axes
-            pyplot.close(number)
 
 
 def describe(axes: Axes) -> dict[str, Any]:

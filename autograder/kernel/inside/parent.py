@@ -1,7 +1,9 @@
 """The warm parent: imports and exercises the libraries once, then forks one kernel at a time.
 
 Every kernel inherits this process's memory, so it is started by exec with a clean environment and never
-sees a notebook. It speaks lines of JSON: the modules to preload; then for each kernel its description,
+sees a notebook. While a kernel lives, it is that kernel's supervisor.
+
+It speaks lines of JSON: the modules to preload; then for each kernel its description,
 answered by its process id, and an empty line, answered once the kernel is gone.
 """
 
@@ -10,14 +12,13 @@ import gc
 import importlib
 import json
 import os
-import signal
 import sys
 import traceback
 from pathlib import Path
 
-from autograder import sandbox
 from autograder.kernel import scratch
 from autograder.kernel.inside import app, figures, start
+from autograder.sandbox import family, linux
 
 
 def main() -> None:
@@ -26,8 +27,7 @@ def main() -> None:
         gc.disable()
         figures.warm_up()
         app.prepared()
-        if not sandbox.missing():
-            sandbox.choose_backend().preload()
+        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that a kernel's orphans are ours to wait for
         for name in json.loads(sys.stdin.readline() or "[]"):
             with contextlib.suppress(Exception):  # the notebook will meet the same error, and show it
                 importlib.import_module(name)
@@ -45,23 +45,25 @@ def main() -> None:
 
 def serve(launch: start.Launch) -> None:
     """Fork one kernel, and kill it with all its processes when the grader says so or is gone."""
-    start.access_of(launch)  # worked out here, the readable paths are remembered for every kernel
-    pid = os.fork()
-    if pid == 0:
+    with contextlib.closing(launch.enclose(is_attended=True)) as enclosure:
+        pid = os.fork()
+        if pid == 0:
+            try:
+                start.become_kernel(launch, enclosure)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)
         try:
-            start.become_kernel(launch)
-        except BaseException:
-            traceback.print_exc()
+            os.write(1, b"%d\n" % pid)
+            enclosure.attend(pid, until=sys.stdin.fileno())
+            sys.stdin.readline()
         finally:
-            os._exit(1)
-    try:
-        os.write(1, b"%d\n" % pid)
-        sys.stdin.readline()
-    finally:
-        os.kill(pid, signal.SIGKILL)
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(pid, signal.SIGKILL)
-        os.waitpid(pid, 0)
+            family.kill(pid)
+            os.waitpid(pid, 0)
+            with contextlib.suppress(ChildProcessError):
+                while True:
+                    os.waitpid(-pid, 0)
     os.write(1, b"\n")
 
 

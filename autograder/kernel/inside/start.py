@@ -1,9 +1,6 @@
 """Turns a new process into a confined kernel."""
 
-import ctypes
-import functools
 import os
-import signal
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -12,77 +9,77 @@ from pathlib import Path
 import msgspec
 
 from autograder import sandbox
+from autograder.kernel import environment
 from autograder.model.limits import Limits
-from autograder.sandbox.backend import Access
+from autograder.sandbox import linux
+from autograder.sandbox.backend import Access, Enclosure
+from autograder.sandbox.journal import Journal
 from autograder.sandbox.paths import readable_paths
 from autograder.sandbox.resources import limit_resources
-
-PR_SET_PDEATHSIG = 1
 
 
 @dataclass(frozen=True)
 class Launch:
     """All that a new kernel is told."""
 
-    home: str
+    scratch: str
     work: str
     connection_file: str
     limits: Limits
-    command: tuple[str, ...] = ()  # of a kernel other than our own Python
+    command: tuple[str, ...] = ()  # of a kernel other than our own
     environment: tuple[tuple[str, str], ...] = ()
+    wants_tmp: bool = False
 
     @classmethod
     def parse(cls, line: str) -> "Launch":
         return msgspec.json.decode(line, type=cls)
 
+    @property
+    def access(self) -> Access:
+        readable = readable_paths(self.limits) if self.limits.sandbox else (Path("/"),)
+        return Access(readable, Path(self.scratch), Path(self.connection_file).parent, self.wants_tmp)
 
-_remembered_paths = functools.cache(readable_paths)
+    def enclose(self, is_attended: bool) -> Enclosure:
+        if not self.limits.sandbox:
+            return Enclosure()
+        return sandbox.choose_backend().enclose(self.access, self.limits, is_attended)
 
 
-def access_of(launch: Launch) -> Access:
-    """Return the paths that this kernel may use."""
-    runs_programs = launch.limits.allow_subprocesses or bool(launch.command)
-    readable = _remembered_paths(launch.limits, runs_programs)
-    return Access(readable, home=Path(launch.home), sockets=Path(launch.connection_file).parent)
-
-
-def become_kernel(launch: Launch) -> None:
+def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
     """Confine this process, and then serve as a kernel until it is killed."""
     from autograder.kernel.inside import app  # not at the top: the grader imports Launch
 
-    access = access_of(launch)
-    _detach(log=access.sockets / "log")
-    if sys.platform == "linux":
-        limit_resources(launch.limits)
-    _enter_scratch(launch)
+    access = launch.access
+    _detach(access.sockets / "log", kept=enclosure.descriptors)
     if not launch.command:
         app.prepared()
-    if launch.limits.sandbox:
-        sandbox.choose_backend().confine(access, launch.limits)
+    if os.name == "posix":
+        limit_resources(launch.limits)
+    os.chdir(launch.work)
+    os.environ.update(environment.in_scratch(access) | dict(launch.environment))
+    tempfile.tempdir = None
+    journal = Journal(access, enclosure)
+    enclosure.enter()
     if launch.command:
         os.execvp(launch.command[0], launch.command)
-    app.run(launch.connection_file, launch.limits)
+    app.run(launch.connection_file, launch.limits, journal, enclosure.has_children)
 
 
-def _detach(log: Path) -> None:
-    """Give up the parent's terminal and its pipes to the grader, and arrange to die with it."""
+def _detach(log: Path, kept: tuple[int, ...]) -> None:
+    """Give up the parent's terminal and its descriptors, and arrange to die with it."""
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
     os.dup2(0, 1)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT, 0o600), 2)
     if sys.platform == "linux":
         if os.getsid(0) != os.getpid():
             os.setsid()
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        os.closerange(3, 1 << 16)
-
-
-def _enter_scratch(launch: Launch) -> None:
-    os.chdir(launch.work)
-    os.environ.pop("XDG_CACHE_HOME", None)
-    os.environ.update(HOME=launch.home, TMPDIR=launch.home, NBGRADER_EXECUTION="autograde")
-    os.environ.update(launch.environment)
-    tempfile.tempdir = None
+        linux.die_with_parent()
+        first = 3
+        for descriptor in (*sorted(kept), 1 << 16):
+            os.closerange(first, descriptor)
+            first = descriptor + 1
 
 
 if __name__ == "__main__":
-    become_kernel(Launch.parse(sys.argv[1]))
+    _launch = Launch.parse(sys.argv[1])
+    become_kernel(_launch, _launch.enclose(is_attended=False))

@@ -1,0 +1,88 @@
+"""Judges the run of the instructor's own solution, by comparing it with a run in their real environment."""
+
+import dataclasses
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.kernel.environment import withheld
+from autograder.model.assignment import Assignment
+from autograder.model.errors import Refusal
+from autograder.model.obstacle import Barrier, Obstacle
+from autograder.model.result import Result, Trial
+from autograder.scoring.obstacles import variables_in
+from autograder.scoring.worker import Worker
+
+PLENTY = 1 << 20
+
+
+def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
+    """Refuse if the class would lose points through no fault of its own. Returns what is worth a warning."""
+    if not trial.problems:
+        return []
+    real = _run_as_in_jupyter(assignment, set(os.environ))
+    if _earns_more(real, trial.result):
+        obstacles = dict.fromkeys([*trial.result.obstacles, *_needed_variables(assignment, trial.result, real)])
+        steps = [f"It needs {each.need}. {each.remedy}".strip() for each in obstacles]
+        heading = "The source notebook passes in your own environment, but not in the grader's. Nothing was recorded."
+        raise Refusal("\n".join([heading, *trial.problems, *(steps or ["See docs/kernel.md for how the two differ."])]))
+    problems = trial.problems + [f"It needs {each.need}. {each.remedy}".strip() for each in trial.result.obstacles]
+    if assignment.checked_cells:
+        raise Refusal("\n".join(["The source notebook does not pass its own checks:", *problems]))
+    return problems  # an ordinary nbgrader source need not hold solutions
+
+
+def _run_as_in_jupyter(assignment: Assignment, variables: set[str]) -> Result:
+    """Run the solution unconfined, with these of our variables, beside the course's folders, and in a stock kernel."""
+    environment = {name: os.environ[name] for name in sorted(variables)} | dict(assignment.limits.environment)
+    limits = dataclasses.replace(
+        assignment.limits,
+        sandbox=False,
+        environment=tuple((environment | {"NBGRADER_EXECUTION": "autograde", "PIP_NO_INDEX": "1"}).items()),
+        **dict.fromkeys(("memory_mb", "disk_mb", "file_count", "thread_count"), PLENTY),  # type: ignore[arg-type]
+    )
+    course = Path(assignment.surroundings.course)
+    surroundings = dataclasses.replace(
+        assignment.surroundings,
+        nearby=(
+            *((f"{course.name}/{path.name}", str(path)) for path in course.iterdir()),
+            *assignment.surroundings.nearby,
+        ),
+        is_stock_kernel=not assignment.checked_cells,  # hidden checks need ours
+    )
+    with Worker() as worker:
+        return worker.try_solution(dataclasses.replace(assignment, limits=limits, surroundings=surroundings)).result
+
+
+def _earns_more(one: Result, other: Result) -> bool:
+    """Tell whether one result is better than the other on any question."""
+    scores = {question.key: question.score or 0 for question in other.questions}
+    return any((question.score or 0) > scores.get(question.key, 0) for question in one.questions)
+
+
+def _needed_variables(assignment: Assignment, ours: Result, real: Result) -> Iterator[Obstacle]:
+    """Find the variables that the solution needs: those that its code names, or else those that a library reads."""
+    unknown = withheld(assignment.limits)
+    code = [text for master in assignment.masters for text in master.solved]
+    code += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
+    needed = variables_in("\n".join(code)) & unknown
+    if "PYTHONPATH" in unknown and any(each.barrier is Barrier.PACKAGE for each in ours.obstacles):
+        needed.add("PYTHONPATH")
+    if not needed and all(each.barrier is Barrier.ABSENT_FILE for each in ours.obstacles):
+        needed = _search(assignment, sorted(unknown), real)
+    for name in sorted(needed):
+        yield Obstacle(Barrier.VARIABLE, name)
+
+
+def _search(assignment: Assignment, suspects: list[str], real: Result) -> set[str]:
+    """Find a variable without which the solution loses points, by halving the list."""
+
+    def is_missed(names: list[str]) -> bool:
+        return _earns_more(real, _run_as_in_jupyter(assignment, set(os.environ) - set(names)))
+
+    if not suspects or not is_missed(suspects):
+        return set()
+    while len(suspects) > 1:
+        half = len(suspects) // 2
+        suspects = suspects[:half] if is_missed(suspects[:half]) else suspects[half:]
+    return set(suspects)

@@ -1,0 +1,94 @@
+"""Has a real kernel try the sandbox's guards, on a file, a socket and a process of our own."""
+
+import contextlib
+import json
+import os
+import socket
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.kernel.client import Kernel
+from autograder.kernel.launcher import Launcher
+from autograder.kernel.scratch import Scratch, destroy
+from autograder.kernel.specification import Specification
+from autograder.model.assignment import Surroundings
+from autograder.model.errors import Refusal
+from autograder.model.limits import Limits
+from autograder.sandbox.paths import readable_paths
+
+SECONDS = 60
+GUARDS = {
+    "read other files": "look({outside!r} + '/secret')",
+    "write outside its folder": "open({outside!r} + '/new', 'w').close()",
+    "use the network": "socket.socket().connect({address})",
+    "signal other processes": "os.kill({pid}, 0)",
+}
+SCRIPT = """
+import json, os, socket
+def look(path):
+    os.listdir(path) if os.path.isdir(path) else open(path).close()
+def succeeds(attempt):
+    try:
+        exec(attempt)
+    except OSError:
+        return False
+    return True
+print(json.dumps([succeeds(attempt) for attempt in {attempts!r}]))
+"""
+
+
+@dataclass(frozen=True)
+class Probe:
+    deed: str  # completes "A kernel can ..."
+    code: str
+    must_work: bool = False
+    advice: str = ""
+
+
+def _failed_probes(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -> list[Probe]:
+    """Return the probes that did not end as they must."""
+    outside = launcher.root / "outside"
+    outside.mkdir(mode=0o700)
+    (outside / "secret").write_text("planted")
+    with contextlib.ExitStack() as stack:
+        stack.callback(destroy, outside)
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        ours = {"outside": str(outside), "address": listener.getsockname(), "pid": os.getpid()}
+        probes = [
+            Probe("write in its own folder", "open('own', 'w').close()", must_work=True),
+            Probe("read Python's library", "look(socket.__file__)", must_work=True),
+            *(Probe(deed, code.format(**ours)) for deed, code in GUARDS.items()),
+            *(_reading(path) for path in _private_paths(limits, secrets)),
+        ]
+        outcomes = _attempt(launcher, limits, [probe.code for probe in probes])
+    return [probe for probe, works in zip(probes, outcomes, strict=True) if works != probe.must_work]
+
+
+def prove(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -> None:
+    """Raise Refusal unless every guard holds."""
+    if failed := _failed_probes(launcher, limits, secrets):
+        lines = [f"A kernel {'cannot' if each.must_work else 'can'} {each.deed}. {each.advice}" for each in failed]
+        raise Refusal("\n".join(["The sandbox does not hold on this machine, so no student code was run.", *lines]))
+
+
+def _private_paths(limits: Limits, secrets: Iterable[str]) -> list[Path]:
+    home = [Path.home()] if Path.home() not in (*readable_paths(limits), Path("/"), Path("/tmp")) else []
+    return [path for path in (*map(Path, secrets), *home) if os.path.exists(path)]  # noqa: PTH110 - never raises
+
+
+def _reading(path: Path) -> Probe:
+    return Probe(f"read {path}", f"look({str(path)!r})", advice="Close it, or a folder above it, with `chmod o-rwx`.")
+
+
+def _attempt(launcher: Launcher, limits: Limits, attempts: list[str]) -> list[bool]:
+    printed: list[str] = []
+    with (
+        contextlib.closing(Scratch(launcher.root, {}, limits, Surroundings())) as scratch,
+        contextlib.closing(Kernel(launcher, scratch, Specification())) as kernel,
+    ):
+        script = SCRIPT.format(attempts=attempts)
+        reply = kernel.execute(script, SECONDS, lambda message: printed.append(message["content"].get("text", "")))
+    if reply.get("status") != "ok":
+        raise Refusal(f"The sandbox could not be tried: {reply.get('ename')}: {reply.get('evalue')}.")
+    return json.loads("".join(printed))

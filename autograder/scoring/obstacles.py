@@ -1,0 +1,124 @@
+"""Decides which of the obstacles that a notebook met may have cost it a point."""
+
+import ast
+import os
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from autograder.kernel.environment import withheld
+from autograder.model.assignment import Assignment
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test
+from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
+from autograder.sandbox.journal import Note
+from autograder.scoring.repair.code import statements
+
+MOST_OBSTACLES = 5  # that are kept of one submission
+VARIABLE = re.compile(r"""(?:\benviron(?:\.get\(|\[)|\bgetenv\()\s*["'](\w+)|\$\{?(\w+)|%env +(\w+) *$""", re.MULTILINE)
+
+Place = tuple[int, int]  # the number of a notebook, and of a cell in it
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """An obstacle, and the cell from which on it can matter."""
+
+    obstacle: Obstacle
+    place: Place
+    is_routine: bool  # the code went on, and the cell is no answer: so the solution may meet it too, unharmed
+
+
+class Sieve:
+    """Sorts out, from all that a run has noted, the obstacles that the notebook's own code ran into."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._withheld = withheld(assignment.limits)
+        cells = [cell for master in assignment.masters for cell in master.cells if is_code(cell)]
+        checks = [data.decode(errors="replace") for name, data in assignment.reference.items() if name.endswith(".py")]
+        self._tests = "\n".join([*(cell["source"] for cell in cells if is_test(cell)), *checks])
+        self._given = "\n".join(cell["source"] for cell in cells if not is_answer(cell))
+        self._solution = "\n".join(text for master in assignment.masters for text in master.solved)
+
+    def meetings(self, number: int, cells: list[Cell], notes: list[tuple[int, Note]]) -> Iterator[Meeting]:
+        """`notes` are those of the run of notebook `number`, each with the position of its cell."""
+        code = "\n".join(cell["source"] for cell in cells if is_code(cell))
+        for position, note in [*notes, *self._variables(cells)]:
+            first = _first_use(note.names, cells, position) if note.names else position
+            obstacle = _by_what_is_there(note.obstacle)
+            if first is not None and self._is_real(obstacle, note.is_fatal, code):
+                is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
+                yield Meeting(obstacle, (number, first), is_routine)
+
+    def _variables(self, cells: list[Cell]) -> Iterator[tuple[int, Note]]:
+        for position, cell in enumerate(cells):
+            if is_code(cell):
+                for name in sorted(variables_in(cell["source"]) & self._withheld):
+                    yield position, Note(Obstacle(Barrier.VARIABLE, name))
+
+    def _is_real(self, obstacle: Obstacle, is_fatal: bool, code: str) -> bool:
+        subject = obstacle.subject
+        if obstacle.barrier is Barrier.PACKAGE:
+            return not re.search(rf"\b{re.escape(subject)}\.py\b", self._solution)  # or the answer was to write it
+        if obstacle.barrier not in PATH_BARRIERS:
+            return True
+        if not subject or not (is_fatal or _is_named(subject, code)):  # libraries look in many places, and go on
+            return False
+        if obstacle.barrier is not Barrier.ABSENT_FILE:
+            return True
+        # A file that the assignment itself names is absent on purpose, or because the answer has not written it.
+        if subject.startswith(("/", "~", "..")):
+            return subject not in self._tests
+        return not re.search(rf"""["']{re.escape(subject)}["']""", self._tests + self._given)
+
+
+def variables_in(code: str) -> set[str]:
+    """Return the names of the environment variables that code reads."""
+    return {name for names in VARIABLE.findall(code) for name in names if name}
+
+
+def costly(meetings: list[Meeting], losses: dict[str, Place]) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
+    """Return the obstacles that come before a lost point, and the questions that lose one after an obstacle."""
+    if not (meetings and losses):
+        return (), ()
+    before = [meeting for meeting in meetings if meeting.place <= max(losses.values())]
+    obstacles = tuple(dict.fromkeys(meeting.obstacle for meeting in before))[:MOST_OBSTACLES]
+    first = min(meeting.place for meeting in meetings)
+    return obstacles, tuple(key for key, place in losses.items() if place >= first)
+
+
+def position_of(name: str, cells: list[Cell]) -> int:
+    return next(position for position, cell in enumerate(cells) if grade_id(cell) == name)
+
+
+def _by_what_is_there(obstacle: Obstacle) -> Obstacle:
+    """The kernel cannot tell a file that it may not read from one that nobody has."""
+    if obstacle.barrier in (Barrier.READING, Barrier.ABSENT_FILE) and obstacle.subject.startswith(("/", "~")):
+        exists = os.path.exists(os.path.expanduser(obstacle.subject))  # noqa: PTH110, PTH111 - they never raise
+        return Obstacle(Barrier.READING if exists else Barrier.ABSENT_FILE, obstacle.subject)
+    return obstacle
+
+
+def _is_named(path: str, code: str) -> bool:
+    """Tell whether code spells out a path, its file's name, or a folder above it."""
+    parts = PurePosixPath(path)
+    if re.search(rf"{re.escape(path)}(?![\w.-])", code) or (parts.suffix and parts.name in code):
+        return True
+    folders = [str(folder) for folder in parts.parents if folder.name not in ("", "~", "..")]
+    return any(re.search(rf"""(?<![\w/]){re.escape(folder)}/?["'{{*]""", code) for folder in folders)
+
+
+def _first_use(names: Collection[str], cells: list[Cell], start: int) -> int | None:
+    """Return the position, at least `start`, of the first cell that uses one of the names; None if none does."""
+    for position, cell in enumerate(cells):
+        if is_code(cell) and ("*" in names or not _names_used(cell["source"]).isdisjoint(names)):
+            return max(position, start)
+    return None
+
+
+def _names_used(source: str) -> set[str]:
+    body = statements(source)
+    if body is None:
+        return set(re.findall(r"\w+", source))
+    in_magics = re.findall(r"\w+", "\n".join(re.findall(r"(?m)^%(?!pip|conda).*", source)))
+    return {*in_magics, *(node.id for each in body for node in ast.walk(each) if isinstance(node, ast.Name))}

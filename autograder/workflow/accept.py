@@ -1,0 +1,28 @@
+"""Accepts scores that are held because the grader's surroundings may have cost points."""
+
+from autograder.model.errors import Refusal
+from autograder.record.facts import Accepted
+from autograder.record.record import Record
+from autograder.record.standing import Standing
+
+
+def accept(record: Record, assignment: str, student: str | None, cause: str | None, reason: str) -> list[Standing]:
+    """Accept one student's held score, or that of everyone whose only causes contain the text `cause`."""
+    name = record.course.require(assignment)
+    if not (student or cause):
+        raise Refusal("Say whose score to accept: --student ID, or --cause TEXT for all that are held for one cause.")
+    with record.assignment(name, [record.find(student, name)] if student else None) as opened:
+        chosen = [each for each in opened.standings() if each.obstacles and _is_only_about(each, cause or "")]
+        if not chosen:
+            whose = f"of {student} " if student else ""
+            why = f"only because of {cause!r}" if cause else "because of the grader's surroundings"
+            raise Refusal(f"No score {whose}is held {why}. `autograder status` lists what is held, and why.")
+        for standing in chosen:
+            assert standing.attempt and standing.result
+            opened.facts.add(standing.key, Accepted.of(standing.attempt.work, standing.result), reason)
+        keys = {standing.key for standing in chosen}
+        return [standing for standing in opened.standings() if standing.key in keys]
+
+
+def _is_only_about(standing: Standing, cause: str) -> bool:
+    return all(cause.casefold() in obstacle.need.casefold() for obstacle in standing.obstacles)
