@@ -56,10 +56,13 @@ def grade(
     force: Annotated[bool, typer.Option("--force", help="Grade even what has not changed.")] = False,
     no_sandbox: NoSandbox = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
+    unencrypted: Annotated[
+        bool, typer.Option("--unencrypted", help="Let answers reach the cluster's other machines without TLS.")
+    ] = False,
 ) -> None:
     """Grade what is new or has changed, and record it in the gradebook and autograded/."""
     began = time.monotonic()
-    with contextlib.closing(_pool(jobs, scheduler)) as pool:
+    with contextlib.closing(_pool(jobs, scheduler, unencrypted)) as pool:
         from autograder.cli import results, screen
         from autograder.workflow.grade import grade
 
@@ -76,11 +79,15 @@ def grade(
         screen.needs_a_person(graded.problems)
 
 
-def _pool(jobs: int | None, scheduler: str | None) -> "Pool":
+def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool = False) -> "Pool":
     if scheduler:
         from autograder.grade.cluster import ClusterPool
 
-        return ClusterPool(scheduler)
+        return ClusterPool(scheduler, unencrypted=unencrypted, warn=lambda message: typer.echo(message, err=True))
+    if unencrypted:
+        from autograder.model.errors import Refusal
+
+        raise Refusal("--unencrypted goes with --scheduler. Name the scheduler too, or leave the option out.")
     from autograder.grade.pool import LocalPool
 
     return LocalPool(jobs)
