@@ -14,9 +14,11 @@ Command = TypeVar("Command", bound=Callable[..., None])
 AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Its folder's name in source/.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run student code unconfined, with all your rights.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the history. Students do not see it.")]
+StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id.")]
+Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
-ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check accept mark override
-    feedback report export status history"""
+ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check accept mark
+    override feedback report export status history"""
 
 
 class InOrderOfWork(typer.core.TyperGroup):

@@ -2,7 +2,8 @@
 
 import dataclasses
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from autograder.kernel.environment import withheld
@@ -22,14 +23,27 @@ def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
         return []
     real = _run_as_in_jupyter(assignment, set(os.environ))
     if _earns_more(real, trial.result):
-        obstacles = dict.fromkeys([*trial.result.obstacles, *_needed_variables(assignment, trial.result, real)])
-        steps = [f"It needs {each.need}. {each.remedy}".strip() for each in obstacles]
+        variables = _needed_variables(assignment, trial.result, real)
+        obstacles = [each for each in trial.result.obstacles if not _is_on_import_path(each)]
+        steps = _steps([*obstacles, *(Obstacle(Barrier.VARIABLE, name) for name in sorted(variables))])
         heading = "The source notebook passes in your own environment, but not in the grader's. Nothing was recorded."
         raise Refusal("\n".join([heading, *trial.problems, *(steps or ["See docs/kernel.md for how the two differ."])]))
-    problems = trial.problems + [f"It needs {each.need}. {each.remedy}".strip() for each in trial.result.obstacles]
+    problems = trial.problems + _steps(trial.result.obstacles)
     if assignment.checked_cells:
         raise Refusal("\n".join(["The source notebook does not pass its own checks:", *problems]))
     return problems  # an ordinary nbgrader source need not hold solutions
+
+
+def _steps(obstacles: Iterable[Obstacle]) -> list[str]:
+    return [f"It needs {each.need}. {each.remedy}".strip() for each in dict.fromkeys(obstacles)]
+
+
+def _is_on_import_path(obstacle: Obstacle) -> bool:
+    """Tell whether a package is missing only because the kernel does not get our PYTHONPATH."""
+    folders = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    return obstacle.barrier is Barrier.PACKAGE and bool(
+        PathFinder.find_spec(obstacle.subject, list(filter(None, folders)))
+    )
 
 
 def _run_as_in_jupyter(assignment: Assignment, variables: set[str]) -> Result:
@@ -60,18 +74,17 @@ def _earns_more(one: Result, other: Result) -> bool:
     return any((question.score or 0) > scores.get(question.key, 0) for question in one.questions)
 
 
-def _needed_variables(assignment: Assignment, ours: Result, real: Result) -> Iterator[Obstacle]:
+def _needed_variables(assignment: Assignment, ours: Result, real: Result) -> set[str]:
     """Find the variables that the solution needs: those that its code names, or else those that a library reads."""
     unknown = withheld(assignment.limits)
     code = [text for master in assignment.masters for text in master.solved]
     code += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
     needed = variables_in("\n".join(code)) & unknown
-    if "PYTHONPATH" in unknown and any(each.barrier is Barrier.PACKAGE for each in ours.obstacles):
+    if any(map(_is_on_import_path, ours.obstacles)):
         needed.add("PYTHONPATH")
     if not needed and all(each.barrier is Barrier.ABSENT_FILE for each in ours.obstacles):
-        needed = _search(assignment, sorted(unknown), real)
-    for name in sorted(needed):
-        yield Obstacle(Barrier.VARIABLE, name)
+        return _search(assignment, sorted(unknown), real)
+    return needed
 
 
 def _search(assignment: Assignment, suspects: list[str], real: Result) -> set[str]:

@@ -74,7 +74,7 @@ def prove(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -> None:
 
 def _private_paths(limits: Limits, secrets: Iterable[str]) -> list[Path]:
     home = [Path.home()] if Path.home() not in (*readable_paths(limits), Path("/"), Path("/tmp")) else []
-    return [path for path in (*map(Path, secrets), *home) if os.path.exists(path)]  # noqa: PTH110 - never raises
+    return [path for path in (*map(Path, secrets), *home) if os.path.exists(path)]
 
 
 def _reading(path: Path) -> Probe:

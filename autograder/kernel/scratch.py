@@ -56,7 +56,7 @@ class Scratch:
 
     def is_whole(self) -> bool:
         """Tell whether the folders that a new kernel needs are still there."""
-        return all(os.path.realpath(folder) == str(folder) and os.path.isdir(folder) for folder in self._folders)  # noqa: PTH112
+        return all(os.path.realpath(folder) == str(folder) and os.path.isdir(folder) for folder in self._folders)
 
     def close(self) -> None:
         if self.top.exists():

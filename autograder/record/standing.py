@@ -100,6 +100,11 @@ class Standing:
         return self.attempts.counting
 
     @property
+    def is_attempt_settled(self) -> bool:
+        """Is it clear that the attempt counts, and for this student?"""
+        return all(hold.cause is Cause.OBSTACLE for hold in self.holds)
+
+    @property
     def obstacles(self) -> tuple[Obstacle, ...]:
         """The obstacles for which the score is held."""
         return self.result.obstacles if self.result and self.doubtful else ()

@@ -33,5 +33,5 @@ def readable_paths(limits: Limits) -> tuple[Path, ...]:
         paths += [f"{prefix}/{part}" for part in ("lib", "bin", "include", "pyvenv.cfg")]
     if site.ENABLE_USER_SITE:
         paths.append(site.getusersitepackages())
-    existing = [Path(os.path.normpath(path)) for path in paths if os.path.exists(path)]  # noqa: PTH110 - never raises
+    existing = [Path(os.path.normpath(path)) for path in paths if os.path.exists(path)]
     return tuple(sorted({*existing, *(path.resolve() for path in existing)}))

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import PurePath
 
 from autograder.kernel.environment import withheld
 from autograder.model.assignment import Assignment
@@ -14,6 +14,7 @@ from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
 from autograder.scoring.repair.code import statements
 
+OUTSIDE = ("/", "~", "..")  # how the paths begin that leave the notebook's folder
 MOST_OBSTACLES = 5  # that are kept of one submission
 VARIABLE = re.compile(r"""(?:\benviron(?:\.get\(|\[)|\bgetenv\()\s*["'](\w+)|\$\{?(\w+)|%env +(\w+) *$""", re.MULTILINE)
 
@@ -33,6 +34,7 @@ class Sieve:
     """Sorts out, from all that a run has noted, the obstacles that the notebook's own code ran into."""
 
     def __init__(self, assignment: Assignment) -> None:
+        self._surroundings = assignment.surroundings
         self._withheld = withheld(assignment.limits)
         cells = [cell for master in assignment.masters for cell in master.cells if is_code(cell)]
         checks = [data.decode(errors="replace") for name, data in assignment.reference.items() if name.endswith(".py")]
@@ -45,8 +47,8 @@ class Sieve:
         code = "\n".join(cell["source"] for cell in cells if is_code(cell))
         for position, note in [*notes, *self._variables(cells)]:
             first = _first_use(note.names, cells, position) if note.names else position
-            obstacle = _by_what_is_there(note.obstacle)
-            if first is not None and self._is_real(obstacle, note.is_fatal, code):
+            obstacle = self._by_what_is_there(note.obstacle)
+            if first is not None and self._is_real(obstacle, note, code):
                 is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
                 yield Meeting(obstacle, (number, first), is_routine)
 
@@ -56,18 +58,31 @@ class Sieve:
                 for name in sorted(variables_in(cell["source"]) & self._withheld):
                     yield position, Note(Obstacle(Barrier.VARIABLE, name))
 
-    def _is_real(self, obstacle: Obstacle, is_fatal: bool, code: str) -> bool:
-        subject = obstacle.subject
+    def _by_what_is_there(self, obstacle: Obstacle) -> Obstacle:
+        """The kernel cannot tell a file that it may not read from one that nobody has."""
+        if obstacle.barrier not in (Barrier.READING, Barrier.ABSENT_FILE) or not obstacle.subject.startswith(OUTSIDE):
+            return obstacle
+        course = PurePath(self._surroundings.course)
+        real = os.path.normpath(
+            course.parent / self._surroundings.working_folder / os.path.expanduser(obstacle.subject)
+        )
+        if not os.path.exists(real):
+            return Obstacle(Barrier.ABSENT_FILE, obstacle.subject)
+        is_relative = obstacle.subject.startswith("..")  # `read_paths` starts from the course's folder
+        return Obstacle(Barrier.READING, os.path.relpath(real, course) if is_relative else obstacle.subject)
+
+    def _is_real(self, obstacle: Obstacle, note: Note, code: str) -> bool:
+        subject = note.obstacle.subject
         if obstacle.barrier is Barrier.PACKAGE:
             return not re.search(rf"\b{re.escape(subject)}\.py\b", self._solution)  # or the answer was to write it
         if obstacle.barrier not in PATH_BARRIERS:
             return True
-        if not subject or not (is_fatal or _is_named(subject, code)):  # libraries look in many places, and go on
+        if not subject or not (note.is_fatal or _is_named(subject, code)):  # libraries look in many places, and go on
             return False
         if obstacle.barrier is not Barrier.ABSENT_FILE:
             return True
         # A file that the assignment itself names is absent on purpose, or because the answer has not written it.
-        if subject.startswith(("/", "~", "..")):
+        if subject.startswith(OUTSIDE):
             return subject not in self._tests
         return not re.search(rf"""["']{re.escape(subject)}["']""", self._tests + self._given)
 
@@ -91,17 +106,9 @@ def position_of(name: str, cells: list[Cell]) -> int:
     return next(position for position, cell in enumerate(cells) if grade_id(cell) == name)
 
 
-def _by_what_is_there(obstacle: Obstacle) -> Obstacle:
-    """The kernel cannot tell a file that it may not read from one that nobody has."""
-    if obstacle.barrier in (Barrier.READING, Barrier.ABSENT_FILE) and obstacle.subject.startswith(("/", "~")):
-        exists = os.path.exists(os.path.expanduser(obstacle.subject))  # noqa: PTH110, PTH111 - they never raise
-        return Obstacle(Barrier.READING if exists else Barrier.ABSENT_FILE, obstacle.subject)
-    return obstacle
-
-
 def _is_named(path: str, code: str) -> bool:
     """Tell whether code spells out a path, its file's name, or a folder above it."""
-    parts = PurePosixPath(path)
+    parts = PurePath(path)
     if re.search(rf"{re.escape(path)}(?![\w.-])", code) or (parts.suffix and parts.name in code):
         return True
     folders = [str(folder) for folder in parts.parents if folder.name not in ("", "~", "..")]

@@ -25,7 +25,14 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.attention import Problem, missing_deadline, unlikely_deadline, unlikely_marks, why_held
+from autograder.workflow.attention import (
+    Problem,
+    held_by_obstacles,
+    missing_deadline,
+    unlikely_deadline,
+    unlikely_marks,
+    why_held,
+)
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.returning import EXPORT, graded_standings, note_sent
 
@@ -62,7 +69,7 @@ def make_sheet(
     with record.assignment(name) as opened:
         sheet = GradeSheet(name, graded_standings(opened), into)
         sheet.problems += missing_deadline(name, opened.terms) + unlikely_deadline(name, sheet.standings)
-        sheet.problems += unlikely_marks(name, sheet.standings)
+        sheet.problems += unlikely_marks(name, sheet.standings) + held_by_obstacles(name, sheet.standings)
         scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
         if waiting := sorted(waiting_in_exchange(opened)):
             scores |= dict.fromkeys(waiting)

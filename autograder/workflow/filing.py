@@ -119,7 +119,7 @@ def _tell(opened: AssignmentRecord, standing: Standing, arrival: Arrived, collec
     if arrival.is_refused:
         refusal = Work.read(opened.folders.kept(standing.key, arrival.work), opened.facts.course).refusal
         collected.problems.append((student, f"not collected: {refusal}"))
-    elif not standing.holds and standing.attempts.counting_work != arrival.work:
+    elif standing.is_attempt_settled and standing.attempts.counting_work != arrival.work:
         number = standing.attempts.by_work[arrival.work].number
         step = f"To go back to it, run `autograder attempt {name} {number} --student {student}`."
         # Where the source gives no order, the student may have gone back to it themselves.

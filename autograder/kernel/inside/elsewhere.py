@@ -55,11 +55,11 @@ def _stay_in_working_folder(journal: Journal) -> None:
     def chdir(path: Any) -> None:
         if not isinstance(path, int):
             name = os.fsdecode(path)
-            is_absent = (os.path.isabs(name) or WINDOWS_PATH.match(name)) and not os.path.exists(name)  # noqa: PTH110, PTH117
+            is_absent = (os.path.isabs(name) or WINDOWS_PATH.match(name)) and not os.path.exists(name)
             if is_absent:
                 return
-            if not journal.allows(os.path.abspath(name), writes=False):  # noqa: PTH100
-                journal.write_if_refused(os.path.abspath(name), writes=False)  # noqa: PTH100
+            if not journal.allows(os.path.abspath(name), writes=False):
+                journal.write_if_refused(os.path.abspath(name), writes=False)
                 return
         change_directory(path)
 

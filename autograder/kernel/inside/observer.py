@@ -131,7 +131,7 @@ class Observer:
         if URL.search(line) and not INSTALLING.search(line):
             self._journal.write(Barrier.NETWORK)
         for redirection, path in PATH_IN_COMMAND.findall(line):
-            self._use(os.path.expanduser(path), writes=bool(redirection))  # noqa: PTH111
+            self._use(os.path.expanduser(path), writes=bool(redirection))
 
     def _make_socket(self, _: object, family: int, *rest: object) -> None:
         if family == socket.AF_INET:  # libraries try other families only to see whether they exist
@@ -152,7 +152,7 @@ def _with_causes(error: BaseException) -> Iterator[BaseException]:
 
 
 def _absolute(path: Any) -> str:
-    return os.path.abspath(os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else str(path))  # noqa: PTH100
+    return os.path.abspath(os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else str(path))
 
 
 def _command_line(words: Any) -> str:
