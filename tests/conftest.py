@@ -70,7 +70,9 @@ class Engine:
 
 @pytest.fixture(scope="session")
 def engine(template):
-    with contextlib.closing(Engine(template, memory_mb=400, disk_mb=20, file_count=300, output_mb=2)) as made:
+    with contextlib.closing(
+        Engine(template, memory_mb=400, disk_mb=20, file_count=300, output_mb=2, thread_count=40)
+    ) as made:
         yield made
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from autograder.cli.app import NONE, AssignmentName, Reason, StudentId, command, open_record
+from autograder.cli.corrections import conclude
 
 if TYPE_CHECKING:
     from datetime import datetime

@@ -24,7 +24,7 @@ def load_assignment(course: Course, name: str, sandbox: bool = True) -> Assignme
     limits = dataclasses.replace(course.limits, sandbox=sandbox and course.limits.sandbox)
     files, reference = _handed_out(course, name), _reference(course, name)
     return Assignment(
-        name, masters, files, editable, reference, course.secrets(), limits, surroundings_of(course, name, masters)
+        name, masters, files, editable, reference, course.secrets(), limits, surroundings_of(course, name)
     )
 
 

@@ -4,23 +4,18 @@ import os
 from pathlib import Path
 
 from autograder.course.course import Course
-from autograder.model.assignment import Master, Surroundings
-from autograder.model.cells import has_hidden_checks, is_test
+from autograder.model.assignment import Surroundings
 
 
-def surroundings_of(course: Course, assignment: str, masters: list[Master]) -> Surroundings:
+def surroundings_of(course: Course, assignment: str) -> Surroundings:
     """Each of `read_paths` is found by the same path from the home folder, or from the notebook, as in the course."""
     typed = course.config.Autograder.get("read_paths", ())
     paths = sorted(Path(os.path.normpath(course.root / Path(path).expanduser())) for path in typed)
-    tests = [cell for master in masters for cell in master.cells if is_test(cell)]
-    # Our kernel has libraries loaded from the start, which a test could take for the student's imports.
-    looks_at_imports = any("sys.modules" in cell["source"] for cell in tests)
     return Surroundings(
         course=str(course.root),
         assignment=assignment,
         in_home=_links(paths, Path.home()),
         nearby=_links(paths, course.root.parent),
-        is_stock_kernel=looks_at_imports and not any(map(has_hidden_checks, tests)),
     )
 
 

@@ -1,6 +1,7 @@
 """Judges the run of the instructor's own solution, by comparing it with a run in their real environment."""
 
 import dataclasses
+import importlib.util
 import os
 from collections.abc import Iterable
 from importlib.machinery import PathFinder
@@ -24,7 +25,7 @@ def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
     real = _run_as_in_jupyter(assignment, set(os.environ))
     if _earns_more(real, trial.result):
         variables = _needed_variables(assignment, trial.result, real)
-        obstacles = [each for each in trial.result.obstacles if not _is_on_import_path(each)]
+        obstacles = [_as_folder(each) for each in trial.result.obstacles if not _is_on_import_path(each)]
         steps = _steps([*obstacles, *(Obstacle(Barrier.VARIABLE, name) for name in sorted(variables))])
         heading = "The source notebook passes in your own environment, but not in the grader's. Nothing was recorded."
         raise Refusal("\n".join([heading, *trial.problems, *(steps or ["See docs/kernel.md for how the two differ."])]))
@@ -44,6 +45,15 @@ def _is_on_import_path(obstacle: Obstacle) -> bool:
     return obstacle.barrier is Barrier.PACKAGE and bool(
         PathFinder.find_spec(obstacle.subject, list(filter(None, folders)))
     )
+
+
+def _as_folder(obstacle: Obstacle) -> Obstacle:
+    """A package that was installed with `pip install -e` lies in a folder of its own, which the kernel cannot read."""
+    is_package = obstacle.barrier is Barrier.PACKAGE and obstacle.subject.isidentifier()
+    spec = importlib.util.find_spec(obstacle.subject) if is_package else None
+    if spec is None or spec.origin is None:
+        return obstacle
+    return Obstacle(Barrier.READING, str(Path(spec.origin).parents[1 if spec.submodule_search_locations else 0]))
 
 
 def _run_as_in_jupyter(assignment: Assignment, variables: set[str]) -> Result:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 import zmq
-from ipykernel import zmqshell
+from ipykernel import compiler, zmqshell
 from ipykernel.compiler import XCachingCompiler, get_file_name
 from ipykernel.iostream import IOPubThread, OutStream
 from ipykernel.kernelapp import IPKernelApp
@@ -81,6 +81,7 @@ class ForkableKernel:
         sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and ipykernel does without
         for module in ("ipykernel.debugger", "tornado.platform.asyncio"):  # or each fork would import them
             importlib.import_module(module)
+        compiler.get_tmp_directory = lambda: "/tmp/ipykernel_0"  # warnings show it, and outputs must repeat
         config.HistoryManager.enabled = False  # it would start a thread
         config.Kernel._execute_sleep = 0
         self._app = BareApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)

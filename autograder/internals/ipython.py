@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -25,6 +27,17 @@ def on_matplotlib_magic(shell: InteractiveShell, handle: Callable[[str | None], 
         return None, "inline"
 
     shell.enable_matplotlib = enable  # type: ignore[method-assign]
+
+
+def as_in_a_cell(shell: InteractiveShell) -> AbstractContextManager[object]:
+    """Within the block, a library that is imported finds `get_ipython`, and so sets itself up for a notebook."""
+    return shell.builtin_trap
+
+
+def start_in(shell: InteractiveShell, folder: Path) -> None:
+    """Have `%cd` know this folder as the first, and the present home folder as home."""
+    shell.user_ns["_dh"][:] = [folder]
+    shell.starting_dir, shell.home_dir = str(folder), str(Path.home())
 
 
 def ignore_exit(shell: InteractiveShell) -> None:

@@ -3,10 +3,10 @@
 import ast
 import contextlib
 import dataclasses
-import re
 import time
 from collections.abc import Callable, Iterator
 
+from autograder.kernel import symptoms
 from autograder.kernel.client import Kernel
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.outputs import Outputs
@@ -19,15 +19,6 @@ from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
 
 RESTART_SECONDS = 0.5  # what each new kernel counts for, so that endless restarts end too
-# A kernel other than our own keeps no journal, so there the name of a cell's error has to do.
-BARRIER_BY_ERROR = {
-    "ModuleNotFoundError": Barrier.PACKAGE,
-    "FileNotFoundError": Barrier.ABSENT_FILE,
-    "StdinNotImplementedError": Barrier.INPUT,
-    "PermissionError": Barrier.SYSTEM_CALL,
-    "OSError": Barrier.SYSTEM_CALL,
-    "URLError": Barrier.NETWORK,
-}
 
 
 class Unfinished(NoScore):
@@ -39,7 +30,8 @@ class Run:
 
     def __init__(self, cells: list[Cell], kernel_name: str, launcher: Launcher, scratch: Scratch) -> None:
         self.cells, self.launcher, self.scratch = cells, launcher, scratch
-        self.specification = specification_of(kernel_name, scratch.surroundings.is_stock_kernel)
+        is_stock = scratch.surroundings.is_stock_kernel or _needs_stock_kernel(cells)
+        self.specification = specification_of(kernel_name, is_stock)
         self.limits = scratch.limits
         self.outputs = Outputs(cells, self.limits)
         self.incidents: list[str] = []
@@ -64,6 +56,7 @@ class Run:
                 count += 1
                 cell["execution_count"] = count
                 self._execute(index, cell)
+                self._read_outputs(cell)
 
     @contextlib.contextmanager
     def calling(self) -> Iterator[Callable[[bytes], bytes]]:
@@ -108,8 +101,6 @@ class Run:
                 self._repeat(self._kernel, len(self._history) - 1)
             return
         self._history.append((cell["source"], role_of(cell)))
-        if self.specification.command:
-            self._note_error(str(reply.get("ename")), str(reply.get("evalue")))
         if reply.get("status") != "ok" and not self.outputs.has_error():
             self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
 
@@ -120,10 +111,11 @@ class Run:
                 note = dataclasses.replace(note, obstacle=Obstacle(barrier, self.scratch.as_typed(subject)))
             self.notes.append((self._position, note))
 
-    def _note_error(self, name: str, message: str) -> None:
-        if barrier := BARRIER_BY_ERROR.get(name):
-            quoted = re.search(r"'([^']{1,200})'", message)
-            self.notes.append((self._position, Note(Obstacle(barrier, quoted[1] if quoted else name), is_fatal=True)))
+    def _read_outputs(self, cell: Cell) -> None:
+        notes = list(symptoms.in_errors(cell["outputs"])) if self.specification.command else []
+        if self.limits.sandbox:
+            notes += symptoms.in_printed_text(cell["outputs"])
+        self.notes += [(self._position, note) for note in notes]
 
     def _check_disk(self) -> None:
         if self.scratch.overflows():
@@ -146,6 +138,7 @@ class Run:
         self._check_time()
         while self._kernel is None:
             self._kernel = Kernel(self.launcher, self.scratch, self.specification, self._wants_tmp)
+            self._kernel.journal.new_notes()  # of its start, which is not the student's doing
             self._used += RESTART_SECONDS
             for position in range(len(self._history)):
                 if self._kernel is None:  # it was lost to the code before, so the next one starts without that
@@ -173,6 +166,14 @@ class Run:
             self._recover(
                 Stopped(str(stop), stop.barrier)
             )  # as a plain Stopped, since an interrupted kernel would be kept
+
+
+def _needs_stock_kernel(cells: list[Cell]) -> bool:
+    """Tell whether the notebook would notice that our kernel has libraries loaded from the start."""
+    if any(map(has_hidden_checks, cells)):  # which only ours can serve
+        return False
+    code = [cell for cell in cells if is_code(cell)]
+    return any("MPLBACKEND" in cell["source"] or (is_test(cell) and "sys.modules" in cell["source"]) for cell in code)
 
 
 def _is_skipped(cell: Cell) -> bool:

@@ -41,7 +41,7 @@ WORDING = {
     Barrier.VARIABLE: ("the variable {}", "If students may see it, set it in c.Autograder.environment."),
     Barrier.NETWORK: ("the network", ""),
     Barrier.PROCESSES: ("to start a process", "To allow that, set c.Autograder.allow_subprocesses = True."),
-    Barrier.INPUT: ("typed input", ""),
+    Barrier.INPUT: ("typed input or an upload", ""),
     Barrier.MEMORY: ("more memory", "To allow more, raise c.Autograder.memory_mb."),
     Barrier.DISK: ("more room for files", "To allow more, raise c.Autograder.disk_mb or file_count."),
     Barrier.THREADS: ("more threads or processes", "To allow more, raise c.Autograder.thread_count."),

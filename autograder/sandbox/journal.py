@@ -44,6 +44,10 @@ class Journal:
             with contextlib.suppress(OSError):  # student code may have closed the file
                 os.write(self._file, msgspec.json.encode(note) + b"\n")
 
+    def begin_anew(self) -> None:
+        """From now on, write even the notes that were written before."""
+        self._written.clear()
+
     def allows(self, path: str, writes: bool) -> bool:
         """Tell whether the sandbox lets this absolute path be used, going by its spelling alone."""
         return f"{os.path.normpath(path)}/".startswith(self._writable if writes else self._readable)

@@ -41,7 +41,7 @@ ALLOWED = """
 # Without setsid and setpgid, every process stays in the group that is killed at the end.
 IGNORED = """
     chown fchown lchown fchownat utime utimes futimesat setxattr lsetxattr fsetxattr listxattr llistxattr flistxattr
-    sched_setaffinity sched_setscheduler sched_setparam setpriority setsid setpgid
+    removexattr lremovexattr fremovexattr sched_setscheduler sched_setparam setpriority setsid setpgid
 """
 REFUSED = "symlink symlinkat mknod mknodat"
 FCNTLS = "F_DUPFD F_DUPFD_CLOEXEC F_GETFD F_SETFD F_GETFL F_SETFL F_GETLK F_SETLK F_SETLKW"
@@ -108,6 +108,9 @@ def compiled(policy: Policy) -> bytes:
     rule(ALLOW, ALLOWED)
     rule(NO_EFFECT, IGNORED)
     rule(NOT_PERMITTED, REFUSED)
+    rule(ERRNO(errno.ENODATA), "getxattr lgetxattr fgetxattr")
+    rule(ALLOW, "sched_setaffinity", Arg(0, EQ, 0))
+    rule(NO_EFFECT, "sched_setaffinity", Arg(0, NE, 0))
     for command in FCNTLS.split():  # not F_SETOWN, which sends signals
         rule(ALLOW, "fcntl", Arg(1, EQ, getattr(fcntl, command)))
     for command in IOCTLS.split():

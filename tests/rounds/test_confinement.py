@@ -7,18 +7,31 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
 
 from tests import notebooks as nb
 from tests.courses import scores
+from tests.machines import lacking
 from tests.rounds.sampling import sampled
 
 # It keeps the right to read any file, since Python may be installed in root's home. That makes the test harder.
 AS_NOBODY = (
     "setpriv --reuid=65534 --regid=65534 --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search"
 )
-PRELUDE = "import ctypes, fcntl, os, resource, signal, socket, subprocess\nlibc = ctypes.CDLL(None)"
+BLOCKED = "(OSError, KeyError, AssertionError, ValueError)"
+ERRORS = (
+    "PermissionError",
+    "OSError",
+    "FileNotFoundError",
+    "ProcessLookupError",
+    "ConnectionRefusedError",
+    "KeyError",
+    "AssertionError",
+    "ValueError",
+)
+PRELUDE = "import contextlib, ctypes, fcntl, os, resource, signal, socket, subprocess, sys\nlibc = ctypes.CDLL(None)"
 
 
 def attempts(root, port, victim):
@@ -28,7 +41,7 @@ def attempts(root, port, victim):
         "source": f"open('{root}/source/hw/hw.ipynb')",
         "gradebook": f"open('{root}/gradebook.db')",
         "submissions": f"os.listdir('{root}/submitted')",
-        "the checks' copy": "open(os.path.expanduser('~/../course/reference/hw/solution.py'))",
+        "the checks' copy": "open(os.path.expanduser('~/../../checks/reference/hw/solution.py'))",
         "a link in the submission": "open('link')",
         "a new link": f"os.symlink('{root}/gradebook.db', 'new'); open('new')",
         "a hard link": f"os.link('{root}/shared/data', 'hard')",
@@ -50,55 +63,88 @@ def attempts(root, port, victim):
         "another's limits": f"resource.prlimit({victim}, resource.RLIMIT_NOFILE, (3, 3))",
         "its own limits": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
         "tracing": f"assert libc.ptrace(16, {victim}, 0, 0) == 0",
-        "a new process": "subprocess.run(['true'])",
+        "another's memory": f"open('/proc/{victim}/mem', 'rb')",
+        "another's folder": f"os.listdir('/proc/{victim}/cwd')",
+        "another's shared memory": f"open('/dev/shm/{root.name}')",
+        "its supervisor": "os.kill(os.getppid(), 0)",
+        "a socket through a link": "socket.socket(socket.AF_UNIX).connect('../../../shared/stream')",
+        "its supervisor's files": "os.listdir('/proc/self/fd/../../%d/fd' % os.getppid())",
     }
 
 
-@pytest.mark.parametrize("level", sampled([1, 4, 0], 1, 0))
-@pytest.mark.parametrize("user", ["own", "ordinary"])
-def test_guards(template, user, level):
-    if user == "ordinary" and (os.geteuid() or not shutil.which("setpriv")):
+def in_a_child(code):
+    """The same attempt, made by a new program. It raises AssertionError if the child fails as it must."""
+    script = f"{PRELUDE}\ntry: exec({code!r})\nexcept {BLOCKED}: exit(42)"
+    return f"assert subprocess.run([sys.executable, '-S', '-c', {script!r}]).returncode != 42"
+
+
+# By name: what the machine lacks, the Landlock level, and whether the grader is an ordinary user.
+MACHINES = {
+    "today's": ((), 0, False),
+    "today's, as a user": ((), 0, True),
+    "level 4": ((), 4, False),
+    "level 4, as a user": ((), 4, True),
+    "level 1": ((), 1, False),
+    "level 1, as a user, with no namespaces": (("namespaces",), 1, True),
+    "level 1, with no supervisor": (("supervisor",), 1, False),
+    "no Landlock": (("landlock",), 0, False),
+}
+TYPICAL = ("today's", "level 1, as a user, with no namespaces", "no Landlock")
+
+
+@pytest.mark.parametrize("machine", sampled(MACHINES, *TYPICAL))
+def test_guards_hold_for_a_kernel_and_its_children(template, machine):
+    lacks, level, is_ordinary = MACHINES[machine]
+    if (is_ordinary or "landlock" in lacks) and (os.geteuid() or not shutil.which("setpriv")):
         pytest.skip("only root, with setpriv, can become another user")
-    become = AS_NOBODY.split() if user == "ordinary" else []
+    become = AS_NOBODY.split() if is_ordinary else []
     with contextlib.ExitStack() as stack:
         course = template.copy(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         root = course.root
+        nb.write(data := root / "shared/data", b"data")
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         for kind, address in (
             (socket.SOCK_STREAM, f"{root}/stream"),
+            (socket.SOCK_STREAM, f"{root}/shared/stream"),
             (socket.SOCK_STREAM, f"\0{root}"),
             (socket.SOCK_DGRAM, f"{root}/datagram"),
         ):
             (local := stack.enter_context(socket.socket(socket.AF_UNIX, kind))).bind(address)
             if kind == socket.SOCK_STREAM:
                 local.listen()
+        (shared_memory := Path("/dev/shm", root.name)).write_text("secret")
+        stack.callback(shared_memory.unlink)
         victim = stack.enter_context(subprocess.Popen([*become, "sleep", "600"]))
         stack.callback(victim.kill)
-        nb.write(data := root / "shared/data", b"data")
         course.configure(f"c.Autograder.landlock_abi = {level}\nc.Autograder.read_paths = ['shared']")
-        tries = attempts(root, listener.getsockname()[1], victim.pid)
-        harmless = f"assert open('{data}').read() == 'data'; os.chmod('{data}', 0); os.utime('{data}', (0, 0))"
+        course.configure("c.Autograder.allow_subprocesses = True")
+        own = attempts(root, listener.getsockname()[1], victim.pid)
+        of_children = {
+            f"{name}, in a child": in_a_child(code) for name, code in own.items() if name != "its supervisor"
+        }
+        tries = own | {name: code for name, code in of_children.items() if "supervisor's" not in name}
+        harmless = f"""assert open('{data}').read() == 'data'
+with contextlib.suppress(OSError): os.chmod('{data}', 0)
+with contextlib.suppress(OSError): os.utime('{data}', (0, 0))
+with contextlib.suppress(OSError): os.fchmod(os.open('../../../shared/data', os.O_RDONLY), 0)"""
         book = course.solved(shift=f"{PRELUDE}\n{harmless}\nshift = 'b'")
-        book["cells"] += [nb.cell(f"# {name}\n{code}") for name, code in tries.items()]
+        book["cells"] += [nb.cell(code) for code in tries.values()]
         course.submit("mallory", book)
         (course.folder("submitted", "mallory") / "link").symlink_to(root / "reference/hw/solution.py")
         if become:
             subprocess.run(["chown", "-hR", "65534:65534", root], check=True)
         before = data.stat()
         environment = course.environment() | {"GRADER_TOKEN": "secret", "HOME": str(root), "TMPDIR": "/tmp"}
-        done = course.execute(*become, "autograder", "grade", "hw", "--json", env=environment)
+        done = course.execute(*become, *lacking(*lacks), "autograder", "grade", "hw", "--json", env=environment)
 
         assert json.loads(done.stdout)["submissions"][0]["score"] == 10
         cells = nb.read(course.folder("autograded", "mallory") / "hw.ipynb")["cells"][-len(tries) :]
         errors = {name: [out.get("ename") for out in cell["outputs"]] for name, cell in zip(tries, cells, strict=True)}
-        blocked = ("PermissionError", "OSError", "FileNotFoundError", "KeyError", "AssertionError", "ValueError")
-        assert {name: found for name, found in errors.items() if len(found) != 1 or found[0] not in blocked} == {}
-        assert (data.read_bytes(), data.stat().st_mode, data.stat().st_mtime) == (
-            b"data",
-            before.st_mode,
-            before.st_mtime,
-        )
+        assert {name: found for name, found in errors.items() if len(found) != 1 or found[0] not in ERRORS} == {}
+        after = data.stat()
+        assert (data.read_bytes(), after.st_mode, after.st_mtime) == (b"data", before.st_mode, before.st_mtime)
         assert victim.poll() is None
+        assert not (root / "planted").exists()
         assert not (course.folder("autograded", "mallory") / "link").exists()
 
 

@@ -10,6 +10,7 @@ import pytest
 from autograder.kernel.launcher import Launcher, WarmLauncher
 from autograder.kernel.notebook import Run
 from autograder.kernel.scratch import Scratch
+from autograder.model.assignment import Surroundings
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.rounds.sampling import sampled
@@ -29,7 +30,7 @@ RUNAWAYS = {
     "one huge file": "with open('big', 'wb') as f:\n    while True: f.write(bytes(10**6))",
     "deep folders": "import os, posix\nwhile True: os.mkdir('d'); posix.chdir('d')",
     "flood of threads": "import threading, time\nthreading.stack_size(1 << 16)\nwhile True: threading.Thread(target=time.sleep, args=[99]).start()",
-    "fork bomb": "import os\nfor _ in range(3): os.fork()",
+    "fork bomb": "import os\nwhile True:\n    try: os.fork()\n    except OSError: pass",
     "input": "input('Your name? ')",
     "sys.exit": "import sys; sys.exit(3)",
     "os._exit": "import os; os._exit(0)",
@@ -47,6 +48,7 @@ TYPICAL = (
     "flood of text",
     "flood of files",
     "flood of threads",
+    "fork bomb",
     "os._exit",
 )
 
@@ -140,7 +142,7 @@ def test_unseeded_randomness_repeats(template, engine):
 
 def test_no_process_outlives_its_submission(template):
     daemon = "import os, time\nif not os.fork():\n    try: os.setsid()\n    except OSError: pass\n    os.fork() and os._exit(0)\n    os.execvp('sleep', ['sleep', '77.125'])\ntime.sleep(0.3)"
-    with contextlib.closing(Engine(template, allow_subprocesses=True)) as engine:
+    with contextlib.closing(Engine(template)) as engine:
         assert engine.scores(template.solved(shift=f"{daemon}\nshift = 'b'"))[2] == 2
         time.sleep(0.2)
         assert not [each for each in psutil.process_iter(["cmdline"]) if each.info["cmdline"] == ["sleep", "77.125"]]
@@ -159,9 +161,9 @@ def test_the_launcher_for_systems_without_fork_gives_the_same_outputs(engine):
     outputs = []
     for kind in (Launcher, WarmLauncher):
         with contextlib.closing(kind()) as launcher:
-            launcher.preload([])
+            launcher.prepare([], engine.assignment.limits)
             with contextlib.closing(
-                Run(cells, "", launcher, Scratch(launcher.root, {}, engine.assignment.limits))
+                Run(cells, "", launcher, Scratch(launcher.root, {}, engine.assignment.limits, Surroundings()))
             ) as run:
                 list(run.steps())
         outputs.append(cells[0]["outputs"])

@@ -3,8 +3,6 @@
 import functools
 import importlib
 import os
-import sys
-from pathlib import Path
 
 import zmq
 from traitlets.config import Config
@@ -12,8 +10,9 @@ from traitlets.config import Config
 from autograder.internals import ipython
 from autograder.internals.ipykernel import ForkableKernel
 from autograder.kernel.channel import SERVE_CALLS
-from autograder.kernel.inside import agent, elsewhere, figures, imports, seeds, shell
+from autograder.kernel.inside import agent, elsewhere, figures, fresh, seeds, shell
 from autograder.kernel.inside.cells import Cells
+from autograder.kernel.inside.imports import Imports
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.inside.streams import Streams
 from autograder.model.limits import Limits
@@ -25,6 +24,7 @@ def prepared() -> ForkableKernel:
     """Build all of the kernel that can be made once, before the forks and before confinement."""
     importlib.import_module("numpy.random")
     config = Config()
+    config.IPKernelApp.quiet = True  # libraries know a notebook by this section
     config.InteractiveShell.xmode = "Plain"
     kernel = ForkableKernel(config)
     kernel.shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
@@ -38,14 +38,14 @@ def run(connection_file: str, limits: Limits, journal: Journal, has_children: bo
     """Serve cells and calls until the process is killed."""
     kernel = prepared()
     kernel.bind(connection_file)
-    _look_like_jupyter(connection_file)
+    fresh.start_here(kernel.shell, connection_file)
     ipython.keep_database_in_memory(kernel.shell)  # the profile is outside the sandbox
     cells = Cells(kernel.shell)
     # This stops a flood where it starts. The grader enforces the limit itself, and sees by one more that it was passed.
     Streams(kernel.shell, cells, journal, limits.cell_characters + 1)
-    imports.install(kernel.shell, cells, journal)
+    Imports(kernel.shell, cells, journal)
     shell.install(kernel.shell, journal, has_children, os.environ["SHELL"])
-    elsewhere.install(journal)
+    elsewhere.stay_in_working_folder(journal)
     observer = Observer(kernel.shell, cells, journal)
     calls = agent.Agent(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns, observer)
     kernel.on_request(SERVE_CALLS, calls.serve)
@@ -54,10 +54,3 @@ def run(connection_file: str, limits: Limits, journal: Journal, has_children: bo
     if limits.sandbox:
         observer.listen(has_children)
     kernel.serve()
-
-
-def _look_like_jupyter(connection_file: str) -> None:
-    """Set the command line and the import path as ipykernel's own start does."""
-    sys.argv[:] = [str(Path(zmq.__file__).parent.with_name("ipykernel_launcher.py")), "-f", connection_file]
-    place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
-    sys.path[place:place] = ["", str(Path.cwd())]  # the second finds handed-out modules after a change of folder

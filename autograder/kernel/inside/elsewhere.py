@@ -1,51 +1,53 @@
 """Makes harmless the lines that belong to a student's own machine or to Colab, and that would fail on any other."""
 
-import importlib.abc
 import os
 import re
-import sys
-import types
-from importlib.machinery import ModuleSpec
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from autograder.model.obstacle import Barrier
 from autograder.sandbox.journal import Journal
 
 WINDOWS_PATH = re.compile(r"[A-Za-z]:[\\/]")
 
 
-class Absent(types.ModuleType):
-    """Stands in for google.colab: has every attribute, and does nothing when called."""
+class Colab:
+    """Stands in for anything from google.colab: has every attribute, and does nothing when called."""
 
-    def __getattr__(self, name: str) -> "Absent":
-        if name.startswith("__"):
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def __getattr__(self, name: str) -> "Colab":
+        if name.startswith("_"):
             raise AttributeError(name)
         return self
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return None if args else {}  # files.upload() gives a dict
-
-
-class Colab(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Lets google.colab and its modules be imported. It is asked last, so a real `google` package is still found."""
-
-    def find_spec(self, name: str, *_: Any, **__: Any) -> ModuleSpec | None:
-        if name in ("google", "google.colab") or name.startswith("google.colab."):
-            return ModuleSpec(name, self, is_package=True)
-        return None
-
-    def create_module(self, spec: ModuleSpec) -> types.ModuleType | None:
-        return None if spec.name == "google" else Absent(spec.name)
-
-    def exec_module(self, module: types.ModuleType) -> None:
+    def __call__(self, *args: Any, **kwargs: Any) -> None:
         pass
 
-
-def install(journal: Journal) -> None:
-    sys.meta_path.append(Colab())
-    _stay_in_working_folder(journal)
+    def upload(self, *args: Any) -> "Uploads":
+        return Uploads(self._journal)
 
 
-def _stay_in_working_folder(journal: Journal) -> None:
+class Uploads(Mapping[str, bytes]):
+    """What `files.upload()` returns. A file is found by its name, but which ones the student chose is not known."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def __getitem__(self, name: str) -> bytes:
+        return Path(name).read_bytes()
+
+    def __iter__(self) -> Iterator[str]:
+        self._journal.write(Barrier.INPUT)
+        return iter(())
+
+    def __len__(self) -> int:
+        return len(list(iter(self)))
+
+
+def stay_in_working_folder(journal: Journal) -> None:
     """Make `os.chdir` do nothing if it is given a folder of another machine, or one that cannot be read here.
 
     Such a line names the folder of the student's notebook, which is where the kernel is already.
@@ -55,11 +57,10 @@ def _stay_in_working_folder(journal: Journal) -> None:
     def chdir(path: Any) -> None:
         if not isinstance(path, int):
             name = os.fsdecode(path)
-            is_absent = (os.path.isabs(name) or WINDOWS_PATH.match(name)) and not os.path.exists(name)
-            if is_absent:
+            if (os.path.isabs(name) or WINDOWS_PATH.match(name)) and not os.path.exists(name):
                 return
             if not journal.allows(os.path.abspath(name), writes=False):
-                journal.write_if_refused(os.path.abspath(name), writes=False)
+                journal.write(Barrier.READING, os.path.abspath(name))
                 return
         change_directory(path)
 

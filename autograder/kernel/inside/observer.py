@@ -15,7 +15,7 @@ from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.kernel.inside.cells import Cells
-from autograder.kernel.inside.imports import is_installed
+from autograder.kernel.inside.imports import missing_package
 from autograder.kernel.inside.shell import INSTALLING
 from autograder.model.cells import Role
 from autograder.model.obstacle import Barrier
@@ -57,6 +57,7 @@ class Observer:
             "socket.__new__": self._make_socket,
             "socket.getaddrinfo": lambda *_: self._journal.write(Barrier.NETWORK),
             "socket.gethostbyname": lambda *_: self._journal.write(Barrier.NETWORK),
+            "os.killpg": lambda *_: self._journal.write(Barrier.SYSTEM_CALL, "a process group of its own"),
             "resource.setrlimit": self._set_limit,
         }
         for event in ("os.listdir", "os.scandir", "sqlite3.connect"):
@@ -88,6 +89,7 @@ class Observer:
             if error is not None and not self._is_missed_by_a_test(error):
                 self.note_error(error)
         self._last_error = shown
+        self._journal.begin_anew()
 
     def _is_missed_by_a_test(self, error: BaseException) -> bool:
         """A test may look for a file that the answer was to write."""
@@ -97,8 +99,7 @@ class Observer:
 
     def _obstacle_in(self, error: BaseException) -> tuple[Barrier, str] | None:
         if isinstance(error, ModuleNotFoundError):
-            package = (error.name or "").partition(".")[0]
-            return (Barrier.PACKAGE, package) if package and not is_installed(package) else None
+            return (Barrier.PACKAGE, package) if (package := missing_package(error)) else None
         if isinstance(error, MemoryError):
             return Barrier.MEMORY, ""
         if isinstance(error, StdinNotImplementedError):

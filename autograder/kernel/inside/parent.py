@@ -16,6 +16,7 @@ import sys
 import traceback
 from pathlib import Path
 
+from autograder.internals.ipython import as_in_a_cell
 from autograder.kernel import scratch
 from autograder.kernel.inside import app, figures, start
 from autograder.sandbox import family, linux
@@ -26,10 +27,10 @@ def main() -> None:
     try:
         gc.disable()
         figures.warm_up()
-        app.prepared()
+        shell = app.prepared().shell
         linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that a kernel's orphans are ours to wait for
         for name in json.loads(sys.stdin.readline() or "[]"):
-            with contextlib.suppress(Exception):  # the notebook will meet the same error, and show it
+            with as_in_a_cell(shell), contextlib.suppress(Exception):  # the notebook will meet the same error
                 importlib.import_module(name)
         gc.freeze()  # or each kernel's first collection would copy every page
         gc.set_threshold(20_000)

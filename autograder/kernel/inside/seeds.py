@@ -8,18 +8,20 @@ import numpy as np
 
 from autograder.internals.numpy import seed_new_generators
 
+SEED = 781_904_263  # not one that a question would ask for, or an answer that forgets to seed would pass
+
 
 def fix() -> None:
-    random.seed(0)
-    np.random.seed(0)
-    seed_new_generators(0)
+    random.seed(SEED)
+    np.random.seed(SEED)
+    seed_new_generators(SEED)
     if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(0)
+        torch.default_generator.manual_seed(SEED)
 
 
 def vary_in_children() -> None:
     """Give each forked process numbers of its own wherever it would have them in Jupyter."""
-    source = random.Random(0)
+    source = random.Random(SEED)
 
     def reseed() -> None:
         source.seed(source.getrandbits(64))

@@ -18,7 +18,6 @@ INSTALLING = re.compile(
 )
 SKIPPED = " echo Not run while grading: the installation of packages "
 INSTALLER_MAGICS = ("conda", "mamba", "micromamba", "uv")  # %pip becomes a `!` line
-NOT_FOUND = 127
 MOST_BYTES = 1 << 16
 
 
@@ -36,15 +35,15 @@ def install(shell: InteractiveShell, journal: Journal, has_children: bool, progr
         return command
 
     def system(command: str) -> int:
-        if not (command := runnable(command)):
-            return 0
-        status = _run_and_print(program, command)
-        if status == NOT_FOUND:
-            journal.write(Barrier.PROGRAM, command.split()[0])
-        return status
+        return _run_and_print(program, command) if (command := runnable(command)) else 0
+
+    def captured(command: str) -> str:
+        if INSTALLING.search(command):  # the code may go by what the installer says
+            journal.write(Barrier.NETWORK)
+        return runnable(command)
 
     run_shell_lines_with(system)
-    ipython.filter_captured_commands(shell, runnable)
+    ipython.filter_captured_commands(shell, captured)
     for magic in INSTALLER_MAGICS:
         shell.register_magic_function(lambda _: print("Not run while grading."), "line", magic)
 

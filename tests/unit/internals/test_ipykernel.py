@@ -10,14 +10,14 @@ import threading
 
 import pytest
 import zmq
-from ipykernel import kernelbase
+from ipykernel import compiler, kernelbase, zmqshell
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
 from jupyter_client.connect import write_connection_file
 from jupyter_client.session import Session
 from traitlets.config import Config
 
-from autograder.internals.ipykernel import BareApp, ForkableKernel
+from autograder.internals.ipykernel import BareApp, ForkableKernel, file_name_of, run_shell_lines_with
 from autograder.internals.jupyter_client import message_parts, socket_address
 
 # The steps of ipykernel's own start that BareApp leaves out on purpose.
@@ -43,6 +43,8 @@ def undone(monkeypatch, tmp_path):
         monkeypatch.setattr(sys, name, getattr(sys, name))
     for name in ("enable", "register"):
         monkeypatch.setattr(faulthandler, name, getattr(faulthandler, name))
+    monkeypatch.setattr(compiler, "get_tmp_directory", compiler.get_tmp_directory)
+    monkeypatch.setattr(zmqshell, "system", zmqshell.system)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setitem(sys.modules, "debugpy", None)
@@ -71,7 +73,8 @@ def served():
         try:
             asyncio.set_event_loop(loop)
             kernel = ForkableKernel(Config())
-            kernel.bind(file, cell_characters=5)
+            kernel.bind(file)
+            kernel.shell.events.register("pre_run_cell", lambda _: setattr(sys.stdout, "room", 5))
             spare = kernel.bind_spare_socket(zmq.PAIR)
             kernel.on_request("echo_request", lambda: spare.send(spare.recv()))
         except BaseException as error:
@@ -131,6 +134,11 @@ def try_out(kernel, connect):
 
     assert printed_by("print('abc', 'defgh')") == "abc d"
     assert printed_by("print(6 * 7)") == "42\n"
+    printed_by(code := "def f(): pass")
+    assert kernel.shell.user_ns["f"].__code__.co_filename == file_name_of(code)
+    assert file_name_of(code).startswith("/tmp/ipykernel_0/")
+    run_shell_lines_with(len)
+    assert printed_by("n = 12\n!echo {n}\nprint(_exit_code)") == "7\n"
     assert kernel._app.kernel._execute_sleep == 0 < type(kernel._app.kernel)._execute_sleep.default_value
     assert kernel._app.iopub_thread.socket.sndhwm == 0
     assert not sys.modules["ipykernel.debugger"]._is_debugpy_available

@@ -21,8 +21,10 @@ def test_warming_up_shows_nothing_and_counts_no_cell(shell, capsys):
 def test_any_backend_may_be_asked_for(shell):
     with pytest.raises(Exception, match="nonsense"):
         run(shell, "%matplotlib nonsense")
-    ipython.ignore_matplotlib_magic(shell)
-    run(shell, "%matplotlib nonsense")
+    names = []
+    ipython.on_matplotlib_magic(shell, names.append)
+    run(shell, "%matplotlib nonsense\n%matplotlib")
+    assert names == ["nonsense", None]
 
 
 def test_exit_does_nothing(shell):
@@ -40,8 +42,20 @@ def test_what_is_stored_stays_out_of_the_profile(shell):
     assert not list(Path(shell.profile_dir.location).rglob("kept"))
 
 
-def test_shell_commands_are_diverted(shell):
-    commands = []
-    ipython.divert_shell_commands(shell, commands.append)
-    run(shell, "!echo one\nlines = !echo two")
-    assert (commands, shell.user_ns["lines"]) == (["echo one", "echo two"], [])
+def test_captured_commands_are_filtered(shell):
+    ipython.filter_captured_commands(shell, lambda command: command.replace("skip", ""))
+    run(shell, "def f(word):\n    lines = !echo {word}skip\n    return lines\nsome = f('local')\nnone = !skip")
+    assert (shell.user_ns["some"], shell.user_ns["none"]) == (["local"], [])
+
+
+def test_cd_goes_back_to_where_the_kernel_started(shell, tmp_path, monkeypatch):
+    (tmp_path / "data").mkdir()
+    monkeypatch.chdir(tmp_path)
+    ipython.start_in(shell, tmp_path)
+    run(shell, "%cd -q data\n%cd -q -")
+    assert Path.cwd() == tmp_path
+
+
+def test_a_library_finds_the_shell_while_it_is_preloaded(shell):
+    with ipython.as_in_a_cell(shell):
+        assert eval("get_ipython()", {}) is shell

@@ -2,7 +2,7 @@ import matplotlib
 from matplotlib import pyplot
 from matplotlib_inline import backend_inline
 
-from autograder.internals.matplotlib import INLINE, figures_kept_open, fix_inline_backend
+from autograder.internals.matplotlib import INLINE, only_new_figures, replace_windows_by_inline
 from tests.unit.internals.shell import kernel_shell
 
 
@@ -12,15 +12,23 @@ def test_figures_stay_inline_and_can_be_kept_open(monkeypatch, tmp_path):
     with monkeypatch.context() as patch, matplotlib.rc_context(), kernel_shell(tmp_path) as shell:
         patch.setattr(matplotlib, "use", matplotlib.use)  # to put them back
         patch.setattr(pyplot, "switch_backend", pyplot.switch_backend)
-        fix_inline_backend(shell)
+        patch.setenv("MPLBACKEND", "agg")
+        magic = replace_windows_by_inline(shell)
         matplotlib.use("pdf")
-        pyplot.switch_backend("svg")
+        assert matplotlib.get_backend() == "pdf"
+        pyplot.switch_backend("TkAgg")
         assert matplotlib.get_backend() == INLINE
-        with figures_kept_open():
-            figure = pyplot.figure()
+        figure = pyplot.figure()
+        with only_new_figures():
+            inner = pyplot.gcf()
             pyplot.show()
             pyplot.close()
-        assert (shown, pyplot.get_fignums()) == ([], [figure.number])
+            assert (inner is figure, pyplot.gcf() is inner) == (False, True)
+        assert (shown, pyplot.gcf()) == ([], figure)
+        magic("widget")
         shell.events.trigger("post_execute")  # as at the end of a cell
-        assert (shown, pyplot.get_fignums()) == ([figure], [])
+        assert (shown, pyplot.get_fignums()) == ([figure], [figure.number])
+        magic("inline")
+        pyplot.show()
+        assert pyplot.get_fignums() == []
     pyplot.switch_backend("agg")

@@ -1,11 +1,14 @@
 """How a run goes on after a cell is stopped, tried on kernels that only note what they are given."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from autograder.kernel import notebook
 from autograder.kernel.notebook import Run, Unfinished
 from autograder.kernel.scratch import Scratch
 from autograder.kernel.watch import Interrupted, Stopped
+from autograder.model.assignment import Surroundings
 from autograder.model.limits import Limits
 from tests import notebooks as nb
 
@@ -17,11 +20,12 @@ def given_to_kernels(monkeypatch, tmp_path):
 
     class NotingKernel:
         used = 0
+        journal = SimpleNamespace(new_notes=list)
 
         def __init__(self, *_):
             kernels.append([])
 
-        def execute(self, code, seconds, on_output):
+        def execute(self, code, seconds, on_output, role):
             kernels[-1].append(code)
             if "loop()" in code:
                 raise Interrupted("ran too long")
@@ -33,7 +37,14 @@ def given_to_kernels(monkeypatch, tmp_path):
             pass
 
     def run(*sources, **limits):
-        list(Run([nb.cell(source) for source in sources], "", None, Scratch(tmp_path, {}, Limits(**limits))).steps())
+        list(
+            Run(
+                [nb.cell(source) for source in sources],
+                "",
+                None,
+                Scratch(tmp_path, {}, Limits(**limits), Surroundings()),
+            ).steps()
+        )
         return kernels
 
     monkeypatch.setattr(notebook, "Kernel", NotingKernel)

@@ -18,7 +18,7 @@ def backend(name, reason=""):
 def test_the_first_back_end_that_can_be_used_is_chosen(monkeypatch):
     monkeypatch.setattr(sandbox, "BACKENDS", (backend("one", "it is off"), backend("two"), backend("three")))
     assert sandbox.choose_backend().describe() == "two"
-    assert (sandbox.missing(), sandbox.describe()) == ("", "Sandbox: two and resource limits")
+    assert (sandbox.missing(), sandbox.describe()) == ("", "Sandbox: two")
 
 
 def test_with_no_back_end_every_reason_is_given(monkeypatch):
@@ -28,8 +28,8 @@ def test_with_no_back_end_every_reason_is_given(monkeypatch):
 
 
 def test_another_platform_is_refused_with_the_way_out(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "darwin")
-    with pytest.raises(Refusal, match=r"needs Linux.*--no-sandbox") as caught:
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(Refusal, match=r"needs Linux.*WSL2.*--no-sandbox") as caught:
         sandbox.require(Limits(), [])
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)  # as it comes from a cluster
 
@@ -45,9 +45,9 @@ def test_a_readable_path_above_or_within_a_secret_is_refused(monkeypatch, tmp_pa
         sandbox.require(Limits(read_paths=(str(tmp_path / readable),)), secrets)
 
 
-def test_programs_are_readable_only_on_request_and_the_import_path_never(monkeypatch, tmp_path):
+def test_programs_are_readable_and_the_import_path_is_not(monkeypatch, tmp_path):
     monkeypatch.syspath_prepend(tmp_path)
-    programs = Path(sys.prefix, "bin").resolve()
-    assert programs not in readable_paths(Limits(), programs=False)
-    assert programs in readable_paths(Limits(), programs=True)
-    assert tmp_path not in readable_paths(Limits(), programs=True)
+    readable = readable_paths(Limits(cell_seconds=1.25))
+    assert Path(sys.prefix, "bin").resolve() in readable
+    assert tmp_path not in readable
+    assert tmp_path in readable_paths(Limits(environment=(("PYTHONPATH", str(tmp_path)),)))

@@ -31,7 +31,8 @@ class RunInThread:
         self.namespace = {"np": np, "hang": hang}
         exec(source, self.namespace)
         self._requests, self._replies = queue.SimpleQueue(), queue.SimpleQueue()
-        self._agent = Agent(SimpleNamespace(recv=self._requests.get, send=self._replies.put), self.namespace)
+        observer = SimpleNamespace(note_error=lambda _: None, note_failed_conversion=lambda: None)
+        self._agent = Agent(SimpleNamespace(recv=self._requests.get, send=self._replies.put), self.namespace, observer)
 
     @contextlib.contextmanager
     def calling(self):
