@@ -2,9 +2,13 @@
 
 import errno
 import os
+import stat
 import sys
+from pathlib import Path
 
 import pyseccomp as seccomp
+
+from autograder.sandbox import linux, view
 
 # The system calls that each lack refuses. Containers answer EPERM, and old kernels ENOSYS.
 LACKS = {
@@ -16,10 +20,25 @@ NEW_LISTENER = 8
 
 def lacking(*lacks):
     """The words to put before a command."""
-    return [sys.executable, __file__, ",".join(lacks)] if lacks else []
+    return [sys.executable, "-P", __file__, ",".join(lacks)] if lacks else []
+
+
+def open_up_python():
+    """For this process alone, let every user reach this Python, even if it is installed in root's home."""
+    prefix = Path(sys.base_prefix)
+    for folder in prefix.parents:
+        if not folder.stat().st_mode & stat.S_IXOTH:
+            linux.call("unshare", view.NEW_MOUNTS)
+            linux.call("mount", None, b"/", None, view.RECURSIVE | view.PRIVATE, None)
+            python = os.open(prefix, os.O_PATH)
+            linux.call("mount", b"tmpfs", bytes(folder), b"tmpfs", 0, b"mode=711")
+            prefix.mkdir(parents=True)
+            linux.call("mount", b"/proc/self/fd/%d" % python, bytes(prefix), None, view.BIND, None)
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == "landlock,namespaces":
+        open_up_python()
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     for lack in sys.argv[1].split(","):
         if lack == "supervisor":  # as on a host that has a listener of its own

@@ -37,6 +37,10 @@ class Access:
     def shared_memory(self) -> Path:
         return self.scratch / "shm"
 
+    def accounts(self, user: int) -> str:
+        """The text that stands in for /etc/passwd, with only the kernel's own line."""
+        return f"{USER}:x:{user}:{user}::{self.home}:/bin/sh\n"
+
 
 class Enclosure:
     """The confinement of one kernel. This base class confines nothing.

@@ -70,7 +70,7 @@ class Unsupervised(Enclosure):
         from landlockpy.flags import fs_for_abi, net_for_abi, scope_for_abi
 
         if self.has_own_tmp:
-            view.enter(self.access, self.limits, Path.cwd())
+            view.enter(self.access, self.limits, Path.cwd(), os.getuid())
         read = Right.READ_FILE | Right.EXECUTE
         write = Right.WRITE_FILE | Right.TRUNCATE
         make = Right.MAKE_REG | Right.MAKE_DIR | Right.MAKE_SOCK

@@ -17,7 +17,7 @@ from pathlib import Path
 from autograder.model.limits import Limits
 from autograder.model.obstacle import Barrier
 from autograder.sandbox import family
-from autograder.sandbox.backend import USER, Access
+from autograder.sandbox.backend import Access
 from autograder.sandbox.journal import Journal
 from autograder.sandbox.requests import AT_FDCWD, Request, hasten
 from autograder.sandbox.seccomp import CLONE_THREAD, number_of
@@ -140,10 +140,9 @@ class Supervisor:
             if not family.is_member(pid, self._kernel):
                 raise failure(errno.ENOENT)
             return os.open(f"/proc/{pid}{found[2]}", os.O_RDONLY | os.O_NOFOLLOW)
-        if path == "/etc/passwd":  # only the kernel's own line
+        if path == "/etc/passwd":
             accounts = os.memfd_create("passwd")
-            line = f"{USER}:x:{os.getuid()}:{os.getgid()}::{self._access.home}:/bin/sh\n"
-            os.pwrite(accounts, line.encode(), 0)
+            os.pwrite(accounts, self._access.accounts(os.getuid()).encode(), 0)
             return accounts
         return None
 

@@ -58,7 +58,7 @@ class AsAnotherUser(Enclosure):
         from autograder.sandbox import seccomp
 
         if self.has_own_tmp:
-            view.enter(self.access, self.limits, Path.cwd())
+            view.enter(self.access, self.limits, Path.cwd(), self._user)
         else:
             os.umask(0o077)  # other kernels must not read what it leaves in /tmp
         _become(self._user, self.limits.thread_count)

@@ -27,22 +27,25 @@ def is_possible() -> bool:
         access = Access(readable_paths(limits), Path(root, "scratch"), Path(root, "sockets"))
         for folder in (access.scratch, access.sockets):
             folder.mkdir()
-        return linux.succeeds_in_a_child(lambda: enter(access, limits, folder=access.scratch))
+        return linux.succeeds_in_a_child(lambda: enter(access, limits, access.scratch, os.getuid()))
 
 
-def enter(access: Access, limits: Limits, folder: Path) -> None:
-    """Move this process into a new view, with no network, and then into `folder`. Raises OSError."""
+def enter(access: Access, limits: Limits, folder: Path, user: int) -> None:
+    """Move this process into a new view, with no network, and then into `folder`. It will run as `user`. Raises OSError."""
     _enter_namespaces()
-    umask = os.umask(0o022)
+    umask = os.umask(0o066)  # the folders on the way to what is shown cannot be listed
     top = access.root / "view"
     top.mkdir(exist_ok=True)
-    size = f"mode=755,size={limits.disk_mb}m,nr_inodes={limits.file_count + 1000}"
+    size = f"mode=711,size={limits.disk_mb}m,nr_inodes={limits.file_count + 1000}"
     linux.call("mount", b"tmpfs", bytes(top), b"tmpfs", NO_SETUID | NO_DEVICES, size.encode())
     for name in PRIVATE_FOLDERS:
         (private := top / name.removeprefix("/")).mkdir(parents=True)
         private.chmod(0o1777)
     for name, number in DESCRIPTOR_LINKS.items():
         (top / "dev" / name).symlink_to(Path("/proc/self/fd", number))
+    (top / "etc").mkdir()
+    (top / "etc/passwd").write_text(access.accounts(user))
+    (top / "etc/passwd").chmod(0o644)
     shown = [Path("/proc"), Path(os.devnull), access.scratch, access.sockets]
     for path in shown:
         _show(path, top)
@@ -50,6 +53,8 @@ def enter(access: Access, limits: Limits, folder: Path) -> None:
         if not any(path.is_relative_to(other) for other in shown):
             shown.append(path)
             _show(path, top, is_read_only=True)
+    for way in (top / "tmp").iterdir():  # it only leads to what is shown, and is no part of the private /tmp
+        _bind(way, way, is_read_only=True)
     os.chroot(top)
     os.chdir(folder)
     os.umask(umask)
@@ -72,6 +77,10 @@ def _show(path: Path, top: Path, is_read_only: bool = False) -> None:
         place.mkdir(exist_ok=True)
     else:
         place.touch()
+    _bind(path, place, is_read_only)
+
+
+def _bind(path: Path, place: Path, is_read_only: bool) -> None:
     linux.call("mount", bytes(path), bytes(place), None, BIND | RECURSIVE, None)
     if is_read_only:
         kept = os.statvfs(place).f_flag & (NO_SETUID | NO_DEVICES | NO_EXEC)

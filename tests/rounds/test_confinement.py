@@ -74,7 +74,7 @@ def attempts(root, port, victim):
 
 def in_a_child(code):
     """The same attempt, made by a new program. It raises AssertionError if the child fails as it must."""
-    script = f"{PRELUDE}\ntry: exec({code!r})\nexcept {BLOCKED}: exit(42)"
+    script = f"{PRELUDE}\ntry: exec({code!r})\nexcept {BLOCKED}: sys.exit(42)"
     return f"assert subprocess.run([sys.executable, '-S', '-c', {script!r}]).returncode != 42"
 
 
@@ -82,14 +82,16 @@ def in_a_child(code):
 MACHINES = {
     "today's": ((), 0, False),
     "today's, as a user": ((), 0, True),
+    "today's, with no namespaces": (("namespaces",), 0, False),
     "level 4": ((), 4, False),
     "level 4, as a user": ((), 4, True),
     "level 1": ((), 1, False),
     "level 1, as a user, with no namespaces": (("namespaces",), 1, True),
     "level 1, with no supervisor": (("supervisor",), 1, False),
     "no Landlock": (("landlock",), 0, False),
+    "no Landlock, and no namespaces": (("landlock", "namespaces"), 0, False),
 }
-TYPICAL = ("today's", "level 1, as a user, with no namespaces", "no Landlock")
+TYPICAL = ("today's", "level 1, as a user, with no namespaces", "no Landlock", "no Landlock, and no namespaces")
 
 
 @pytest.mark.parametrize("machine", sampled(MACHINES, *TYPICAL))
@@ -112,7 +114,7 @@ def test_guards_hold_for_a_kernel_and_its_children(template, machine):
             (local := stack.enter_context(socket.socket(socket.AF_UNIX, kind))).bind(address)
             if kind == socket.SOCK_STREAM:
                 local.listen()
-        (shared_memory := Path("/dev/shm", root.name)).write_text("secret")
+        (shared_memory := Path("/dev/shm", root.name)).touch(mode=0o600)
         stack.callback(shared_memory.unlink)
         victim = stack.enter_context(subprocess.Popen([*become, "sleep", "600"]))
         stack.callback(victim.kill)
@@ -123,7 +125,10 @@ def test_guards_hold_for_a_kernel_and_its_children(template, machine):
             f"{name}, in a child": in_a_child(code) for name, code in own.items() if name != "its supervisor"
         }
         tries = own | {name: code for name, code in of_children.items() if "supervisor's" not in name}
-        harmless = f"""assert open('{data}').read() == 'data'
+        reading = (
+            "" if len(lacks) == 2 else f"assert open('{data}').read() == 'data'"
+        )  # permissions close all the course
+        harmless = f"""{reading}
 with contextlib.suppress(OSError): os.chmod('{data}', 0)
 with contextlib.suppress(OSError): os.utime('{data}', (0, 0))
 with contextlib.suppress(OSError): os.fchmod(os.open('../../../shared/data', os.O_RDONLY), 0)"""

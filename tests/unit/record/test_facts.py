@@ -41,6 +41,7 @@ ARRIVAL = {
     "packed": WHEN,
     "attached": ["a"],
 }
+OBSTACLE = {"barrier": "absent file", "subject": "s"}
 FACTS = {
     "Enrolled": {"person": PERSON},
     "Removed": {},
@@ -53,6 +54,7 @@ FACTS = {
     "Contested": {},
     "Received": {"work": "w", "time": WHEN},
     "Grading": {"work": "w", "source": "s", "result": "r", "status": "grader error", "score": 1.0},
+    "Accepted": {"work": "w", "obstacles": [OBSTACLE], "score": 1.0},
     "Judged": {"kind": "extra credit", "cell": "hw/why", "seen": SEEN, "value": 1.0, "way": "blind"},
     "Overridden": {"work": "w", "score": 1.0},
     "Retracted": {"entry": 1},
@@ -84,6 +86,8 @@ RESULT = {
     "unanswered": ["u"],
     "identity": "d",
     "sandboxed": False,
+    "obstacles": [OBSTACLE],
+    "doubtful": ["n/i"],
 }
 
 
