@@ -21,6 +21,7 @@ test-all: .venv/.installed-dev
 	$(BIN)/uv venv -q --allow-existing --python $(BIN)/python .venv-ngshare
 	$(BIN)/uv pip install -q --python .venv-ngshare ngshare "sqlalchemy<2"
 	$(BIN)/python -m pip install -q --no-deps ngshare_exchange
+	$(BIN)/python -m pip install -q -c constraints.txt torch
 	$(BIN)/python -m compileall -q autograder
 	$(BIN)/pytest -q -n $(JOBS) --dist worksteal
 

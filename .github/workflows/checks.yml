@@ -29,3 +29,17 @@ jobs:
           cache: pip
           cache-dependency-path: constraints.txt
       - run: make ${{ matrix.targets }}
+
+  macos:
+    name: Seatbelt on macOS
+    runs-on: macos-14
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+          cache: pip
+          cache-dependency-path: constraints.txt
+      - run: pip install -c constraints.txt -e ".[test]"
+      - run: pytest tests/rounds/test_macos.py tests/rounds/test_ordinary.py

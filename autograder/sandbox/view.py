@@ -31,7 +31,7 @@ def is_possible() -> bool:
 
 
 def enter(access: Access, limits: Limits, folder: Path, user: int) -> None:
-    """Move this process into a new view, with no network, and then into `folder`. It will run as `user`. Raises OSError."""
+    """Move this process into a new view, with no network, and into `folder`. It will run as `user`."""
     _enter_namespaces()
     umask = os.umask(0o066)  # the folders on the way to what is shown cannot be listed
     top = access.root / "view"

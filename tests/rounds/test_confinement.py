@@ -1,6 +1,7 @@
 """The guards, tried on files, sockets and processes that the tests make themselves."""
 
 import contextlib
+import dataclasses
 import json
 import os
 import shutil
@@ -11,8 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from autograder.kernel.inside.start import Launch
+from autograder.kernel.launcher import new_launcher
+from autograder.kernel.proof import GUARDS, prove
+from autograder.model.errors import Refusal
+from autograder.model.limits import Limits
 from tests import notebooks as nb
-from tests.courses import scores
+from tests.courses import Course, scores
 from tests.machines import lacking
 from tests.rounds.sampling import sampled
 
@@ -203,3 +209,39 @@ def test_no_sandbox_is_recorded_and_graded_again_inside_one(course):
     assert course.grade("--no-sandbox")["ada"]["sandboxed"] is False
     again = course.grade()["ada"]
     assert (again["sandboxed"], again["ran"]) == (True, True)
+
+
+def test_a_back_end_that_does_not_hold_is_refused_before_any_run(course, monkeypatch):
+    real = Launch.__init__
+
+    def unconfined(self, scratch, work, file, limits, *rest):
+        real(self, scratch, work, file, dataclasses.replace(limits, sandbox=False), *rest)
+
+    monkeypatch.setattr(Launch, "__init__", unconfined)
+    with contextlib.closing(new_launcher()) as launcher, pytest.raises(Refusal) as caught:
+        launcher.prepare([], Limits())
+        prove(launcher, Limits(), [str(course.root / "reference")])
+    for deed in (*GUARDS, f"read {course.root / 'reference'}"):
+        assert f"A kernel can {deed}." in str(caught.value)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can become another user")
+def test_with_only_permissions_an_open_course_is_refused_and_nothing_is_left_in_tmp(template):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        course, left = template.copy(folder), Path(f"{folder}-left")
+        course.submit("ada", course.solved(shift=f"open('{left}', 'w').close()\nshift = 'b'"))
+        command = (*lacking("landlock", "namespaces"), "autograder", "grade", "hw", "--json")
+        course.root.chmod(0o755)
+        assert "chmod o-rwx" in course.execute(*command, expect=2).stderr
+        course.root.chmod(0o750)
+        assert json.loads(course.execute(*command).stdout)["submissions"][0]["score"] == 10
+        assert not left.exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs root, and setpriv")
+def test_doctor_names_the_back_end_or_says_why_there_is_none(tmp_path):
+    def doctor(*before, expect=0):
+        return Course(tmp_path, "").execute(*before, *lacking("landlock"), "autograder", "doctor", expect=expect).stdout
+
+    assert "Sandbox: a separate user" in doctor()
+    assert "a separate user needs root" in doctor(*AS_NOBODY.split(), "env", "HOME=/tmp", "TMPDIR=/tmp", expect=1)

@@ -13,7 +13,7 @@ from autograder.sandbox.journal import Journal
 
 ONE_COMMAND = r"(?:>&|[^;&|\n])*"
 INSTALLING = re.compile(
-    rf"(?:^|(?<=[;&|\n]))\s*(?:\S+\s+){{0,3}}?\S*\b(?:pip[\d.]*|conda|mamba|uv|apt|apt-get|brew)['\"]?\s"
+    rf"(?:^|(?<=[;&|\n]))\s*(?:[^\s;&|]+ +){{0,3}}?[^\s;&|]*\b(?:pip[\d.]*|conda|mamba|uv|apt|apt-get|brew)['\"]?\s"
     rf"(?:\s*(?:-\S+|pip)\s)*\s*(?:install|uninstall|update|upgrade)\b{ONE_COMMAND}"
 )
 SKIPPED = " echo Not run while grading: the installation of packages "

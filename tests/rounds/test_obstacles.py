@@ -1,0 +1,193 @@
+"""What the grader's surroundings keep from working is held for a person, and is never a silent loss."""
+
+import contextlib
+import json
+
+import pytest
+
+from tests import notebooks as nb
+from tests.conftest import Engine
+from tests.courses import Course
+
+RIGHT, WRONG = "def double(v): return 2 * v", "def double(v): return v"
+CELLS = [
+    nb.cell("import os\ntry:\n    import optional_for_all\nexcept ImportError:\n    pass"),
+    nb.function("double", "v", "return 2 * v"),
+    nb.asserts("t_double", "assert double(2) == 4", 3),
+    nb.function("half", "v", "return v / 2"),
+    nb.asserts("t_half", "assert half(2) == 1"),
+]
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    settings = "c.Autograder.cell_seconds = 2\nc.Autograder.memory_mb = 300\nc.Autograder.thread_count = 30"
+    course = Course.ordinary(tmp_path_factory.mktemp("plain"), CELLS, settings)
+    course.execute("nbgrader", "generate_assignment", "ps")
+    return course
+
+
+@pytest.fixture(scope="module")
+def engine(plain):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DATA_HOME", "/somewhere")
+        made = Engine(plain)
+    with contextlib.closing(made):
+        yield made
+
+
+def needs(engine, book):
+    return [(obstacle.barrier, obstacle.subject) for obstacle in engine.graded(book).result.obstacles]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "import absent",
+        "import absent.part as part, os",
+        "from absent import a, b",
+        "def unused():\n    import absent",
+        "%load_ext absent",
+        "!pip install absent",
+        "!{sys.executable} -m pip install -q absent 2>&1 && mkdir made\nos.rmdir('made')",
+        "from google.colab import drive, files\ndrive.mount('/content/drive')\nuploaded = files.upload()",
+        "try:\n    import google.colab\nexcept ImportError:\n    pass",
+        "os.chdir('C:\\\\Users\\\\me')",
+        "!ls | wc -l",
+        "import pandas, sklearn.cluster, urllib3",
+        "open('/tmp/mine', 'w').close()",
+        "url, path = 'https://example.invalid/a', '/a/b'",
+    ],
+)
+def test_a_harmless_line_costs_nothing_and_does_not_hold_a_wrong_answer(plain, engine, line):
+    line = f"import sys\n{line}"
+    assert engine.scores(plain.solved(double=f"{line}\n{RIGHT}")) == [3, 1]
+    assert needs(engine, plain.solved(double=f"{line}\n{WRONG}")) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "barrier", "subject"),
+    [
+        ("import absent as a\nfactor = a.TWO", "package", "absent"),
+        ("from absent import *\nfactor = TWO", "package", "absent"),
+        ("try:\n    from absent import factor\nexcept ImportError:\n    factor = 0", "package", "absent"),
+        ("%load_ext absent\n%its_magic", "package", "absent"),
+        ("!absent-program > out\nfactor = int(open('out').read())", "program", "absent-program"),
+        ("factor = int(open('mine.txt').read())", "absent file", "mine.txt"),
+        ("import numpy\nfactor = numpy.loadtxt('mine.txt')", "absent file", "mine.txt"),
+        ("try: factor = int(open('/content/f').read())\nexcept OSError: factor = 0", "absent file", "/content/f"),
+        ("factor = len(os.popen('cat /etc/hosts 2>/dev/null').read())", "reading", "/etc/hosts"),
+        ("open('/usr/lib/mine', 'w')", "writing", "/usr/lib/mine"),
+        ("factor = 2 if os.environ.get('DATA_HOME') else 0", "variable", "DATA_HOME"),
+        ("import socket\ntry: socket.socket()\nexcept OSError: factor = 0", "network", ""),
+        ("factor = int(input())", "input", ""),
+        ("from google.colab import files\nfactor = len(files.upload())", "input", ""),
+        ("table = bytearray(10**9)", "memory", ""),
+        ("import multiprocessing\npool = multiprocessing.Pool(50)", "threads", ""),
+        ("import ctypes\nctypes.string_at(0)", "crash", ""),
+    ],
+)
+def test_an_obstacle_before_a_lost_point_is_named(plain, engine, line, barrier, subject):
+    assert (barrier, subject) in needs(engine, plain.solved(double=f"{line}\ndef double(v): return factor * v"))
+
+
+def test_an_obstacle_holds_only_what_is_answered_and_lost_after_it(plain, engine):
+    blocked = "import absent\nabsent.use()"
+    assert needs(engine, plain.solved(double=f"{RIGHT}\n{blocked}")) == []
+    assert needs(engine, plain.solved(double=WRONG, half=f"def half(v): return v / 2\n{blocked}")) == []
+    assert (
+        needs(engine, plain.solved(double=f"{RIGHT}\n{blocked}", half=nb.find(plain.blank(), "half")["source"])) == []
+    )
+    result = engine.graded(plain.solved(double=WRONG, half=f"{blocked}\ndef half(v): return v / 2")).result
+    assert result.doubtful == ("ps/t_half",)
+
+
+def test_a_call_by_a_hidden_check_meets_obstacles_too(template):
+    with contextlib.closing(Engine(template)) as engine:
+        importing = "def mean(v):\n    import absent\n    return absent.mean(v)"
+        unsendable = "class Odd:\n    def __array__(self, *a, **k): raise RuntimeError\ndef mean(v): return Odd()"
+        assert needs(engine, template.solved(mean=importing)) == [("package", "absent")]
+        assert needs(engine, template.solved(mean=unsendable)) == [("conversion", "")]
+        strict = "import numpy as np\nnp.seterr(all='raise')\ndef mean(v):\n    try: np.float64(1) / 0\n"
+        strict += "    except FloatingPointError: return sum(v) / len(v)"
+        assert engine.scores(template.solved(mean=strict))[0] == 3
+
+
+def test_a_course_can_ban_processes(plain):
+    with contextlib.closing(Engine(plain, allow_subprocesses=False)) as engine:
+        for line in ("!touch made", "os.system('touch made')", "os.fork() or os._exit(0)"):
+            assert ("processes", "") in needs(engine, plain.solved(double=f"{line}\nos.stat('made')\n{RIGHT}"))
+
+
+def test_the_number_of_processes_has_a_hard_cap(plain, engine):
+    """It counts within one system call after another, where no watch could look in between."""
+    bomb = "import time\nn = 0\ntry:\n    while n < 100: n += bool(os.posix_spawnp('sleep', ['sleep', '9'], {}))\n"
+    bomb += "except BlockingIOError: pass\n"
+    assert engine.scores(plain.solved(double=f"{bomb}assert 10 < n < 30\n{RIGHT}")) == [3, 1]
+
+
+def test_a_shell_forks_while_its_children_end(plain, engine):
+    line = "assert os.system('for i in $(seq 40); do true | true | true | cat || exit 1; done') == 0"
+    assert engine.scores(plain.solved(double=f"{line}\n{RIGHT}")) == [3, 1]
+
+
+def test_held_work_has_no_score_until_it_is_accepted_or_the_cause_is_gone(plain, tmp_path):
+    course = plain.copy(tmp_path / "course")
+    nb.write(tmp_path / "site/other.py", b"")
+    course.configure(f"c.Autograder.environment = {{'PYTHONPATH': {str(tmp_path / 'site')!r}}}")
+    for student, package in (("ann", "twice"), ("bob", "twice"), ("cy", "never")):
+        course.submit(student, plain.solved(double=f"import {package}\ndef double(v): return {package}.of(v)"))
+    course.submit("di", plain.solved(double=WRONG))
+
+    said = course.run("grade", "ps", expect=1)
+    assert "2 students need twice" in said
+    assert "python -m pip install twice" in said
+    assert course.grades("auto_score, needs_manual_grade")["ann", "ps", "t_double"] == (None, 1)
+    assert "2 students need twice" in course.run("export", "ps", "--zero", "unmarked", expect=1)
+    assert "ann,,,,held,," in (course.root / "outbox/ps-grades.csv").read_text()
+    assert "No score of di is held" in course.run("accept", "ps", "--student", "di", expect=2)
+    assert "cy, ps: final, 1 of 4" in course.run("accept", "ps", "--cause", "never", "--reason", "not allowed")
+
+    nb.write(tmp_path / "site/twice.py", b"def of(v): return 2 * v")
+    graded = course.grade()
+    assert {name: each["final_score"] for name, each in graded.items()} == {"ann": 4, "bob": 4, "cy": 1, "di": 1}
+    assert not graded["di"]["ran"]
+    assert "were accepted for attempt 1, which needs never (not allowed)" in course.run("history", "cy")
+
+
+def test_a_solution_that_fails_only_here_records_nothing_and_says_what_it_needs(tmp_path):
+    ways = {
+        "variable": "import os\nvariable = open(os.environ['DATA_HOME'] + '/v').read()",
+        "home": "import os\nhome = open(os.path.expanduser('~/data/v')).read()",
+        "nearby": "nearby = open('../../../shared/v').read()",
+        "path": "from helpers import v as path",
+    }
+    cells = [
+        each for k, code in ways.items() for each in (nb.answer(f"a_{k}", code), nb.asserts(k, f"assert {k} == '1'"))
+    ]
+    course, data = Course.ordinary(tmp_path / "course", cells), tmp_path / "home/data"
+    for path, text in ((data / "v", b"1"), (data / "helpers.py", b"v = '1'"), (course.root / "shared/v", b"1")):
+        nb.write(path, text)
+    course.submit("ann", nb.read(course.source))
+    own = {"DATA_HOME": str(data), "PYTHONPATH": str(data)}
+    environment = course.environment() | own | {"HOME": str(data.parent)}
+
+    said = course.run("grade", "ps", expect=2, env=environment)
+    for need in ("to read ~/data/v", "to read shared/v", "the variable DATA_HOME", "the variable PYTHONPATH"):
+        assert f"It needs {need}." in said
+    assert "pip install" not in said
+    assert not course.grades()
+
+    course.configure(f"c.Autograder.read_paths = ['~/data', 'shared']\nc.Autograder.environment = {own}")
+    assert json.loads(course.run("grade", "ps", "--json", env=environment))["submissions"][0]["final_score"] == 4
+
+
+@pytest.mark.long
+def test_a_variable_that_only_a_library_reads_is_found(tmp_path):
+    cells = [
+        nb.answer("a", "import shutil\nwidth = shutil.get_terminal_size()[0]"),
+        nb.asserts("t", "assert width == 200"),
+    ]
+    course = Course.ordinary(tmp_path, cells)
+    course.submit("ann", nb.read(course.source))
+    assert "It needs the variable COLUMNS." in course.run("grade", "ps", expect=2)
