@@ -4,10 +4,10 @@ Throughout, `i` is the index of one of the student's cells, and `j` that of a sl
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from autograder.model.cells import grade_id, is_answer, is_code, is_locked, squeezed
-from autograder.scoring.repair.code import are_halves, is_indented, is_prose
+from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_scored
+from autograder.scoring.repair.code import are_halves, is_indented, is_prose, new_statements
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.slots import Slot
 
@@ -20,6 +20,7 @@ class Matching:
         self.owner: dict[int, int] = {}
         self.adopted: set[int] = set()  # slots whose answer was found in a cell that the student added
         self.elsewhere: dict[int, str] = {}  # by slot: an answer in a cell that has to stay where it is
+        self.hosts: set[int] = set()  # locked slots into which the code of an answer was typed
         self._taken: set[int] = set()
         # The surest evidence comes first.
         self._match_grade_ids()
@@ -32,6 +33,14 @@ class Matching:
         self._match_by_place(_could_answer)
         self._find_stray_answers()
         self._join_splits()
+
+    def cells_of(self, j: int) -> list[Written]:
+        """List the student's cells that a slot owns."""
+        return [self.cells[i] for i in sorted(self.owner) if self.owner[i] == j]
+
+    def extra_cells(self) -> list[Written]:
+        """List the cells of the student's own."""
+        return [cell for i, cell in enumerate(self.cells) if i not in self.owner]
 
     def _claim(self, i: int, j: int) -> None:
         self.owner[i] = j
@@ -123,11 +132,15 @@ class Matching:
         cells_by_slot = defaultdict(list)
         for i, j in sorted(self.owner.items()):
             cells_by_slot[j].append(i)
-        given = {slot.text for slot in self.slots}
-        own_code = [i for i, cell in enumerate(self.cells) if cell.kind == "code" and cell.text not in given]
+        given = {slot.text: slot for slot in self.slots}
+        own_code = [
+            i
+            for i, cell in enumerate(self.cells)
+            if cell.kind == "code" and not (cell.text in given and given[cell.text].is_copy(cell))
+        ]
         for j, slot in enumerate(self.slots):
             stubs = cells_by_slot[j]
-            if is_answer(slot.cell) and all(slot.is_untouched(self.cells[i]) for i in stubs):
+            if is_answer(slot.cell) and all(slot.is_stub(self.cells[i]) for i in stubs):
                 defining = [i for i in own_code if self.cells[i].names & slot.names]
                 self._find_answer(j, stubs, defining)
 
@@ -151,10 +164,15 @@ class Matching:
         staying = [i for i in defining if i not in self.owner or not is_locked(self.slots[self.owner[i]].cell)]
         if staying:
             self.elsewhere[j] = self.cells[staying[-1]].source
-        elif stubs and not is_code(slot.cell):
-            prose = self._prose_above(previous, first_stub)
-            if prose:
-                self.elsewhere[j] = prose
+        elif defining:
+            host = self.owner[defining[-1]]
+            self.hosts.add(host)
+            typed = self.cells[defining[-1]].source
+            self.elsewhere[j] = new_statements(typed, beyond=self.slots[host].cell["source"]) or typed
+        elif is_scored(slot.cell) or not is_code(slot.cell):  # a person reads it, and can tell whether it answers
+            typed = self._typed_around(j, stubs)
+            if typed:
+                self.elsewhere[j] = typed
 
     def _answers_after(self, stub: int, slot: Slot) -> list[int]:
         """List the student's own cells right after a stub that are of the kind that it asks for."""
@@ -166,16 +184,25 @@ class Matching:
                 answers.append(i)
         return answers
 
-    def _prose_above(self, question: int, stub: int) -> str:
-        """Return what the student typed into the question's own cell, or between it and the stub."""
-        if question < 0:
+    def _typed_around(self, j: int, stubs: list[int]) -> str:
+        """Return what the student typed between the known cells on both sides of a slot, and into those two."""
+        # A deleted stub stood just after the cell before it.
+        places: Sequence[float] = stubs or [i + 0.5 for i, owner in self.owner.items() if owner == j - 1]
+        if not places:
             return ""
-        asked = self.slots[self.owner[question]]
-        if is_answer(asked.cell):  # the text would go on from that answer
-            return ""
-        given = set(map(squeezed, asked.released.splitlines()))
-        lines = (line for cell in self.cells[question:stub] if cell.kind != "code" for line in cell.source.splitlines())
-        return "\n".join(line for line in lines if line.strip() and squeezed(line) not in given)
+        above = max((i for i in self.owner if i < min(places)), default=-1)
+        below = min((i for i in self.owner if i > max(places)), default=len(self.cells))
+        follows_an_answer = above >= 0 and is_answer(self.slots[self.owner[above]].cell)
+        parts = []
+        for i in range(max(above, 0), min(below + 1, len(self.cells))):
+            cell = self.cells[i]
+            if i not in self.owner:
+                # A cell above the stub may go on from the answer before.
+                if i > min(places) or (not follows_an_answer and _is_of_right_kind(self.slots[j], cell)):
+                    parts.append(cell.source)
+            elif not is_answer(self.slots[self.owner[i]].cell):
+                parts.append(self.slots[self.owner[i]].typed_into(cell))
+        return "\n\n".join(part for part in parts if part.strip())
 
 
 def _is_alike(slot: Slot, cell: Written) -> bool:

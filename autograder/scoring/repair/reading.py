@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from autograder.internals.nbgrader_checksum import has_own_checksum
 from autograder.model.cells import squeezed
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.code import defined_names
@@ -25,6 +26,7 @@ class Written:
     cell_id: str = ""
     skipped: bool = False
     attachments: Any = None
+    is_as_released: bool = False  # by its checksum; the release may be an earlier one than the present
 
     @cached_property
     def text(self) -> str:
@@ -33,6 +35,10 @@ class Written:
     @cached_property
     def names(self) -> frozenset[str]:
         return defined_names(self.source)
+
+
+def code_of(cells: list[Written]) -> str:
+    return "\n".join(written.source for written in cells if written.kind == "code")
 
 
 def might_be_notebook(name: str, content: bytes) -> bool:
@@ -69,7 +75,7 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
     if isinstance(source, list):
         source = "".join(line for line in source if isinstance(line, str))
     source = source if isinstance(source, str) else ""
-    kind = _get(cell, "cell_type", str)
+    kind, labels = _get(cell, "cell_type", str), _get(metadata, "nbgrader", dict)
     pictures = {
         title: {mime: data for mime, data in bundle.items() if mime.startswith("image/") and isinstance(data, str)}
         for title, bundle in _get(cell, "attachments", dict).items()
@@ -79,10 +85,11 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
         kind=kind if kind in ("code", "markdown") else "raw",
         source=source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", ""),
         position=position,
-        grade_id=_get(_get(metadata, "nbgrader", dict), "grade_id", str),
+        grade_id=_get(labels, "grade_id", str),
         cell_id=_get(cell, "id", str) or _get(metadata, "id", str),
         skipped="skip-execution" in _get(metadata, "tags", list),
         attachments=pictures,
+        is_as_released=has_own_checksum(source, kind, labels),
     )
 
 

@@ -1,57 +1,25 @@
 """Builds the notebook to run: the instructor's cells in the instructor's order, with the student's work."""
 
-import copy
 import dataclasses
 import itertools
 from collections import defaultdict
-from dataclasses import dataclass, field
 
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, is_scored, squeezed
-from autograder.scoring.repair.code import additions, are_halves, defined_names, is_indented
+from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_scored, is_task, is_test
+from autograder.scoring.repair.code import (
+    additions,
+    are_halves,
+    defined_names,
+    is_idle,
+    is_indented,
+    shared_statements,
+    unfenced,
+)
+from autograder.scoring.repair.locked import is_edited, typed_work
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.options import moved_choices
+from autograder.scoring.repair.reading import Written, code_of
+from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
-
-
-@dataclass
-class Rebuilt:
-    """A notebook that is ready to run, and what was done to make it so."""
-
-    cells: list[Cell] = field(default_factory=list)
-    positions: list[int] = field(default_factory=list)  # where each stood in the student's notebook
-    answers: dict[str, str] = field(default_factory=dict)  # by grade id; untouched ones are left out
-    repairs: list[str] = field(default_factory=list)
-
-    @property
-    def is_reordered(self) -> bool:
-        return self.positions != sorted(self.positions)
-
-    def in_own_order(self) -> "Rebuilt":
-        """Return the same cells in the order in which the student had them."""
-        ordered = sorted(zip(self.positions, self.cells, strict=True), key=lambda pair: pair[0])
-        return Rebuilt([cell for _, cell in ordered], [], self.answers, self.repairs)
-
-    def add(self, cell: Cell, source: str, position: int | None = None) -> Cell:
-        """Append a copy of a cell with this text. One with no position of its own stays with the one before."""
-        metadata = copy.deepcopy(cell["metadata"])
-        added = cell | {"metadata": metadata, "source": source, "id": f"cell-{len(self.cells) + 1}"}
-        if is_code(cell):
-            added |= {"outputs": [], "execution_count": None}
-        if position is None:
-            position = self.positions[-1] if self.positions else -1
-        self.cells.append(added)
-        self.positions.append(position)
-        return added
-
-    def add_extra(self, written: Written) -> None:
-        """Append a cell of the student's own."""
-        cell: Cell = {"cell_type": written.kind, "metadata": {"tags": ["skip-execution"]} if written.skipped else {}}
-        if written.kind == "markdown" and written.attachments:
-            cell["attachments"] = written.attachments
-        self.add(cell, written.source, written.position)
-
-    def note(self, slot: Slot, repair: str) -> None:
-        self.repairs.append(f"{slot.label}: {repair}.")
 
 
 def rebuild(matching: Matching) -> Rebuilt:
@@ -59,32 +27,71 @@ def rebuild(matching: Matching) -> Rebuilt:
     rebuilt = Rebuilt()
     owned, extras = _cells_by_slot(matching)
     _note_missing_metadata(matching.slots, owned, rebuilt)
-    stubs = {slot.text for slot in matching.slots if is_answer(slot.cell)}
+    stubs = [slot for slot in matching.slots if is_answer(slot.cell)]
     defined = {name for written in matching.cells if written.kind == "code" for name in written.names}
     for written in extras[-1]:
         rebuilt.add_extra(written)
     for j, slot in enumerate(matching.slots):
         # A stray copy of a stub would replace the student's function.
-        after = [written for written in extras[j] if written.text not in stubs]
+        after = [written for written in extras[j] if not any(stub.is_copy(written) for stub in stubs)]
         if len(after) < len(extras[j]):
             rebuilt.note(slot, "an untouched copy of a stub was left out")
         if j in matching.adopted:
-            rebuilt.note(slot, "the answer was taken from a cell that the student added")
+            rebuilt.note(slot, "the answer was taken from an added cell")
         if j in matching.elsewhere:
             _place_pointer(slot, matching.elsewhere[j], rebuilt)
         elif is_answer(slot.cell):
             while after and not is_code(slot.cell) and after[0].kind != "code":  # the prose goes on
                 owned[j].append(after.pop(0))
-            _place_answer(slot, owned[j], rebuilt)
+            _place_answer(slot, owned[j], matching.cells, rebuilt)
         elif is_locked(slot.cell):
-            _place_locked(slot, owned[j], rebuilt)
+            _place_locked(slot, owned[j], matching.cells, rebuilt, holds_answer=j in matching.hosts)
         elif owned[j] or not defined_names(slot.released) & defined:  # or the student has replaced it
             _place_free(slot, owned[j], rebuilt)
         for written in after:
             rebuilt.add_extra(written)
     if rebuilt.is_reordered:
-        rebuilt.repairs.append("Cells were out of order. Of the student's order and the original, the better counts.")
+        rebuilt.repairs.append("Cells were out of order. Of that order and the original, the better counts.")
+    if _lacks_all_tests(matching.slots, owned):
+        rebuilt.repairs.append("The deleted test cells were restored.")
+    rebuilt.work = _work(matching.slots, rebuilt)
+    _correct_moved_choices(matching, rebuilt)
     return rebuilt
+
+
+def _correct_moved_choices(matching: Matching, rebuilt: Rebuilt) -> None:
+    """Give each answer to options in another order the label that the chosen option has now."""
+    for moved in moved_choices(matching, rebuilt.answers):
+        name = grade_id(moved.slot.cell)
+        [cell] = (cell for cell in rebuilt.cells if grade_id(cell) == name)
+        if moved.corrected and cell["source"] == rebuilt.answers[name]:
+            cell["source"] = moved.corrected
+            rebuilt.note(moved.slot, "the options now stand in another order, so the label was changed to match")
+        elif name not in rebuilt.unclear_choices:
+            rebuilt.unclear_choices.append(name)
+
+
+def _lacks_all_tests(slots: list[Slot], owned: dict[int, list[Written]]) -> bool:
+    """Tell whether every test cell is gone. A single one that is missing may have been added since the release."""
+    tests = [j for j, slot in enumerate(slots) if is_test(slot.cell)]
+    return len(tests) > 1 and not any(owned[j] for j in tests)
+
+
+def _work(slots: list[Slot], rebuilt: Rebuilt) -> dict[str, str]:
+    """Return by grade id what tells one copy's progress from another's."""
+    work = {}
+    for slot in slots:
+        name = grade_id(slot.cell)
+        if is_task(slot.cell):
+            given = {each.released for each in slots}
+            text = "\n".join(
+                each["source"] for each in rebuilt.cells if not grade_id(each) and each["source"] not in given
+            )
+        else:
+            text = rebuilt.answers.get(name, "")
+        if text and not (is_code(slot.cell) and is_idle(text, slot.released)):
+            work[name] = text
+    return work
 
 
 def _cells_by_slot(matching: Matching) -> tuple[dict[int, list[Written]], dict[int, list[Written]]]:
@@ -115,19 +122,24 @@ def _place_pointer(slot: Slot, answer: str, rebuilt: Rebuilt) -> None:
     """Leave out the stub of an answer that stands in another cell, since running it would replace that answer."""
     rebuilt.note(slot, "the answer stands in another cell")
     rebuilt.answers[grade_id(slot.cell)] = answer
-    rest = additions(slot.released, beyond=answer, variables=True)
+    rest = additions(slot.released, beyond=answer, variables=defined_names(slot.released))
     rebuilt.add(slot.cell, f"# Answered in another cell.\n{rest}" if is_code(slot.cell) else answer)
 
 
-def _place_answer(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
-    touched = [written for written in owned if not slot.is_untouched(written)]
+def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt) -> None:
+    touched = [written for written in owned if not slot.is_stub(written)]
+    touched = touched or [written for written in owned if not slot.is_untouched(written)]
     if not owned:
-        rebuilt.note(slot, "the cell was deleted, and no answer to it was found")
+        rebuilt.note(slot, "the cell is missing, and no answer to it was found")
     elif len(owned) > 1:
         rebuilt.note(slot, f"{len(owned)} cells were joined, less any untouched or repeated")
     if any(written.kind != slot.kind for written in touched):
         rebuilt.note(slot, f"the cell was turned back into {slot.kind}")
-    if not touched:
+    if is_code(slot.cell) and not any(written.text for written in owned):
+        # The stub would undo an answer that comes by an import, and the answer may be to remove its lines.
+        provided = additions(shared_statements(slot.released, slot.solved), beyond=code_of(notebook))
+        rebuilt.add(slot.cell, provided, _first_position(owned))
+    elif not touched:
         rebuilt.add(slot.cell, slot.released, _first_position(owned))
     elif is_code(slot.cell):
         _place_code(slot, touched, rebuilt, is_beside_stub=len(touched) < len(owned))
@@ -136,11 +148,15 @@ def _place_answer(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
 
 
 def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_stub: bool) -> None:
-    versions = _whole_versions(_without_repeats(touched))
+    parts, put_aside = _parts_to_run(slot, _without_repeats(touched))
+    versions = _whole_versions(parts)
     answer = "\n\n".join(written.source for written in versions)
-    rebuilt.answers[grade_id(slot.cell)] = answer
+    rebuilt.answers[grade_id(slot.cell)] = "\n\n".join([answer, *(written.source for written in put_aside)])
+    for written in put_aside:
+        rebuilt.add_extra(dataclasses.replace(written, position=None))
     if is_beside_stub:
-        provided = additions(slot.released, beyond=answer, variables=True)  # what the stub holds beside the blank
+        # What the stub holds beside the blank.
+        provided = additions(slot.released, beyond=answer, variables=defined_names(slot.released))
         if provided:
             rebuilt.add_extra(Written("code", provided))
     if is_scored(slot.cell):  # a person reads it, and must see all of it
@@ -167,11 +183,22 @@ def _without_repeats(cells: list[Written]) -> list[Written]:
     return [next(same) for _, same in itertools.groupby(cells, lambda written: written.source)]
 
 
+def _parts_to_run(slot: Slot, cells: list[Written]) -> tuple[list[Written], list[Written]]:
+    """Sort the cells of a code answer into those to run, and those that were turned into text to put them aside."""
+    has_code = any(written.kind == "code" and not is_idle(written.source, slot.released) for written in cells)
+    to_run, put_aside = [], []
+    for written in cells:
+        if written.kind == "code":
+            to_run.append(written)
+        elif has_code and not is_indented(written.source):
+            put_aside.append(written)
+        else:
+            to_run.append(dataclasses.replace(written, source=unfenced(written.source)))
+    return to_run, put_aside
+
+
 def _whole_versions(parts: list[Written]) -> list[Written]:
     """Join the halves of split cells, so that each of the cells returned is one attempt at the answer."""
-    if any(written.kind == "code" for written in parts):
-        # An old attempt that was turned into text to put it aside stays aside.
-        parts = [written for written in parts if written.kind == "code" or is_indented(written.source)]
     versions = parts[:1]
     for written in parts[1:]:
         if are_halves(versions[-1].source, written.source):
@@ -183,31 +210,40 @@ def _whole_versions(parts: list[Written]) -> list[Written]:
 
 def _place_free(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
     """Place a cell that the student may change."""
-    if not owned and is_code(slot.cell):
-        rebuilt.note(slot, "the deleted cell was put back")
     chosen = next((written for written in owned if written.kind == slot.kind), None)
-    rebuilt.add(slot.cell, chosen.source if chosen else slot.cell["source"], _first_position(owned))
+    if chosen is None and is_code(slot.cell):
+        rebuilt.note(slot, "the cell was turned back into code" if owned else "the missing cell was put back")
+    cell = rebuilt.add(slot.cell, chosen.source if chosen else slot.cell["source"], _first_position(owned))
+    if chosen and chosen.kind == "markdown" and chosen.attachments:
+        cell["attachments"] = cell.get("attachments", {}) | chosen.attachments
     for written in owned:
-        if written is not chosen and written.kind == "code" and written.text != slot.text:
+        if written is not chosen and not slot.is_stub(written):
             rebuilt.add_extra(written)
 
 
-def _place_locked(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
+def _place_locked(
+    slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt, holds_answer: bool
+) -> None:
     """Place the instructor's version of a locked cell, and keep what the student's work may need of theirs."""
-    edited = [written for written in owned if written.text not in (slot.text, squeezed(slot.cell["source"]))]
+    edited = [written for written in owned if is_edited(slot, written)]
     if not owned:
-        rebuilt.note(slot, "the deleted locked cell was restored")
+        if is_code(slot.cell) and not is_test(slot.cell):
+            rebuilt.note(slot, "the missing locked cell was put back")
     elif len(owned) > 1:
         rebuilt.note(slot, "the repeated locked cell was restored")
     elif edited or owned[0].kind != slot.kind:
         rebuilt.note(slot, "the edited locked cell was restored")
-    if is_code(slot.cell):
-        for written in edited:
-            added = additions(written.source, beyond=slot.cell["source"])
-            if added:
-                rebuilt.note(slot, "imports and functions added to it were kept in a new cell")
-                rebuilt.add_extra(Written("code", added, _first_position(owned)))
+    kept = [typed_work(slot, written, notebook, holds_answer) for written in edited]
+    kept = [written for written in kept if written.text]
+    if kept:
+        rebuilt.note(slot, "what was added to it was kept in a new cell")
+    # A test needs the additions to be there. After any other cell, they may need what that cell defines.
+    before, after = (kept, []) if is_test(slot.cell) else ([], kept)
+    for written in before:
+        rebuilt.add_extra(dataclasses.replace(written, position=_first_position(owned)))
     rebuilt.add(slot.cell, slot.cell["source"], _first_position(owned))
+    for written in after:
+        rebuilt.add_extra(written)
 
 
 def _first_position(cells: list[Written]) -> int | None:

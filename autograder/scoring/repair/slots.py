@@ -8,7 +8,7 @@ from rapidfuzz import fuzz
 
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test, squeezed
-from autograder.scoring.repair.code import defined_names
+from autograder.scoring.repair.code import defined_names, lines_of, run_alike
 from autograder.scoring.repair.reading import Written
 
 ALIKE = 80  # percent
@@ -22,6 +22,7 @@ class Slot:
     cell: Cell
     released: str  # its text as students get it
     text: str  # the same, without white space
+    solved: str  # its text with the instructor's solution
     names: frozenset[str]  # what the answer is to define, and no other cell does
 
     @property
@@ -33,9 +34,26 @@ class Slot:
         """What staff know the cell by."""
         return grade_id(self.cell) or " ".join(self.released.split())[:30]
 
+    def is_copy(self, written: Written) -> bool:
+        """Tell whether the student's cell is this one, apart from white space that changes nothing when it is run."""
+        if written.source == self.released:
+            return True
+        return written.text == self.text and (not is_code(self.cell) or run_alike(written.source, self.released))
+
+    def is_stub(self, written: Written) -> bool:
+        """Tell whether the student's cell is empty or a copy of this one, so that the answer may stand elsewhere."""
+        return not written.text or self.is_copy(written)
+
     def is_untouched(self, written: Written) -> bool:
-        """Tell whether the student's cell is this one as it was released, or empty."""
-        return written.text in (self.text, "")
+        """Tell whether the student's cell is empty or as released. Tidying the layout can be the exercise."""
+        return not written.text or (self.is_copy(written) and lines_of(written.source) == lines_of(self.released))
+
+    def typed_into(self, written: Written) -> str:
+        """Return the lines that the student added to this cell, or changed in it."""
+        if written.text == self.text or written.is_as_released:
+            return ""
+        given = set(map(squeezed, [*self.released.splitlines(), *self.cell["source"].splitlines()]))
+        return "\n".join(line for line in lines_of(written.source) if squeezed(line) not in given)
 
     def resembles(self, written: Written) -> bool:
         """Tell whether the student's cell has nearly the released text."""
@@ -49,9 +67,9 @@ def slots_of(master: Master) -> list[Slot]:
     names = _names_defined(master)
     cells_defining = Counter(name for defined in names for name in defined)
     slots = []
-    for cell, released, defined in zip(master.cells, master.released, names, strict=True):
+    for cell, released, solved, defined in zip(master.cells, master.released, master.solved, names, strict=True):
         unique = frozenset(name for name in defined if is_answer(cell) and cells_defining[name] == 1)
-        slots.append(Slot(cell, released, squeezed(released), unique))
+        slots.append(Slot(cell, released, squeezed(released), solved, unique))
     return slots
 
 

@@ -1,29 +1,42 @@
-"""Chooses, among the files handed in, the one for each notebook of the assignment."""
+"""Finds each notebook of the assignment among the files handed in, and says what is left in doubt."""
 
+import copy
 import posixpath
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.formats.archive import is_zip, unzipped
-from autograder.formats.folder import Allowance, parents, without_clashes
-from autograder.model.assignment import Assignment, Files, Master
+from autograder.formats.folder import Allowance
+from autograder.formats.text import some
+from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Unreadable
+from autograder.scoring.repair.choice import WHICH_COUNTS, Copies, choose, notes_on_choice, rivals_of
+from autograder.scoring.repair.files import edited_files, fixed_files, may_hold_work, own_files, stem
 from autograder.scoring.repair.likeness import IS_A_COPY, likeness
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import might_be_notebook, read_cells
-from autograder.scoring.repair.rebuild import Rebuilt, rebuild
+from autograder.scoring.repair.rebuild import rebuild
+from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import slots_of
 
 MOST_NOTEBOOKS = 50
 NEXT_STEP = "Ask the student for the notebook itself."
+LOOK_INTO_IT = f"{NEXT_STEP} If that file holds no more work, move it out of the folder and grade again."
 RIGHT_NAME_BONUS = 0.2  # added to a likeness, since the notebooks of one assignment may be much alike
 BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
-Copies = dict[str, Rebuilt]  # of one notebook, by file name
-Faults = dict[str, Unreadable]  # why a file that might be a notebook is no copy of one, by file name
+Faults = dict[str, Unreadable]  # why a file that might be or hold a notebook gave no copy of one, by file name
 
 
 class NotThisAssignment(Unreadable):
     """No notebook was handed in, or all that were belong to another assignment."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    """Another way to read a submission, and why a person must decide if it earns more."""
+
+    submission: "Repaired"
+    doubt: Unreadable
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,22 @@ class Repaired:
     notebooks: dict[str, Rebuilt]  # by name; one that was not handed in is absent
     files: Files  # all that lies beside the notebooks while they run
     repairs: list[str]
+    rivals: list[Rival] = field(default_factory=list)
+    damaged: Unreadable | None = None  # a notebook beside the graded ones cannot be read
+    unread: Unreadable | None = None  # a file of another kind may hold work
+
+
+@dataclass(frozen=True)
+class Found:
+    """What the files of a submission turned out to be."""
+
+    files: Files  # with the contents of the archives
+    copies: dict[str, Copies]  # by notebook
+    faults: Faults
+
+    @property
+    def copy_names(self) -> set[str]:
+        return {name for copies in self.copies.values() for name in copies}
 
 
 class Repairer:
@@ -41,64 +70,80 @@ class Repairer:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self._slots = {master.name: slots_of(master) for master in assignment.masters}
+        self._fixed = fixed_files(assignment)
 
     def repair(self, submitted: Files) -> Repaired:
         """Find and rebuild each notebook. Raises Unreadable, or its NotThisAssignment, where a person has to decide."""
-        copies, faults = self._read(submitted)
-        if not all(map(_with_answers, copies.values())):  # the work may be in an archive
-            submitted = self._with_archives(submitted)
-            copies, faults = self._read(submitted)
-        if not any(copies.values()):
-            raise _no_copy(submitted, faults)
+        found = self._read(submitted)
+        if not found.copy_names:
+            raise _no_copy(found.files, found.faults)
+        chosen = {name: choose(f"{name}.ipynb", copies) for name, copies in found.copies.items() if copies}
+        notebooks = {name: found.copies[name][file] for name, file in chosen.items()}
+        damaged = self._damaged(found)
         repairs: list[str] = []
-        notebooks = {}
-        chosen_files = []
-        for master in self.assignment.masters:
-            name = _choose(master, copies[master.name], faults)
-            repairs += _notes_on_choice(master, name, [*copies[master.name], *faults])
-            if name is not None:
-                chosen_files.append(name)
-                notebooks[master.name] = copies[master.name][name]
-                prefix = f"{master.name}: " if len(self.assignment.masters) > 1 else ""
-                repairs += [prefix + repair for repair in notebooks[master.name].repairs]
-        return Repaired(notebooks, self._surroundings(submitted, posixpath.dirname(chosen_files[0])), repairs)
+        unread: dict[str, None] = {}
+        for name in self._slots:
+            work = notebooks.get(name)
+            others = self._unread(name, found)
+            if damaged and (work is None or work.share_done < 1):
+                raise damaged
+            if others and (work is None or work.is_barely_begun):
+                raise _work_elsewhere(f"{name}.ipynb is missing or has few answers", others, found.faults)
+            unread |= dict.fromkeys(others)
+            repairs += notes_on_choice(f"{name}.ipynb", chosen.get(name), [*found.copies[name], *found.faults])
+            if work:
+                _require_known_choices(work)
+                prefix = f"{name}: " if len(self._slots) > 1 else ""
+                repairs += [prefix + repair for repair in work.repairs]
+        own = self._own_files(found, chosen)
+        edited = edited_files(own, self._fixed)
+        repairs += [f"{name} differs from the course's version, which was used in its place." for name in edited]
+        rivals = self._other_copies(found, chosen)
+        if edited:
+            rivals.append(_with_own_files(notebooks, self._fixed | own, edited))
+        doubt = _work_elsewhere("The notebook earns no points", list(unread), found.faults) if unread else None
+        return Repaired(notebooks, own | self._fixed, repairs, rivals, damaged, doubt)
 
     def notebooks_in(self, name: str, content: bytes) -> set[str]:
         """Which of the assignment's notebooks a file is, or holds. Raises Unreadable if that cannot be told."""
-        copies, faults = self._read(self._with_archives({name: content}))
-        if faults and not any(copies.values()):
-            raise _no_copy({}, faults)
-        return {notebook for notebook in copies if copies[notebook]}
+        found = self._read({name: content})
+        if found.faults and not found.copy_names:
+            raise _no_copy({}, found.faults)
+        return {notebook for notebook, copies in found.copies.items() if copies}
 
-    def _with_archives(self, submitted: Files) -> Files:
-        """Return the files together with the contents of the student's zip files."""
+    def _with_archives(self, submitted: Files) -> tuple[Files, Faults]:
+        """Return the files together with the contents of the student's zip files, and the zips that do not open."""
         allowance = Allowance(self.assignment.limits)
-        files = Files()
+        files, faults = Files(), Faults()
         for name, content in submitted.items():
             is_disguised = name.lower().endswith(".ipynb") and content.startswith(b"PK\x03\x04")
-            if (is_zip(name) or is_disguised) and name not in self.assignment.files:
-                files |= unzipped(name, content, allowance)
+            is_ours = self.assignment.files.get(name) == content
+            if (is_zip(name) or is_disguised) and not is_ours:
+                try:
+                    files |= unzipped(name, content, allowance)
+                except Unreadable as fault:
+                    faults[name] = fault
             if not is_disguised:
                 files[name] = content
-        return files
+        return files, faults
 
-    def _read(self, submitted: Files) -> tuple[dict[str, Copies], Faults]:
+    def _read(self, submitted: Files) -> Found:
         """Sort the files that might be notebooks into the copies of each of the assignment's, and the rest."""
-        names = [name for name, content in submitted.items() if might_be_notebook(name, content)]
+        files, faults = self._with_archives(submitted)
+        names = [name for name, content in files.items() if might_be_notebook(name, content)]
         if len(names) > MOST_NOTEBOOKS:
             raise Unreadable(f"It holds more than {MOST_NOTEBOOKS} notebooks.", NEXT_STEP)
-        copies: dict[str, Copies] = {notebook: {} for notebook in self._slots}
-        faults: Faults = {}
+        found = Found(files, {notebook: {} for notebook in self._slots}, faults)
         for name in names:
             try:
-                notebook, matching = self._recognise(name, submitted[name])
+                notebook, matching = self._recognise(name, files[name])
             except Unreadable as fault:
                 faults[name] = fault
                 continue
-            copies[notebook][name] = rebuild(matching)
-            if submitted[name].startswith(BYTE_ORDER_MARKS):
-                copies[notebook][name].repairs.append("A byte order mark was dropped.")
-        return copies, faults
+            found.copies[notebook][name] = rebuild(matching)
+            if files[name].startswith(BYTE_ORDER_MARKS):
+                found.copies[notebook][name].repairs.append("A byte order mark was dropped.")
+        return found
 
     def _recognise(self, name: str, content: bytes) -> tuple[str, Matching]:
         """Say which of the assignment's notebooks a file is a copy of, and match its cells. Raises Unreadable."""
@@ -114,24 +159,66 @@ class Repairer:
         best = max(ratings, key=lambda notebook: ratings[notebook])
         return best, matchings[best]
 
-    def _surroundings(self, submitted: Files, folder: str) -> Files:
-        """Return the student's files in the notebook's folder, with the handed-out ones put back over them."""
-        prefix = f"{folder}/" if folder else ""
-        own = {name.removeprefix(prefix): data for name, data in submitted.items() if name.startswith(prefix)}
-        given = {name: data for name, data in self.assignment.files.items() if name not in self.assignment.editable}
-        # A file of theirs may be named like a folder of ours, or the other way round.
-        our_files = {*given, *(f"{notebook}.ipynb" for notebook in self._slots)}
-        our_folders = {parent for name in our_files for parent in parents(name)}
-        kept = {
-            name: data
-            for name, data in without_clashes(own).items()
-            if name not in our_folders and our_files.isdisjoint(parents(name))
-        }
-        return kept | given
+    def _damaged(self, found: Found) -> Unreadable | None:
+        """Make the error for the notebooks that cannot be read, and may be later copies than the graded ones."""
+        expected = {f"{notebook}.ipynb" for notebook in self._slots}
+        causes = []
+        for name, fault in found.faults.items():
+            is_other_file = is_zip(name) or isinstance(fault, NotThisAssignment) or found.files.get(name) == b""
+            if name in expected or not is_other_file:
+                causes.append(fault.cause)
+        return Unreadable(" ".join(causes), LOOK_INTO_IT) if causes else None
+
+    def _unread(self, notebook: str, found: Found) -> list[str]:
+        """List the files that are not graded and may hold the answers to a notebook."""
+        asked = {name for slot in self._slots[notebook] for name in slot.names}
+        other_notebooks = self._slots.keys() - {notebook}
+        unread = [name for name in found.faults if is_zip(name)]
+        for name, content in found.files.items():
+            is_accounted_for = name in found.copy_names or stem(name) in other_notebooks
+            if not is_accounted_for and may_hold_work(self.assignment, name, content, asked):
+                unread.append(name)
+        return unread
+
+    def _own_files(self, found: Found, chosen: dict[str, str]) -> Files:
+        return own_files(self.assignment, found.files, posixpath.dirname(next(iter(chosen.values()))))
+
+    def _other_copies(self, found: Found, chosen: dict[str, str]) -> list[Rival]:
+        """Make a rival of each copy that holds other answers than the chosen one."""
+        rivals = []
+        for notebook, file in chosen.items():
+            for other in rivals_of(file, found.copies[notebook]):
+                choice = chosen | {notebook: other}
+                notebooks = copy.deepcopy({name: found.copies[name][choice[name]] for name in choice})
+                submission = Repaired(notebooks, self._own_files(found, choice) | self._fixed, [])
+                cause = f"It holds different solved copies, and {other} earns more than {file}."
+                rivals.append(Rival(submission, Unreadable(cause, WHICH_COUNTS)))
+        return rivals
 
 
-def _with_answers(copies: Copies) -> Copies:
-    return {name: copy for name, copy in copies.items() if copy.answers}
+def _with_own_files(notebooks: dict[str, Rebuilt], files: Files, edited: list[str]) -> Rival:
+    """Make the rival in which the student's versions of the course's files are used."""
+    doubt = Unreadable(
+        f"The answers earn more with the submitted version of {some(edited)} than with the course's.",
+        "Compare the two. To allow changes, list the file in c.Autograde.exclude_overwriting. "
+        "To grade with the course's version, move the student's out of the folder.",
+    )
+    return Rival(Repaired(copy.deepcopy(notebooks), files, []), doubt)
+
+
+def _work_elsewhere(state: str, names: list[str], faults: Faults) -> Unreadable:
+    causes = [faults[name].cause for name in names if name in faults and is_zip(name)]
+    return Unreadable(" ".join([f"{state}, and the work may be in {some(names)}.", *causes]), LOOK_INTO_IT)
+
+
+def _require_known_choices(work: Rebuilt) -> None:
+    if work.unclear_choices:
+        raise Unreadable(
+            f"The options of {some(work.unclear_choices)} stand in another order than in the assignment, "
+            "as in an earlier release.",
+            "In submitted/, give the question its present text and the answer the label that its option has now. "
+            "Then grade again.",
+        )
 
 
 def _no_copy(submitted: Files, faults: Faults) -> Unreadable:
@@ -140,50 +227,7 @@ def _no_copy(submitted: Files, faults: Faults) -> Unreadable:
         names = [name for name in submitted if not name.endswith(".txt")]
         only = f", only {', '.join(names[:5])}" if names else ""
         return NotThisAssignment(f"No notebook was handed in{only}.", NEXT_STEP)
-    message = " ".join(map(str, faults.values()))
+    cause = " ".join(fault.cause for fault in faults.values())
     if all(isinstance(fault, NotThisAssignment) for fault in faults.values()):
-        return NotThisAssignment(message, NEXT_STEP)
-    return Unreadable(message, NEXT_STEP)
-
-
-def _choose(master: Master, copies: Copies, faults: Faults) -> str | None:
-    """Return the name of the copy to grade, or None if the notebook was not handed in. Raises Unreadable."""
-    expected = f"{master.name}.ipynb"
-    candidates = _with_answers(copies)
-    if not candidates:
-        # The work may be in a file that cannot be read, so this is no zero.
-        doubts = [
-            fault for name, fault in faults.items() if name == expected or not isinstance(fault, NotThisAssignment)
-        ]
-        if doubts:
-            raise Unreadable(" ".join(map(str, doubts)), NEXT_STEP)
-        if not copies:
-            return None
-        candidates = copies
-    complete = [name for name, copy in candidates.items() if _holds_all_answers(copy, candidates)]
-    if complete:
-        return expected if expected in complete else complete[0]
-    most_answers = max(len(copy.answers) for copy in candidates.values())
-    if expected in candidates and len(candidates[expected].answers) == most_answers:
-        return expected
-    raise Unreadable(
-        f"It holds different solved copies: {', '.join(candidates)}.",
-        "Ask the student which one counts, and move the others out of the folder.",
-    )
-
-
-def _holds_all_answers(copy: Rebuilt, copies: Copies) -> bool:
-    return all(other.answers.items() <= copy.answers.items() for other in copies.values())
-
-
-def _notes_on_choice(master: Master, chosen: str | None, considered: list[str]) -> list[str]:
-    expected = f"{master.name}.ipynb"
-    if chosen is None:
-        return [f"{expected} was not handed in, and earns nothing."]
-    notes = []
-    if chosen != expected:
-        notes.append(f"{chosen} was graded as {expected}.")
-    others = [name for name in considered if name != chosen]
-    if others:
-        notes.append(f"Left aside: {', '.join(others)}.")
-    return notes
+        return NotThisAssignment(cause, NEXT_STEP)
+    return Unreadable(cause, next((fault.advice for fault in faults.values() if fault.advice), NEXT_STEP))

@@ -104,6 +104,42 @@ def import_added_to_a_locked_cell(book, blank):
     nb.find(book, "variance")["source"] = "def variance(values):\n    return statistics.pvariance(values)"
 
 
+@damage
+def answer_typed_into_the_test_cell(book, blank):
+    test = nb.find(book, "check_shift")
+    test["source"] = f"shift = 'a'\nfor _ in [1]:\n    shift = 'b'\n{test['source']}"
+    nb.find(book, "shift")["source"] = nb.find(blank, "shift")["source"]
+
+
+@damage
+def answer_typed_into_an_earlier_test_cell(book, blank):
+    nb.find(book, "check_mean")["source"] += "\n" + nb.find(book, "variance")["source"]
+    nb.find(book, "variance")["source"] = nb.find(blank, "variance")["source"]
+
+
+@damage
+def constant_added_to_a_locked_cell(book, blank):
+    nb.find(book, "check_variance")["source"] += "\nLETTER = 'b'"
+    nb.find(book, "shift")["source"] = "shift = LETTER"
+
+
+@damage
+def answer_fenced_in_markdown(book, blank):
+    cell = nb.find(book, "mean")
+    cell.update(cell_type="markdown", source=f"My answer:\n```python\n{cell['source']}\n```")
+
+
+@damage
+def respaced_stub_below_the_answer(book, blank):
+    insert(book, "mean", nb.cell(nb.find(blank, "mean")["source"].replace("    ", "  ")))
+
+
+@damage
+def stub_deleted_and_answer_bound_above(book, blank):
+    insert(book, "mean", nb.cell("from statistics import mean"), offset=-1)
+    book["cells"].remove(nb.find(book, "mean"))
+
+
 def beside_the_stub(book, blank, offset):
     for name in ("mean", "shift", "why")[: 2 if offset == 2 else 3]:
         cell = nb.find(book, name)

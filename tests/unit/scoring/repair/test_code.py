@@ -41,4 +41,4 @@ def test_additions_are_new_imports_and_definitions_and_variables_only_on_request
     source = "import os\nimport re\ndef old(): pass\ndef new(): pass\nx = 1\nprint(x)"
     beyond = "import os\ndef old(): return 1"
     assert additions(source, beyond) == "import re\ndef new():\n    pass"
-    assert additions(source, beyond, variables=True) == "import re\ndef new():\n    pass\nx = 1"
+    assert additions(source, beyond, variables={"x"}) == "import re\ndef new():\n    pass\nx = 1"

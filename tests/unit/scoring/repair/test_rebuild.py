@@ -61,11 +61,9 @@ def test_a_reordered_notebook_can_be_had_in_either_order():
 
 def test_what_happened_to_each_locked_cell_is_noted():
     book = solved()
-    book["cells"].remove(nb.find(book, "check_mean"))
     insert(book, "check_variance", nb.find(book, "check_variance"))
     nb.find(book, "check_shift")["source"] = "pass"
     assert rebuilt(book).repairs == [
-        "check_mean: the deleted locked cell was restored.",
         "check_variance: the repeated locked cell was restored.",
         "check_shift: the edited locked cell was restored.",
     ]

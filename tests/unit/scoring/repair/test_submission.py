@@ -14,12 +14,14 @@ from autograder.model.limits import Limits
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
 from tests import notebooks as nb
 from tests.files import zipped
-from tests.unit.scoring.repair.homework import ANSWERS, ASSIGNMENT, MASTER, blank, solved
+from tests.unit.scoring.repair.homework import ANSWERS, ASSIGNMENT, MASTER, STUBS, blank, solved
 
 FOREIGN = nb.notebook(
     [nb.text("# Sorting"), nb.answer("q1", "def sort(v):\n    return v"), nb.asserts("t1", "sort([])")]
 )
 BOOKS = {"solved": solved(), "blank": blank(), "other": solved(shift='shift = "a"'), "foreign": FOREIGN}
+BOOKS["begun"] = solved(**STUBS | {"shift": 'shift = "a"'})
+BOOKS["idle"] = solved(**STUBS | {name: f"{STUBS[name]}\n# later\npass" for name in ("mean", "variance", "shift")})
 PARTS = {name: json.dumps(book, indent=1).encode() for name, book in BOOKS.items()}
 
 FOUND = {
@@ -36,6 +38,9 @@ FOUND = {
         "hw.ipynb": p["blank"],
         "w.zip": zipped({"x/hw.ipynb": p["solved"], "__MACOSX/x/._hw.ipynb": "?"}),
     },
+    "zip beside a begun copy": lambda p: {"hw.ipynb": p["begun"], "w.zip": zipped({"hw.ipynb": p["solved"]})},
+    "beside a copy of comments": lambda p: {"hw.ipynb": p["idle"], "final.ipynb": p["solved"]},
+    "beside a damaged zip": lambda p: {"hw.ipynb": p["solved"], "data.zip": b"PK"},
     "zip in a zip": lambda p: {"a.zip": zipped({"b.zip": zipped({"../../hw.ipynb": p["solved"]})})},
 }
 REFUSED = {
@@ -71,6 +76,33 @@ def test_the_unreadable_gets_a_cause(cause):
         repair(REFUSED[cause](PARTS))
     is_not_this_assignment = cause in ("only hw.pdf", "No notebook", "another assignment")
     assert isinstance(caught.value, NotThisAssignment) == is_not_this_assignment
+
+
+@pytest.mark.parametrize("notebook", ["blank", "begun", "idle"])
+@pytest.mark.parametrize(
+    "name", ["w.tar.gz", "w.tgz", "w.7z", "w.RAR", "w.zip", "hw.py", "hw.html", "hw.pdf", "b.ipynb"]
+)
+def test_a_barely_begun_notebook_hides_no_file_that_may_hold_the_work(notebook, name):
+    with pytest.raises(Unreadable, match=name):
+        repair({"hw.ipynb": PARTS[notebook], name: ANSWERS["mean"].encode()})
+
+
+def test_files_that_cannot_hold_the_work_leave_a_blank_its_zero():
+    ours = {"sheet.pdf": b"%PDF", "lab.py": b"def mean(): ..."}
+    theirs = {"hw.ipynb": PARTS["blank"], "data.csv": b"mean", "tool.py": b"x = 1", "Untitled.ipynb": PARTS["foreign"]}
+    repaired = repair(ours | theirs, files=ours)
+    assert (repaired.unread, repaired.damaged, repaired.rivals) == (None, None, [])
+
+
+def test_an_export_beside_a_solved_notebook_is_no_repair():
+    assert repair({"hw.ipynb": PARTS["solved"], "hw.pdf": b"%PDF"}).repairs == []
+
+
+@pytest.mark.parametrize(("theirs", "is_edited"), [(b"a\r\nb", False), (b"a\nb\n\n", False), (b"a\n b\n", True)])
+def test_an_edit_of_a_handed_out_file_is_noted(theirs, is_edited):
+    repaired = repair({"hw.ipynb": PARTS["solved"], "lab.py": theirs}, files={"lab.py": b"a\nb\n"})
+    assert repaired.files["lab.py"] == b"a\nb\n"
+    assert ["lab.py differs" in note for note in repaired.repairs] == ([True] if is_edited else [])
 
 
 def test_a_damaged_notebook_beside_a_foreign_one_may_be_this_assignment():

@@ -1,0 +1,48 @@
+"""Chooses which of several copies of a notebook to grade."""
+
+from autograder.model.errors import Unreadable
+from autograder.scoring.repair.rebuilt import Rebuilt
+
+WHICH_COUNTS = "Ask the student which one counts, and move the others out of the folder."
+
+Copies = dict[str, Rebuilt]  # of one notebook, by file name
+
+
+def choose(expected: str, copies: Copies) -> str:
+    """Return the name of the copy that is furthest along. Raises Unreadable if a person has to decide.
+
+    `expected` is the file name under which the notebook was handed out.
+    """
+    preferred = sorted(copies, key=lambda name: (-len(copies[name].answers), name != expected, name.count("/")))
+    serious = [copy for copy in copies.values() if not copy.is_barely_begun] or list(copies.values())
+    begun = {name for copy in copies.values() for name in copy.work}
+    furthest = [name for name in preferred if copies[name].work.keys() == begun]
+    for name in furthest:
+        if all(other.work.items() <= copies[name].work.items() for other in serious):
+            return name
+    if expected in furthest:
+        return expected
+    different = ", ".join(name for name, copy in copies.items() if copy.work)
+    raise Unreadable(f"It holds different solved copies: {different}.", WHICH_COUNTS)
+
+
+def rivals_of(chosen: str, copies: Copies) -> list[str]:
+    """List the copies with work that the chosen one does not hold, one for each distinct version."""
+    kept = [chosen]
+    for name, copy in copies.items():
+        if not any(copy.work.items() <= copies[other].work.items() for other in kept):
+            kept.append(name)
+    return kept[1:]
+
+
+def notes_on_choice(expected: str, chosen: str | None, considered: list[str]) -> list[str]:
+    """Say which file was graded, unless it is the only one and has the right name."""
+    if chosen is None:
+        return [f"{expected} was not handed in, and earns nothing."]
+    notes = []
+    if chosen != expected:
+        notes.append(f"{chosen} was graded as {expected}.")
+    others = [name for name in considered if name != chosen]
+    if others:
+        notes.append(f"Left aside: {', '.join(others)}.")
+    return notes

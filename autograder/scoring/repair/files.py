@@ -1,0 +1,60 @@
+"""The files that are handed in beside a notebook."""
+
+import posixpath
+import re
+
+from autograder.formats.folder import parents, without_clashes
+from autograder.model.assignment import Assignment, Files
+
+ARCHIVES = (".tar", ".tar.gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar", ".ipynb.gz")
+DOCUMENTS = (".pdf", ".html", ".htm", ".doc", ".docx", ".odt", ".rtf", ".pages", ".tex")
+TEXTS = (".py", ".txt", ".md", ".rmd", ".qmd", ".ipynb")
+SEARCHED = 2_000_000  # bytes of a text, which may also be a large data set
+
+
+def own_files(assignment: Assignment, submitted: Files, folder: str) -> Files:
+    """Return the student's files in the notebook's folder, less those that have no room beside ours."""
+    prefix = f"{folder}/" if folder else ""
+    own = {name.removeprefix(prefix): data for name, data in submitted.items() if name.startswith(prefix)}
+    # A file of theirs may be named like a folder of ours, or the other way round.
+    our_files = {*fixed_files(assignment), *(f"{master.name}.ipynb" for master in assignment.masters)}
+    our_folders = {parent for name in our_files for parent in parents(name)}
+    return {
+        name: data
+        for name, data in without_clashes(own).items()
+        if name not in our_folders and our_files.isdisjoint(parents(name))
+    }
+
+
+def fixed_files(assignment: Assignment) -> Files:
+    """Return the course's files that are put back over the student's versions."""
+    return {name: data for name, data in assignment.files.items() if name not in assignment.editable}
+
+
+def edited_files(own: Files, fixed: Files) -> list[str]:
+    """List the course's files of which the student has another version. Line ends alone make no other version."""
+    differing = [name for name, data in fixed.items() if own.get(name, data) != data]
+    return [name for name in differing if _lines(own[name]) != _lines(fixed[name])]
+
+
+def may_hold_work(assignment: Assignment, name: str, content: bytes, asked_names: set[str]) -> bool:
+    """Tell whether a file that we do not grade may hold answers. A text must mention a name that they define."""
+    is_handed_out = any(name == given or name.endswith(f"/{given}") for given in assignment.files)
+    if is_handed_out:
+        return False
+    if name.lower().endswith(ARCHIVES + DOCUMENTS):
+        return True
+    if not asked_names:
+        return name.lower().endswith(".py")
+    if name.lower().endswith(TEXTS):
+        return not asked_names.isdisjoint(re.findall(r"\w+", content[:SEARCHED].decode(errors="replace")))
+    return False
+
+
+def stem(name: str) -> str:
+    """Return a file's name without its folder and its last ending."""
+    return posixpath.splitext(posixpath.basename(name))[0]
+
+
+def _lines(content: bytes) -> list[bytes]:
+    return content.removeprefix(b"\xef\xbb\xbf").rstrip(b"\r\n").splitlines()
