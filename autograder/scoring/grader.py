@@ -16,6 +16,7 @@ from autograder.scoring.calls import Calls
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.repair.submission import Repaired, Repairer
 from autograder.scoring.scoring import questions_of, show_verdicts
+from autograder.scoring.second_look import require_certainty
 from autograder.scoring.session import BrokenCheck, Session
 
 IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))", re.MULTILINE)
@@ -66,7 +67,8 @@ class Grader:
         if has_lost_points and any(work.is_reordered for work in repaired.notebooks.values()):
             own = {name: work.in_own_order() for name, work in self.repairer.repair(submitted).notebooks.items()}
             other = self._grade_as(dataclasses.replace(repaired, notebooks=own))
-            return max(graded, other, key=lambda each: each.result.score or 0)
+            graded = max(graded, other, key=lambda each: each.result.score or 0)
+        require_certainty(graded.result, repaired, self._grade_as)
         return graded
 
     def _grade_as(self, repaired: Repaired) -> Graded:

@@ -20,7 +20,7 @@ from autograder.model.cells import (
 )
 from autograder.model.result import Question, Verdict, clamped
 from autograder.scoring.answers import as_shown, files_shown, outputs_shown, with_answer_cells
-from autograder.scoring.repair.rebuild import Rebuilt
+from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.submission import Repaired
 
 NUMPY_SCALAR = re.compile(r"(?:np\.\w+|array)\((.*)\)")

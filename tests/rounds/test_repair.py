@@ -52,3 +52,31 @@ def test_the_unreadable_gets_a_cause_and_no_score(engine):
     result = engine.graded(files={"hw.ipynb": b"%PDF-1.7 ..."}).result
     assert (result.status, result.score) == ("unreadable", None)
     assert "a PDF" in result.reason
+
+
+@pytest.mark.parametrize(
+    ("other", "cause"), [("final.ipynb", "final.ipynb earns more than hw.ipynb"), ("cut.ipynb", "cut.ipynb is trunc")]
+)
+def test_points_that_another_copy_may_earn_are_not_lost(template, engine, other, cause):
+    solved = json.dumps(template.solved()).encode()
+    files = {other: solved[:-200] if other == "cut.ipynb" else solved}
+    result = engine.graded(template.solved(shift="shift = 'a'"), files).result
+    assert result.score is None and cause in result.cause
+    assert engine.scores(template.solved(), files) == FULL
+
+
+def test_a_worse_copy_changes_nothing(template, engine):
+    old = json.dumps(template.solved(mean="mean = len", shift="shift = 'c'")).encode()
+    assert engine.scores(template.solved(shift="shift = 'a'"), {"old.ipynb": old}) == [3, 5, 0, None]
+
+
+def test_no_points_beside_an_archive_are_no_zero(template, engine):
+    junk = template.solved(mean="x = 1", variance="y = 1", shift="z = 1")
+    assert "may be in work.7z" in engine.graded(junk, {"work.7z": b"7z"}).result.cause
+
+
+def test_an_answer_to_options_in_an_earlier_order_is_marked_by_its_own_key(template, engine):
+    book = template.solved(shift='shift = "a"')
+    question = book["cells"][nb.place(book, "shift") - 1]
+    question["source"] = question["source"].replace("**a", "**x").replace("**b", "**a").replace("**x", "**b")
+    assert engine.scores(book) == FULL
