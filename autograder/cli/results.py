@@ -2,6 +2,8 @@
 
 import json
 import statistics
+import textwrap
+from collections import defaultdict
 from typing import Any
 
 from autograder.cli.screen import listing, say
@@ -9,6 +11,10 @@ from autograder.formats.text import count, some
 from autograder.model.result import Question, Result, labels
 from autograder.record.standing import State, shared_identities
 from autograder.workflow.grade import GradedClass
+
+MOST_REPAIRS = 10
+MOST_NAMED = 3  # students beside one repair
+LONGEST_REPAIR = 200  # characters
 
 
 def print_summary(graded: GradedClass, seconds: float) -> None:
@@ -24,8 +30,8 @@ def print_summary(graded: GradedClass, seconds: float) -> None:
         if before is not None and before != result.score:
             moved.append((student, f"{before:g} -> {'no score' if result.score is None else f'{result.score:g}'}"))
     listing("Scores that moved", moved, "")
+    _print_repairs(fresh)
     groups = {
-        "Repaired (the report says how)": [student for student, result in fresh.items() if result.repairs],
         "Reached a limit": [student for student, result in fresh.items() if result.incidents],
         "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],
         "Not handed in": [standing.person.id for standing in graded.standings if standing.state is State.MISSING],
@@ -38,6 +44,23 @@ def print_summary(graded: GradedClass, seconds: float) -> None:
     unsettled = [standing for standing in graded.standings if standing.override is None]
     if waiting := sum(scored.score is None for standing in unsettled for scored in standing.scores):
         say(f"{count(waiting, 'written answer')} to mark: autograder mark {graded.assignment}")
+
+
+def _print_repairs(results: dict[str, Result]) -> None:
+    """Say who was repaired and how: one line for each repair, the commonest first."""
+    students_by_repair = defaultdict(list)
+    for student, result in results.items():
+        for repair in dict.fromkeys(result.repairs):
+            students_by_repair[repair].append(student)
+    if not students_by_repair:
+        return
+    say(f"Repaired: {some([student for student, result in results.items() if result.repairs])}")
+    commonest = sorted(students_by_repair.items(), key=lambda each: -len(each[1]))
+    for repair, students in commonest[:MOST_REPAIRS]:
+        who = ", ".join(students) if len(students) <= MOST_NAMED else count(len(students), "student")
+        say(f"  {textwrap.shorten(repair, LONGEST_REPAIR)} ({who})")
+    if rest := commonest[MOST_REPAIRS:]:
+        say(f"  The report and --json list {count(len(rest), 'other repair')}.")
 
 
 def _print_range(results: list[Result]) -> None:
