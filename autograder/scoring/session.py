@@ -70,14 +70,14 @@ class Session:
         self._work = work
         sys.path[:0] = import_paths(self.root, self.assignment)
         settings = self.root / "pytest.ini"
-        settings.write_text(f"[pytest]\nmarkers = {MARKER}\n")
-        files = sorted(map(str, (self.root / "reference" / self.assignment).glob(CHECK_FILES)))
-        arguments = [*files, "-c", str(settings), f"--rootdir={self.root}", *BARE_OPTIONS]
+        settings.write_text(f"[pytest]\nmarkers = {MARKER}\npython_files = {CHECK_FILES}\n")
+        # pytest refuses a path with brackets, which an assignment's name may have. So it is given the folder above.
+        arguments = [str(self.root / "reference"), "-c", str(settings), f"--rootdir={self.root}", *BARE_OPTIONS]
         status = pytest.main(arguments, plugins=[self, self._rerunner])
         if self._fault:
             raise self._fault
         if status != pytest.ExitCode.OK:
-            raise Refusal(f"pytest could not load {self.relative(files[0])}: {status!r}.")
+            raise Refusal(f"pytest could not load reference/{self.assignment}/checks.py: {status!r}.")
 
     def checks_of(self, cell: str) -> list[Check]:
         return [check for check in self.checks if check.cell == cell]
@@ -115,6 +115,10 @@ class Session:
     @pytest.fixture
     def student(self) -> Student:
         return self._student
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool:
+        folder = self.root / "reference" / self.assignment
+        return collection_path != folder and not (collection_path.parent == folder and collection_path.is_file())
 
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
