@@ -1,6 +1,7 @@
 """Commands for an assignment's author: new and release."""
 
 import contextlib
+import shlex
 from typing import Annotated
 
 import typer
@@ -9,7 +10,7 @@ from autograder.cli.app import AssignmentName, command, finish, open_record
 
 
 @command("new homework_2")
-def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Letters, digits, _ and -.")]) -> None:
+def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="The name of its folders.")]) -> None:
     """Start an assignment from a small one that works."""
     from autograder.cli.screen import say
     from autograder.course.course import Course
@@ -18,7 +19,9 @@ def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Le
     course = Course.open()
     for path in write_skeleton(course, assignment):
         say(f"Wrote {course.shown(path)}")
-    say(f"Try the checks with `pytest reference/{assignment}`, then run `autograder release {assignment}`.")
+    # pytest takes brackets in a path for the case of a test.
+    checks = shlex.quote(f"reference/{assignment}") if "[" not in assignment else "reference"
+    say(f"Try the checks with `pytest {checks}`, then run `autograder release {_as_argument(assignment)}`.")
 
 
 @command("release gradient_descent")
@@ -28,15 +31,25 @@ def release(assignment: AssignmentName) -> None:
 
     with contextlib.closing(LocalPool()) as pool:
         from autograder.cli.screen import say
+        from autograder.formats.text import some
         from autograder.workflow.release import release
 
         record = open_record()
         released = release(record, assignment, pool)
     course, name = record.course, released.assignment
     say("Verified: the solution earns every automatic point, a blank earns none, and nothing hidden is handed out.")
+    if released.kept_back:
+        say(f"Kept back from students, since only hidden tests read them: {some(released.kept_back)}")
+    for note in released.notes:
+        say(note, "yellow")
     say(f"Wrote {course.shown(released.folder)}/, and {course.shown(released.archive)} for an LMS.")
     if released.unpublished:
         say(f"Not published to the exchange: {released.unpublished}", "yellow")
     else:
-        say(f"Published to the exchange. Students run: nbgrader fetch_assignment {name}")
+        say(f"Published to the exchange. Students run: nbgrader fetch_assignment {_as_argument(name)}")
     finish(released.unpublished)
+
+
+def _as_argument(name: str) -> str:
+    """Write a name as it has to be typed in a shell."""
+    return f"-- {shlex.quote(name)}" if name.startswith("-") else shlex.quote(name)

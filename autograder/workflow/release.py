@@ -1,16 +1,18 @@
 """Releases an assignment. Everything is verified before anything is touched."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder import sandbox
 from autograder.course.course import Course
-from autograder.course.leaks import leaks
+from autograder.course.leaks import leaks, repeated_lines
 from autograder.course.rubric import guides
 from autograder.course.source import load_assignment
 from autograder.formats.archive import write_zip
 from autograder.formats.folder import replace_folder, replacing, walk
+from autograder.formats.text import some
 from autograder.grade.batch import judge_trial
 from autograder.grade.pool import Pool
 from autograder.internals.nbgrader_steps import copy_as_exchange_does, generated
@@ -20,6 +22,7 @@ from autograder.model.errors import Refusal
 from autograder.record.gradings import record_layout
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
+from autograder.workflow.hidden_files import sort_files
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Released:
     folder: Path
     archive: Path
     unpublished: str  # why it is not in the exchange, if it is not
+    kept_back: list[str]  # the files of source/ that only hidden tests read
+    notes: list[str]  # what the author may want to look at
 
 
 def release(record: Record, assignment: str, pool: Pool) -> Released:
@@ -40,18 +45,28 @@ def release(record: Record, assignment: str, pool: Pool) -> Released:
     pool.prepare(loaded, 2)
     trial, audit = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
     files = generate(course, name)
-    if problems := [*leaks(loaded, files), *judge_trial(loaded, trial.result()), *audit.result()]:
+    problems = [*judge_trial(loaded, trial.result()), *audit.result()]
+    hidden = sort_files(loaded, pool)
+    files = {path: content for path, content in files.items() if path not in hidden.kept_back}
+    if problems := [*leaks(loaded, files), *problems]:
         raise Refusal("\n".join([f"{name} is not released:", *problems]))
+    notes = list(repeated_lines(loaded, files))
+    if hidden.shared:
+        notes.append(
+            f"Handed out since students may need them, though hidden tests may read them: {some(hidden.shared)}"
+        )
+    if re.search(r"\[.+\]", name):
+        notes.append("`nbgrader fetch_feedback` takes the brackets in this name for a pattern, and finds no feedback.")
     with record.locks.writing():
         record_layout(record, loaded)
         replace_folder(course.release(name), files)
         archive = _write_archive(course, name)
-        return Released(name, course.release(name), archive, publish_assignment(course, name))
+        return Released(name, course.release(name), archive, publish_assignment(course, name), hidden.kept_back, notes)
 
 
 def generate(course: Course, name: str) -> Files:
     """What `nbgrader generate_assignment` would write."""
-    with generated(course.config, course.directory, name) as folder:
+    with generated(course.config, course.directory, name, course.notebooks(name)) as folder:
         return _files_in(folder)
 
 
