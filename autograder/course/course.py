@@ -3,6 +3,7 @@
 import glob
 import os
 import tempfile
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,8 +12,11 @@ from sqlalchemy.engine import URL, make_url
 from traitlets.config import Config
 
 from autograder.course import settings
+from autograder.formats.folder import is_litter
 from autograder.internals.nbgrader_steps import read_config
 from autograder.model.errors import Refusal
+
+LONGEST_NAME = 150  # bytes; the exchange adds an id and a time to it, in one file name
 
 
 class Course:
@@ -70,6 +74,8 @@ class Course:
         known, name = self.assignments(), Path(assignment).name
         if name not in known:
             raise Refusal(f"There is no assignment {assignment!r}. This course has: {', '.join(known) or 'none'}.")
+        if fault := fault_in_name(name):
+            raise Refusal(f"{name!r} cannot name an assignment: {fault}. Rename its folder.")
         return name
 
     def is_excluded(self, student: str) -> bool:
@@ -103,6 +109,21 @@ class Course:
         if url.get_backend_name() == "sqlite":
             return url.set(database=str(self.root / (url.database or "")))
         return url
+
+
+def fault_in_name(name: str) -> str:
+    """Say why a text cannot name an assignment, if it cannot."""
+    if "+" in name:
+        return "nbgrader allows no + in it"
+    if not name or name != name.strip():
+        return "nbgrader allows no space at either end, and no empty name"
+    if name.startswith(".") or is_litter(name):
+        return "a folder of that name is passed over"
+    if "/" in name or "\\" in name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        return "it holds a slash or a control character"
+    if len(name.encode()) > LONGEST_NAME:
+        return f"it is longer than {LONGEST_NAME} bytes"
+    return ""
 
 
 def names_with_folder(path_of: Callable[[str], Path]) -> list[str]:

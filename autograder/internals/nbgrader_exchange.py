@@ -1,7 +1,9 @@
 """Runs the steps of nbgrader's exchange, or of a plugin that stands in for it, as a library."""
 
+import copy
 import logging
 import logging.handlers
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory, default
 from traitlets.config import Config
 
-from autograder.internals.nbgrader_steps import QUIET, plain_directory
+from autograder.internals.nbgrader_steps import QUIET, working_in
 
 # The factory's setting for each step.
 TRAITS = {"ReleaseAssignment": "release_assignment", "Collect": "collect"}
@@ -42,7 +44,9 @@ def run_step(
     log = logging.Logger(kind, logging.ERROR)
     errors = logging.handlers.BufferingHandler(capacity=1_000_000)
     log.addHandler(errors)
-    with plain_directory(directory, assignment) as own:
+    own = copy.copy(directory)
+    own.assignment_id = assignment
+    with working_in(Path(directory.root)):
         for name, value in (of_directory or {}).items():
             setattr(own, name, value)
         make = getattr(ExchangeFactory(config=config), kind)
@@ -55,6 +59,24 @@ def run_step(
             raise StepFailed(f"{str(error).rstrip('.')}.") from error
     if errors.buffer:
         raise StepFailed(f"{errors.buffer[-1].getMessage().rstrip('.')}.")
+
+
+def release_feedback(config: Config, directory: CourseDirectory, assignment: str, folders: dict[str, Path]) -> None:
+    """Return the pages in these folders, given by student. Raises StepFailed.
+
+    nbgrader takes the whole path of a page for a pattern. So it gets links whose paths hold nothing but the ids.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "pages").mkdir()
+        for student, folder in folders.items():
+            Path(scratch, "pages", student).symlink_to(folder)
+        plain = {
+            "root": scratch,
+            "feedback_directory": "pages",
+            "directory_structure": "{nbgrader_step}/{student_id}",
+            "student_id_exclude": "",
+        }
+        run_step(config, directory, "ReleaseFeedback", assignment, plain)
 
 
 def collect_into(config: Config, directory: CourseDirectory, assignment: str, folder: Path) -> dict[str, Path]:

@@ -2,8 +2,10 @@
 
 import contextlib
 import copy
+import fnmatch
 import json
 import logging
+import os
 import shutil
 import tempfile
 import threading
@@ -18,11 +20,9 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import AssignLatePenalties, CheckCellMetadata, ClearSolutions, SaveCells
-from nbgrader.utils import find_all_files, ignore_patterns
+from nbgrader.utils import ignore_patterns
 from traitlets.config import Application, Config
 from traitlets.utils.importstring import import_item
-
-__all__ = ["find_all_files"]
 
 QUIET = logging.getLogger("autograder.nbgrader")  # nbgrader's errors reach the user as ours
 QUIET.addHandler(logging.NullHandler())
@@ -51,16 +51,22 @@ def read_config(folder: Path) -> tuple[Config, CourseDirectory]:
         return app.config, directory
 
 
-@contextlib.contextmanager
-def plain_directory(directory: CourseDirectory, assignment: str) -> Iterator[CourseDirectory]:
-    """The course under a second, plain path. nbgrader takes the brackets in "CS101 [Fall]" for a pattern."""
-    with tempfile.TemporaryDirectory() as folder, working_in(Path(directory.root)):
-        plain = copy.copy(directory)
-        plain.assignment_id = assignment
-        if set(directory.root) & set("[]*?%"):
-            Path(folder, "course").symlink_to(directory.root)
-            plain.root = str(Path(folder, "course"))
-        yield plain
+def find_all_files(folder: str, ignore: list[str]) -> list[str]:
+    """List the files below a folder, less the ignored ones.
+
+    nbgrader's function of this name takes the folder's own path for a pattern, so in "CS101 [Fall]" it ignores
+    nothing. It also finds nothing in an assignment that is called "feedback".
+    """
+
+    def is_wanted(name: str) -> bool:
+        patterns = [pattern for pattern in ignore if pattern.startswith(".") or not name.startswith(".")]  # as glob
+        return not any(fnmatch.fnmatch(name, pattern) for pattern in patterns)
+
+    found = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = filter(is_wanted, folders)
+        found += [str(Path(parent, name)) for name in files if is_wanted(name)]
+    return found
 
 
 @dataclass(frozen=True)
@@ -95,12 +101,25 @@ def is_old_schema(error: BaseException) -> bool:
 
 
 @contextlib.contextmanager
-def generated(config: Config, directory: CourseDirectory, assignment: str) -> Iterator[Path]:
+def generated(config: Config, directory: CourseDirectory, assignment: str, notebooks: list[Path]) -> Iterator[Path]:
     """A temporary folder with what `nbgrader generate_assignment` would write. The gradebook is not touched."""
     steps = [step for step in _generation_steps(config, directory) if not issubclass(step, SaveCells)]
-    with tempfile.TemporaryDirectory() as folder, plain_directory(directory, assignment) as plain:
-        converter = GenerateAssignment(plain, config=config, log=QUIET, no_database=True, preprocessors=steps)
-        target = Path(folder, "release")
+    with tempfile.TemporaryDirectory() as folder, working_in(Path(directory.root)):
+        source, target = notebooks[0].parent, Path(folder, "release")
+
+        def copy_other_files(*_: str) -> None:
+            for path in map(Path, find_all_files(str(source), [*directory.ignore, "*.ipynb"])):
+                (target / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(path, target / path.relative_to(source))
+
+        converter = GenerateAssignment(
+            copy.copy(directory), config=config, log=QUIET, no_database=True, preprocessors=steps
+        )
+        # The converter would search for the files with the course's path and the assignment's name as patterns.
+        spelt = converter._format_source(assignment, ".")  # with the "/./" that its regular expressions expect
+        converter.assignments = {spelt: [f"{spelt}{os.sep}{path.name}" for path in notebooks]}
+        converter.init_notebooks = lambda: None
+        converter.init_assignment = copy_other_files
         converter._format_dest = lambda *_, **__: str(target)
         converter.start()
         yield target

@@ -9,10 +9,17 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from autograder.course.course import Course, names_with_folder
+from autograder.course.course import Course
 from autograder.formats.dates import from_stamp
 from autograder.formats.folder import read_submission
-from autograder.internals.nbgrader_exchange import StepFailed, collect_into, exchange_root, is_folder_exchange, run_step
+from autograder.internals.nbgrader_exchange import (
+    StepFailed,
+    collect_into,
+    exchange_root,
+    is_folder_exchange,
+    release_feedback,
+    run_step,
+)
 from autograder.lms.delivery import Delivery
 from autograder.model.errors import Refusal
 from autograder.model.person import EXCHANGE, Sender, is_usable_id
@@ -47,12 +54,9 @@ def publish_assignment(course: Course, assignment: str) -> str:
 
 def publish_feedback(course: Course, assignment: str, students: set[str]) -> str:
     """Return these students' pages. Returns why that could not be done, or nothing."""
-    # nbgrader fails on a page whose submission did not come through the exchange.
-    others = set(names_with_folder(lambda student: course.feedback(assignment, student))) - students
+    folders = {student: course.feedback(assignment, student) for student in students}
     try:
-        run_step(
-            course.config, course.directory, "ReleaseFeedback", assignment, {"student_id_exclude": ",".join(others)}
-        )
+        release_feedback(course.config, course.directory, assignment, folders)
     except StepFailed as failure:
         return f"{failure} {CHECK_SETTINGS}"
     return ""

@@ -1,12 +1,11 @@
 """A small assignment that works, for an author to change."""
 
-import re
 from pathlib import Path
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from autograder.course.course import Course
+from autograder.course.course import Course, fault_in_name
 from autograder.formats.folder import write_files
 from autograder.model.cells import GUARD
 from autograder.model.errors import Refusal
@@ -33,8 +32,8 @@ Every value grows by 10. Set `shift` to the letter that says what happens to the
 
 
 def write_skeleton(course: Course, name: str) -> list[Path]:
-    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,99}", name):
-        raise Refusal(f"{name!r} cannot name an assignment. Use letters, digits, _ and -.")
+    if fault := fault_in_name(name):
+        raise Refusal(f"{name!r} cannot name an assignment: {fault}. Choose another name.")
     source, reference = course.source(name), course.reference / name
     for folder in (source, reference):
         if folder.exists():

@@ -69,7 +69,9 @@ def test_an_old_notebook_is_told_from_a_broken_one(staff):
 
 def test_generation_writes_where_we_say(staff):
     assert list(inspect.signature(GenerateAssignment._format_dest).parameters)[1:3] == ["assignment_id", "student_id"]
-    with nbgrader_steps.generated(staff.course.config, staff.course.directory, "hw") as folder:
+    with nbgrader_steps.generated(
+        staff.course.config, staff.course.directory, "hw", staff.course.notebooks("hw")
+    ) as folder:
         assert [path.name for path in folder.iterdir()] == ["hw.ipynb"]
     assert sorted(path.name for path in staff.root.iterdir()) == ["nbgrader_config.py", "source"]
 
