@@ -20,5 +20,5 @@ def typed_work(slot: Slot, written: Written, notebook: list[Written], holds_answ
     if not is_code(slot.cell):
         return Written(written.kind, slot.typed_into(written), attachments=written.attachments)
     other_code = code_of([other for other in notebook if other is not written])
-    needed = set(re.findall(r"\w+", other_code)) - defined_names(other_code)
+    needed = set(re.findall(r"\w+", f"{other_code}\n{slot.cell['source']}")) - defined_names(other_code)
     return Written("code", additions(written.source, beyond=slot.cell["source"], variables=needed))

@@ -20,3 +20,10 @@ def test_an_edited_helper_is_told_and_holds_only_the_work_that_needs_it(staff, c
     assert f"{note} (ann, bob)" in capsys.readouterr().out
     return_feedback(staff.record, "hw")
     assert note in (staff.root / "feedback/ann/hw/hw.html").read_text()
+
+
+def test_moving_the_doubtful_file_out_gives_the_score(staff):
+    staff.collect({"ann/hw.ipynb": work("return v"), "ann/report.pdf": b"%PDF"})
+    assert staff.graded() == {"ann": "unreadable"}
+    (staff.root / "submitted/ann/hw/report.pdf").unlink()
+    assert staff.graded() == {"ann": 0}

@@ -112,6 +112,13 @@ def answer_typed_into_the_test_cell(book, blank):
 
 
 @damage
+def answer_typed_into_the_test_cell_below_a_stub_with_no_raise(book, blank):
+    test = nb.find(book, "check_shift")
+    test["source"] = f"shift = 'b'\n{test['source']}"
+    nb.find(book, "shift")["source"] = "# YOUR CODE HERE"
+
+
+@damage
 def answer_typed_into_an_earlier_test_cell(book, blank):
     nb.find(book, "check_mean")["source"] += "\n" + nb.find(book, "variance")["source"]
     nb.find(book, "variance")["source"] = nb.find(blank, "variance")["source"]
