@@ -111,7 +111,7 @@ def check(
         results.print_result_json(name, result)
     else:
         results.print_result(name, result)
-    finish(result.score is None)
+    finish(result.score is None or result.obstacles)
 
 
 @command("mark gradient_descent")

@@ -22,12 +22,13 @@ def print_summary(graded: GradedClass, seconds: float) -> None:
     ran = {standing.person.id: standing.key for standing in graded.standings if standing.key in graded.ran}
     unchanged = f"; {len(results) - len(ran)} had not changed" if len(results) > len(ran) else ""
     say(f"Graded {count(len(ran), 'submission')} in {seconds:.1f} s{unchanged}.", "bold")
-    _print_range(list(results.values()))
+    held = {standing.person.id for standing in graded.standings if standing.obstacles}
+    _print_range([result for student, result in results.items() if student not in held])
     fresh = {student: result for student, result in results.items() if student in ran}
     moved = []
     for student, result in fresh.items():
         before = graded.before.get(ran[student])
-        if before is not None and before != result.score:
+        if before is not None and before != result.score and student not in held:
             moved.append((student, f"{before:g} -> {'no score' if result.score is None else f'{result.score:g}'}"))
     listing("Scores that moved", moved, "")
     _print_repairs(fresh)
@@ -119,6 +120,7 @@ def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dic
         },
         "repairs": result.repairs,
         "incidents": result.incidents,
+        "obstacles": [{"kind": each.barrier, "needs": each.need} for each in result.obstacles],
         "sandboxed": result.sandboxed,
     }
 
@@ -140,6 +142,8 @@ def print_result(name: str, result: Result) -> None:
             say(f"{'':12}{question.feedback}", "yellow")
     for note in (*result.repairs, *result.incidents):
         say(f"Note: {note}")
+    for obstacle in result.obstacles:
+        say(f"`grade` would hold this score, since the work needs {obstacle.need}. {obstacle.remedy}".strip(), "yellow")
     waiting = sum(question.points for question in result.questions if question.score is None)
     more = f", and {waiting:g} more for a person to mark" if waiting else ""
     say(f"{name}: {result.score:g} of {sum(question.points for question in result.questions):g} points{more}.", "bold")

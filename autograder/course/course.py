@@ -87,7 +87,7 @@ class Course:
         steps = [getattr(self.directory, f"{kind}_directory") for kind in kinds]
         paths = [self.root / step for step in steps]
         paths += [self._path(step, ".", name) for step in steps for name in self.assignments()]
-        paths += [self.reference, self.outbox, Path(tempfile.gettempdir(), "autograder-")]
+        paths += [self.reference, self.outbox, self.root / ".git", Path(tempfile.gettempdir(), "autograder-")]
         if self.database.get_backend_name() == "sqlite":
             paths.append(Path(self.database.database or ""))
         if "root" in self.config.Exchange:

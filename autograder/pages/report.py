@@ -32,7 +32,7 @@ class Common:
 
 
 def report_page(assignment: Assignment, standings: list[Standing], problems: list[tuple[str, str]]) -> bytes:
-    graded = [standing for standing in standings if standing.is_graded]
+    graded = [standing for standing in standings if standing.is_graded and not standing.obstacles]
     totals = [standing.total for standing in graded]
     maximum = graded[0].max_score if graded else 0
     bins = Counter(min(int(BINS * total / (maximum or 1)), BINS - 1) for total in totals)

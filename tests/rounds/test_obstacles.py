@@ -152,6 +152,9 @@ def test_held_work_has_no_score_until_it_is_accepted_or_the_cause_is_gone(plain,
     graded = course.grade()
     assert {name: each["final_score"] for name, each in graded.items()} == {"ann": 4, "bob": 4, "cy": 1, "di": 1}
     assert not graded["di"]["ran"]
+    assert graded["cy"]["obstacles"] == [{"kind": "package", "needs": "never"}]
+    course.run("feedback", "ps")
+    assert "It needed never." in (course.folder("feedback", "cy") / "ps.html").read_text()
     assert "were accepted for attempt 1, which needs never (not allowed)" in course.run("history", "cy")
 
 
