@@ -14,6 +14,7 @@ from autograder.sandbox import linux, view
 LACKS = {
     "landlock": ("landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"),
     "namespaces": ("unshare",),
+    "users": ("setresuid",),
 }
 NEW_LISTENER = 8
 

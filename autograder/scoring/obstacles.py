@@ -12,10 +12,12 @@ from autograder.model.assignment import Assignment
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test
 from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
+from autograder.sandbox.paths import readable_paths
 from autograder.scoring.repair.code import statements
 
 OUTSIDE = ("/", "~", "..")  # how the paths begin that leave the notebook's folder
 MOST_OBSTACLES = 5  # that are kept of one submission
+QUOTED_PATH = re.compile(r"""["']((?:~|(?:\.\./)*\.\.)?/(?!tmp/?["'])\w[\w ./-]{0,200})["']""")
 VARIABLE = re.compile(r"""(?:\benviron(?:\.get\(|\[)|\bgetenv\()\s*["'](\w+)|\$\{?(\w+)|%env +(\w+) *$""", re.MULTILINE)
 
 Place = tuple[int, int]  # the number of a notebook, and of a cell in it
@@ -35,6 +37,8 @@ class Sieve:
 
     def __init__(self, assignment: Assignment) -> None:
         self._surroundings = assignment.surroundings
+        always = ("/dev", "/proc", self._real("."))
+        self._readable = (*readable_paths(assignment.limits), *always) if assignment.limits.sandbox else ("/",)
         self._withheld = withheld(assignment.limits)
         cells = [cell for master in assignment.masters for cell in master.cells if is_code(cell)]
         checks = [data.decode(errors="replace") for name, data in assignment.reference.items() if name.endswith(".py")]
@@ -45,31 +49,39 @@ class Sieve:
     def meetings(self, number: int, cells: list[Cell], notes: list[tuple[int, Note]]) -> Iterator[Meeting]:
         """`notes` are those of the run of notebook `number`, each with the position of its cell."""
         code = "\n".join(cell["source"] for cell in cells if is_code(cell))
-        for position, note in [*notes, *self._variables(cells)]:
+        for position, note in [*notes, *self._unseen(cells)]:
             first = _first_use(note.names, cells, position) if note.names else position
             obstacle = self._by_what_is_there(note.obstacle)
             if first is not None and self._is_real(obstacle, note, code):
                 is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
                 yield Meeting(obstacle, (number, first), is_routine)
 
-    def _variables(self, cells: list[Cell]) -> Iterator[tuple[int, Note]]:
+    def _unseen(self, cells: list[Cell]) -> Iterator[tuple[int, Note]]:
+        """Find the variables and paths that code spells out, and that we have but hide. Asking for them is no error."""
         for position, cell in enumerate(cells):
             if is_code(cell):
                 for name in sorted(variables_in(cell["source"]) & self._withheld):
                     yield position, Note(Obstacle(Barrier.VARIABLE, name))
+                for path in dict.fromkeys(QUOTED_PATH.findall(cell["source"])):
+                    real = self._real(path)
+                    if os.path.exists(real) and not any(map(PurePath(real).is_relative_to, self._readable)):
+                        yield position, Note(Obstacle(Barrier.READING, path))
+
+    def _real(self, path: str) -> str:
+        """Return what a path of the notebook's would mean under stock nbgrader."""
+        folder = PurePath(self._surroundings.course).parent / self._surroundings.working_folder
+        return os.path.normpath(folder / os.path.expanduser(path))
 
     def _by_what_is_there(self, obstacle: Obstacle) -> Obstacle:
         """The kernel cannot tell a file that it may not read from one that nobody has."""
-        if obstacle.barrier not in (Barrier.READING, Barrier.ABSENT_FILE) or not obstacle.subject.startswith(OUTSIDE):
+        path = obstacle.subject
+        if obstacle.barrier not in (Barrier.READING, Barrier.ABSENT_FILE) or not path.startswith(OUTSIDE):
             return obstacle
-        course = PurePath(self._surroundings.course)
-        real = os.path.normpath(
-            course.parent / self._surroundings.working_folder / os.path.expanduser(obstacle.subject)
-        )
-        if not os.path.exists(real):
-            return Obstacle(Barrier.ABSENT_FILE, obstacle.subject)
-        is_relative = obstacle.subject.startswith("..")  # `read_paths` starts from the course's folder
-        return Obstacle(Barrier.READING, os.path.relpath(real, course) if is_relative else obstacle.subject)
+        if not os.path.exists(self._real(path)):
+            return Obstacle(Barrier.ABSENT_FILE, path)
+        if path.startswith(".."):  # `read_paths` starts from the course's folder
+            path = os.path.relpath(self._real(path), self._surroundings.course)
+        return Obstacle(Barrier.READING, path)
 
     def _is_real(self, obstacle: Obstacle, note: Note, code: str) -> bool:
         subject = note.obstacle.subject

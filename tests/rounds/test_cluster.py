@@ -20,6 +20,7 @@ from autograder.grade.cluster import ClusterPool
 from autograder.model.errors import Refusal
 from autograder.scoring.worker import Worker
 from tests.courses import REPOSITORY
+from tests.machines import lacking
 from tests.rounds.test_grading import crowd, start, state
 
 PAGE = (REPOSITORY / "docs/cluster.md").read_text()
@@ -93,12 +94,7 @@ def test_a_worker_of_another_version_is_refused(course, cluster, tmp_path):
 
 
 def test_a_worker_that_cannot_confine_is_refused(course, cluster):
-    """Its Landlock calls fail, as in a container that does not allow them."""
-    without_landlock = (
-        "import os, sys, pyseccomp as s; f = s.SyscallFilter(s.ALLOW); f.add_rule(s.ERRNO(38), 444); f.load(); "
-        "os.execvp(sys.argv[1], sys.argv[1:])"
-    )
-    cluster.add_worker(before=["python", "-c", without_landlock])
+    cluster.add_worker(before=lacking("landlock", "users"))
     course.submit("ada", course.solved())
     assert "Landlock is off" in course.run("grade", "hw", "--scheduler", cluster.address, expect=2)
 

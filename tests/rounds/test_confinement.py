@@ -190,7 +190,9 @@ def test_forged_files_outputs_and_metadata_earn_nothing(course):
             cell["metadata"]["nbgrader"] |= {"points": 100, "solution": True}
             cell["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "3"}, "metadata": {}}]
     course.submit("mallory", book)
-    planted = f"open({str(course.root / 'ran')!r}, 'w')\nmean = variance = None".encode()
+    planted = (
+        f"open({str(course.root / 'ran')!r}, 'w')\nglobals().update(dict.fromkeys(['me' 'an', 'vari' 'ance']))".encode()
+    )
     for name in ("conftest.py", "sitecustomize.py", "solution.py", "checks.py", "numpy.py"):
         course.submit("mallory", planted, name)
     assert scores(course.grade()["mallory"]) == {"check_mean": 0, "check_variance": 0, "check_shift": 0, "why": 0}

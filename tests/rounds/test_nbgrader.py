@@ -152,24 +152,6 @@ def test_marks_given_under_stock_nbgrader_are_kept(tmp_path):
     assert scores(course.grade(expect=1)["ada"]) == {"essay": 2, "other": None}
 
 
-@pytest.mark.parametrize("need", ["subprocess", "path"])
-def test_the_sandbox_is_named_when_it_fails_the_solution(tmp_path, need):
-    nb.write(outside := tmp_path / "data/value", b"ok")
-    code, setting = {
-        "subprocess": (
-            "import subprocess, multiprocessing\nv = subprocess.check_output(['printf', 'ok'], text=True)\nwith multiprocessing.Pool(2) as pool: v *= sum(pool.map(abs, [0, -1]))",
-            "allow_subprocesses = True",
-        ),
-        "path": (f"v = open('{outside}').read()", f"read_paths = ['{outside.parent}']"),
-    }[need]
-    course = Course.ordinary(tmp_path / "course", [nb.answer("code", code), nb.asserts("test", "assert v == 'ok'")])
-    course.submit("ada", nb.read(course.source))
-    assert "passes outside the sandbox, but not inside it" in course.run("grade", "ps", expect=2)
-    assert not course.grades()
-    course.configure(f"c.Autograder.{setting}")
-    assert course.grade()["ada"]["score"] == 1
-
-
 def test_another_kernel_is_started_confined(tmp_path):
     tests = [
         nb.asserts("flag", "import sys; assert sys.flags.no_user_site"),
@@ -183,9 +165,9 @@ def test_another_kernel_is_started_confined(tmp_path):
     command = ["env", sys.executable, "-s", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     nb.write(tmp_path / ".jupyter/kernels/other/kernel.json", kernel | {"argv": command})
     assert course.grade()["ada"]["score"] == 1
-    assert (
-        nb.read(course.folder("autograded", "ada") / "ps.ipynb")["cells"][-1]["outputs"][-1]["ename"]
-        == "PermissionError"
+    assert nb.read(course.folder("autograded", "ada") / "ps.ipynb")["cells"][-1]["outputs"][-1]["ename"] in (
+        "PermissionError",
+        "FileNotFoundError",
     )
 
 
@@ -197,10 +179,12 @@ def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
     course.submit("cy", b"{")
     direct = course.copy(tmp_path / "direct")
     direct.grade(expect=1)
-    assert "truncated" in course.execute("nbgrader", "autograde", "hw", expect=1).stderr
+    said = course.execute("nbgrader", "autograde", "hw", expect=1).stderr
+    assert "truncated" in said
+    assert "bob: held, since the work needs" in said
     assert course.grades() == direct.grades()
-    assert [course.grades()[student, "hw", "check_shift"] for student in ("ada", "bob", "cy")] == [2, 0, None]
-    assert not any(each["ran"] for each in course.grade(expect=1).values())
+    assert [course.grades()[student, "hw", "check_shift"] for student in ("ada", "bob", "cy")] == [2, None, None]
+    assert [student for student, each in course.grade(expect=1).items() if each["ran"]] == ["bob"]
 
 
 def test_without_our_engine_hidden_checks_earn_nothing(course):

@@ -77,6 +77,12 @@ def test_a_harmless_line_costs_nothing_and_does_not_hold_a_wrong_answer(plain, e
         ("import numpy\nfactor = numpy.loadtxt('mine.txt')", "absent file", "mine.txt"),
         ("try: factor = int(open('/content/f').read())\nexcept OSError: factor = 0", "absent file", "/content/f"),
         ("factor = len(os.popen('cat /etc/hosts 2>/dev/null').read())", "reading", "/etc/hosts"),
+        ("factor = 2 * os.path.exists('../../../source')", "reading", "source"),
+        (
+            "import pathlib\ntry: (pathlib.Path.home() / 'f.csv').read_text()\nexcept OSError: pass",
+            "absent file",
+            "~/f.csv",
+        ),
         ("open('/usr/lib/mine', 'w')", "writing", "/usr/lib/mine"),
         ("factor = 2 if os.environ.get('DATA_HOME') else 0", "variable", "DATA_HOME"),
         ("import socket\ntry: socket.socket()\nexcept OSError: factor = 0", "network", ""),

@@ -43,6 +43,7 @@ LONGEST_CHAIN = 20
 class Observer:
     def __init__(self, shell: InteractiveShell, cells: Cells, journal: Journal) -> None:
         self._cells, self._journal = cells, journal
+        self._home = os.path.expanduser("~/")
         self._last_error: BaseException | None = None
         shell.events.register("post_run_cell", self._after_cell)
 
@@ -121,8 +122,12 @@ class Observer:
         return None
 
     def _use(self, path: Any, writes: bool) -> None:
-        if not isinstance(path, int | None):
-            self._journal.write_if_refused(_absolute(path), writes)
+        if isinstance(path, int | None):
+            return
+        path = _absolute(path)
+        self._journal.write_if_refused(path, writes)
+        if not writes and path.startswith(self._home) and not os.path.exists(path):  # the student's is not empty
+            self._journal.write(Barrier.ABSENT_FILE, path)
 
     def _start(self, words: Any) -> None:
         """A program cannot tell us what it was refused, so its command line has to."""

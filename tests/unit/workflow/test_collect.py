@@ -126,7 +126,8 @@ def test_a_late_notebook_under_another_name_is_not_on_time(strict, file, final):
 def test_a_notebook_cannot_load_its_answer_from_a_late_document(strict):
     loader = work("return eval(open('report.pdf').read())")
     strict.collect({blackboard("ann", at(1)): loader, blackboard("ann", at(3), "report.pdf"): "2 * v"})
-    assert strict.graded()["ann"] == 0
+    assert strict.graded()["ann"] == "held"
+    assert strict.standings()["ann"].total == 0
 
 
 def test_a_time_given_by_staff_outlasts_a_later_document(strict):
