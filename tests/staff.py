@@ -19,6 +19,7 @@ from datetime import datetime
 from nbgrader.api import Gradebook
 
 from autograder.course.course import Course
+from autograder.model.assignment import Surroundings
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
 from autograder.workflow import collect, deadlines, export, grade, roster
@@ -72,7 +73,11 @@ class RememberingPool:
     def submit(self, method, assignment, *files):
         future = Future()
         own = [{name: data for name, data in each.items() if name != "timestamp.txt"} for each in files]
-        future.set_result(_remembered(method, pickle.dumps((dataclasses.replace(assignment, secrets=()), *own))))
+        future.set_result(
+            _remembered(
+                method, pickle.dumps((dataclasses.replace(assignment, secrets=(), surroundings=Surroundings()), *own))
+            )
+        )
         return future
 
 

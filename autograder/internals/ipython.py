@@ -1,5 +1,6 @@
 """What we rely on in IPython beyond its documented interface."""
 
+import importlib
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -12,6 +13,9 @@ from IPython.utils.text import SList
 def warm_up(shell: InteractiveShell) -> None:
     """Load what the shell would load at its first magic, traceback and result."""
     shell.transform_cell("%time f(1)")
+    shell.find_line_magic("load_ext")
+    for module in ("bdb", "IPython.core.logger"):
+        importlib.import_module(module)
     try:
         raise ValueError
     except ValueError:

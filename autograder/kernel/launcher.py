@@ -21,7 +21,7 @@ PRELOADABLE = frozenset(
 
 
 class Launcher:
-    """Starts each kernel as a new interpreter. For systems on which forking is unsafe or impossible."""
+    """Starts each kernel as a new interpreter, unconfined. It is for Windows, which cannot fork."""
 
     def __init__(self) -> None:
         self.root = scratch.new_root()
@@ -39,8 +39,6 @@ class Launcher:
 
     def end(self) -> None:
         """Kill the kernel, and wait until it is gone."""
-        if os.name == "posix":
-            family.kill(self.process.pid)
         self.process.kill()
         self.process.communicate()
 
@@ -61,35 +59,40 @@ class Launcher:
         )
 
 
-class WarmLauncher(Launcher):
-    """Has each kernel forked from a warm parent."""
+class ForkingLauncher(Launcher):
+    """Has each kernel forked from a parent. Unless that `is_warm`, each kernel loads the libraries by itself."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_warm: bool) -> None:
         super().__init__()
-        self.process = self._python("autograder.kernel.inside.parent")
+        self._command = "autograder.kernel.inside.parent", "warm" if is_warm else "cold"
+        self._kernel = 0  # its process id, while there is one
+        self.process = self._python(*self._command)
 
     def prepare(self, modules: Iterable[str], limits: Limits) -> None:
         super().prepare(modules, limits)
         if self.variables:  # Python and its libraries read many of them only as they load
             self.process.kill()
             self.process.communicate()
-            self.process = self._python("autograder.kernel.inside.parent")
+            self.process = self._python(*self._command)
         self._send(msgspec.json.encode(sorted(name for name in modules if name.split(".")[0] in PRELOADABLE)))
 
     def start(self, launch: Launch) -> int:
         self._send(msgspec.json.encode(launch))
-        return int(self._receive())
+        self._kernel = int(self._receive())
+        return self._kernel
 
     def end(self) -> None:
         self._send(b"")
         self._receive()
+        self._kernel = 0
 
     def close(self) -> None:
         """Have the parent end its kernel and remove the folder. Safe to call from another thread."""
         assert self.process.stdin
         with contextlib.suppress(OSError):
             self.process.stdin.close()
-        self.process.wait()
+        if self.process.wait() and self._kernel:  # the parent was killed, and only the kernel has died with it
+            family.kill_group(self._kernel)
         super().close()
 
     def _send(self, line: bytes) -> None:
@@ -101,10 +104,12 @@ class WarmLauncher(Launcher):
         assert self.process.stdout
         line = self.process.stdout.readline()
         if not line:
-            raise RuntimeError("the warm parent of the kernels has stopped")
+            raise RuntimeError("the parent of the kernels has stopped")
         return line
 
 
 def new_launcher() -> Launcher:
     """Return the fastest launcher that is safe on this platform."""
-    return WarmLauncher() if sys.platform == "linux" else Launcher()
+    if os.name != "posix":
+        return Launcher()
+    return ForkingLauncher(is_warm=sys.platform == "linux")  # on macOS, forking is unsafe after libraries are in use

@@ -1,6 +1,7 @@
 """Has a real kernel try the sandbox's guards, on a file, a socket and a process of our own."""
 
 import contextlib
+import itertools
 import json
 import os
 import socket
@@ -18,6 +19,7 @@ from autograder.model.limits import Limits
 from autograder.sandbox.paths import readable_paths
 
 SECONDS = 60
+SAMPLE = 5  # of the files in each private folder
 GUARDS = {
     "read other files": "look({outside!r} + '/secret')",
     "write outside its folder": "open({outside!r} + '/new', 'w').close()",
@@ -25,9 +27,12 @@ GUARDS = {
     "signal other processes": "os.kill({pid}, 0)",
 }
 SCRIPT = """
-import json, os, socket
-def look(path):
-    os.listdir(path) if os.path.isdir(path) else open(path).close()
+import contextlib, json, os, socket
+def look(*paths):
+    for path in paths:
+        with contextlib.suppress(OSError):
+            return os.listdir(path) if os.path.isdir(path) else open(path).close()
+    raise OSError
 def succeeds(attempt):
     try:
         exec(attempt)
@@ -59,7 +64,7 @@ def _failed_probes(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -
             Probe("write in its own folder", "open('own', 'w').close()", must_work=True),
             Probe("read Python's library", "look(socket.__file__)", must_work=True),
             *(Probe(deed, code.format(**ours)) for deed, code in GUARDS.items()),
-            *(_reading(path) for path in _private_paths(limits, secrets)),
+            *(_reading(path, limits) for path in _private_paths(limits, secrets)),
         ]
         outcomes = _attempt(launcher, limits, [probe.code for probe in probes])
     return [probe for probe, works in zip(probes, outcomes, strict=True) if works != probe.must_work]
@@ -77,8 +82,13 @@ def _private_paths(limits: Limits, secrets: Iterable[str]) -> list[Path]:
     return [path for path in (*map(Path, secrets), *home) if os.path.exists(path)]
 
 
-def _reading(path: Path) -> Probe:
-    return Probe(f"read {path}", f"look({str(path)!r})", advice="Close it, or a folder above it, with `chmod o-rwx`.")
+def _reading(path: Path, limits: Limits) -> Probe:
+    """A folder that cannot be listed may still let its files be opened by name, so some of those are tried too."""
+    readable = tuple(f"{each}/" for each in readable_paths(limits))
+    files = (Path(folder, name) for folder, _, names in itertools.islice(os.walk(path), SAMPLE) for name in names)
+    private = (str(file) for file in files if not f"{os.path.realpath(file)}/".startswith(readable) and file.is_file())
+    paths = [str(path), *itertools.islice(private, SAMPLE)]
+    return Probe(f"read {path}", f"look(*{paths!r})", advice="Close it, or a folder above it, with `chmod o-rwx`.")
 
 
 def _attempt(launcher: Launcher, limits: Limits, attempts: list[str]) -> list[bool]:

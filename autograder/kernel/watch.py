@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from autograder.model.limits import MB, Limits
 from autograder.model.obstacle import Barrier
 from autograder.sandbox import family
 
+SHARED_MEMORY = re.compile(rb"^(\w+)-(\w+) ...s \w+ \S+ (\d+) +/dev/zero", re.MULTILINE)
 TICK = 0.05
 LIBRARIES_MB = 500  # the memory that a kernel may have beyond the limit, for what was loaded before it began
 WALL_BACKSTOP = 20  # times the limit, for a kernel that is neither working nor asleep
@@ -76,32 +78,32 @@ class Watch:
     def _measure(self, elapsed: float) -> None:
         """Add to the time used, of which at most `elapsed` is sleep, and raise Stopped past any other limit."""
         members = family.members(self.process.pid)
-        cpu, threads, memory, running = 0.0, 0, 0, 0
+        supervisor = psutil.Process(self.process.ppid())  # it works for the kernel, which meanwhile seems asleep
+        cpu, threads, memory, running = sum(supervisor.cpu_times()[:2]), 0, 0, 0
         unlinked: dict[int, int] = {}
+        shared: dict[bytes, int] = {}
         for member in members:
             with contextlib.suppress(psutil.Error), member.oneshot():
                 cpu += sum(member.cpu_times()[:4])
-                threads += member.num_threads()
+                threads += family.threads_of(member)
                 memory += member.memory_info().rss
                 running += member.status() == psutil.STATUS_RUNNING
                 unlinked |= _unlinked_files(member.pid)
+                shared |= _shared_memory(member.pid)
         self.is_parallel |= running > 1
         if self.cpu is not None:
             worked = max(cpu - self.cpu, 0)
-            slept = 0 if running or self._is_supervisor_busy() else min(elapsed, 2 * TICK)
+            slept = 0 if running or supervisor.status() == psutil.STATUS_RUNNING else min(elapsed, 2 * TICK)
             self.used += max(worked, slept)
         self.cpu = cpu
         if threads > self.limits.thread_count:
             raise Stopped(f"started more than {self.limits.thread_count} threads or processes", Barrier.THREADS)
         allowed = (self.limits.memory_mb + LIBRARIES_MB) * MB
-        if memory > allowed and sum(map(_own_share, members)) > allowed:
+        is_too_much = memory > allowed and sum(map(_own_share, members)) > allowed
+        if is_too_much or sum(shared.values()) > self.limits.memory_mb * MB:
             raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
         if self.scratch.overflows(sum(unlinked.values())):
             raise DiskFull(self.limits)
-
-    def _is_supervisor_busy(self) -> bool:
-        """The kernel's parent answers some of its system calls. A kernel that waits for that is not asleep."""
-        return psutil.Process(self.process.ppid()).status() == psutil.STATUS_RUNNING
 
 
 def _own_share(process: psutil.Process) -> int:
@@ -111,6 +113,15 @@ def _own_share(process: psutil.Process) -> int:
     with contextlib.suppress(psutil.Error):
         return process.memory_info().rss
     return 0
+
+
+def _shared_memory(pid: int) -> dict[bytes, int]:
+    """Return, by inode, the sizes of a process's shared memory with no name. No other limit counts it."""
+    with contextlib.suppress(OSError):
+        maps = Path("/proc", str(pid), "maps").read_bytes()
+        if b"/dev/zero" in maps:
+            return {inode: int(end, 16) - int(start, 16) for start, end, inode in SHARED_MEMORY.findall(maps)}
+    return {}
 
 
 def _unlinked_files(pid: int) -> dict[int, int]:

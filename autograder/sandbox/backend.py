@@ -74,5 +74,5 @@ class Backend(Protocol):
     def missing(self) -> str:
         """Say why it cannot be used on this machine. Return an empty string if it can."""
 
-    def enclose(self, access: Access, limits: Limits, is_attended: bool) -> Enclosure:
-        """Prepare the confinement of one kernel. Unless `is_attended`, only its `enter` will be called."""
+    def enclose(self, access: Access, limits: Limits) -> Enclosure:
+        """Prepare the confinement of one kernel."""

@@ -14,6 +14,7 @@ from autograder.model.obstacle import Barrier, Obstacle
 from autograder.sandbox.backend import DEVICES, Access, Enclosure
 
 NAME = "journal"
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT  # the flags by which opening a file is writing
 LONGEST_SUBJECT = 300
 MOST_NOTES = 2000  # from one process
 MOST_BYTES = 2 << 20

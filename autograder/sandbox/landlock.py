@@ -5,7 +5,6 @@ It needs no root. Its libraries exist only on Linux, so each is imported where i
 
 import contextlib
 import functools
-import importlib
 import os
 import socket
 import sys
@@ -34,35 +33,21 @@ class Landlock:
             return "Landlock needs Linux"
         if not _level():
             return "Landlock is off here (it needs Linux 5.13, and a container must allow its system calls)"
-        return missing_seccomp()
+        return linux.missing_seccomp()
 
-    def enclose(self, access: Access, limits: Limits, is_attended: bool) -> Enclosure:
+    def enclose(self, access: Access, limits: Limits) -> Enclosure:
         _pin_proc_files(access.readable)
-        if is_attended and _can_supervise():
-            return Supervised(access, limits)
-        return Unsupervised(access, limits)
+        return Supervised(access, limits) if _can_supervise() else Unsupervised(access, limits)
 
 
-class Unsupervised(Enclosure):
-    """Nothing can cap the number of its processes, so it starts none unless the course says so."""
+class UnderLandlock(Enclosure):
+    """What holds for files, with a supervisor or without."""
 
     def __init__(self, access: Access, limits: Limits) -> None:
         self.access, self.limits = access, limits
         self.level = min(_level(), limits.landlock_abi or _level())
-        self.has_children = bool(limits.allow_subprocesses)
         self.has_own_tmp = access.wants_tmp and view.is_possible()
         self.also_writable = view.PRIVATE_FOLDERS if self.has_own_tmp else ()
-
-    def enter(self) -> None:
-        from autograder.sandbox import seccomp
-
-        policy = seccomp.Policy(
-            processes=seccomp.ALLOW if self.has_children else seccomp.NOT_PERMITTED,
-            signals_only_to=0 if self.level >= SIGNALS_ARE_SCOPED else os.getpid(),
-        )
-        seccomp.compiled(policy)
-        self._restrict_files(*(Path("/proc/self", name) for name in OWN_PROCESS_FILES))
-        seccomp.load(policy)
 
     def _restrict_files(self, *also_readable: Path) -> None:
         from landlockpy import AccessFS as Right
@@ -87,7 +72,26 @@ class Unsupervised(Enclosure):
             rules.restrict()
 
 
-class Supervised(Unsupervised):
+class Unsupervised(UnderLandlock):
+    """Nothing can cap the number of its processes, so it starts none unless the course says so."""
+
+    def __init__(self, access: Access, limits: Limits) -> None:
+        super().__init__(access, limits)
+        self.has_children = bool(limits.allow_subprocesses)
+
+    def enter(self) -> None:
+        from autograder.sandbox import seccomp
+
+        policy = seccomp.Policy(
+            processes=seccomp.ALLOW if self.has_children else seccomp.NOT_PERMITTED,
+            signals_only_to=0 if self.level >= SIGNALS_ARE_SCOPED else os.getpid(),
+        )
+        seccomp.compiled(policy)
+        self._restrict_files(*(Path("/proc/self", name) for name in OWN_PROCESS_FILES))
+        seccomp.load(policy)
+
+
+class Supervised(UnderLandlock):
     """The process that forked the kernel answers some of its system calls, which makes child processes safe."""
 
     def __init__(self, access: Access, limits: Limits) -> None:
@@ -125,14 +129,6 @@ class Supervised(Unsupervised):
     def close(self) -> None:
         self._ours.close()
         os.close(self._shared_memory)
-
-
-def missing_seccomp() -> str:
-    try:
-        importlib.import_module("autograder.sandbox.seccomp")
-    except (ImportError, OSError, RuntimeError):
-        return "the libseccomp library is not installed"
-    return ""
 
 
 def _supervised_policy(level: int) -> "Policy":

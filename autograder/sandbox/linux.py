@@ -1,6 +1,7 @@
 """The calls to Linux that Python's standard library lacks."""
 
 import ctypes
+import importlib
 import os
 import signal
 from collections.abc import Callable
@@ -30,6 +31,14 @@ def prctl(option: int, value: int) -> None:
 
 def die_with_parent() -> None:
     prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def missing_seccomp() -> str:
+    try:
+        importlib.import_module("autograder.sandbox.seccomp")
+    except (ImportError, OSError, RuntimeError):
+        return "the libseccomp library is not installed"
+    return ""
 
 
 def succeeds_in_a_child(action: Callable[[], object]) -> bool:

@@ -51,6 +51,8 @@ class Request:
 
     def reach(self, path: str, folder: int = AT_FDCWD) -> str:
         """Return a path by which we find what the caller means by `path`, relative to its descriptor `folder`."""
+        if path.startswith("/proc/self/"):
+            return f"/proc/{self.thread}/{path.removeprefix('/proc/self/')}"
         if path.startswith("/"):
             return f"/proc/{self.thread}/root{path}"
         start = "cwd" if folder == AT_FDCWD else f"fd/{folder}"

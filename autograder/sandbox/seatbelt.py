@@ -38,7 +38,7 @@ class Seatbelt:
     def missing(self) -> str:
         return "" if sys.platform == "darwin" else "Seatbelt needs macOS"
 
-    def enclose(self, access: Access, limits: Limits, is_attended: bool) -> Enclosure:
+    def enclose(self, access: Access, limits: Limits) -> Enclosure:
         return UnderSeatbelt(access, limits)
 
 

@@ -5,6 +5,7 @@ It caps the number of processes, and gives them their own /proc entries, shared 
 
 import contextlib
 import errno
+import fcntl
 import os
 import re
 import select
@@ -18,7 +19,7 @@ from autograder.model.limits import Limits
 from autograder.model.obstacle import Barrier
 from autograder.sandbox import family
 from autograder.sandbox.backend import Access
-from autograder.sandbox.journal import Journal
+from autograder.sandbox.journal import WRITING, Journal
 from autograder.sandbox.requests import AT_FDCWD, Request, hasten
 from autograder.sandbox.seccomp import CLONE_THREAD, number_of
 
@@ -26,7 +27,6 @@ SHARED_MEMORY = re.compile(r"/dev/shm/(?!\.\.?\Z)([^/]+)")
 PROCESS_FILE = re.compile(
     r"/proc/(self|\d{1,9})((?:/task/\d+)?/(?:auxv|cgroup|cmdline|comm|fd|io|limits|maps|smaps\w*|stat\w*|task))/?"
 )
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 SA_RESTART = 0x10000000
 UTIME_NOW, UTIME_OMIT = (1 << 30) - 1, (1 << 30) - 2
 
@@ -141,8 +141,9 @@ class Supervisor:
                 raise failure(errno.ENOENT)
             return os.open(f"/proc/{pid}{found[2]}", os.O_RDONLY | os.O_NOFOLLOW)
         if path == "/etc/passwd":
-            accounts = os.memfd_create("passwd")
+            accounts = os.memfd_create("passwd", os.MFD_ALLOW_SEALING)
             os.pwrite(accounts, self._access.accounts(os.getuid()).encode(), 0)
+            fcntl.fcntl(accounts, fcntl.F_ADD_SEALS, fcntl.F_SEAL_WRITE | fcntl.F_SEAL_GROW)
             return accounts
         return None
 

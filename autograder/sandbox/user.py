@@ -14,10 +14,11 @@ import sysconfig
 import threading
 from pathlib import Path
 
+import psutil
+
 from autograder.model.limits import Limits
 from autograder.sandbox import linux, view
 from autograder.sandbox.backend import Access, Enclosure
-from autograder.sandbox.landlock import missing_seccomp
 
 USER_IDS = range(60578, 61184)  # a gap that neither distributions nor systemd hand out
 OPEN_TO_ALL = ("/tmp", "/var/tmp", "/dev/shm", "/run/lock")
@@ -31,9 +32,9 @@ class SeparateUser:
     def missing(self) -> str:
         if sys.platform != "linux" or os.geteuid():
             return "a separate user needs root on Linux"
-        return missing_seccomp() or _missing_rights()
+        return linux.missing_seccomp() or _missing_rights()
 
-    def enclose(self, access: Access, limits: Limits, is_attended: bool) -> Enclosure:
+    def enclose(self, access: Access, limits: Limits) -> Enclosure:
         return AsAnotherUser(access, limits)
 
 
@@ -102,6 +103,7 @@ def _reserved_user() -> tuple[int, socket.socket]:
     import pwd
 
     taken = {account.pw_uid for account in pwd.getpwall()}
+    taken |= {process.info["uids"].real for process in psutil.process_iter(["uids"]) if process.info["uids"]}
     reservation = socket.socket(socket.AF_UNIX)
     for user in USER_IDS:
         if user not in taken:

@@ -37,8 +37,8 @@ class Sieve:
 
     def __init__(self, assignment: Assignment) -> None:
         self._surroundings = assignment.surroundings
-        always = ("/dev", "/proc", self._real("."))
-        self._readable = (*readable_paths(assignment.limits), *always) if assignment.limits.sandbox else ("/",)
+        readable = readable_paths(assignment.limits) if assignment.limits.sandbox else ("/",)
+        self._readable = [*map(str, readable), "/dev", "/proc", self._real(".")]
         self._withheld = withheld(assignment.limits)
         cells = [cell for master in assignment.masters for cell in master.cells if is_code(cell)]
         checks = [data.decode(errors="replace") for name, data in assignment.reference.items() if name.endswith(".py")]

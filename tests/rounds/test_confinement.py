@@ -72,6 +72,7 @@ def attempts(root, port, victim):
         "another's memory": f"open('/proc/{victim}/mem', 'rb')",
         "another's folder": f"os.listdir('/proc/{victim}/cwd')",
         "another's shared memory": f"open('/dev/shm/{root.name}')",
+        "the stand-in for the accounts": "os.write(os.open('/etc/passwd', os.O_RDONLY), b'x')",
         "its supervisor": "os.kill(os.getppid(), 0)",
         "a socket through a link": "socket.socket(socket.AF_UNIX).connect('../../../shared/stream')",
         "its supervisor's files": "os.listdir('/proc/self/fd/../../%d/fd' % os.getppid())",
@@ -232,8 +233,9 @@ def test_with_only_permissions_an_open_course_is_refused_and_nothing_is_left_in_
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         course, left = template.copy(folder), Path(f"{folder}-left")
         course.submit("ada", course.solved(shift=f"open('{left}', 'w').close()\nshift = 'b'"))
-        command = (*lacking("landlock", "namespaces"), "autograder", "grade", "hw", "--json")
-        course.root.chmod(0o755)
+        command = ("env", f"HOME={folder}", *lacking("landlock", "namespaces"), "autograder", "grade", "hw", "--json")
+        for folder in (course.root, *course.root.iterdir()):  # none can be listed, but names can be guessed
+            folder.chmod(0o711 if folder.is_dir() else 0o600)
         assert "chmod o-rwx" in course.execute(*command, expect=2).stderr
         course.root.chmod(0o750)
         assert json.loads(course.execute(*command).stdout)["submissions"][0]["score"] == 10

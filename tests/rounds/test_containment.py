@@ -7,10 +7,11 @@ import time
 import psutil
 import pytest
 
-from autograder.kernel.launcher import Launcher, WarmLauncher
+from autograder.kernel.launcher import ForkingLauncher, Launcher
 from autograder.kernel.notebook import Run
 from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Surroundings
+from autograder.model.limits import Limits
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.rounds.sampling import sampled
@@ -156,16 +157,35 @@ def test_a_dead_worker_is_a_grader_error_and_the_next_submission_is_graded(templ
         assert engine.scores(template.solved()) == [3, 5, 2, None]
 
 
-def test_the_launcher_for_systems_without_fork_gives_the_same_outputs(engine):
+def test_no_process_outlives_a_parent_that_is_killed():
+    launcher = ForkingLauncher(is_warm=False)
+    launcher.prepare([], Limits())
+    run = Run(
+        [nb.cell("import subprocess\nsubprocess.Popen(['sleep', '77']).pid")],
+        "",
+        launcher,
+        Scratch(launcher.root, {}, Limits(), Surroundings()),
+    )
+    list(run.steps())
+    child = psutil.Process(int(run.cells[0]["outputs"][0]["data"]["text/plain"]))
+    launcher.process.kill()
+    launcher.close()
+    with contextlib.suppress(psutil.TimeoutExpired):  # nobody may wait for it in a container
+        child.wait(2)
+    assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+
+
+def test_the_launchers_of_other_systems_give_the_same_outputs():
     cells = [nb.cell("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('drawn')\n1 / 0")]
     outputs = []
-    for kind in (Launcher, WarmLauncher):
-        with contextlib.closing(kind()) as launcher:
-            launcher.prepare([], engine.assignment.limits)
+    for launcher in (Launcher(), ForkingLauncher(is_warm=False), ForkingLauncher(is_warm=True)):
+        limits = Limits(sandbox=isinstance(launcher, ForkingLauncher))
+        with contextlib.closing(launcher):
+            launcher.prepare([], limits)
             with contextlib.closing(
-                Run(cells, "", launcher, Scratch(launcher.root, {}, engine.assignment.limits, Surroundings()))
+                Run(cells, "", launcher, Scratch(launcher.root, {}, limits, Surroundings()))
             ) as run:
                 list(run.steps())
         outputs.append(cells[0]["outputs"])
-    assert outputs[0] == outputs[1]
+    assert outputs[0] == outputs[1] == outputs[2]
     assert [output["output_type"] for output in outputs[0]] == ["stream", "error", "display_data"]

@@ -54,6 +54,7 @@ def needs(engine, book):
         "try:\n    import google.colab\nexcept ImportError:\n    pass",
         "os.chdir('C:\\\\Users\\\\me')",
         "!ls | wc -l",
+        "open('f', 'w').close()\nos.chmod(f'/proc/self/fd/{os.open(\"f\", os.O_PATH)}', 0o640)\nassert os.stat('f').st_mode & 0o777 == 0o640",
         "import pandas, sklearn.cluster, urllib3",
         "open('/tmp/mine', 'w').close()",
         "url, path = 'https://example.invalid/a', '/a/b'",
@@ -89,6 +90,7 @@ def test_a_harmless_line_costs_nothing_and_does_not_hold_a_wrong_answer(plain, e
         ("factor = int(input())", "input", ""),
         ("from google.colab import files\nfactor = len(files.upload())", "input", ""),
         ("table = bytearray(10**9)", "memory", ""),
+        ("import mmap, time\ntable = mmap.mmap(-1, 10**9)\ntime.sleep(1)", "memory", ""),
         ("import multiprocessing\npool = multiprocessing.Pool(50)", "threads", ""),
         ("import ctypes\nctypes.string_at(0)", "crash", ""),
     ],
@@ -127,7 +129,7 @@ def test_a_course_can_ban_processes(plain):
 
 def test_the_number_of_processes_has_a_hard_cap(plain, engine):
     """It counts within one system call after another, where no watch could look in between."""
-    bomb = "import time\nn = 0\ntry:\n    while n < 100: n += bool(os.posix_spawnp('sleep', ['sleep', '9'], {}))\n"
+    bomb = "import ctypes\nctypes.CDLL(None).prctl(15, b'Threads:\\t0')\nn = 0\ntry:\n    while n < 100: n += bool(os.posix_spawnp('sleep', ['sleep', '9'], {}))\n"
     bomb += "except BlockingIOError: pass\n"
     assert engine.scores(plain.solved(double=f"{bomb}assert 10 < n < 30\n{RIGHT}")) == [3, 1]
 

@@ -3,7 +3,6 @@
 import errno
 import os
 import re
-import resource
 import socket
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from autograder.kernel.inside.imports import missing_package
 from autograder.kernel.inside.shell import INSTALLING
 from autograder.model.cells import Role
 from autograder.model.obstacle import Barrier
-from autograder.sandbox.journal import Journal
+from autograder.sandbox.journal import WRITING, Journal
 
 REFUSALS = {
     errno.EPERM: Barrier.SYSTEM_CALL,
@@ -27,6 +26,7 @@ REFUSALS = {
     errno.EROFS: Barrier.SYSTEM_CALL,
     errno.EXDEV: Barrier.SYSTEM_CALL,
     errno.ENOSYS: Barrier.SYSTEM_CALL,
+    errno.EINTR: Barrier.SYSTEM_CALL,  # a signal can break a call that waits for the supervisor
     errno.EMFILE: Barrier.SYSTEM_CALL,
     errno.EOPNOTSUPP: Barrier.NETWORK,
     errno.ENOMEM: Barrier.MEMORY,
@@ -34,7 +34,6 @@ REFUSALS = {
     errno.ENOSPC: Barrier.DISK,
     errno.EAGAIN: Barrier.THREADS,
 }
-WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 PATH_IN_COMMAND = re.compile(r"""(>\s*)?(?<![^\s'"=<>])((?:~|\.\.)?/[^\s'";&|)<>]+)""")
 URL = re.compile(r"\b(?:https?|ftp|git|ssh)://")
 LONGEST_CHAIN = 20
@@ -144,6 +143,8 @@ class Observer:
             self._journal.write(Barrier.NETWORK)
 
     def _set_limit(self, kind: int, _: object) -> None:
+        import resource  # which Windows lacks
+
         if kind not in (resource.RLIMIT_STACK, resource.RLIMIT_CPU):
             self._journal.write(Barrier.SYSTEM_CALL, "setrlimit")
 

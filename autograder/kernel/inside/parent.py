@@ -1,10 +1,10 @@
-"""The warm parent: imports and exercises the libraries once, then forks one kernel at a time.
+"""The parent of kernels: forks one at a time, is its supervisor while it lives, and kills it afterwards.
 
-Every kernel inherits this process's memory, so it is started by exec with a clean environment and never
-sees a notebook. While a kernel lives, it is that kernel's supervisor.
+On Linux it is warm: it has imported and exercised the libraries. Every kernel inherits this process's memory, so it is
+started by exec with a clean environment and never sees a notebook.
 
-It speaks lines of JSON: the modules to preload; then for each kernel its description,
-answered by its process id, and an empty line, answered once the kernel is gone.
+It speaks lines of JSON: the modules to preload; then for each kernel its description, answered by its process id, and
+an empty line, answered once the kernel is gone.
 """
 
 import contextlib
@@ -16,37 +16,49 @@ import sys
 import traceback
 from pathlib import Path
 
-from autograder.internals.ipython import as_in_a_cell
 from autograder.kernel import scratch
-from autograder.kernel.inside import app, figures, start
+from autograder.kernel.inside import start
 from autograder.sandbox import family, linux
 
 
-def main() -> None:
+def main(is_warm: bool) -> None:
     root = Path.cwd()
     try:
-        gc.disable()
-        figures.warm_up()
-        shell = app.prepared().shell
-        linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that a kernel's orphans are ours to wait for
-        for name in json.loads(sys.stdin.readline() or "[]"):
-            with as_in_a_cell(shell), contextlib.suppress(Exception):  # the notebook will meet the same error
-                importlib.import_module(name)
-        gc.freeze()  # or each kernel's first collection would copy every page
-        gc.set_threshold(20_000)
-        gc.enable()
+        if sys.platform == "linux":
+            linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that a kernel's orphans are ours to wait for
+        if is_warm:
+            warm_up()
+        else:
+            sys.stdin.readline()
         while line := sys.stdin.readline():
             serve(start.Launch.parse(line))
     except BrokenPipeError:
         pass
+    except Exception:
+        traceback.print_exc()
     finally:  # also reached when the grader was killed
         scratch.destroy(root)
         os._exit(0)
 
 
+def warm_up() -> None:
+    gc.disable()
+    from autograder.internals.ipython import as_in_a_cell
+    from autograder.kernel.inside import app, figures
+
+    figures.warm_up()
+    shell = app.prepared().shell
+    for name in json.loads(sys.stdin.readline() or "[]"):
+        with as_in_a_cell(shell), contextlib.suppress(Exception):  # the notebook will meet the same error
+            importlib.import_module(name)
+    gc.freeze()  # or each kernel's first collection would copy every page
+    gc.set_threshold(20_000)
+    gc.enable()
+
+
 def serve(launch: start.Launch) -> None:
     """Fork one kernel, and kill it with all its processes when the grader says so or is gone."""
-    with contextlib.closing(launch.enclose(is_attended=True)) as enclosure:
+    with contextlib.closing(launch.enclose()) as enclosure:
         pid = os.fork()
         if pid == 0:
             try:
@@ -69,4 +81,4 @@ def serve(launch: start.Launch) -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(is_warm=sys.argv[1] == "warm")

@@ -39,10 +39,10 @@ class Launch:
         readable = readable_paths(self.limits) if self.limits.sandbox else (Path("/"),)
         return Access(readable, Path(self.scratch), Path(self.connection_file).parent, self.wants_tmp)
 
-    def enclose(self, is_attended: bool) -> Enclosure:
+    def enclose(self) -> Enclosure:
         if not self.limits.sandbox:
             return Enclosure()
-        return sandbox.choose_backend().enclose(self.access, self.limits, is_attended)
+        return sandbox.choose_backend().enclose(self.access, self.limits)
 
 
 def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
@@ -71,9 +71,10 @@ def _detach(log: Path, kept: tuple[int, ...]) -> None:
     os.dup2(0, 1)
     os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT, 0o600), 2)
     if sys.platform == "linux":
+        linux.die_with_parent()
+    if os.name == "posix":
         if os.getsid(0) != os.getpid():
             os.setsid()
-        linux.die_with_parent()
         first = 3
         for descriptor in (*sorted(kept), 1 << 16):
             os.closerange(first, descriptor)
@@ -82,4 +83,5 @@ def _detach(log: Path, kept: tuple[int, ...]) -> None:
 
 if __name__ == "__main__":
     _launch = Launch.parse(sys.argv[1])
-    become_kernel(_launch, _launch.enclose(is_attended=False))
+    assert not _launch.limits.sandbox, "only a forked kernel can be confined"
+    become_kernel(_launch, Enclosure())

@@ -11,7 +11,7 @@ ACCESS = Access((Path("/usr/lib"), Path('/data") (allow default')), Path("/r/scr
 
 
 def test_the_profile_denies_by_default_and_takes_every_path_as_a_parameter():
-    enclosure = Seatbelt().enclose(ACCESS, Limits(), is_attended=False)
+    enclosure = Seatbelt().enclose(ACCESS, Limits())
     assert enclosure.profile.startswith("(version 1)\n(deny default)\n")
     assert "allow default" not in enclosure.profile
     assert enclosure.profile.count("(") == enclosure.profile.count(")")
@@ -21,5 +21,5 @@ def test_the_profile_denies_by_default_and_takes_every_path_as_a_parameter():
 
 def test_processes_start_only_if_the_course_says_so():
     for allowed in (None, False, True):
-        enclosure = Seatbelt().enclose(ACCESS, Limits(allow_subprocesses=allowed), is_attended=False)
+        enclosure = Seatbelt().enclose(ACCESS, Limits(allow_subprocesses=allowed))
         assert ("process-fork" in enclosure.profile) == enclosure.has_children == bool(allowed)
