@@ -28,8 +28,9 @@ def print_summary(graded: GradedClass, seconds: float) -> None:
     moved = []
     for student, result in fresh.items():
         before = graded.before.get(ran[student])
-        if before is not None and before != result.score and student not in held:
-            moved.append((student, f"{before:g} -> {'no score' if result.score is None else f'{result.score:g}'}"))
+        if before is not None and before != result.score:
+            now = "no score" if result.score is None else f"{result.score:g}"
+            moved.append((student, f"{before:g} -> {now}" + (", and held" if student in held else "")))
     listing("Scores that moved", moved, "")
     _print_repairs(fresh)
     groups = {

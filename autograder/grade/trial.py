@@ -12,7 +12,8 @@ from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Result, Trial
-from autograder.scoring.obstacles import variables_in
+from autograder.sandbox.paths import readable_paths
+from autograder.scoring.mentions import variables_in
 from autograder.scoring.worker import Worker
 
 PLENTY = 1 << 20
@@ -26,7 +27,8 @@ def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
     if _earns_more(real, trial.result):
         variables = _needed_variables(assignment, trial.result, real)
         obstacles = [_as_folder(each) for each in trial.result.obstacles if not _is_on_import_path(each)]
-        steps = _steps([*obstacles, *(Obstacle(Barrier.VARIABLE, name) for name in sorted(variables))])
+        obstacles += [Obstacle(Barrier.VARIABLE, name) for name in sorted(variables)]
+        steps = _steps(obstacles + _paths_in(variables - {"PYTHONPATH"}, assignment))
         heading = "The source notebook passes in your own environment, but not in the grader's. Nothing was recorded."
         raise Refusal("\n".join([heading, *trial.problems, *(steps or ["See docs/kernel.md for how the two differ."])]))
     problems = trial.problems + _steps(trial.result.obstacles)
@@ -37,6 +39,14 @@ def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
 
 def _steps(obstacles: Iterable[Obstacle]) -> list[str]:
     return [f"It needs {each.need}. {each.remedy}".strip() for each in dict.fromkeys(obstacles)]
+
+
+def _paths_in(variables: set[str], assignment: Assignment) -> list[Obstacle]:
+    """A variable that names a file or a folder is of no use to a kernel that cannot read it."""
+    paths = sorted(os.environ[name] for name in variables if os.path.exists(os.environ[name]))
+    readable = readable_paths(assignment.limits)
+    closed = [path for path in paths if not any(map(Path(path).resolve().is_relative_to, readable))]
+    return [Obstacle(Barrier.READING, path) for path in closed]
 
 
 def _is_on_import_path(obstacle: Obstacle) -> bool:

@@ -11,6 +11,7 @@ class Barrier(StrEnum):
     PACKAGE = "package"
     PROGRAM = "program"
     ABSENT_FILE = "absent file"
+    OWN_VERSION = "own version"
     READING = "reading"
     WRITING = "writing"
     VARIABLE = "variable"
@@ -18,6 +19,7 @@ class Barrier(StrEnum):
     PROCESSES = "processes"
     INPUT = "input"
     MEMORY = "memory"
+    GPU = "gpu"
     DISK = "disk"
     THREADS = "threads"
     PARALLEL_TIME = "parallel time"
@@ -30,11 +32,19 @@ class Barrier(StrEnum):
 PATH_BARRIERS = (Barrier.READING, Barrier.WRITING, Barrier.ABSENT_FILE)
 # For each: what the work needs, and how staff can give it. {} stands for the obstacle's subject.
 WORDING = {
-    Barrier.PACKAGE: ("{}", "If it is a package that you trust, run `python -m pip install {}`."),
+    Barrier.PACKAGE: (
+        "{}",
+        "If it is a module that they wrote, ask for it. If it is a package that you trust, "
+        "run `python -m pip install {}`.",
+    ),
     Barrier.PROGRAM: ("the program {}", "If you trust it, install it on this machine."),
     Barrier.ABSENT_FILE: (
         "the file {}, which the grader does not have",
-        "If it is the course's, hand it out, or add it to c.Autograder.read_paths.",
+        "If it is theirs, ask for it. If it is the course's, hand it out, or add it to c.Autograder.read_paths.",
+    ),
+    Barrier.OWN_VERSION: (
+        "any changes to {}, which was not handed in",
+        "If they changed it, ask for it, and put it beside their notebook in submitted/.",
     ),
     Barrier.READING: ("to read {}", "If students may read it, add it to c.Autograder.read_paths."),
     Barrier.WRITING: ("to write to {}", ""),
@@ -43,6 +53,7 @@ WORDING = {
     Barrier.PROCESSES: ("to start a process", "To allow that, set c.Autograder.allow_subprocesses = True."),
     Barrier.INPUT: ("typed input or an upload", ""),
     Barrier.MEMORY: ("more memory", "To allow more, raise c.Autograder.memory_mb."),
+    Barrier.GPU: ("a graphics card", ""),
     Barrier.DISK: ("more room for files", "To allow more, raise c.Autograder.disk_mb or file_count."),
     Barrier.THREADS: ("more threads or processes", "To allow more, raise c.Autograder.thread_count."),
     Barrier.PARALLEL_TIME: (

@@ -40,6 +40,7 @@ def feedback_page(assignment: str, standing: Standing, notebooks: dict[str, list
         question = scored.question
         sections[question.key] = Section(scored, repeats=question.answer == previous and not question.by_hand)
         previous = question.answer
+    doubtful = standing.result.doubtful if standing.result else ()
     figures = []
     for name, cells in sorted(notebooks.items()):
         _add_errors(sections, name, cells)
@@ -51,6 +52,7 @@ def feedback_page(assignment: str, standing: Standing, notebooks: dict[str, list
         assignment=assignment,
         standing=standing,
         sections=list(sections.values()),
+        is_made_good=all(each.by_person for each in standing.scores if each.question.key in doubtful),
         figures=figures[:MOST_FIGURES],
         handed_in=standing.handed_in and in_full(standing.handed_in, zone),
         due=standing.due and in_full(standing.due, zone),

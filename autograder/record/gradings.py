@@ -40,7 +40,9 @@ def record_gradings(record: Record, assignment: str, source: str, batch: list[Fi
             shown = {}
             for finished in batch:
                 key, result = opened.roster.current_key(finished.key), finished.graded.result
-                graded = finished.stands or _add_grading(opened, key, finished, source)
+                graded = finished.stands or _new_grading(opened, finished, source)
+                if latest(Grading, opened.facts.entries(key)) != graded:
+                    opened.facts.add(key, graded, "the earlier result applies again" if finished.stands else "")
                 shown[key] = graded, notebooks_fingerprint(finished.graded.files)
                 folder = record.course.autograded(assignment, opened.facts.id_of(key))
                 remove(folder)
@@ -51,12 +53,9 @@ def record_gradings(record: Record, assignment: str, source: str, batch: list[Fi
             replace_folder(folder, files)
 
 
-def _add_grading(opened: AssignmentRecord, key: str, finished: Finished, source: str) -> Grading:
+def _new_grading(opened: AssignmentRecord, finished: Finished, source: str) -> Grading:
     result = finished.graded.result
-    graded = Grading(finished.work, source, opened.facts.ledger.keep_result(result), result.status, result.score)
-    if latest(Grading, opened.facts.entries(key)) != graded:
-        opened.facts.add(key, graded)
-    return graded
+    return Grading(finished.work, source, opened.facts.ledger.keep_result(result), result.status, result.score)
 
 
 def is_shown(opened: AssignmentRecord, key: str) -> bool:

@@ -25,7 +25,7 @@ OWN_PROCESS_FILES = ("maps", "stat", "statm", "status", "cgroup")
 
 class Landlock:
     def describe(self) -> str:
-        children = "" if _can_supervise() else ", with no child processes"
+        children = "" if _can_supervise() else ", with no supervisor, so child processes are off by default"
         return f"Landlock level {_level()} and seccomp{children}"
 
     def missing(self) -> str:
@@ -43,10 +43,10 @@ class Landlock:
 class UnderLandlock(Enclosure):
     """What holds for files, with a supervisor or without."""
 
-    def __init__(self, access: Access, limits: Limits) -> None:
+    def __init__(self, access: Access, limits: Limits, wants_view: bool) -> None:
         self.access, self.limits = access, limits
         self.level = min(_level(), limits.landlock_abi or _level())
-        self.has_own_tmp = access.wants_tmp and view.is_possible()
+        self.has_own_tmp = wants_view and view.is_possible()
         self.also_writable = view.PRIVATE_FOLDERS if self.has_own_tmp else ()
 
     def _restrict_files(self, *also_readable: Path) -> None:
@@ -76,8 +76,8 @@ class Unsupervised(UnderLandlock):
     """Nothing can cap the number of its processes, so it starts none unless the course says so."""
 
     def __init__(self, access: Access, limits: Limits) -> None:
-        super().__init__(access, limits)
         self.has_children = bool(limits.allow_subprocesses)
+        super().__init__(access, limits, access.wants_tmp or self.has_children)  # pools need the view's /dev/shm
 
     def enter(self) -> None:
         from autograder.sandbox import seccomp
@@ -97,7 +97,7 @@ class Supervised(UnderLandlock):
     def __init__(self, access: Access, limits: Limits) -> None:
         from autograder.sandbox import seccomp
 
-        super().__init__(access, limits)
+        super().__init__(access, limits, access.wants_tmp)
         self.has_children = limits.allow_subprocesses is not False
         self._policy = _supervised_policy(self.level)
         seccomp.compiled(self._policy)

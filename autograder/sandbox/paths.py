@@ -24,10 +24,11 @@ MACOS = """/System/Library /System/Volumes/Preboot/Cryptexes /Library/Fonts /pri
 def readable_paths(limits: Limits) -> tuple[Path, ...]:
     """List the libraries, programs, fonts and `read_paths` that exist here, each by its own name and its real one.
 
-    sys.path as a whole is never among them, since it may hold the course.
+    sys.path as a whole is never among them, since it may hold the course. Its folders of installed packages are.
     """
     paths = f"{LIBRARIES} {PROGRAMS} {MACHINE} {MACOS}".split()
     paths += [*limits.read_paths, *site.getsitepackages(), sysconfig.get_path("stdlib")]
+    paths += [folder for folder in sys.path if os.path.isabs(folder) and any(Path(folder).glob("*.dist-info"))]
     paths += filter(os.path.isabs, dict(limits.environment).get("PYTHONPATH", "").split(os.pathsep))
     for prefix in {sys.prefix, sys.base_prefix}:
         paths += [f"{prefix}/{part}" for part in ("lib", "bin", "include", "pyvenv.cfg")]

@@ -11,7 +11,7 @@ from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Assignment, Files, Master, notebook_bytes
 from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code
 from autograder.model.errors import Unreadable
-from autograder.model.obstacle import Obstacle
+from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Verdict
 from autograder.scoring.calls import Calls
 from autograder.scoring.follow_through import Marking
@@ -117,7 +117,8 @@ class Grader:
         self, repaired: Repaired, execution: Execution, questions: list[Question]
     ) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
         """Return the obstacles that may have cost points, and the keys of the questions that they put in doubt."""
-        meetings = execution.meetings
+        unsent = [Meeting(Obstacle(Barrier.OWN_VERSION, name), (0, 0), False) for name in repaired.left_behind]
+        meetings = execution.meetings + unsent
         losses = self._losses(repaired, execution, questions) if meetings else {}
         if losses and any(meeting.is_routine for meeting in meetings):
             meetings = [each for each in meetings if not (each.is_routine and each.obstacle in self._harmless)]

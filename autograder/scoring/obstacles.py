@@ -1,9 +1,8 @@
 """Decides which of the obstacles that a notebook met may have cost it a point."""
 
-import ast
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
@@ -13,12 +12,10 @@ from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test
 from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
 from autograder.sandbox.paths import readable_paths
-from autograder.scoring.repair.code import statements
+from autograder.scoring.mentions import first_use, names_path, outside_paths_in, personal_paths_in, variables_in
 
 OUTSIDE = ("/", "~", "..")  # how the paths begin that leave the notebook's folder
 MOST_OBSTACLES = 5  # that are kept of one submission
-QUOTED_PATH = re.compile(r"""["']((?:~|(?:\.\./)*\.\.)?/(?!tmp/?["'])\w[\w ./-]{0,200})["']""")
-VARIABLE = re.compile(r"""(?:\benviron(?:\.get\(|\[)|\bgetenv\()\s*["'](\w+)|\$\{?(\w+)|%env +(\w+) *$""", re.MULTILINE)
 
 Place = tuple[int, int]  # the number of a notebook, and of a cell in it
 
@@ -45,27 +42,32 @@ class Sieve:
         self._tests = "\n".join([*(cell["source"] for cell in cells if is_test(cell)), *checks])
         self._given = "\n".join(cell["source"] for cell in cells if not is_answer(cell))
         self._solution = "\n".join(text for master in assignment.masters for text in master.solved)
+        self._read_paths = assignment.limits.read_paths
+        self._handed_out = {PurePath(name).name for name in assignment.files}
 
     def meetings(self, number: int, cells: list[Cell], notes: list[tuple[int, Note]]) -> Iterator[Meeting]:
         """`notes` are those of the run of notebook `number`, each with the position of its cell."""
         code = "\n".join(cell["source"] for cell in cells if is_code(cell))
         for position, note in [*notes, *self._unseen(cells)]:
-            first = _first_use(note.names, cells, position) if note.names else position
+            first = first_use(note.names, cells, position) if note.names else position
             obstacle = self._by_what_is_there(note.obstacle)
             if first is not None and self._is_real(obstacle, note, code):
                 is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
                 yield Meeting(obstacle, (number, first), is_routine)
 
     def _unseen(self, cells: list[Cell]) -> Iterator[tuple[int, Note]]:
-        """Find the variables and paths that code spells out, and that we have but hide. Asking for them is no error."""
+        """Find the variables and paths that code spells out, and that a kernel lacks. Asking for them is no error."""
         for position, cell in enumerate(cells):
             if is_code(cell):
                 for name in sorted(variables_in(cell["source"]) & self._withheld):
                     yield position, Note(Obstacle(Barrier.VARIABLE, name))
-                for path in dict.fromkeys(QUOTED_PATH.findall(cell["source"])):
+                for path in outside_paths_in(cell["source"]):
                     real = self._real(path)
                     if os.path.exists(real) and not any(map(PurePath(real).is_relative_to, self._readable)):
                         yield position, Note(Obstacle(Barrier.READING, path))
+                for path in personal_paths_in(cell["source"]):
+                    if not os.path.exists(self._real(path)):
+                        yield position, Note(Obstacle(Barrier.ABSENT_FILE, path))
 
     def _real(self, path: str) -> str:
         """Return what a path of the notebook's would mean under stock nbgrader."""
@@ -89,19 +91,21 @@ class Sieve:
             return not re.search(rf"\b{re.escape(subject)}\.py\b", self._solution)  # or the answer was to write it
         if obstacle.barrier not in PATH_BARRIERS:
             return True
-        if not subject or not (note.is_fatal or _is_named(subject, code)):  # libraries look in many places, and go on
+        is_named = note.is_fatal or names_path(code, subject) or repr(subject)[1:-1] in code
+        if not (subject and is_named):  # libraries look in many places, and go on
             return False
         if obstacle.barrier is not Barrier.ABSENT_FILE:
             return True
         # A file that the assignment itself names is absent on purpose, or because the answer has not written it.
         if subject.startswith(OUTSIDE):
             return subject not in self._tests
-        return not re.search(rf"""["']{re.escape(subject)}["']""", self._tests + self._given)
+        is_assignments = re.search(rf"""["']{re.escape(subject)}["']""", self._tests + self._given)
+        return not is_assignments or self._lies_elsewhere(PurePath(subject).name)
 
-
-def variables_in(code: str) -> set[str]:
-    """Return the names of the environment variables that code reads."""
-    return {name for names in VARIABLE.findall(code) for name in names if name}
+    def _lies_elsewhere(self, name: str) -> bool:
+        """Tell whether the course has a file of this name, which the student may have copied beside the notebook."""
+        shared = (PurePath(path).name == name or os.path.exists(PurePath(path, name)) for path in self._read_paths)
+        return name in self._handed_out or any(shared)
 
 
 def costly(meetings: list[Meeting], losses: dict[str, Place]) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
@@ -116,28 +120,3 @@ def costly(meetings: list[Meeting], losses: dict[str, Place]) -> tuple[tuple[Obs
 
 def position_of(name: str, cells: list[Cell]) -> int:
     return next(position for position, cell in enumerate(cells) if grade_id(cell) == name)
-
-
-def _is_named(path: str, code: str) -> bool:
-    """Tell whether code spells out a path, its file's name, or a folder above it."""
-    parts = PurePath(path)
-    if re.search(rf"{re.escape(path)}(?![\w.-])", code) or (parts.suffix and parts.name in code):
-        return True
-    folders = [str(folder) for folder in parts.parents if folder.name not in ("", "~", "..")]
-    return any(re.search(rf"""(?<![\w/]){re.escape(folder)}/?["'{{*]""", code) for folder in folders)
-
-
-def _first_use(names: Collection[str], cells: list[Cell], start: int) -> int | None:
-    """Return the position, at least `start`, of the first cell that uses one of the names; None if none does."""
-    for position, cell in enumerate(cells):
-        if is_code(cell) and ("*" in names or not _names_used(cell["source"]).isdisjoint(names)):
-            return max(position, start)
-    return None
-
-
-def _names_used(source: str) -> set[str]:
-    body = statements(source)
-    if body is None:
-        return set(re.findall(r"\w+", source))
-    in_magics = re.findall(r"\w+", "\n".join(re.findall(r"(?m)^%(?!pip|conda).*", source)))
-    return {*in_magics, *(node.id for each in body for node in ast.walk(each) if isinstance(node, ast.Name))}

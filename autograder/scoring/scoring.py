@@ -122,6 +122,8 @@ def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> t
         if output["output_type"] == "error":
             if output["ename"] == "Stopped":
                 return 0, "The tests had to be stopped." if hidden else output["evalue"][:300]
+            if output["ename"] == "NotImplementedError":
+                return 0, "The tests reached a `raise NotImplementedError`, so some part is not written yet."
             # The message of a hidden test can hold its expected value.
             detail = "" if hidden or not output["evalue"] else f": {output['evalue'][:300]}"
             return 0, f"A test failed with {output['ename'][:40]}{detail}."

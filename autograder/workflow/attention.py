@@ -57,19 +57,28 @@ def unlikely_marks(assignment: str, standings: list[Standing]) -> list[Problem]:
 
 
 def held_by_obstacles(assignment: str, standings: list[Standing]) -> list[Problem]:
-    """One problem for each obstacle, with the commonest first."""
+    """One problem for each obstacle, with the commonest first, and then the ways on."""
     students: dict[Obstacle, list[str]] = defaultdict(list)
     for standing in standings:
         for obstacle in standing.obstacles:
-            students[obstacle].append(standing.person.id)
+            students[obstacle].append(f"{standing.person.id} ({_in_doubt(standing)})")
     problems = []
-    for obstacle, ids in sorted(students.items(), key=lambda item: -len(item[1])):
-        who = f"{count(len(ids), 'student')} need{'s' if len(ids) == 1 else ''} {obstacle.need}"
-        mend = f"{obstacle.remedy} Then grade again. " if obstacle.remedy else ""
-        accept = f"autograder accept {assignment} --student {ids[0] if len(ids) == 1 else 'ID'}"
-        step = f"To keep a score as it is, run `{accept}`; to set one, `autograder override`."
-        problems.append((who, f"held, since that may have cost points: {some(ids)}. {mend}{step}"))
+    for obstacle, held in sorted(students.items(), key=lambda item: -len(item[1])):
+        who = f"{count(len(held), 'student')} need{'s' if len(held) == 1 else ''} {obstacle.need}"
+        problems.append((who, f"{some(held)}. {obstacle.remedy}".strip()))
+    if problems:
+        keep = f"keep a score as it is with `autograder accept {assignment} --student ID`"
+        steps = f"Remove the cause and grade again, {keep}, or set one with `autograder override`."
+        problems.append(("these scores are held", f"what the grader lacks may have cost points. {steps}"))
     return problems
+
+
+def _in_doubt(standing: Standing) -> str:
+    """Say how many points are at stake, and from which question on."""
+    doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
+    lost = sum(scored.question.points - (scored.score or 0) for scored in doubtful)
+    others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
+    return f"{lost:g} lost on {doubtful[0].question.id}{others}"
 
 
 def why_held(assignment: str, student: str, holds: list[Hold]) -> list[Problem]:

@@ -49,7 +49,7 @@ def _look_at(course: Course) -> Iterator[Finding]:
     usable = os.access(next(path for path in (root, *root.parents) if path.exists()), os.W_OK | os.X_OK)
     yield usable, f"Exchange: {root}" + ("" if usable else " cannot be written. Set c.Exchange.root.")
     if "autograder" not in str(course.config.Autograde.get("exporter_class")):
-        yield True, "`nbgrader autograde` and Formgrader's button use stock nbgrader here, unconfined."
+        yield True, "Use `autograder grade` here: `nbgrader autograde` and Formgrader's button are unconfined."
     for name in course.assignments():
         for path in course.notebooks(name):
             specification_of(

@@ -26,6 +26,9 @@ HELD = {
     "resource limits are read and lowered": "system call",
     "a named pipe carries a line": "system call",
     "an answer reads a path from the student's laptop": "absent file",
+    "a model is saved into a folder that was not handed in": "absent file",
+    "a tensor is moved to a graphics card": "gpu",
+    "a tensor is moved to a Mac's graphics card": "gpu",
     "an answer waits for typed input": "input",
     "an assertion fails in a child process": "standard error",
 }

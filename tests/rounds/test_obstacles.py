@@ -2,12 +2,17 @@
 
 import contextlib
 import json
+import subprocess
+import sys
+import sysconfig
 
 import pytest
 
+from autograder.sandbox import view
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.courses import Course
+from tests.machines import lacking
 
 RIGHT, WRONG = "def double(v): return 2 * v", "def double(v): return v"
 CELLS = [
@@ -57,6 +62,9 @@ def needs(engine, book):
         "open('f', 'w').close()\nos.chmod(f'/proc/self/fd/{os.open(\"f\", os.O_PATH)}', 0o640)\nassert os.stat('f').st_mode & 0o777 == 0o640",
         "import pandas, sklearn.cluster, urllib3",
         "open('/tmp/mine', 'w').close()",
+        "# table = open('/content/drive/table.csv')",
+        "import sqlite3\nsqlite3.connect(':memory:')",
+        "import pandas\ntry: pandas.DataFrame().drop(columns='file')\nexcept KeyError: pass",
         "url, path = 'https://example.invalid/a', '/a/b'",
     ],
 )
@@ -77,6 +85,15 @@ def test_a_harmless_line_costs_nothing_and_does_not_hold_a_wrong_answer(plain, e
         ("factor = int(open('mine.txt').read())", "absent file", "mine.txt"),
         ("import numpy\nfactor = numpy.loadtxt('mine.txt')", "absent file", "mine.txt"),
         ("try: factor = int(open('/content/f').read())\nexcept OSError: factor = 0", "absent file", "/content/f"),
+        ("import subprocess\nsubprocess.run(['absent-program'])", "program", "absent-program"),
+        ("%run mine.py", "absent file", "mine.py"),
+        ("import pandas\npandas.DataFrame().to_csv('results/out.csv')", "absent file", "results"),
+        ("import glob\nfactor = len(glob.glob('mine/*.csv'))", "absent file", "mine"),
+        ("try: factor = int(open('mine.txt').read())\nexcept OSError: factor = 0", "absent file", "mine.txt"),
+        ("import sqlite3\nsqlite3.connect('mine.db').execute('select * from t')", "absent file", "mine.db"),
+        ("if os.path.exists('/content/drive/f'): factor = 2", "absent file", "/content/drive/f"),
+        ("if os.path.isdir('C:\\\\Users\\\\me'): factor = 2", "absent file", "C:\\Users\\me"),
+        ("raise AssertionError('Torch not compiled with CUDA enabled')", "gpu", ""),
         ("factor = len(os.popen('cat /etc/hosts 2>/dev/null').read())", "reading", "/etc/hosts"),
         ("factor = 2 * os.path.exists('../../../source')", "reading", "source"),
         (
@@ -121,6 +138,26 @@ def test_a_call_by_a_hidden_check_meets_obstacles_too(template):
         assert engine.scores(template.solved(mean=strict))[0] == 3
 
 
+def test_a_copy_of_the_courses_file_in_another_place_is_an_obstacle(tmp_path):
+    cells = [nb.cell("import os\nPATH = os.path.join('data', 'v.txt')"), nb.answer("a", "v = open(PATH).read()")]
+    course = Course.ordinary(tmp_path, [*cells, nb.asserts("t", "assert v == '1'")])
+    nb.write(course.source.parent / "data/v.txt", b"1")
+    course.execute("nbgrader", "generate_assignment", "ps")
+    with contextlib.closing(Engine(course)) as engine:
+        assert needs(engine, course.solved(a="v = open('v.txt').read()")) == [("absent file", "v.txt")]
+
+
+def test_the_course_supplies_a_file_that_students_may_change_and_one_did_not_send(tmp_path):
+    cells = [nb.answer("a", "import mine\nv = mine.ONE"), nb.asserts("t", "assert v == 1")]
+    course = Course.ordinary(tmp_path, cells, "c.Autograde.exclude_overwriting = {'ps': ['mine.py']}")
+    nb.write(course.source.parent / "mine.py", b"ONE = 1")
+    course.execute("nbgrader", "generate_assignment", "ps")
+    with contextlib.closing(Engine(course)) as engine:
+        result = engine.graded(course.solved()).result
+        assert (result.score, result.repairs) == (1, ("mine.py was not handed in, and the course's version was used.",))
+        assert needs(engine, course.solved(a="import mine\nv = mine.added()")) == [("own version", "mine.py")]
+
+
 def test_a_course_can_ban_processes(plain):
     with contextlib.closing(Engine(plain, allow_subprocesses=False)) as engine:
         for line in ("!touch made", "os.system('touch made')", "os.fork() or os._exit(0)"):
@@ -148,7 +185,7 @@ def test_held_work_has_no_score_until_it_is_accepted_or_the_cause_is_gone(plain,
     course.submit("di", plain.solved(double=WRONG))
 
     said = course.run("grade", "ps", expect=1)
-    assert "2 students need twice" in said
+    assert "2 students need twice: ann (3 lost on t_double), bob (3 lost on t_double)" in said
     assert "python -m pip install twice" in said
     assert course.grades("auto_score, needs_manual_grade")["ann", "ps", "t_double"] == (None, 1)
     assert "2 students need twice" in course.run("export", "ps", "--zero", "unmarked", expect=1)
@@ -184,7 +221,13 @@ def test_a_solution_that_fails_only_here_records_nothing_and_says_what_it_needs(
     environment = course.environment() | own | {"HOME": str(data.parent)}
 
     said = course.run("grade", "ps", expect=2, env=environment)
-    for need in ("to read ~/data/v", "to read shared/v", "the variable DATA_HOME", "the variable PYTHONPATH"):
+    for need in (
+        "to read ~/data/v",
+        "to read shared/v",
+        "the variable DATA_HOME",
+        "the variable PYTHONPATH",
+        f"to read {data}",
+    ):
         assert f"It needs {need}." in said
     assert "pip install" not in said
     assert not course.grades()
@@ -202,3 +245,25 @@ def test_a_variable_that_only_a_library_reads_is_found(tmp_path):
     course = Course.ordinary(tmp_path, cells)
     course.submit("ann", nb.read(course.source))
     assert "It needs the variable COLUMNS." in course.run("grade", "ps", expect=2)
+
+
+def test_packages_that_a_pth_file_leads_to_can_be_imported(plain, tmp_path):
+    """This is how some virtual environments share the packages of another."""
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    [packages] = (tmp_path / "env").glob("lib/*/site-packages")
+    (packages / "shared.pth").write_text(f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})")
+    nb.write(tmp_path / "ps.ipynb", plain.solved(double="import tqdm\ndouble = lambda v: len(tqdm.trange(2 * v))"))
+    assert (
+        "4 of 4"
+        in plain.execute(tmp_path / "env/bin/python", "-m", "autograder", "check", tmp_path / "ps.ipynb").stdout
+    )
+
+
+def test_a_pool_works_without_a_supervisor_where_the_course_allows_it(plain, tmp_path):
+    if sys.platform != "linux" or not view.is_possible():
+        pytest.skip("needs namespaces")
+    course = plain.copy(tmp_path / "course")
+    course.configure("c.Autograder.allow_subprocesses = True")
+    pooled = "import multiprocessing\nwith multiprocessing.Pool(2) as pool: [two] = pool.map(abs, [-2])"
+    nb.write(tmp_path / "ps.ipynb", plain.solved(double=f"{pooled}\ndouble = lambda v: two * v"))
+    assert "4 of 4" in course.execute(*lacking("supervisor"), "autograder", "check", tmp_path / "ps.ipynb").stdout

@@ -8,6 +8,8 @@ import subprocess
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from IPython.core.error import StdinNotImplementedError
@@ -36,14 +38,19 @@ REFUSALS = {
 }
 PATH_IN_COMMAND = re.compile(r"""(>\s*)?(?<![^\s'"=<>])((?:~|\.\.)?/[^\s'";&|)<>]+)""")
 URL = re.compile(r"\b(?:https?|ftp|git|ssh)://")
+# Many libraries say in their own words, and in errors of any type, that a path is absent.
+ABSENCE = re.compile(r"not found|not exist|non-existent", re.IGNORECASE)
+ABSENT_PATH = re.compile(r"""\b(?:file|directory|folder)\b:? (?:`?['"]([^'"]+)|(\S+) does not)""", re.IGNORECASE)
+GRAPHICS_CARD = re.compile(r"\b(?:CUDA|NVIDIA|GPUs?|MPS|XPU)\b|\b(?:cuda|mps) devices?\b")
 LONGEST_CHAIN = 20
 
 
 class Observer:
     def __init__(self, shell: InteractiveShell, cells: Cells, journal: Journal) -> None:
         self._cells, self._journal = cells, journal
-        self._home = os.path.expanduser("~/")
+        self._own_folders = os.path.expanduser("~/"), f"{Path.cwd()}/"
         self._last_error: BaseException | None = None
+        self._last_program: object = ""
         shell.events.register("post_run_cell", self._after_cell)
 
     def listen(self, has_children: bool) -> None:
@@ -51,7 +58,7 @@ class Observer:
         self._has_children = has_children
         handlers: dict[str, Callable[..., None]] = {
             "open": lambda path, mode, flags: self._use(path, writes=bool(flags & WRITING)),
-            "subprocess.Popen": lambda program, words, *_: self._start(words),
+            "subprocess.Popen": self._start_program,
             "os.system": self._start,
             "os.fork": lambda: self._start(""),
             "socket.__new__": self._make_socket,
@@ -60,8 +67,9 @@ class Observer:
             "os.killpg": lambda *_: self._journal.write(Barrier.SYSTEM_CALL, "a process group of its own"),
             "resource.setrlimit": self._set_limit,
         }
-        for event in ("os.listdir", "os.scandir", "sqlite3.connect"):
+        for event in ("os.listdir", "os.scandir"):
             handlers[event] = lambda path: self._use(path, writes=False)
+        handlers["sqlite3.connect"] = self._open_database
         for event in ("os.mkdir", "os.remove", "os.rmdir"):
             handlers[event] = lambda path, *_: self._use(path, writes=True)
 
@@ -93,9 +101,10 @@ class Observer:
 
     def _is_missed_by_a_test(self, error: BaseException) -> bool:
         """A test may look for a file that the answer was to write."""
-        if self._cells.role is not Role.TEST or not isinstance(error, FileNotFoundError):
-            return False
-        return not self._cells.is_within_answer(traceback.walk_tb(error.__traceback__))
+        return isinstance(error, FileNotFoundError) and self._is_a_test(traceback.walk_tb(error.__traceback__))
+
+    def _is_a_test(self, frames: Iterator[tuple[FrameType, int]]) -> bool:
+        return self._cells.role is Role.TEST and not self._cells.is_within_answer(frames)
 
     def _obstacle_in(self, error: BaseException) -> tuple[Barrier, str] | None:
         if isinstance(error, ModuleNotFoundError):
@@ -108,6 +117,8 @@ class Observer:
             return Barrier.NETWORK, ""
         if isinstance(error, subprocess.CalledProcessError) and INSTALLING.search(_command_line(error.cmd)):
             return Barrier.NETWORK, ""
+        if isinstance(error, FileNotFoundError) and error.filename == self._last_program:
+            return Barrier.PROGRAM, str(error.filename)
         if isinstance(error, FileNotFoundError):  # NumPy gives the name only in its message
             return Barrier.ABSENT_FILE, _absolute(error.filename or text_of(error).removesuffix(" not found."))
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS) and error.filename:
@@ -115,6 +126,10 @@ class Observer:
             if not self._journal.allows(path, writes=True):
                 return Barrier.WRITING if self._journal.was_written(path) else Barrier.READING, path
         text = text_of(error)
+        if isinstance(error, RuntimeError | AssertionError | ValueError) and GRAPHICS_CARD.search(text):
+            return Barrier.GPU, ""
+        if ABSENCE.search(text) and (named := ABSENT_PATH.search(text)):
+            return Barrier.ABSENT_FILE, _absolute(named[1] or named[2])
         for number, barrier in REFUSALS.items():  # C libraries put the system's words into errors of any type
             if os.strerror(number) in text:
                 return barrier, os.strerror(number) if barrier is Barrier.SYSTEM_CALL else ""
@@ -125,8 +140,17 @@ class Observer:
             return
         path = _absolute(path)
         self._journal.write_if_refused(path, writes)
-        if not writes and path.startswith(self._home) and not os.path.exists(path):  # the student's is not empty
+        is_absent = not writes and path.startswith(self._own_folders) and not os.path.exists(path)  # theirs hold more
+        if is_absent and not self._is_a_test(traceback.walk_stack(None)):
             self._journal.write(Barrier.ABSENT_FILE, path)
+
+    def _open_database(self, path: Any) -> None:
+        if path not in ("", ":memory:"):  # an absent one is made, and then has none of the student's tables
+            self._use(path, writes=False)
+
+    def _start_program(self, program: Any, words: Any, *_: object) -> None:
+        self._last_program = program
+        self._start(words)
 
     def _start(self, words: Any) -> None:
         """A program cannot tell us what it was refused, so its command line has to."""

@@ -17,7 +17,7 @@ def own_files(assignment: Assignment, submitted: Files, folder: str) -> Files:
     prefix = f"{folder}/" if folder else ""
     own = {name.removeprefix(prefix): data for name, data in submitted.items() if name.startswith(prefix)}
     # A file of theirs may be named like a folder of ours, or the other way round.
-    our_files = {*fixed_files(assignment), *(f"{master.name}.ipynb" for master in assignment.masters)}
+    our_files = {*assignment.files, *(f"{master.name}.ipynb" for master in assignment.masters)}
     our_folders = {parent for name in our_files for parent in parents(name)}
     return {
         name: data

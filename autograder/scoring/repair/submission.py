@@ -10,7 +10,7 @@ from autograder.formats.text import some
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.choice import WHICH_COUNTS, Copies, choose, notes_on_choice, rivals_of
-from autograder.scoring.repair.files import edited_files, fixed_files, may_hold_work, own_files, stem
+from autograder.scoring.repair.files import ARCHIVES, edited_files, fixed_files, may_hold_work, own_files, stem
 from autograder.scoring.repair.likeness import IS_A_COPY, likeness
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import might_be_notebook, read_cells
@@ -21,6 +21,7 @@ from autograder.scoring.repair.slots import slots_of
 MOST_NOTEBOOKS = 50
 NEXT_STEP = "Ask the student for the notebook itself."
 LOOK_INTO_IT = f"{NEXT_STEP} If that file holds no more work, move it out of the folder and grade again."
+UNPACK_IT = "Only zip archives are opened. Unpack it into the student's folder in submitted/, and grade again."
 RIGHT_NAME_BONUS = 0.2  # added to a likeness, since the notebooks of one assignment may be much alike
 BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
 
@@ -49,6 +50,7 @@ class Repaired:
     rivals: list[Rival] = field(default_factory=list)
     damaged: Unreadable | None = None  # a notebook beside the graded ones cannot be read
     unread: Unreadable | None = None  # a file of another kind may hold work
+    left_behind: list[str] = field(default_factory=list)  # files that students may change, and this one has not sent
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,13 @@ class Repairer:
         own = self._own_files(found, chosen)
         edited = edited_files(own, self._fixed)
         repairs += [f"{name} differs from the course's version, which was used in its place." for name in edited]
+        left_behind = sorted(self.assignment.files.keys() - self._fixed.keys() - own.keys())
+        repairs += [f"{name} was not handed in, and the course's version was used." for name in left_behind]
         rivals = self._other_copies(found, chosen)
         if edited:
-            rivals.append(_with_own_files(notebooks, self._fixed | own, edited))
+            rivals.append(_with_own_files(notebooks, self.assignment.files | own, edited))
         doubt = _work_elsewhere("The notebook earns no points", list(unread), found.faults) if unread else None
-        return Repaired(notebooks, own | self._fixed, repairs, rivals, damaged, doubt)
+        return Repaired(notebooks, self._with_ours(own), repairs, rivals, damaged, doubt, left_behind)
 
     def notebooks_in(self, name: str, content: bytes) -> set[str]:
         """Which of the assignment's notebooks a file is, or holds. Raises Unreadable if that cannot be told."""
@@ -183,6 +187,9 @@ class Repairer:
     def _own_files(self, found: Found, chosen: dict[str, str]) -> Files:
         return own_files(self.assignment, found.files, posixpath.dirname(next(iter(chosen.values()))))
 
+    def _with_ours(self, own: Files) -> Files:
+        return self.assignment.files | own | self._fixed
+
     def _other_copies(self, found: Found, chosen: dict[str, str]) -> list[Rival]:
         """Make a rival of each copy that holds other answers than the chosen one."""
         rivals = []
@@ -190,7 +197,7 @@ class Repairer:
             for other in rivals_of(file, found.copies[notebook]):
                 choice = chosen | {notebook: other}
                 notebooks = copy.deepcopy({name: found.copies[name][choice[name]] for name in choice})
-                submission = Repaired(notebooks, self._own_files(found, choice) | self._fixed, [])
+                submission = Repaired(notebooks, self._with_ours(self._own_files(found, choice)), [])
                 cause = f"It holds different solved copies, and {other} earns more than {file}."
                 rivals.append(Rival(submission, Unreadable(cause, WHICH_COUNTS)))
         return rivals
@@ -208,7 +215,8 @@ def _with_own_files(notebooks: dict[str, Rebuilt], files: Files, edited: list[st
 
 def _work_elsewhere(state: str, names: list[str], faults: Faults) -> Unreadable:
     causes = [faults[name].cause for name in names if name in faults and is_zip(name)]
-    return Unreadable(" ".join([f"{state}, and the work may be in {some(names)}.", *causes]), LOOK_INTO_IT)
+    step = UNPACK_IT if all(name.lower().endswith(ARCHIVES) for name in names) else LOOK_INTO_IT
+    return Unreadable(" ".join([f"{state}, and the work may be in {some(names)}.", *causes]), step)
 
 
 def _require_known_choices(work: Rebuilt) -> None:
@@ -226,7 +234,8 @@ def _no_copy(submitted: Files, faults: Faults) -> Unreadable:
     if not faults:
         names = [name for name in submitted if not name.endswith(".txt")]
         only = f", only {', '.join(names[:5])}" if names else ""
-        return NotThisAssignment(f"No notebook was handed in{only}.", NEXT_STEP)
+        step = UNPACK_IT if any(name.lower().endswith(ARCHIVES) for name in names) else NEXT_STEP
+        return NotThisAssignment(f"No notebook was handed in{only}.", step)
     cause = " ".join(fault.cause for fault in faults.values())
     if all(isinstance(fault, NotThisAssignment) for fault in faults.values()):
         return NotThisAssignment(cause, NEXT_STEP)

@@ -139,3 +139,13 @@ def test_rebuilding_autograded_moves_no_score(graded, monkeypatch):
     )
     assert "got 0 points. Its score stays" in graded.grade().problems[0][1]
     assert graded.finals()["ann"] == 8 and not graded.grade().ran
+
+
+def test_the_history_shows_that_an_earlier_result_applies_again(graded):
+    source = graded.root / "source/hw/hw.ipynb"
+    first = source.read_text()
+    for text in (first.replace("== 4", "== 2 + 2"), first):
+        source.write_text(text)
+        graded.grade()
+    last = history_of(graded.record, "ann").events[-1]
+    assert (last.what, last.why) == ("attempt 1 was graded: 8 automatic points", "the earlier result applies again")
