@@ -26,3 +26,5 @@ c.Autograde.exporter_class = "autograder.grade.bridge.Exporter"
 c.Autograde.pre_convert_hook = "autograder.grade.bridge.accept_any_file_name"
 c.Autograde.sanitize_preprocessors = []
 c.Autograde.autograde_preprocessors = []
+# `nbgrader export` gives no score to work that is held.
+c.ExportApp.plugin_class = "autograder.grade.bridge.Export"

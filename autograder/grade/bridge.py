@@ -1,11 +1,13 @@
-"""Lets `nbgrader autograde` and Formgrader's button grade through our engine. nbgrader_config.py names these."""
+"""Sends `nbgrader autograde`, Formgrader's button and `nbgrader export` our way. nbgrader_config.py names these."""
 
 import weakref
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
+from nbgrader.api import Gradebook
 from nbgrader.converters.base import NbGraderException
+from nbgrader.plugins import CsvExportPlugin
 
 from autograder.course.course import Course
 from autograder.grade.batch import Batch, Job
@@ -13,6 +15,7 @@ from autograder.grade.pool import LocalPool
 from autograder.model.assignment import notebook_bytes
 from autograder.model.errors import Refusal
 from autograder.record.record import Record
+from autograder.record.standing import State
 
 
 def accept_any_file_name(assignment: str, student: str, notebooks: list[str]) -> None:
@@ -65,3 +68,24 @@ class Exporter(NotebookExporter):
         for obstacle in standing.obstacles:
             self.log.warning("%s: held, since the work needs %r. See `autograder status`.", student, obstacle.need)
         return course.autograded(assignment, standing.person.id)
+
+
+class Export(CsvExportPlugin):
+    """nbgrader's own sheet, with no score for work that has none, and with the final scores that staff have set."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        super().export(gradebook)
+        gradebook.db.rollback()  # or its reading would block the record's transaction
+        record, scores = Record(Course(self.config, self.parent.coursedir)), {}
+        for assignment in record.assignments():
+            with record.assignment(assignment) as opened:
+                for each in opened.standings():
+                    if each.state in (State.HELD, State.NO_SCORE):
+                        scores[assignment, each.person.id] = ["", "", ""]
+                    elif each.override is not None:
+                        scores[assignment, each.person.id] = [str(each.override), "0.0", str(each.override)]
+        sheet = Path(self.to or "grades.csv")
+        rows = [line.split(",") for line in sheet.read_text().splitlines()]  # nbgrader does not quote
+        for row in rows:
+            row[-4:-1] = scores.get((row[0], row[3]), row[-4:-1])
+        sheet.write_text("".join(",".join(row) + "\n" for row in rows))

@@ -23,13 +23,14 @@ from autograder.grade import encryption
 from autograder.grade.pool import Answer
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
+from autograder.scoring.grader import imports_of
 from autograder.scoring.worker import Worker
 
 WAIT_SECONDS = 600  # a batch system may queue the first worker
 WATCH_SECONDS = 0.5  # between looks at who has joined or left
 MOST_SENDS = 5  # of one task, which may be what kills its workers
-_local = threading.local()
 _assignments: dict[str, Assignment] = {}  # on a worker, by the id of the run
+_workers: dict[str, dict[int, Worker]] = {}  # likewise, and then by thread
 
 
 @dataclass
@@ -59,6 +60,7 @@ class ClusterPool:
         self._failure: Refusal | None = None
 
     def prepare(self, assignment: Assignment, tasks: int) -> int:
+        self._assignment = assignment
         try:
             self._client.wait_for_workers(1, timeout=WAIT_SECONDS)
             refused = self._vet_newcomers(assignment)
@@ -71,6 +73,7 @@ class ClusterPool:
         return max(sum(self._client.nthreads().values()), 16)  # more workers may join
 
     def submit(self, method: Callable[..., Answer], assignment: Assignment, *arguments: Any) -> Future[Answer]:
+        assert assignment is self._assignment, "a cluster runs only the assignment that it was prepared for"
         task = _Task(_Sealed(method, *arguments))
         with self._lock:
             self._tasks.append(task)
@@ -90,7 +93,8 @@ class ClusterPool:
         new, self._seen = present - self._seen, present
         self._vetted &= present
         refused = {} if self._unencrypted else self._exposed(new)
-        for address, error in self._ask(new - set(refused), _admit, versions(), self._run_id, assignment).items():
+        wanted = versions(frozenset(imports_of(assignment))) if new else {}
+        for address, error in self._ask(new - set(refused), _admit, wanted, self._run_id, assignment).items():
             if error is None:
                 self._vetted |= {address}
             else:
@@ -219,11 +223,13 @@ class _Sealed:
 
 
 @functools.cache
-def versions() -> dict[str, str]:
-    """What must be the same on every worker, for marks to be."""
+def versions(modules: frozenset[str]) -> dict[str, str]:
+    """Return what must be the same on every worker, for marks to be: our code, and the packages of these modules."""
     package = Path(autograder.__file__).parent
     code = digest({path.relative_to(package).as_posix(): path.read_bytes() for path in package.rglob("*.py")})
-    libraries = {name: importlib.metadata.version(name) for name in ("numpy", "matplotlib")}
+    owners = importlib.metadata.packages_distributions()
+    names = {name for module in {"numpy", "matplotlib", *modules} for name in owners.get(module.split(".")[0], ())}
+    libraries = {name: importlib.metadata.version(name) for name in sorted(names)}
     return {"autograder": f"{autograder.__version__} ({code[:8]})", **libraries}
 
 
@@ -234,9 +240,10 @@ def _scheduler_address(dask_worker: Any) -> str:
 
 def _admit(wanted: dict[str, str], run_id: str, assignment: Assignment) -> None:
     """Keep the assignment on this worker, or refuse if it cannot grade as the caller's machine would."""
-    for name, version in versions().items():
-        if wanted.get(name) != version:
-            raise Refusal(f"It has {name} {version}, and this machine has {wanted.get(name)}.")
+    found = versions(frozenset(imports_of(assignment)))
+    for name, version in wanted.items():
+        if found.get(name) != version:
+            raise Refusal(f"It has {name} {found.get(name, 'not installed')}, and this machine has {version}.")
     if assignment.limits.sandbox:
         sandbox.require(assignment.limits, assignment.secrets)
     _assignments[run_id] = assignment
@@ -244,6 +251,8 @@ def _admit(wanted: dict[str, str], run_id: str, assignment: Assignment) -> None:
 
 def _forget(run_id: str) -> None:
     _assignments.pop(run_id, None)
+    for worker in _workers.pop(run_id, {}).values():
+        worker.close()
 
 
 def _run(run_id: str, task: _Sealed) -> Any:
@@ -254,6 +263,7 @@ def _run(run_id: str, task: _Sealed) -> Any:
     if assignment is None:
         raise _NotVetted(get_worker().address)
     method, *arguments = task.content
-    if not hasattr(_local, "worker"):
-        _local.worker = Worker()
-    return method(_local.worker, assignment, *arguments)
+    workers, thread = _workers.setdefault(run_id, {}), threading.get_ident()
+    if thread not in workers:
+        workers[thread] = Worker()
+    return method(workers[thread], assignment, *arguments)

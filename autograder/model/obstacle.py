@@ -9,6 +9,7 @@ class Barrier(StrEnum):
     """The kinds of obstacle. Results store these words."""
 
     PACKAGE = "package"
+    INSTALLATION = "installation"
     PROGRAM = "program"
     ABSENT_FILE = "absent file"
     OWN_VERSION = "own version"
@@ -36,6 +37,10 @@ WORDING = {
         "{}",
         "If it is a module that they wrote, ask for it. If it is a package that you trust, "
         "run `python -m pip install {}`.",
+    ),
+    Barrier.INSTALLATION: (
+        "something that may not be installed here, or another version of it ({})",
+        "The error in autograded/ says what.",
     ),
     Barrier.PROGRAM: ("the program {}", "If you trust it, install it on this machine."),
     Barrier.ABSENT_FILE: (

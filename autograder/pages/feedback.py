@@ -52,11 +52,20 @@ def feedback_page(assignment: str, standing: Standing, notebooks: dict[str, list
         assignment=assignment,
         standing=standing,
         sections=list(sections.values()),
+        needs=_needs(standing, notebooks),
         is_made_good=all(each.by_person for each in standing.scores if each.question.key in doubtful),
         figures=figures[:MOST_FIGURES],
         handed_in=standing.handed_in and in_full(standing.handed_in, zone),
         due=standing.due and in_full(standing.due, zone),
     )
+
+
+def _needs(standing: Standing, notebooks: dict[str, list[Cell]]) -> list[str]:
+    """Word the obstacles. A name that is not in the student's own cells may come from a hidden test."""
+    own = "\n".join(cell["source"] for cells in notebooks.values() for cell in cells if not is_test(cell))
+    obstacles = standing.result.obstacles if standing.result else ()
+    needs = (each.need if each.subject in own else "something that the grader does not have" for each in obstacles)
+    return list(dict.fromkeys(needs))
 
 
 def _shown(cell: Cell) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import autograder
 from autograder.model.limits import Limits
 
 LIBRARIES = """/lib /lib64 /usr/lib /usr/lib64 /usr/local/lib /etc/ld.so.cache /usr/share/fonts /usr/local/share/fonts
@@ -24,11 +25,11 @@ MACOS = """/System/Library /System/Volumes/Preboot/Cryptexes /Library/Fonts /pri
 def readable_paths(limits: Limits) -> tuple[Path, ...]:
     """List the libraries, programs, fonts and `read_paths` that exist here, each by its own name and its real one.
 
-    sys.path as a whole is never among them, since it may hold the course. Its folders of installed packages are.
+    sys.path as a whole is never among them, since it may hold the course.
     """
     paths = f"{LIBRARIES} {PROGRAMS} {MACHINE} {MACOS}".split()
     paths += [*limits.read_paths, *site.getsitepackages(), sysconfig.get_path("stdlib")]
-    paths += [folder for folder in sys.path if os.path.isabs(folder) and any(Path(folder).glob("*.dist-info"))]
+    paths += [str(Path(autograder.__file__).parent), *_package_folders()]
     paths += filter(os.path.isabs, dict(limits.environment).get("PYTHONPATH", "").split(os.pathsep))
     for prefix in {sys.prefix, sys.base_prefix}:
         paths += [f"{prefix}/{part}" for part in ("lib", "bin", "include", "pyvenv.cfg")]
@@ -36,3 +37,10 @@ def readable_paths(limits: Limits) -> tuple[Path, ...]:
         paths.append(site.getusersitepackages())
     existing = [Path(os.path.normpath(path)) for path in paths if os.path.exists(path)]
     return tuple(sorted({*existing, *(path.resolve() for path in existing)}))
+
+
+def _package_folders() -> list[str]:
+    """List the folders of installed packages that a kernel has on its path, such as those that a .pth file adds."""
+    inherited = {os.path.abspath(folder) for folder in (".", *os.environ.get("PYTHONPATH", "").split(os.pathsep))}
+    folders = [folder for folder in sys.path if os.path.abspath(folder) not in inherited]
+    return [folder for folder in folders if any(Path(folder).glob("*.dist-info"))]

@@ -152,7 +152,7 @@ class Grader:
                     with self.running(master, repaired.notebooks[master.name].cells, scratch) as run:
                         self._mark(run, execution)
                     execution.incidents += run.incidents
-                    execution.meetings += self._sieve.meetings(number, run.cells, run.notes)
+                    execution.meetings += self._sieve.meetings(number, run)
         return execution
 
     @functools.cached_property

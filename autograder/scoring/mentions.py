@@ -12,6 +12,8 @@ QUOTED_PATH = re.compile(r"""["']((?:~|(?:\.\./)*\.\.)?/(?!tmp/?["'])\w[\w ./-]{
 # How paths begin on a laptop, on Colab and on Kaggle.
 PERSONAL_PATH = re.compile(r"(?:~|/Users|/Volumes|/home|/mnt|/media|/content|/kaggle|[A-Z]:)[/\\][^\n\0]{1,200}")
 IGNORED_CALLS = ("chdir", "mount")  # the kernel makes them harmless
+LOOKING = re.compile(r"\b(?:exists|isfile|is_file|r?glob|iglob)\(")
+FILE_NAME = re.compile(r"""["']([\w*][\w*/ -]{0,200}\.[A-Za-z]\w{0,8})["']""")
 VARIABLE = re.compile(r"""(?:\benviron(?:\.get\(|\[)|\bgetenv\()\s*["'](\w+)|\$\{?(\w+)|%env +(\w+) *$""", re.MULTILINE)
 
 
@@ -34,6 +36,12 @@ def personal_paths_in(code: str) -> list[str]:
     ignored = {argument for call in calls for argument in call.args}
     texts = (node.value for node in nodes if isinstance(node, ast.Constant) and node not in ignored)
     return [text for text in texts if isinstance(text, str) and PERSONAL_PATH.fullmatch(text)]
+
+
+def files_looked_for(code: str) -> list[str]:
+    """List the names and patterns of the files whose presence code goes by. Their absence raises no error."""
+    lines = [line.partition("#")[0] for line in code.splitlines() if LOOKING.search(line)]
+    return [name for line in lines if not re.search(r"\bnot\b", line) for name in FILE_NAME.findall(line)]
 
 
 def names_path(code: str, path: str) -> bool:

@@ -7,12 +7,20 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from autograder.kernel.environment import withheld
-from autograder.model.assignment import Assignment
+from autograder.kernel.notebook import Run
+from autograder.model.assignment import Assignment, Files
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test
 from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
 from autograder.sandbox.paths import readable_paths
-from autograder.scoring.mentions import first_use, names_path, outside_paths_in, personal_paths_in, variables_in
+from autograder.scoring.mentions import (
+    files_looked_for,
+    first_use,
+    names_path,
+    outside_paths_in,
+    personal_paths_in,
+    variables_in,
+)
 
 OUTSIDE = ("/", "~", "..")  # how the paths begin that leave the notebook's folder
 MOST_OBSTACLES = 5  # that are kept of one submission
@@ -45,17 +53,18 @@ class Sieve:
         self._read_paths = assignment.limits.read_paths
         self._handed_out = {PurePath(name).name for name in assignment.files}
 
-    def meetings(self, number: int, cells: list[Cell], notes: list[tuple[int, Note]]) -> Iterator[Meeting]:
-        """`notes` are those of the run of notebook `number`, each with the position of its cell."""
+    def meetings(self, number: int, run: Run) -> Iterator[Meeting]:
+        """Find the obstacles that the run of notebook `number` met."""
+        cells = run.cells
         code = "\n".join(cell["source"] for cell in cells if is_code(cell))
-        for position, note in [*notes, *self._unseen(cells)]:
+        for position, note in [*run.notes, *self._unseen(cells, run.scratch.files)]:
             first = first_use(note.names, cells, position) if note.names else position
             obstacle = self._by_what_is_there(note.obstacle)
             if first is not None and self._is_real(obstacle, note, code):
                 is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
                 yield Meeting(obstacle, (number, first), is_routine)
 
-    def _unseen(self, cells: list[Cell]) -> Iterator[tuple[int, Note]]:
+    def _unseen(self, cells: list[Cell], files: Files) -> Iterator[tuple[int, Note]]:
         """Find the variables and paths that code spells out, and that a kernel lacks. Asking for them is no error."""
         for position, cell in enumerate(cells):
             if is_code(cell):
@@ -65,6 +74,9 @@ class Sieve:
                     real = self._real(path)
                     if os.path.exists(real) and not any(map(PurePath(real).is_relative_to, self._readable)):
                         yield position, Note(Obstacle(Barrier.READING, path))
+                for pattern in () if is_test(cell) else files_looked_for(cell["source"]):
+                    if not any(PurePath(name).match(pattern) for name in files):
+                        yield position, Note(Obstacle(Barrier.ABSENT_FILE, pattern))
                 for path in personal_paths_in(cell["source"]):
                     if not os.path.exists(self._real(path)):
                         yield position, Note(Obstacle(Barrier.ABSENT_FILE, path))

@@ -184,6 +184,10 @@ def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
     assert "bob: held, since the work needs" in said
     assert course.grades() == direct.grades()
     assert [course.grades()[student, "hw", "check_shift"] for student in ("ada", "bob", "cy")] == [2, None, None]
+    course.run("override", "hw", "7", "--student", "ada", "--reason", "agreed")
+    course.execute("nbgrader", "export")
+    rows = [line.split(",") for line in (course.root / "grades.csv").read_text().splitlines()[1:]]
+    assert {row[3]: row[-2] for row in rows} == {"ada": "7.0", "bob": "", "cy": ""}
     assert [student for student, each in course.grade(expect=1).items() if each["ran"]] == ["bob"]
 
 

@@ -53,6 +53,8 @@ def needs(engine, book):
         "from absent import a, b",
         "def unused():\n    import absent",
         "%load_ext absent",
+        "%load_ext autoreload\n%autoreload 2",
+        "if not os.path.exists('cache.txt'): pass",
         "!pip install absent",
         "!{sys.executable} -m pip install -q absent 2>&1 && mkdir made\nos.rmdir('made')",
         "from google.colab import drive, files\ndrive.mount('/content/drive')\nuploaded = files.upload()",
@@ -86,6 +88,11 @@ def test_a_harmless_line_costs_nothing_and_does_not_hold_a_wrong_answer(plain, e
         ("import numpy\nfactor = numpy.loadtxt('mine.txt')", "absent file", "mine.txt"),
         ("try: factor = int(open('/content/f').read())\nexcept OSError: factor = 0", "absent file", "/content/f"),
         ("import subprocess\nsubprocess.run(['absent-program'])", "program", "absent-program"),
+        ("from numpy.of_another_version import factor", "installation", "ModuleNotFoundError"),
+        ("import locale\nlocale.setlocale(locale.LC_ALL, 'xx_YY.UTF-8')", "installation", "Error"),
+        ("if os.path.exists('mine.csv'): factor = 2", "absent file", "mine.csv"),
+        ("import pathlib\nfactor = len([*pathlib.Path().glob('mine*.csv')])", "absent file", "mine*.csv"),
+        ("lines = !cat mine.txt\nfactor = int(lines[0])", "absent file", "mine.txt"),
         ("%run mine.py", "absent file", "mine.py"),
         ("import pandas\npandas.DataFrame().to_csv('results/out.csv')", "absent file", "results"),
         ("import glob\nfactor = len(glob.glob('mine/*.csv'))", "absent file", "mine"),
@@ -156,6 +163,15 @@ def test_the_course_supplies_a_file_that_students_may_change_and_one_did_not_sen
         result = engine.graded(course.solved()).result
         assert (result.score, result.repairs) == (1, ("mine.py was not handed in, and the course's version was used.",))
         assert needs(engine, course.solved(a="import mine\nv = mine.added()")) == [("own version", "mine.py")]
+
+
+def test_the_words_of_a_hidden_test_are_no_obstacle(tmp_path):
+    cells = [nb.answer("a", "n = 1"), nb.asserts("t", "assert n == 1, \"file 'secret.log' not found on the GPU\"")]
+    course = Course.ordinary(tmp_path, cells)
+    book = nb.read(course.source)
+    nb.find(book, "a")["source"] = "n = 2"
+    with contextlib.closing(Engine(course)) as engine:
+        assert needs(engine, book) == []
 
 
 def test_a_course_can_ban_processes(plain):

@@ -10,8 +10,9 @@ import zmq
 from autograder.kernel import wire
 from autograder.kernel.channel import Channel
 from autograder.kernel.inside import figures, seeds
+from autograder.kernel.inside.errors import text_of
 from autograder.kernel.inside.lending import lending
-from autograder.kernel.inside.observer import Observer, text_of
+from autograder.kernel.inside.observer import Observer
 
 
 class Sink(io.StringIO):

@@ -12,37 +12,18 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.kernel.inside.cells import Cells
-from autograder.kernel.inside.imports import missing_package
+from autograder.kernel.inside.errors import absolute, by_type, by_words, with_causes
 from autograder.kernel.inside.shell import INSTALLING
 from autograder.model.cells import Role
-from autograder.model.obstacle import Barrier
+from autograder.model.obstacle import Barrier, Obstacle
 from autograder.sandbox.journal import WRITING, Journal
 
-REFUSALS = {
-    errno.EPERM: Barrier.SYSTEM_CALL,
-    errno.EACCES: Barrier.SYSTEM_CALL,
-    errno.EROFS: Barrier.SYSTEM_CALL,
-    errno.EXDEV: Barrier.SYSTEM_CALL,
-    errno.ENOSYS: Barrier.SYSTEM_CALL,
-    errno.EINTR: Barrier.SYSTEM_CALL,  # a signal can break a call that waits for the supervisor
-    errno.EMFILE: Barrier.SYSTEM_CALL,
-    errno.EOPNOTSUPP: Barrier.NETWORK,
-    errno.ENOMEM: Barrier.MEMORY,
-    errno.EFBIG: Barrier.DISK,
-    errno.ENOSPC: Barrier.DISK,
-    errno.EAGAIN: Barrier.THREADS,
-}
 PATH_IN_COMMAND = re.compile(r"""(>\s*)?(?<![^\s'"=<>])((?:~|\.\.)?/[^\s'";&|)<>]+)""")
+FILE_IN_COMMAND = re.compile(r"\b(?:cat|head|tail|wc|unzip|python3?|bash|sh) +(?:-\w+ +(?:\d+ +)?)*([\w/-]+\.\w+)")
 URL = re.compile(r"\b(?:https?|ftp|git|ssh)://")
-# Many libraries say in their own words, and in errors of any type, that a path is absent.
-ABSENCE = re.compile(r"not found|not exist|non-existent", re.IGNORECASE)
-ABSENT_PATH = re.compile(r"""\b(?:file|directory|folder)\b:? (?:`?['"]([^'"]+)|(\S+) does not)""", re.IGNORECASE)
-GRAPHICS_CARD = re.compile(r"\b(?:CUDA|NVIDIA|GPUs?|MPS|XPU)\b|\b(?:cuda|mps) devices?\b")
-LONGEST_CHAIN = 20
 
 
 class Observer:
@@ -84,9 +65,9 @@ class Observer:
 
     def note_error(self, error: BaseException) -> None:
         """Note the obstacles, if any, behind an error that ended a cell or a call."""
-        for cause in _with_causes(error):
+        for cause in with_causes(error):
             if obstacle := self._obstacle_in(cause):
-                self._journal.write(*obstacle, is_fatal=True)
+                self._journal.write(obstacle.barrier, obstacle.subject, is_fatal=True)
 
     def note_failed_conversion(self) -> None:
         self._journal.write(Barrier.CONVERSION, is_fatal=True)
@@ -106,39 +87,23 @@ class Observer:
     def _is_a_test(self, frames: Iterator[tuple[FrameType, int]]) -> bool:
         return self._cells.role is Role.TEST and not self._cells.is_within_answer(frames)
 
-    def _obstacle_in(self, error: BaseException) -> tuple[Barrier, str] | None:
-        if isinstance(error, ModuleNotFoundError):
-            return (Barrier.PACKAGE, package) if (package := missing_package(error)) else None
-        if isinstance(error, MemoryError):
-            return Barrier.MEMORY, ""
-        if isinstance(error, StdinNotImplementedError):
-            return Barrier.INPUT, ""
-        if isinstance(error, socket.gaierror):
-            return Barrier.NETWORK, ""
+    def _obstacle_in(self, error: BaseException) -> Obstacle | None:
         if isinstance(error, subprocess.CalledProcessError) and INSTALLING.search(_command_line(error.cmd)):
-            return Barrier.NETWORK, ""
+            return Obstacle(Barrier.NETWORK)
         if isinstance(error, FileNotFoundError) and error.filename == self._last_program:
-            return Barrier.PROGRAM, str(error.filename)
-        if isinstance(error, FileNotFoundError):  # NumPy gives the name only in its message
-            return Barrier.ABSENT_FILE, _absolute(error.filename or text_of(error).removesuffix(" not found."))
+            return Obstacle(Barrier.PROGRAM, str(error.filename))
         if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS) and error.filename:
-            path = _absolute(error.filename)
+            path = absolute(error.filename)
             if not self._journal.allows(path, writes=True):
-                return Barrier.WRITING if self._journal.was_written(path) else Barrier.READING, path
-        text = text_of(error)
-        if isinstance(error, RuntimeError | AssertionError | ValueError) and GRAPHICS_CARD.search(text):
-            return Barrier.GPU, ""
-        if ABSENCE.search(text) and (named := ABSENT_PATH.search(text)):
-            return Barrier.ABSENT_FILE, _absolute(named[1] or named[2])
-        for number, barrier in REFUSALS.items():  # C libraries put the system's words into errors of any type
-            if os.strerror(number) in text:
-                return barrier, os.strerror(number) if barrier is Barrier.SYSTEM_CALL else ""
-        return None
+                return Obstacle(Barrier.WRITING if self._journal.was_written(path) else Barrier.READING, path)
+        if isinstance(error, AssertionError) and self._is_a_test(traceback.walk_tb(error.__traceback__)):
+            return None  # its words are the instructor's
+        return by_type(error) or by_words(error)
 
     def _use(self, path: Any, writes: bool) -> None:
         if isinstance(path, int | None):
             return
-        path = _absolute(path)
+        path = absolute(path)
         self._journal.write_if_refused(path, writes)
         is_absent = not writes and path.startswith(self._own_folders) and not os.path.exists(path)  # theirs hold more
         if is_absent and not self._is_a_test(traceback.walk_stack(None)):
@@ -159,6 +124,8 @@ class Observer:
         line = _command_line(words)
         if URL.search(line) and not INSTALLING.search(line):
             self._journal.write(Barrier.NETWORK)
+        for name in FILE_IN_COMMAND.findall(line):
+            self._use(name, writes=False)
         for redirection, path in PATH_IN_COMMAND.findall(line):
             self._use(os.path.expanduser(path), writes=bool(redirection))
 
@@ -173,27 +140,7 @@ class Observer:
             self._journal.write(Barrier.SYSTEM_CALL, "setrlimit")
 
 
-def _with_causes(error: BaseException) -> Iterator[BaseException]:
-    waiting: list[BaseException | None] = [error]
-    for _ in range(LONGEST_CHAIN):
-        if waiting and (cause := waiting.pop(0)) is not None:
-            yield cause
-            waiting += getattr(cause, "exceptions", ()) if isinstance(cause, BaseExceptionGroup) else ()
-            waiting.append(cause.__cause__ or cause.__context__)
-
-
-def _absolute(path: Any) -> str:
-    return os.path.abspath(os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else str(path))
-
-
 def _command_line(words: Any) -> str:
     if isinstance(words, list | tuple):
         return " ".join(map(_command_line, words))
     return os.fsdecode(words)
-
-
-def text_of(error: BaseException) -> str:
-    try:
-        return str(error)
-    except BaseException:
-        return ""

@@ -10,7 +10,9 @@ import pytest
 from autograder.cli.grading import _pool
 from autograder.grade import cluster
 from autograder.grade.encryption import is_protected
+from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
+from autograder.model.limits import Limits
 
 SCHEDULER, NEAR, FAR, FAR_TLS = "tcp://127.0.0.1:8786", "tcp://127.0.0.1:1", "tcp://192.0.2.1:1", "tls://192.0.2.2:1"
 EXPOSED = """
@@ -23,6 +25,8 @@ PROTECTED = """
     127.0.0.1:1 tcp://127.8.9.1:1 ws://localhost:1 LOCALHOST:1 tcp://[::1]:1 tcp://[::ffff:127.0.0.1]:1
     tls://head.invalid:1 wss://192.0.2.1:1 inproc://192.0.2.1/7/1
 """
+
+ASSIGNMENT = Assignment("hw", [], {}, frozenset(), {}, (), Limits())
 
 
 class Client:
@@ -106,7 +110,7 @@ def test_no_scheme_means_what_dasks_settings_say(client):
 def test_the_option_allows_an_exposed_scheduler_and_worker(client):
     client.links = {FAR: "tcp://192.0.2.9:1"}
     pool = _pool(None, "192.0.2.9:1", unencrypted=True)
-    pool.prepare(None, 1)
+    pool.prepare(ASSIGNMENT, 1)
     pool.close()
     assert client.given == [FAR]
 
@@ -128,22 +132,22 @@ def test_the_option_needs_a_scheduler():
 def test_an_exposed_worker_is_refused_and_not_given_the_assignment(client, pool, worker, link, why):
     client.links[worker] = link
     with pytest.raises(Refusal, match=f"{worker} is refused: {why}"):
-        pool.prepare(None, 1)
+        pool.prepare(ASSIGNMENT, 1)
     assert worker not in client.given
 
 
 def test_workers_that_join_later_are_vetted_too(client, pool, warnings):
-    pool.prepare(None, 1)
+    pool.prepare(ASSIGNMENT, 1)
     client.links = client.links | {FAR: "tcp://192.0.2.9:1", FAR_TLS: "tls://192.0.2.9:1"}
     until(lambda: warnings)
-    pool.submit(print, None)
+    pool.submit(print, ASSIGNMENT)
     assert client.given == client.tasks[0][0] == [NEAR, FAR_TLS]
     assert len(warnings) == 1 and FAR in warnings[0]
 
 
 def test_a_task_whose_workers_have_left_waits_for_a_vetted_one(client, pool):
-    pool.prepare(None, 1)
-    answer = pool.submit(print, None)
+    pool.prepare(ASSIGNMENT, 1)
+    answer = pool.submit(print, ASSIGNMENT)
     client.links = {FAR: "tcp://192.0.2.9:1"}
     until(client.tasks[0][1].cancelled)
     client.links = client.links | {FAR_TLS: "tls://192.0.2.9:1"}
@@ -154,17 +158,17 @@ def test_a_task_whose_workers_have_left_waits_for_a_vetted_one(client, pool):
 
 
 def test_a_new_worker_at_an_old_address_is_vetted_again(client, pool):
-    pool.prepare(None, 1)
-    answer = pool.submit(print, None)
+    pool.prepare(ASSIGNMENT, 1)
+    answer = pool.submit(print, ASSIGNMENT)
     client.tasks[0][1].set_exception(cluster._NotVetted(NEAR))
     until(lambda: len(client.tasks) == 2)
     assert client.given == [NEAR, NEAR] and not answer.done()
 
 
 def test_tasks_do_not_wait_for_ever(client, pool, monkeypatch):
-    pool.prepare(None, 1)
-    answer = pool.submit(print, None)
+    pool.prepare(ASSIGNMENT, 1)
+    answer = pool.submit(print, ASSIGNMENT)
     monkeypatch.setattr(cluster, "WAIT_SECONDS", 0)
     client.links = {}
     assert "no usable worker" in str(answer.exception(10))
-    assert "no usable worker" in str(pool.submit(print, None).exception(10))
+    assert "no usable worker" in str(pool.submit(print, ASSIGNMENT).exception(10))
