@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from autograder.course.code_lines import COMMENT, CodeLine, code_lines
 from autograder.model.assignment import Assignment, Files
-from autograder.model.cells import Cell, is_code, squeezed
+from autograder.model.cells import Cell, is_answer, is_code, squeezed
 
 MARKERS = ("BEGIN SOLUTION", "END SOLUTION", "BEGIN HIDDEN TEST", "END HIDDEN TEST", "BEGIN MARK SCHEME")
 TELLING = 25  # characters; a shorter passage may recur by chance
 ON_PURPOSE = "shown-elsewhere"  # the tag of a cell whose hidden part students may see in another place
-NO_STATEMENT = re.compile(r"""\s*(?:$|#|(?:import|from) \w|[rR]?["']{3})""")
+FENCED_CODE = re.compile(r"(?ms)^[ \t]*```[\w ]*\r?\n(.*?)^[ \t]*```")
+IMPORT = re.compile(r"(?m)^[ \t]*(?:import|from) \w")
 LIST_ITEM = re.compile(r"\s*(?:[-*]\s|\W*\w[.)])")
 
 
@@ -23,8 +25,17 @@ class Place:
 
     file: str
     source: str
-    text: str  # the same, without white space
-    is_code: bool
+    wordings: set[str]
+    blocks: list[list[CodeLine]]  # all of it if it is code, and otherwise its fenced examples
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Lines of a source cell that students should not see together."""
+
+    source: str
+    wordings: set[str]  # those that are long enough to tell
+    code: list[CodeLine]  # none in a text cell
 
 
 @dataclass(frozen=True)
@@ -75,8 +86,15 @@ def _places(release: Files) -> list[Place]:
             sources = [("".join(cell["source"]), is_code(cell)) for cell in json.loads(content)["cells"]]
         else:
             sources = [(content.decode(errors="replace"), name.endswith(".py"))]
-        places += [Place(name, source, squeezed(source), is_python) for source, is_python in sources]
+        for source, is_python in sources:
+            blocks = [source] if is_python else FENCED_CODE.findall(source)
+            places.append(Place(name, source, _wordings(source), [code_lines(block) for block in blocks]))
     return places
+
+
+def _wordings(source: str) -> set[str]:
+    """Return a text without white space, once without its comments and once with them turned into plain text."""
+    return {squeezed(COMMENT.sub("", source)), squeezed(source.replace("#", ""))}
 
 
 def _marker_in(text: str) -> str:
@@ -108,52 +126,85 @@ def _recurrences(assignment: Assignment, places: list[Place]) -> Iterator[Recurr
         for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
             if ON_PURPOSE in cell["metadata"].get("tags", ()):
                 continue
-            lines = [line for line in solved.splitlines() if not any(marker in line for marker in MARKERS)]
             is_ordinary: dict[str, bool] = {}  # by file
-            for passage in _removed(lines, released):
-                text = squeezed("".join(passage))
-                for place in (place for place in places if text in place.text):
-                    is_harmless = _is_ordinary(cell, lines, passage, place)
-                    is_ordinary[place.file] = is_ordinary.get(place.file, True) and is_harmless
+            for passage in _hidden_passages(cell, solved, released):
+                for place in places:
+                    if _stands_in(passage, place):
+                        is_harmless = _is_ordinary(passage, place, cell, released)
+                        is_ordinary[place.file] = is_ordinary.get(place.file, True) and is_harmless
             yield from (Recurrence(cell, file, is_harmless) for file, is_harmless in is_ordinary.items())
 
 
-def _removed(lines: list[str], released: str) -> Iterator[list[str]]:
-    """Yield the passages of a cell that students do not get."""
-    for change, start, end, _, _ in difflib.SequenceMatcher(None, lines, released.splitlines()).get_opcodes():
-        if change != "equal" and len(squeezed("".join(lines[start:end]))) >= TELLING:
-            yield lines[start:end]
+def _hidden_passages(cell: Cell, solved: str, released: str) -> list[Passage]:
+    """List each run of lines that students do not get, and then the whole solved cell if it hides enough code."""
+    lines = [line for line in solved.splitlines() if not any(marker in line for marker in MARKERS)]
+    changes = difflib.SequenceMatcher(None, lines, released.splitlines()).get_opcodes()
+    passages = [_passage(cell, lines[start:end]) for change, start, end, _, _ in changes if change != "equal"]
+    hidden_code = [line for passage in passages for line in passage.code]
+    if is_answer(cell) and len(_joined(hidden_code)) >= TELLING:
+        passages.append(_passage(cell, lines))
+    return passages
 
 
-def _is_ordinary(cell: Cell, lines: list[str], passage: list[str], place: Place) -> bool:
-    """Tell whether a passage of a cell's lines stands in a place as one line among others, with a job of its own."""
-    if not is_code(cell):  # a model answer may repeat one of the question's options
-        text = squeezed("".join(passage))
-        return any(LIST_ITEM.match(line) and text in squeezed(line) for line in place.source.splitlines())
-    hidden = _statement_lines(passage)
-    if not hidden:
-        return all(not line.strip() or line.lstrip().startswith(("import", "from")) for line in passage)
-    if len(hidden) > 1 or not place.is_code or hidden[0].lstrip().startswith(("assert", "def ")):
-        return False
-    whole = squeezed("".join(_statement_lines(lines)))
-    theirs = _statement_lines(place.source.splitlines())
-    if len(_statement_lines(lines)) > 1 and whole in squeezed("".join(theirs)):
-        return False
-    positions = [i for i, line in enumerate(theirs) if squeezed(hidden[0]) in squeezed(line)]
-    return bool(positions) and not any(_stands_alone(theirs, i) for i in positions)
+def _passage(cell: Cell, lines: list[str]) -> Passage:
+    source = "\n".join(lines)
+    wordings = {wording for wording in _wordings(source) if len(wording) >= TELLING}
+    return Passage(source, wordings, code_lines(source) if is_code(cell) else [])
 
 
-def _statement_lines(lines: list[str]) -> list[str]:
-    """Leave out blank lines, comments, imports and the beginnings of docstrings."""
-    return [line for line in lines if not NO_STATEMENT.match(line)]
+def _stands_in(passage: Passage, place: Place) -> bool:
+    """Tell whether a place holds the same code, or the same words anywhere, as in a comment or a sentence."""
+    code = _joined(passage.code)
+    if len(code) >= TELLING and any(code in _joined(block) for block in place.blocks):
+        return True
+    return any(ours in theirs for ours in passage.wordings for theirs in place.wordings)
 
 
-def _stands_alone(lines: list[str], i: int) -> bool:
-    """Tell whether a line is all that its cell or its function does."""
-    is_first = i == 0 or lines[i - 1].lstrip().startswith("def ")
-    is_last = i + 1 == len(lines) or _indentation(lines[i + 1]) < _indentation(lines[i])
+def _is_ordinary(passage: Passage, place: Place, cell: Cell, released: str) -> bool:
+    """Tell whether a passage of a cell gives nothing away by standing in a place."""
+    if not is_code(cell):
+        return _is_an_option(passage, place)
+    if not passage.code:  # it holds only imports and comments
+        return bool(IMPORT.search(passage.source))
+    if _is_a_test(passage, cell):
+        return _joined(passage.code) in _joined(code_lines(released))  # its own cell shows it anyway
+    return _is_commonplace(passage.code) and _stands_among_other_code(passage.code, place)
+
+
+def _is_an_option(passage: Passage, place: Place) -> bool:
+    """Tell whether a model answer repeats an item of a list, such as one of the question's options."""
+    text = squeezed(passage.source)
+    return any(LIST_ITEM.match(line) and text in squeezed(line) for line in place.source.splitlines())
+
+
+def _is_a_test(passage: Passage, cell: Cell) -> bool:
+    """Tell whether hidden code is no part of an answer, and does more than set variables."""
+    return not is_answer(cell) and not all(line.is_assignment for line in passage.code)
+
+
+def _is_commonplace(code: list[CodeLine]) -> bool:
+    """Tell whether code may well be needed twice: one statement, or only calls, such as those that label a plot."""
+    return len(code) == 1 or all(line.is_call for line in code)
+
+
+def _stands_among_other_code(code: list[CodeLine], place: Place) -> bool:
+    """Tell whether code runs in a place, and is nowhere all that a cell or a function does."""
+    text, is_found = _joined(code), False
+    for block in place.blocks:
+        for start in range(len(block)):
+            end = start + len(code)
+            if text in _joined(block[start:end]):
+                if _is_whole_body(block, start, end):
+                    return False
+                is_found = True
+    return is_found
+
+
+def _is_whole_body(block: list[CodeLine], start: int, end: int) -> bool:
+    is_first = start == 0 or block[start - 1].opens_function
+    is_last = end >= len(block) or block[end].indentation < block[start].indentation
     return is_first and is_last
 
 
-def _indentation(line: str) -> int:
-    return len(line) - len(line.lstrip())
+def _joined(code: list[CodeLine]) -> str:
+    return "".join(line.text for line in code)
