@@ -22,7 +22,7 @@ from autograder.model.errors import Refusal
 from autograder.record.gradings import record_layout
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
-from autograder.workflow.hidden_files import sort_files
+from autograder.workflow.hidden_files.decision import find_hidden_files
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def release(record: Record, assignment: str, pool: Pool) -> Released:
     trial, audit = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
     files = generate(course, name)
     problems = [*judge_trial(loaded, trial.result()), *audit.result()]
-    hidden = sort_files(loaded, pool)
+    hidden = find_hidden_files(loaded, pool)
     files = {path: content for path, content in files.items() if path not in hidden.kept_back}
     if problems := [*leaks(loaded, files), *problems]:
         raise Refusal("\n".join([f"{name} is not released:", *problems]))

@@ -7,32 +7,43 @@ import pytest
 
 from autograder.course.source import load_assignment
 from autograder.grade.pool import LocalPool
-from autograder.workflow.hidden_files import sort_files
+from autograder.workflow.hidden_files.decision import find_hidden_files
 from autograder.workflow.new import write_skeleton
 from autograder.workflow.release import release
 from tests import notebooks as nb
 from tests.files import replace
 from tests.staff import Staff
 
-HIDDEN = """import glob, secret_tools
+HIDDEN = """import glob, tools
 assert open("holdout.csv").read() == open("promised.csv").read() == open("common.csv").read() == "7"
 assert [open(f"cases/{n}.txt").read() for n in (1, 2)] == ["7", "7"]
 assert [open(name).read() for name in glob.glob("expected_*")] == ["7"]
-assert load("later") == load("first") == table() == secret_tools.key() == 7
+assert load("later") == load("first") == table() == tools.key() == 7
+assert open("hidden/data.csv").read() == open("listed/" + "y").read()
 assert count() == 1 and open("parts/" + "x.dat").read()"""
 CELLS = [
     nb.text("We will test on promised.csv."),
     nb.given(
         "setup", 'import glob, lab\ndef load(name):\n    return int(open(f"data/{name}.csv").read())\nload("first")'
     ),
+    nb.given("more", 'import os\nopen("data.csv")\nos.listdir("listed")'),
     nb.function("table", "", 'return int(open("tab" + "le.csv").read())'),
     nb.function("count", "", 'return len(glob.glob("parts/*.dat"))'),
     nb.asserts("test", f'assert open("com" + "mon.csv")\n### BEGIN HIDDEN TESTS\n{HIDDEN}\n### END HIDDEN TESTS', 8),
 ]
-KEPT = ["cases/1.txt", "cases/2.txt", "data/later.csv", "expected_a", "holdout.csv", "key.txt", "secret_tools.py"]
-SHARED = ["parts/x.dat", "promised.csv", "table.csv"]
-OTHERS = ["common.csv", "data/first.csv", "lab.py", "of_lab.csv", "unused.csv"]
-MODULES = {"secret_tools.py": "def key():\n    return int(open('key.txt').read())", "lab.py": "open('of_lab.csv')"}
+KEPT = [
+    "cases/1.txt",
+    "cases/2.txt",
+    "data/later.csv",
+    "expected_a",
+    "hidden/data.csv",
+    "holdout.csv",
+    "key.txt",
+    "tools.py",
+]
+SHARED = ["listed/y", "parts/x.dat", "promised.csv", "table.csv"]
+OTHERS = ["common.csv", "data.csv", "data/first.csv", "lab.py", "of_lab.csv", "unused.csv"]
+MODULES = {"tools.py": "def key():\n    return int(open('key.txt').read())", "lab.py": "open('of_lab.csv')"}
 
 
 def write(staff, names, assignment="hw"):
@@ -60,12 +71,6 @@ def test_students_get_what_they_need_and_grading_gets_everything(tmp_path, pool)
     assert staff.graded() == {"ann": 8}
 
 
-def sorted_files(staff, name, pool):
-    assignment = load_assignment(staff.course, name)
-    pool.prepare(assignment, 1)
-    return sort_files(assignment, pool)
-
-
 @pytest.mark.long
 def test_a_file_that_hidden_checks_read_is_kept_back(tmp_path, pool):
     staff = Staff(tmp_path)
@@ -73,25 +78,6 @@ def test_a_file_that_hidden_checks_read_is_kept_back(tmp_path, pool):
     write(staff, ["case_1.txt", "unused.csv"], "two")
     read = 'import pathlib\n[p.read_text() for p in pathlib.Path(__file__).parents[2].glob("source/two/case_*")]\n'
     replace(tmp_path / "reference/two/checks.py", "import solution\n", f"import solution\n{read}")
-    assert sorted_files(staff, "two", pool).kept_back == ["case_1.txt"]
-
-
-@pytest.mark.long
-@pytest.mark.parametrize("use", ['assert os.path.exists("a" + ".csv")', 'names = os.listdir(".")'])
-def test_a_file_that_given_code_needs_without_opening_it_is_handed_out(tmp_path, pool, use):
-    staff = Staff(tmp_path)
-    hidden = "### BEGIN HIDDEN TESTS\nassert open('a.csv') and open('more/b.csv')\n### END HIDDEN TESTS"
-    nb.write(
-        tmp_path / "source/hw/hw.ipynb", nb.notebook([nb.given("g", f"import os\n{use}"), nb.asserts("t", hidden)])
-    )
-    write(staff, ["a.csv", "more/b.csv"])
-    assert sorted_files(staff, "hw", pool).kept_back == ["more/b.csv"]
-
-
-@pytest.mark.long
-def test_a_file_that_is_read_without_a_trace_is_named(tmp_path, pool):
-    staff = Staff(tmp_path)
-    hidden = "### BEGIN HIDDEN TESTS\nimport os\nassert os.stat('a' + '.csv')\n### END HIDDEN TESTS"
-    nb.write(tmp_path / "source/hw/hw.ipynb", nb.notebook([nb.asserts("t", hidden)]))
-    write(staff, ["a.csv"])
-    assert sorted_files(staff, "hw", pool).shared == ["a.csv"]
+    assignment = load_assignment(staff.course, "two")
+    pool.prepare(assignment, 1)
+    assert find_hidden_files(assignment, pool).kept_back == ["case_1.txt"]

@@ -6,6 +6,7 @@ import json
 import re
 import tempfile
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from autograder.grade.pool import Pool
@@ -52,11 +53,11 @@ class TracedRun:
     is_whole: bool  # every notebook ran to its end, so nothing is missing from the reads
     score: float | None = None
 
-    @property
+    @cached_property
     def files(self) -> set[str]:
         return {read.file for read in self.reads}
 
-    @property
+    @cached_property
     def opened(self) -> set[str]:
         return {read.file for read in self.reads if read.is_opened}
 

@@ -1,0 +1,1 @@
+"""Finds the files of source/ that only hidden tests read."""
