@@ -1,172 +1,220 @@
 """Compares a student's result with an expected one: strict about values, easy about containers."""
 
 import contextlib
-from dataclasses import dataclass
+import sys
+from collections.abc import Mapping, Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Numbers = NDArray[np.float64]
-RTOL, ATOL = 1e-6, 1e-9
+from autograder.check.arrays import array_difference, number_difference, sparse_difference, without_match
+from autograder.check.descriptions import LONGEST, counted, describe
+from autograder.check.differences import Difference, Rules
+from autograder.check.equality import equals_anything, is_equal
+from autograder.check.expected import ANYTHING, APPROX, MOST_ITEMS, AnyOf, Beginning, listed, plain
+from autograder.check.pairing import first_unpaired
+from autograder.check.tables import table_difference
+from autograder.check.tolerance import Tolerance, close
+from autograder.check.values import (
+    SEQUENCES,
+    Numbers,
+    as_numpy,
+    flat_array,
+    is_array,
+    is_frame,
+    is_number,
+    is_series,
+    is_sparse,
+    items_of,
+    number,
+    number_array,
+    numbers,
+)
 
+__all__ = ["ANYTHING", "AnyOf", "Numbers", "close", "describe", "difference", "number", "numbers", "plain", "same"]
 
-class AnyOf:
-    """In an expected result, accepts any one of its options.
-
-    Example:
-        same((theta, 11), (best_theta, AnyOf(10, 11)))
-    """
-
-    def __init__(self, *options: Any) -> None:
-        self.options = options
-
-
-ANYTHING = AnyOf()  # in an expected result: this part is not looked at
-
-
-@dataclass(frozen=True)
-class Difference:
-    """The first part of a result that is wrong."""
-
-    path: tuple[int, ...]  # its place in nested tuples
-    got: Any
-    expected: Any
-
-
-def numbers(value: Any) -> Numbers | None:
-    """Turn any regular nesting of real numbers into an array with no axes of length one. Return None for the rest.
-
-    Example:
-        numbers([[1], [2]])  # array([1., 2.])
-    """
-    if isinstance(value, list | tuple) and not all(type(item) is float for item in value):
-        parts = [numbers(item) for item in value]
-        shapes = {None if part is None else part.shape for part in parts}
-        if None in shapes or len(shapes) > 1:
-            return None
-        value = parts
-    if isinstance(value, bool) or not isinstance(value, int | float | list | tuple | np.ndarray):
-        return None
-    with contextlib.suppress(ValueError):  # more axes than NumPy allows
-        array = np.asarray(value)
-        if array.dtype.kind in "iufO":
-            return np.squeeze(array.astype(float))
-    return None
+FORM_ONLY = Rules(Tolerance(rtol=0, atol=sys.float_info.max))
 
 
-def number(value: Any) -> float | None:
-    """Turn one number, bare or in an array or list, into a float. Return None for the rest.
+def same(
+    got: Any,
+    expected: Any,
+    rtol: float | None = None,
+    atol: float | None = None,
+    *,
+    any_order: bool = False,
+    ignore_index: bool = False,
+) -> bool:
+    """Tell whether a result is the expected one. The expected value's type decides how they are compared.
 
-    Example:
-        number([3])  # 3.0
-    """
-    array = numbers(value)
-    if array is None or array.ndim > 0:
-        return None
-    return float(array)
+    Floats have a tolerance that fits their precision, and NaN matches NaN. Integers are exact unless `rtol` or `atol`
+    is given, and all else is exact. If either value is an array, a NumPy scalar, a tensor or a pandas object, axes of
+    length one do not count. A Series or DataFrame is compared by label, and an iterator as the list of its items.
 
-
-def same(got: Any, expected: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
-    """Tell whether a result is the expected one, within a relative and an absolute tolerance.
-
-    An expected tuple is compared part by part. Lists, (n,), (n, 1) and (1, n) are alike. NaN equals nothing.
+    `any_order` ignores the order of a table's rows, and of the items of the outermost list, tuple or array.
+    `ignore_index` ignores a table's row labels.
 
     Example:
         same([[1], [2]], np.array([1.0, 2.0]))  # True
     """
-    return difference(got, expected, rtol, atol) is None
+    return difference(got, expected, Rules(Tolerance(rtol, atol), any_order, ignore_index)) is None
 
 
-def difference(got: Any, expected: Any, rtol: float, atol: float, path: tuple[int, ...] = ()) -> Difference | None:
+def difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
     """Find the first part of a result that is wrong. Return None if there is none."""
+    expected = listed(expected)
+    most = max(MOST_ITEMS, len(expected)) if type(expected) is list else MOST_ITEMS
+    return _difference(listed(got, most), expected, rules)
+
+
+def _difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
     if isinstance(expected, AnyOf):
-        return _difference_from_all(got, expected.options, rtol, atol, path)
-    if isinstance(expected, tuple):
-        return _difference_in_parts(got, expected, rtol, atol, path)
-    if _is_equal(got, expected, rtol, atol):
+        return _difference_from_all(got, expected.options, rules)
+    if isinstance(expected, SEQUENCES):
+        return _sequence_difference(got, expected, rules)
+    if is_number(expected) and is_number(got) and rules.tolerance.accepts(got, expected):
         return None
-    return Difference(path, got, expected)
+    if is_array(expected):
+        return _difference_from_array(got, expected, rules)
+    if is_number(expected):
+        if is_array(got):
+            return array_difference(got, expected, np.asarray(expected), rules)
+        return number_difference(got, expected, rules)
+    if isinstance(expected, APPROX):
+        return _difference_from_approx(got, expected)
+    if is_sparse(expected):  # before Mapping, which one sparse format is
+        return sparse_difference(got, expected, rules)
+    if isinstance(expected, Mapping):
+        return _mapping_difference(got, expected, rules)
+    if isinstance(expected, Set):
+        return _set_difference(got, expected)
+    return _exact_difference(got, expected)
 
 
-def _difference_from_all(
-    got: Any, options: tuple[Any, ...], rtol: float, atol: float, path: tuple[int, ...]
-) -> Difference | None:
+def _difference_from_all(got: Any, options: tuple[Any, ...], rules: Rules) -> Difference | None:
     """Return the difference from the first option, unless one of the options fits or there are none."""
     differences = []
     for option in options:
-        wrong = difference(got, option, rtol, atol, path)
+        wrong = _difference(got, option, rules)
         if wrong is None:
             return None
         differences.append(wrong)
     return differences[0] if differences else None
 
 
-def _difference_in_parts(
-    got: Any, expected: tuple[Any, ...], rtol: float, atol: float, path: tuple[int, ...]
-) -> Difference | None:
-    parts = list(got) if isinstance(got, np.ndarray) and got.ndim else got
-    if not isinstance(parts, tuple | list) or len(parts) != len(expected):
-        return Difference(path, got, expected)
-    for i, part in enumerate(parts):
-        wrong = difference(part, expected[i], rtol, atol, (*path, i))
+def _difference_from_array(got: Any, expected: Any, rules: Rules) -> Difference | None:
+    if is_series(expected) or is_frame(expected):
+        return table_difference(got, expected, rules, _difference)
+    wanted = number_array(expected)
+    if wanted is not None:
+        return array_difference(got, expected, wanted, rules)
+    items = items_of(expected)
+    if items is not None:
+        return _sequence_difference(got, items, rules)
+    if isinstance(expected, np.generic):
+        return _exact_difference(got, expected.item() if isinstance(expected, str | bytes) else expected)
+    return _difference(got, as_numpy(expected)[()], rules)
+
+
+def _difference_from_approx(got: Any, approx: Any) -> Difference | None:
+    """Let `pytest.approx` judge the values only. By itself it would broadcast, and believe the result's own `==`."""
+    wrong = _difference(got, approx.expected, FORM_ONLY)
+    if wrong is not None:
+        return wrong
+    array = number_array(got)
+    with contextlib.suppress(ArithmeticError, TypeError, ValueError):
+        values = got if array is None else array.reshape(np.shape(approx.expected)).tolist()
+        if approx == (dict(values) if is_series(values) else values):
+            return None
+    return Difference(got, approx.expected)
+
+
+def _sequence_difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
+    if not isinstance(expected, tuple | Beginning) and (is_array(got) or is_sparse(got)):
+        wanted = number_array(expected)
+        if wanted is not None:
+            return array_difference(got, expected, wanted, rules)
+    items = items_of(got)
+    if items is None:
+        return _not_a_sequence(got, expected)
+    if isinstance(expected, Beginning):
+        if rules.any_item_order:
+            raise ValueError(f"any_order needs all the expected items, and this iterator has over {MOST_ITEMS}")
+        items = items[: len(expected)]
+    if len(items) != len(expected):
+        wanted_count = "more" if isinstance(expected, Beginning) else len(expected)
+        count = "too many items" if isinstance(got, Beginning) else counted(len(items), "item")
+        return Difference(got, expected, f"has {count}, and should have {wanted_count} here", "wrong-shape")
+    item_rules = rules.for_items()
+    if rules.any_item_order:
+        i = first_unpaired(items, list(expected), lambda item, other: _difference(item, other, item_rules) is None)
+        return None if i is None else without_match(got, expected, i, items[i])
+    if _are_same_numbers(items, expected, rules):
+        return None
+    for i, (item, wanted_item) in enumerate(zip(items, expected, strict=True)):
+        wrong = _difference(item, wanted_item, item_rules)
+        if wrong is not None and isinstance(expected, tuple):
+            return replace(wrong, path=(i, *wrong.path))
         if wrong is not None:
-            return wrong
+            return wrong.within(got, expected, f"index {i}")
     return None
 
 
-def _is_equal(got: Any, expected: Any, rtol: float, atol: float) -> bool:
-    if isinstance(expected, bool | np.bool_):
-        flag = got.item() if isinstance(got, np.ndarray) and got.size == 1 else got
-        return isinstance(flag, int) and bool(flag == expected)
-    expected_numbers = numbers(expected)
-    if expected_numbers is not None:
-        return close(numbers(got), expected_numbers, rtol, atol)
-    return _is_equal_otherwise(got, expected, rtol, atol)
-
-
-def _is_equal_otherwise(got: Any, expected: Any, rtol: float, atol: float) -> bool:
-    """Compare with a value that is not made of real numbers."""
-    if isinstance(expected, dict):
-        alike = isinstance(got, dict) and got.keys() == expected.keys()
-        return alike and all(same(got[key], expected[key], rtol, atol) for key in expected)
-    if isinstance(expected, np.ndarray):  # of text or of complex numbers
-        items = got.tolist() if isinstance(got, np.ndarray) else got
-        return _is_equal_otherwise(items, expected.tolist(), rtol, atol)
-    if isinstance(expected, list):
-        return same(got, tuple(expected), rtol, atol)
-    return not isinstance(got, np.ndarray | list | tuple | dict) and bool(got == expected)
-
-
-def close(got: Numbers | None, expected: Numbers, rtol: float = RTOL, atol: float = ATOL) -> bool:
-    """Tell whether two arrays have the same shape and nearly the same values."""
-    if got is None or got.shape != expected.shape:  # before the values, which would broadcast
+def _are_same_numbers(items: list[Any], expected: Any, rules: Rules) -> bool:
+    """Accept a long list of right numbers in bulk, which is much quicker than item by item."""
+    if len(items) < 8:
         return False
-    with np.errstate(all="ignore"):
-        near = np.isfinite(expected) & (np.abs(got - expected) <= atol + rtol * np.abs(expected))
-        return bool((near | (got == expected)).all())
+    array, wanted = flat_array(items), flat_array(expected)
+    return array is not None and wanted is not None and rules.tolerance.first_miss(array, wanted) is None
 
 
-def plain(expected: Any) -> Any:
-    """Return one concrete value that an expected result accepts."""
-    if isinstance(expected, AnyOf):
-        return plain(expected.options[0]) if expected.options else None
-    return tuple(map(plain, expected)) if isinstance(expected, tuple) else expected
+def _not_a_sequence(got: Any, expected: Any) -> Difference:
+    if isinstance(expected, tuple):
+        return Difference(got, expected, f"should be a tuple of {counted(len(expected), 'item')}", "wrong-shape")
+    return Difference(got, expected, "should be a list", "wrong-shape" if is_number(got) else "wrong-type")
 
 
-def describe(value: Any) -> str:
-    """Show a value briefly, for a student."""
-    array = numbers(value)
-    if array is None and isinstance(value, tuple):
-        parts = [describe(part) for part in value[:4]]
-        if len(value) > 4:
-            parts.append("...")
-        return f"({', '.join(parts)})"
-    if array is None:
-        text = repr(value)
-        return text if len(text) <= 80 else f"{text[:80]}..."
-    if array.ndim == 0:
-        return f"{array:.6g}"
-    if array.ndim == 1 and array.size <= 6:
-        return f"[{', '.join(f'{item:.4g}' for item in array)}]"
-    return f"{array.size} numbers" if array.ndim == 1 else f"an array of shape {array.shape}"
+def _mapping_difference(got: Any, expected: Mapping[Any, Any], rules: Rules) -> Difference | None:
+    """Compare key by key, in any order. A Series counts as the dict of its labels."""
+    mapping = got
+    if is_series(got):
+        with contextlib.suppress(TypeError):  # labels that cannot be keys
+            mapping = dict(got.items()) if got.index.is_unique else None
+    if not isinstance(mapping, Mapping) or is_sparse(mapping):
+        return Difference(got, expected, "should be a dict", "wrong-type")
+    for key in expected:
+        if key not in mapping:
+            return Difference(got, expected, f"has no key {describe(key)}", "wrong-labels")
+    for key in mapping:
+        if key not in expected or equals_anything(key):
+            return Difference(got, expected, f"should not have the key {describe(key)}", "wrong-labels")
+    for key, item in expected.items():
+        wrong = _difference(mapping[key], item, rules)
+        if wrong is not None:
+            return wrong.within(got, expected, f"key {describe(key)}")
+    return None
+
+
+def _set_difference(got: Any, expected: Set[Any]) -> Difference | None:
+    if not isinstance(got, Set):
+        return Difference(got, expected, "should be a set", "wrong-type")
+    extra = [item for item in got if item not in expected or equals_anything(item)]
+    if extra:
+        return Difference(got, expected, f"should not hold {min(map(describe, extra))}")
+    if len(got) < len(expected):
+        return Difference(got, expected, f"lacks {counted(len(expected) - len(got), 'item')}")
+    return None
+
+
+def _exact_difference(got: Any, expected: Any) -> Difference | None:
+    if isinstance(got, np.ndarray) and got.ndim == 0:
+        got = got[()]
+    if is_equal(got, expected):
+        return None
+    if isinstance(expected, str) and not isinstance(got, str):
+        return Difference(got, expected, "should be text", "wrong-type")
+    if isinstance(expected, str) and len(got) > LONGEST:  # too long to be shown whole
+        i = next((i for i, letter in enumerate(got) if expected[i : i + 1] != letter), len(got))
+        return Difference(got, expected, place=(f"character {i}",), found=got[i : i + 20])
+    return Difference(got, expected)

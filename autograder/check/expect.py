@@ -4,11 +4,12 @@ import contextlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from autograder.check.compare import ATOL, RTOL
+from autograder.check.differences import Rules
 from autograder.check.failure import Failure
 from autograder.check.mistakes import Mistakes, Probe
 from autograder.check.student import Function
 from autograder.check.symptoms import Case, explain
+from autograder.check.tolerance import Tolerance
 
 
 def expect(
@@ -17,11 +18,14 @@ def expect(
     like: Callable[..., Any],
     on: Iterable[Probe],
     mistakes: Mistakes | None = None,
-    rtol: float = RTOL,
-    atol: float = ATOL,
+    rtol: float | None = None,
+    atol: float | None = None,
+    any_order: bool = False,
+    ignore_index: bool = False,
 ) -> None:
     """Fail unless the function gives what `like` gives for each tuple of arguments in `on`.
 
+    Results are compared as by `same`, which explains `rtol`, `atol`, `any_order` and `ignore_index`.
     The failure names the one of `mistakes` that explains the function, or else a general symptom.
 
     Example:
@@ -30,7 +34,7 @@ def expect(
     probes = [probe if isinstance(probe, tuple) else (probe,) for probe in on]
     if not probes:
         raise ValueError("`on` is empty, so this check could not fail")
-    case = Case(function, like, probes, rtol, atol)
+    case = Case(function, like, probes, Rules(Tolerance(rtol, atol), any_order, ignore_index))
     for probe in probes:
         wrong = case.wrong(probe)
         if wrong is not None:

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.check.compare import AnyOf, same
+from autograder.check.compare import same
+from autograder.check.expected import listed
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Function
 from autograder.kernel import wire
@@ -27,7 +28,7 @@ def outcome(function: Callable[..., Any], probe: Probe) -> Any:
         if len(_remembered) > 10_000:
             _remembered.clear()
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            _remembered[key] = function(*copy.deepcopy(probe))
+            _remembered[key] = listed(function(*copy.deepcopy(probe)))
     return _remembered[key]
 
 
@@ -48,19 +49,7 @@ class Mistake:
             expected = outcome(self.function, probe)
         except Exception:  # a mistake may be one that crashes
             return isinstance(observed, Raised) and observed.kind not in ("Undefined", "NotImplementedError")
-        return not isinstance(observed, Raised) and (same(observed, expected) or _both_broke(observed, expected))
-
-
-def _both_broke(observed: Any, expected: Any) -> bool:
-    """Compare with NaN equal to NaN: a mistake that gives one does explain one in the same place."""
-    if isinstance(expected, AnyOf):
-        return not expected.options or any(_both_broke(observed, option) for option in expected.options)
-    if isinstance(expected, tuple):
-        alike = isinstance(observed, tuple | list) and len(observed) == len(expected)
-        return alike and all(same(a, b) or _both_broke(a, b) for a, b in zip(observed, expected, strict=True))
-    with contextlib.suppress(TypeError, ValueError):
-        return same(np.nan_to_num(np.asarray(observed, float), nan=1e300), np.nan_to_num(expected, nan=1e300))
-    return False
+        return not isinstance(observed, Raised) and same(observed, expected)
 
 
 class Mistakes:

@@ -9,10 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from autograder.check.compare import ATOL, Difference, close, describe, difference, numbers, plain, same
+from autograder.check.compare import difference, same
+from autograder.check.descriptions import describe, describe_argument
+from autograder.check.differences import Difference, Rules
+from autograder.check.expected import plain
 from autograder.check.failure import Failure, Raised
 from autograder.check.mistakes import Probe, outcome
 from autograder.check.student import Function
+from autograder.check.tolerance import close
+from autograder.check.values import Numbers, is_frame, is_series, numbers
 
 
 @dataclass(frozen=True)
@@ -22,15 +27,14 @@ class Case:
     function: Function
     like: Callable[..., Any]
     probes: list[Probe]
-    rtol: float
-    atol: float = ATOL
+    rules: Rules
 
     def wrong(self, probe: Probe) -> Difference | Raised | None:
         """Say how the function goes wrong on these arguments. Return None if it is right."""
         got = self.function.attempt(*probe)
         if isinstance(got, Raised):
             return got
-        return difference(got, outcome(self.like, probe), self.rtol, self.atol)
+        return difference(got, outcome(self.like, probe), self.rules)
 
     @property
     def parameters(self) -> list[str]:
@@ -48,7 +52,7 @@ def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
     """Word the failure on one probe: the first symptom that shows, the call, and what came back."""
     if isinstance(wrong, Raised) and (wrong.mistakes or wrong.kind == "NameError"):
         return wrong
-    arguments = (f"{name}: {_argument(value)}" for name, value in zip(case.parameters, probe, strict=False))
+    arguments = (f"{name}: {describe_argument(value)}" for name, value in zip(case.parameters, probe, strict=False))
     call = f"{case.function.name}({', '.join(arguments)})"
     if isinstance(wrong, Raised):
         seen = f"{wrong.message} The call was {call}."
@@ -60,41 +64,48 @@ def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
             return Failure(f"{symptom.message} {seen}", symptom.name)
     if isinstance(wrong, Raised):
         return Raised(seen, wrong.kind)
-    return Failure(f"{seen} {_part(wrong)} is not right{_where(case, wrong)}.")
+    return Failure(f"{seen} {wrong.sentence(_is_close(wrong))}")
 
 
-def _where(case: Case, wrong: Difference) -> str:
-    """Return the end of a sentence on how near the result is, or on where it first goes wrong."""
+def _number_pair(wrong: Difference) -> tuple[Numbers, Numbers] | None:
+    """Return the wrong part and the expected one as arrays, if they are numbers of one shape."""
     got, expected = numbers(wrong.got), numbers(wrong.expected)
     if got is None or expected is None or got.shape != expected.shape:
-        return ""
-    if close(got, expected, rtol=5e-3, atol=0):
-        return ", though it is close"
-    if got.ndim == 0:
-        return ""
-    for i in range(len(got)):
-        if not close(got[i], expected[i], case.rtol, case.atol):
-            return f"; it first goes wrong at index {i}" if i > 0 else ""
-    return ""
+        return None
+    return got, expected
+
+
+def _is_close(wrong: Difference) -> bool:
+    pair = _number_pair(wrong)
+    if pair is None or _is_table(wrong.expected) or np.isinf(pair[1]).any():
+        return False
+    return close(*pair, rtol=5e-3, atol=0)
+
+
+def _is_table(value: Any) -> bool:
+    """Tell whether a value has labels. Then its numbers cannot be compared by position, and NaN means missing."""
+    return is_series(value) or is_frame(value)
+
+
+def _is_not_finite(wrong: Difference) -> bool:
+    pair = _number_pair(wrong)
+    if pair is None or _is_table(wrong.expected) or isinstance(wrong.found, int):  # a huge one only looks infinite
+        return False
+    got, expected = pair
+    return bool((np.isfinite(expected) & ~np.isfinite(got)).any())
 
 
 def _wrong_form(case: Case, wrong: Difference | Raised) -> Symptom | None:
     if isinstance(wrong, Raised):
         return None
     if wrong.got is None:
-        return Symptom("no-return", f"{_part(wrong)} is None: is there a `return` on every path?")
-    if isinstance(wrong.expected, tuple):
-        return Symptom("wrong-shape", f"It should return {len(wrong.expected)} results, separated by commas.")
-    got, expected = numbers(wrong.got), numbers(wrong.expected)
-    if expected is None:
-        return None
-    if got is None:
-        return Symptom("wrong-type", f"{_part(wrong)} should be a number, or numbers of a regular shape.")
-    if got.shape != expected.shape:
-        wanted = f"have shape {expected.shape}" if expected.ndim else "be one number"
-        return Symptom("wrong-shape", f"{_part(wrong)} has shape {got.shape}, and should {wanted} here.")
-    if not np.isfinite(got).all() and np.isfinite(expected).all():
-        return Symptom("not-finite", f"{_part(wrong)} holds infinity or NaN: look for a division by zero.")
+        return Symptom("no-return", f"{wrong.part} is None: is there a `return` on every path?")
+    if wrong.symptom and isinstance(wrong.expected, tuple) and not wrong.path:
+        return Symptom(wrong.symptom, f"It should return {len(wrong.expected)} results, separated by commas.")
+    if wrong.symptom:
+        return Symptom(wrong.symptom, wrong.sentence())
+    if _is_not_finite(wrong):
+        return Symptom("not-finite", f"{wrong.part} holds infinity or NaN: look for a division by zero.")
     return None
 
 
@@ -107,10 +118,10 @@ def _constant_factor(case: Case, wrong: Difference | Raised) -> Symptom | None:
     for each in outcomes:
         if not isinstance(each, Difference) or each.path != wrong.path:
             return None
-        got, expected = numbers(each.got), numbers(each.expected)
-        if got is None or expected is None or got.shape != expected.shape:
+        pair = _number_pair(each)
+        if pair is None:
             return None
-        pairs.append((got, expected))
+        pairs.append(pair)
     first_got, first_expected = pairs[0]
     if not first_expected.any():
         return None
@@ -118,18 +129,20 @@ def _constant_factor(case: Case, wrong: Difference | Raised) -> Symptom | None:
         factor = float(np.vdot(first_got, first_expected) / np.vdot(first_expected, first_expected))
     if not 1e-9 < abs(factor) < 1e9 or not all(close(got, factor * expected) for got, expected in pairs):
         return None
+    if np.isclose(factor, 1):  # such as a large integer that is off by one
+        return None
     if np.isclose(factor, -1):
-        return Symptom("wrong-sign", f"{_part(wrong)} has the wrong sign: check the order of a subtraction.")
+        return Symptom("wrong-sign", f"{wrong.part} has the wrong sign: check the order of a subtraction.")
     fraction = Fraction(factor).limit_denominator(12)
     times = str(fraction) if np.isclose(float(fraction), factor) else f"{factor:.4g}"
-    return Symptom("constant-factor", f"{_part(wrong)} is always {times} times what it should be.")
+    return Symptom("constant-factor", f"{wrong.part} is always {times} times what it should be.")
 
 
 def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
     answered = [probe for probe in case.probes if not isinstance(case.function.attempt(*probe), Raised)]
     parameters = case.parameters[: len(case.probes[0])]
     ignored = [f"`{name}`" for i, name in enumerate(parameters) if _ignores(case, answered[:3], i)]
-    if not ignored or (isinstance(wrong, Difference) and wrong.got is None):
+    if not ignored or (isinstance(wrong, Difference) and (wrong.got is None or _is_not_finite(wrong))):
         return None
     return Symptom(
         "ignores-argument",
@@ -147,7 +160,7 @@ def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
             continue
         varied = (*probe[:position], other, *probe[position + 1 :])
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
-            if not same(plain(outcome(case.like, varied)), outcome(case.like, probe), case.rtol):
+            if difference(plain(outcome(case.like, varied)), outcome(case.like, probe), case.rules):
                 stayed_the_same.append(same(case.function.attempt(*varied), case.function.attempt(*probe), 0, 0))
     return bool(stayed_the_same) and all(stayed_the_same)
 
@@ -200,21 +213,3 @@ def _changed_input(case: Case, wrong: Difference | Raised) -> Symptom | None:
     if not changed:
         return None
     return Symptom("changes-input", f"The result is wrong, and the call changed `{case.parameters[changed[0]]}`.")
-
-
-def _part(wrong: Difference) -> str:
-    """Name the wrong part of a result, to begin a sentence."""
-    ordinals = ("first", "second", "third")
-    if wrong.path and wrong.path[0] < len(ordinals):
-        return f"The {ordinals[wrong.path[0]]} result"
-    return "The result"
-
-
-def _argument(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"shape {value.shape}"
-    if isinstance(value, np.random.Generator):
-        return "a generator"
-    if callable(value):
-        return "a function"
-    return describe(value)

@@ -45,7 +45,8 @@ def test_symptoms(body, symptom, words):
 
 def test_with_no_symptom_the_call_is_shown_and_the_expected_value_is_not():
     assert failure_of("return scale * X.mean(0) + [0, 1]").message == (
-        "f(X: shape (3, 2), scale: 2) returned [5.333, 11.67]. The result is not right; it first goes wrong at index 1."
+        "f(X: shape (3, 2), scale: 2) returned [5.333, 11.67]. "
+        "The result is not right; it first goes wrong at index 1, where it has 11.6667."
     )
 
 
