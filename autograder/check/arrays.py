@@ -7,16 +7,16 @@ import numpy as np
 from autograder.check.descriptions import describe
 from autograder.check.differences import Difference, Rules
 from autograder.check.pairing import first_unpaired
-from autograder.check.values import Array, is_number, is_sparse, number_array
+from autograder.check.values import Array, is_array, is_number, is_sparse, number_array
 
 
 def array_difference(got: Any, expected: Any, wanted: Array, rules: Rules) -> Difference | None:
     """Compare a result with an expected value whose numbers are `wanted`."""
-    if is_sparse(got):
+    array = number_array(got)
+    if array is None and is_sparse(got):
         if _shape(got) != wanted.shape:  # first, because only then is it small enough to be made dense
             return _wrong_shape(got, expected, _shape(got), wanted.shape)
-        got = got.toarray()
-    array = number_array(got)
+        array = got.toarray().squeeze()
     if array is None:
         return _not_numbers(got, expected, wanted)
     if array.shape != wanted.shape:
@@ -32,10 +32,12 @@ def array_difference(got: Any, expected: Any, wanted: Array, rules: Rules) -> Di
 
 
 def number_difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
-    """Compare a plain Python value with a plain number."""
+    """Compare a result with one number. A list of one stands for it only in array work."""
     if is_number(got) and rules.tolerance.accepts(got, expected):
         return None
     wanted = np.asarray(expected)
+    if is_array(got) or is_array(expected):
+        return array_difference(got, expected, wanted, rules)
     array = number_array(got)
     if array is not None and array.ndim == 0 and not is_number(got) and wanted.dtype.kind != "b":
         return Difference(got, expected, f"should be one number, not a {type(got).__name__}", "wrong-shape")

@@ -1,6 +1,7 @@
 """Compares a student's result with an expected one: strict about values, easy about containers."""
 
 import contextlib
+import itertools
 import sys
 from collections.abc import Mapping, Set
 from dataclasses import replace
@@ -34,6 +35,7 @@ from autograder.check.values import (
 
 __all__ = ["ANYTHING", "AnyOf", "Numbers", "close", "describe", "difference", "number", "numbers", "plain", "same"]
 
+SHORTEST_IN_BULK = 5
 FORM_ONLY = Rules(Tolerance(rtol=0, atol=sys.float_info.max))
 
 
@@ -73,14 +75,14 @@ def _difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
         return _difference_from_all(got, expected.options, rules)
     if isinstance(expected, SEQUENCES):
         return _sequence_difference(got, expected, rules)
-    if is_number(expected) and is_number(got) and rules.tolerance.accepts(got, expected):
-        return None
-    if is_array(expected):
+    if isinstance(expected, np.ndarray):
         return _difference_from_array(got, expected, rules)
     if is_number(expected):
-        if is_array(got):
-            return array_difference(got, expected, np.asarray(expected), rules)
         return number_difference(got, expected, rules)
+    if is_series(expected) or is_frame(expected):
+        return table_difference(got, expected, rules, _difference)
+    if is_array(expected):
+        return _difference_from_array(got, expected, rules)
     if isinstance(expected, APPROX):
         return _difference_from_approx(got, expected)
     if is_sparse(expected):  # before Mapping, which one sparse format is
@@ -104,8 +106,6 @@ def _difference_from_all(got: Any, options: tuple[Any, ...], rules: Rules) -> Di
 
 
 def _difference_from_array(got: Any, expected: Any, rules: Rules) -> Difference | None:
-    if is_series(expected) or is_frame(expected):
-        return table_difference(got, expected, rules, _difference)
     wanted = number_array(expected)
     if wanted is not None:
         return array_difference(got, expected, wanted, rules)
@@ -150,10 +150,9 @@ def _sequence_difference(got: Any, expected: Any, rules: Rules) -> Difference | 
     if rules.any_item_order:
         i = first_unpaired(items, list(expected), lambda item, other: _difference(item, other, item_rules) is None)
         return None if i is None else without_match(got, expected, i, items[i])
-    if _are_same_numbers(items, expected, rules):
-        return None
-    for i, (item, wanted_item) in enumerate(zip(items, expected, strict=True)):
-        wrong = _difference(item, wanted_item, item_rules)
+    start = _count_right_numbers(items, expected, rules)
+    for i, wanted_item in enumerate(itertools.islice(expected, start, None), start):
+        wrong = _difference(items[i], wanted_item, item_rules)
         if wrong is not None and isinstance(expected, tuple):
             return replace(wrong, path=(i, *wrong.path))
         if wrong is not None:
@@ -161,12 +160,15 @@ def _sequence_difference(got: Any, expected: Any, rules: Rules) -> Difference | 
     return None
 
 
-def _are_same_numbers(items: list[Any], expected: Any, rules: Rules) -> bool:
-    """Accept a long list of right numbers in bulk, which is much quicker than item by item."""
-    if len(items) < 8:
-        return False
+def _count_right_numbers(items: list[Any], expected: Any, rules: Rules) -> int:
+    """Count the first items that can be accepted in bulk, which is much quicker than one by one."""
+    if len(items) < SHORTEST_IN_BULK:
+        return 0
     array, wanted = flat_array(items), flat_array(expected)
-    return array is not None and wanted is not None and rules.tolerance.first_miss(array, wanted) is None
+    if array is None or wanted is None:
+        return 0
+    miss = rules.tolerance.first_miss(array, wanted)
+    return len(items) if miss is None else miss
 
 
 def _not_a_sequence(got: Any, expected: Any) -> Difference:

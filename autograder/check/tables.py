@@ -11,6 +11,7 @@ import numpy as np
 from autograder.check.columns import FLAGS, cells_of, kinds_of, labels_of
 from autograder.check.descriptions import counted, describe
 from autograder.check.differences import Compare, Difference, Rules
+from autograder.check.expected import APPROX, AnyOf
 from autograder.check.pairing import first_unpaired
 from autograder.check.values import Array, is_frame, is_number, is_series, is_sparse, items_of, number_array
 
@@ -110,10 +111,12 @@ def _positions(labels: list[Hashable], wanted: list[Hashable]) -> list[int]:
 def _wrong_kind(columns: list[Column]) -> Difference | None:
     """Find a column that holds another kind of value, which says more than any one wrong cell."""
     for column in columns:
+        if any(isinstance(cell, AnyOf | APPROX) for cell in column.expected):
+            continue
         kinds, wanted = kinds_of(column.got), kinds_of(column.expected)
         if wanted == {FLAGS} and kinds <= {FLAGS, "numbers"}:  # 1 and 0 may stand for them
             continue
-        if len(wanted) == 1 and kinds - wanted and "AnyOf values" not in wanted:
+        if len(wanted) == 1 and kinds - wanted:
             problem = f"holds {min(kinds - wanted)}, not {min(wanted)}"
             return Difference(None, None, problem, "wrong-type", column.place)
     return None
