@@ -61,13 +61,13 @@ class Agent:
         function = self.namespace[name]
         before = [_snapshot(argument) for argument in arguments]
         seeds.fix()
-        with lending(self.namespace, lent), figures.held() as axes:
+        with lending(self.namespace, lent), figures.held() as drawing:
             value = function(*arguments)
         if self._spoils_last_result(name, value):
             return {"error": "SharedList", "message": ""}
         changed = [i for i, argument in enumerate(arguments) if _snapshot(argument) != before[i]]
         if draw:
-            value = [figures.describe(each) for each in axes]
+            value = figures.describe(drawing, value)
         return {"value": value, "changed": changed}
 
     def _spoils_last_result(self, name: str, value: Any) -> bool:

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import io
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,13 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
 from matplotlib import pyplot
 from matplotlib.artist import Artist
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import to_hex, to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.lines import AxLine, Line2D
 from PIL import Image
 
 from autograder.internals.ipython import on_matplotlib_magic
 from autograder.internals.matplotlib import INLINE, only_new_figures, replace_windows_by_inline
+from autograder.kernel.inside.plots.description import describe_figure, limit_matrices
 
 
 def warm_up() -> None:
@@ -62,60 +60,43 @@ def show_inline(shell: InteractiveShell) -> None:
     shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)  # type: ignore[union-attr]
 
 
+@dataclass(frozen=True)
+class Drawing:
+    """The figures of one call."""
+
+    opened: list[Figure]
+    shown: dict[Figure, dict[str, Any]]  # as each was at `plt.show`: a student never sees what is added later
+
+
 @contextlib.contextmanager
-def held() -> Iterator[list[Axes]]:
-    """Keep the figures drawn in this block from being shown or closed. Afterwards, the list has their axes."""
-    axes: list[Axes] = []
-    with only_new_figures():
-        yield axes
-        for number in pyplot.get_fignums():
-            axes += pyplot.figure(number).axes
+def held() -> Iterator[Drawing]:
+    """Keep the figures drawn in this block out of the notebook, and collect them for `describe`."""
+    shown: dict[Figure, dict[str, Any]] = {}
+
+    def on_show(figure: Figure) -> None:
+        with contextlib.suppress(Exception):  # not the student's error; `describe` meets it again, if it is called
+            shown[figure] = describe_figure(figure)
+
+    with only_new_figures(on_show) as opened:
+        yield Drawing(opened, shown)
 
 
-def describe(axes: Axes) -> dict[str, Any]:
-    """Return the data and the words of one plot, as values that can cross the wire."""
-    series: list[tuple[Any, Artist]] = [(_points(line), line) for line in axes.lines if line.get_visible()]
-    for collection in axes.collections:
-        if isinstance(collection, PathCollection):
-            series.append((collection.get_offsets(), collection))
-        elif isinstance(collection, LineCollection):
-            series += [(segment, collection) for segment in collection.get_segments()]
-    legends = [each for each in (axes.get_legend(), *axes.figure.legends) if each and each.get_visible()]
-    entries = [
-        (_look(handle), text.get_text())
-        for each in legends
-        for handle, text in zip(each.legend_handles, each.texts, strict=False)
-    ]
-    return {
-        "series": [(np.asarray(points, float), _names(_look(artist), entries)) for points, artist in series],
-        "x_label": axes.get_xlabel() or axes.figure.get_supxlabel(),
-        "y_label": axes.get_ylabel() or axes.figure.get_supylabel(),
-        "y_scale": axes.get_yscale(),
-    }
+def describe(drawing: Drawing, returned: Any) -> list[dict[str, Any]]:
+    """Describe each figure that a call drew with pyplot or returned, as values that can cross the wire."""
+    figures = dict.fromkeys([*drawing.opened, *_figures_in(returned)])
+    return limit_matrices([drawing.shown.get(figure) or describe_figure(figure) for figure in figures])
 
 
-def _points(line: Line2D) -> Any:
-    if not isinstance(line, AxLine):
-        return line.get_xydata()
-    x, y = line.get_xy1() or (0, 0)
-    slope = line.get_slope()
-    if slope is None:
-        return [(x, y), line.get_xy2()]
-    return [(x, y), (x + 1, y + slope)]
-
-
-Look = tuple[str, tuple[Any, ...]]
-
-
-def _look(artist: Any) -> Look:
-    """Return the colour and the style by which a reader finds a series in a legend."""
-    if isinstance(artist, Line2D):
-        return to_hex(artist.get_color()), (artist.get_linestyle(), artist.get_marker())
-    colours = to_rgba_array(artist.get_edgecolor() if isinstance(artist, LineCollection) else artist.get_facecolor())
-    return to_hex(colours[0]) if len(colours) else "", (type(artist),)
-
-
-def _names(look: Look, entries: list[tuple[Look, str]]) -> list[str]:
-    """Return the legend entries that look like a series. One that was made by hand may match in colour alone."""
-    same = [text for other, text in entries if other == look]
-    return same or [text for (colour, style), text in entries if colour == look[0] and style != (PathCollection,)]
+def _figures_in(value: Any) -> list[Figure]:
+    """Find the figures that a value is, is part of, or holds."""
+    if isinstance(value, Figure):
+        return [value]
+    if isinstance(value, Artist):
+        return _figures_in(value.figure)
+    if isinstance(value, dict):
+        return _figures_in(list(value.values()))
+    if isinstance(value, np.ndarray) and value.dtype == object:
+        return _figures_in(value.tolist())
+    if isinstance(value, list | tuple):
+        return [figure for item in value for figure in _figures_in(item)]
+    return []

@@ -1,0 +1,1 @@
+"""Describes figures as plain data, without drawing them. `autograder.check.plots` reads the description."""
