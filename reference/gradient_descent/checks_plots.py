@@ -29,6 +29,13 @@ def require_cost_labels(plot):
     require(not swapped, "The labels are swapped: steps run along x, and the cost up y.", "labels-swapped")
 
 
+def require_one_plot(series, message):
+    """Twin axes do not count as one plot here: on two scales, the series cannot be compared."""
+    if len({each.figure for each in series}) > 1:
+        message += " plt.show(), plt.close() and plt.figure() each end a figure, so do not call them in between."
+    require(len({each.axes for each in series}) == 1, message, "separate-plots")
+
+
 @points(1, cell="check_plot_cost_curve")
 def test_cost_curve(student):
     """The plot shows the given costs against the step."""
@@ -49,7 +56,7 @@ def test_fit(student):
     require(drawn[0], "The points (x, y) that the function was given are not drawn.")
     for name, line in zip(("theta", "theta_exact"), drawn[1:], strict=True):
         require(line, f"No line has the intercept {name}[0] and the slope {name}[1].")
-    require(len({each.panel for each in drawn}) == 1, "The points and the lines are not in one plot.", "separate-plots")
+    require_one_plot(drawn, "The points and the lines are not in one plot.")
 
 
 @points(1, cell="check_plot_fit")
@@ -82,7 +89,7 @@ def test_rates(student):
     plot = student.plot_rates.draw(HISTORIES)
     curves, are_logarithms = rate_curves(plot)
     require(all(curves), "Not every history that the function was given is drawn.")
-    require(len({curve.panel for curve in curves}) == 1, "The curves are not all in one plot.", "separate-plots")
+    require_one_plot(curves, "The curves are not all in one plot.")
     if plot.y_scale != "log" and not are_logarithms:
         raise Failure("The cost axis is linear, so a diverging curve flattens the rest.", "linear-axis", credit=0.5)
 
