@@ -1,0 +1,219 @@
+"""The end of a channel that a test holds. It trusts nothing, and keeps expected values from the student's process."""
+
+import contextlib
+import operator
+import sys
+import warnings
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.wire import offers
+from autograder.wire.channel import Channel, Notices, describe_class
+from autograder.wire.codec import Description, Entry
+from autograder.wire.errors import CannotCross, Garbage, Refused
+from autograder.wire.exceptions import is_exception_class
+from autograder.wire.handles import BINARY, HandleType, class_facts, facts, is_handle, lineage_of
+from autograder.wire.kinds.base import Parts
+from autograder.wire.surroundings import ABSENT, CODE_FILES, Folder, Patches, RandomStates
+
+MOST_PRINTED = 2_000_000  # characters in one conversation
+
+
+@dataclass
+class Permissions:
+    """The operators and methods of a student's objects that may be given values, by name.
+
+    A value may be the expected one, as in `abs(result - 3.5) < 0.01`. So these are only the ones that the test uses
+    on the objects of the instructor's solution.
+    """
+
+    granted: Collection[str] | None = None  # None grants all, for the run of the solution
+    asked: set[str] = field(default_factory=set)
+
+    def allow(self, name: str) -> bool:
+        self.asked.add(name)
+        return self.granted is None or name in self.granted
+
+
+class Guarded(Channel):
+    def __init__(self, exchange: Callable[[bytes], bytes], patched_names: Collection[str] = ()) -> None:
+        super().__init__(exchange, is_first=True)
+        self.permissions = Permissions(())
+        self.doubts: list[str] = []  # the ways in which the split into two processes may have spoilt a right answer
+        self.objects_met: list[bool] = []  # for each object of the notebook's own classes: whether it has content
+        self.has_changed_ours = False  # whether the student's code has changed data that it was given
+        self.originals = offers.Originals()
+        self.patches = Patches(patched_names)
+        self.random = RandomStates()
+        self.folder: Folder | None = None
+        self.queued: Notices = []
+        self._patches_sent: dict[tuple[str, str], Any] = {}
+        self._room = MOST_PRINTED
+        self._warnings: list[tuple[type[Warning], str]] = []
+
+    def share_folder(self, folder: Folder, name: str, fixed: Collection[str] = ()) -> None:
+        """From now on, keep a folder of ours in step with the one of this name in the notebook's."""
+        self.folder = folder
+        self.queued.append(("share folder", name, tuple(fixed)))
+
+    def resume(self) -> None:
+        """Go on after the kernel has run cells, for which it undid our patches and may have drawn random numbers."""
+        self._patches_sent.clear()
+        self.random.move_on()
+
+    def patches_in_force(self) -> dict[tuple[str, str], Any]:
+        return self.patches.in_force()
+
+    def apply(self, operation: str, target: Any, *arguments: Any) -> Any:
+        if operation in ("__eq__", "__ne__") and not self.codec.is_busy:
+            return self._compare(operation, target, arguments[0])
+        if operation in BINARY and not is_handle(arguments[0]) and not self.permissions.allow(operation):
+            return self._calculate(operation, target, *arguments)
+        if operation == "__contains__" and not is_handle(arguments[0]) and not self.permissions.allow(operation):
+            return arguments[0] in (self.content(target) if facts(target).has_content else self._items(target))
+        if operation == "call" and (method := facts(target).method) and not self._may_call(method, *arguments):
+            raise self._refusal(f"its method {method}")
+        if operation == "content":
+            return self.content(target)
+        result = super().apply(operation, target, *arguments)
+        if operation == "getattr" and is_handle(result) and not facts(result).label:
+            facts(result).label = f"{facts(target).label or type(target).__name__}.{arguments[0]}"
+            facts(result).method = "" if type(result) is HandleType else arguments[0]
+        return result
+
+    def content(self, handle: Any) -> Any:
+        """Return the plain data that an object is a form of. Raises Refused if that cannot cross."""
+        content = self.request("apply", "content", handle)
+        if is_handle(content):
+            raise self._refusal("its size")
+        return content
+
+    def _compare(self, operation: str, handle: Any, other: Any) -> Any:
+        """An object is never asked whether it equals a value, nor believed if it claims to equal everything."""
+        compare = operator.eq if operation == "__eq__" else operator.ne
+        if facts(handle).has_content and not is_handle(other):
+            return compare(self.content(handle), other)
+        asks_nobody = not (class_facts(handle).has_own_equality or facts(handle).has_content) or other is None
+        if not asks_nobody and not self._equals_anything(handle):
+            if is_handle(other) and type(other) is not HandleType:
+                return super().apply(operation, handle, other)
+            self.doubts.append(f"a {type(handle).__name__} was compared with a value")
+        return compare(id(handle), id(other))
+
+    def _equals_anything(self, handle: Any) -> bool:
+        try:
+            return self.request("apply", "equals anything", handle) is True
+        except (AttributeError, TypeError, ValueError, NotImplementedError, AssertionError):
+            return False  # an honest __eq__ may take the other's attributes for granted
+
+    def _calculate(self, operation: str, handle: Any, *operands: Any) -> Any:
+        if facts(handle).has_content:
+            name = operation.strip("_")
+            if operation.startswith("__r") and operation != "__rshift__":
+                return getattr(operator, f"__{name[1:]}__", divmod)(operands[0], self.content(handle))
+            return getattr(operator, operation, divmod)(self.content(handle), *operands)
+        if self._equals_anything(handle):
+            return NotImplemented
+        raise self._refusal(f"its operator {operation}")
+
+    def _items(self, handle: Any) -> Any:
+        if "__iter__" not in vars(type(handle)):
+            raise self._refusal("its operator `in`")
+        return iter(handle)
+
+    def _may_call(self, method: str, arguments: Parts, keywords: Parts) -> bool:
+        values = [each for each in (*arguments, *dict(keywords).values()) if not is_handle(each)]
+        return not values or self.permissions.allow(method)
+
+    def _refusal(self, what: str) -> Refused:
+        self.doubts.append(f"the test could not use an object, because of {what}")
+        return Refused(f"an object of another type than the solution's cannot be used here, because of {what}")
+
+    # Our own objects
+
+    def serve(self, verb: str, *arguments: Any) -> Any:
+        if verb != "apply" or len(arguments) < 2 or type(arguments[0]) is not str:
+            raise Garbage("the request is malformed")
+        operation, target, *rest = arguments
+        entry = self.codec.entry_of(target)
+        if entry is None or entry.kind or not entry.is_ours or not offers.stays_here(target):
+            raise Refused("there is no such object")
+        offers.require_allowed(operation, target, tuple(rest))
+        return super().serve(verb, *arguments)
+
+    def on_error(self, error: BaseException) -> None:
+        if type(error) is Refused:
+            self.doubts.append(str(error))
+
+    def describe(self, value: Any, why_not_data: CannotCross | None) -> Description:
+        if why_not_data:
+            raise why_not_data
+        if (behind := getattr(type(value), "__stands_for__", None)) and not is_handle(value):
+            return Description("*name", (behind(value),), is_numbered=False)
+        if is_handle(value) or is_exception_class(value):
+            return super().describe(value, None)
+        offers.require_offerable(value)
+        if not offers.stays_here(value):
+            return Description("*pickle", offers.pickled(value), is_numbered=False)
+        self.originals.keep_all_within(value)
+        return super().describe(value, None)
+
+    def class_of(self, value: Any) -> Any:
+        return super().class_of(value) if offers.is_authors(type(value)) else describe_class(type(value))
+
+    def stand_in(self, form: str, parts: Parts) -> Any:
+        made = super().stand_in(form, parts)
+        if form == "*object" and (facts(made).has_content or lineage_of(type(made))[0][0] != "builtins"):
+            self.objects_met.append(facts(made).has_content)
+        return made
+
+    def before_change(self, entry: Entry) -> None:
+        if entry.is_ours and entry.kind:
+            self.originals.keep(entry.value, entry.kind, entry.parts)
+            self.has_changed_ours |= not entry.kind.is_stream
+
+    # Notices
+
+    def notices(self, is_reply: bool) -> Notices:
+        notices, self.queued = self.queued, []
+        if is_reply:  # the test itself has not gone on
+            return notices
+        notices += [("random", *change) for change in self.random.changes()]
+        notices += [("file", *change) for change in (self.folder.changes() if self.folder else ())]
+        sent, self._patches_sent = self._patches_sent, self.patches_in_force()
+        notices += [("unpatch", *place) for place in sent.keys() - self._patches_sent.keys()]
+        for place, value in self._patches_sent.items():
+            if place not in sent or sent[place] is not value:
+                notices.append(("patch", *place, *(() if value is ABSENT else (value,))))
+        return notices
+
+    def take_notice(self, verb: str, *arguments: Any) -> None:
+        types = tuple(map(type, arguments))
+        if verb == "printed" and types[:2] == (str, str):
+            self._room -= len(arguments[0]) + len(arguments[1])
+            if self._room > 0:
+                self.show(*arguments[:2])
+        elif verb == "warned" and len(types) == 2 and is_exception_class(arguments[0]) and types[1] is str:
+            self._warnings.append((arguments[0] if issubclass(arguments[0], Warning) else UserWarning, arguments[1]))
+        elif verb == "drew":
+            self.random.move_on()
+        elif verb == "file" and len(types) == 2 and types[0] is str:
+            if self.folder and not arguments[0].lower().endswith(CODE_FILES):
+                self.folder.apply(*arguments)
+        else:
+            raise Garbage("the notice is malformed")
+
+    def show(self, output: str, errors: str) -> None:
+        """Write what the student's code has printed, as if it had run here."""
+        with contextlib.suppress(UnicodeError):
+            sys.stdout.write(output)
+            sys.stderr.write(errors)
+
+    def request(self, verb: str, *arguments: Any) -> Any:
+        try:
+            return super().request(verb, *arguments)
+        finally:
+            issued, self._warnings = self._warnings[:100], []
+            for category, text in issued:
+                warnings.warn_explicit(text, category, "<the notebook>", 0)

@@ -1,0 +1,151 @@
+"""What a test may hand to a student's code, beside data, and what that code may then do with it."""
+
+import contextlib
+import io
+import pickle
+import site
+import sys
+import sysconfig
+import types
+from collections.abc import Iterator
+from typing import Any
+from unittest import mock
+
+from autograder.wire.errors import CannotCross, Refused
+from autograder.wire.handles import SPECIAL_METHODS, is_handle, is_special
+from autograder.wire.kinds import ATOMS, kind_of
+from autograder.wire.kinds.base import Kind, Parts
+
+LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+# Through these, all that the process holds could be reached.
+NEVER_OFFERED = (types.ModuleType, types.FrameType, types.CodeType, types.TracebackType, types.CellType)
+OPEN_OPERATIONS = SPECIAL_METHODS | {"call", "content", "copy", "deepcopy", "signature"}
+OPEN_ATTRIBUTES = ("__name__", "__qualname__", "__module__", "__doc__")
+
+
+def is_authors(value: Any) -> bool:
+    """Tell whether a function, a class or an object's class was written by the author, and not for a library."""
+    owner = value if issubclass(type(value), type | types.FunctionType) else type(value)
+    name = str(owner.__module__)
+    if name == "__main__" or name not in sys.modules:
+        return True
+    file = getattr(sys.modules[name], "__file__", None)
+    is_installed = file is None or file.startswith(LIBRARY_FOLDERS) or "-packages" in file
+    return not is_installed
+
+
+def stays_here(value: Any) -> bool:
+    """Tell whether the other side gets a handle. A library's other objects are pickled, so it gets copies of those."""
+    is_method = isinstance(value, types.MethodType | types.MethodWrapperType) or (
+        isinstance(value, types.BuiltinMethodType) and not isinstance(value.__self__, types.ModuleType | None)
+    )
+    is_local_function = isinstance(value, types.FunctionType) and "<" in value.__qualname__
+    has_state = isinstance(value, Iterator | io.IOBase | BaseException | mock.NonCallableMock)
+    return is_method or is_local_function or has_state or is_authors(value)
+
+
+def require_offerable(value: Any) -> None:
+    if isinstance(value, NEVER_OFFERED):
+        raise CannotCross(f"a {type(value).__name__} must not be passed to a student's code")
+
+
+def pickled(value: Any) -> Parts:
+    """Return the pickle of a library's object, and the parts of it that cross by themselves.
+
+    Only a kernel ever loads a pickle. The arrays and tensors in one stay in step, so a network can be trained there.
+    """
+    parts: list[Any] = []
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, part: Any) -> int | None:
+            if part is value or type(part) in ATOMS or type(part) in (tuple, bytes):
+                return None
+            if is_handle(part):
+                parts.append(part)
+            elif kind := kind_of(part):
+                if not kind.refill or kind.is_container or type(part) is set or _is_unsendable(kind, part):
+                    return None
+                parts.append(part)
+            elif stays_here(part) and not isinstance(part, Iterator):
+                parts.append(part)
+            else:
+                return None
+            return len(parts) - 1
+
+    file = io.BytesIO()
+    try:
+        Pickler(file).dump(value)
+    except Exception as error:
+        raise CannotCross(f"a {type(value).__name__} cannot be copied ({error})") from None
+    return file.getvalue(), *parts
+
+
+def _is_unsendable(kind: Kind, value: Any) -> bool:
+    try:
+        kind.split(value)
+    except CannotCross:
+        return True
+    return False
+
+
+def require_allowed(operation: str, target: Any, arguments: Parts) -> None:
+    """Raise Refused unless a student's code may do this with an object that it has a handle on."""
+    if operation in OPEN_OPERATIONS:
+        return
+    name = arguments[0] if arguments and type(arguments[0]) is str else "__"
+    is_instance = is_authors(type(target)) and not isinstance(target, type)
+    if operation == "getattr" and (name in OPEN_ATTRIBUTES or (name == "__dict__" and is_instance)):
+        return
+    if operation == "getattr" and not is_special(name) and (is_instance or not name.startswith("_")):
+        return
+    if operation in ("setattr", "delattr") and is_instance and not is_special(name):
+        return
+    if operation == "getattr" and not hasattr(target, name):
+        raise AttributeError(name)
+    raise Refused(f"this cannot be done with an object of the test: {operation} {name.strip('_')}")
+
+
+class Originals:
+    """Remembers the author's data as it was, so that no student's changes to it reach the next student."""
+
+    def __init__(self) -> None:
+        self._data: dict[int, tuple[Any, Kind, Parts]] = {}
+        self._objects: dict[int, tuple[Any, dict[str, Any]]] = {}
+
+    def keep(self, value: Any, kind: Kind, parts: Parts) -> None:
+        self._data.setdefault(id(value), (value, kind, parts))
+
+    def keep_all_within(self, root: Any) -> None:
+        """Remember an object of the author's, and all that can be reached from it."""
+        waiting = [root.__self__ if isinstance(root, types.MethodType) else root]
+        while waiting:
+            value = waiting.pop()
+            if type(value) in ATOMS or is_handle(value) or id(value) in self._data or id(value) in self._objects:
+                continue
+            if type(value) is tuple:
+                waiting += value
+            elif (kind := kind_of(value)) and kind.refill:
+                with contextlib.suppress(CannotCross):
+                    self.keep(value, kind, parts := kind.split(value))
+                    waiting += parts
+            elif is_authors(type(value)) and not isinstance(value, type):
+                self._objects[id(value)] = value, (state := _state_of(value))
+                waiting += state.values()
+
+    def restore(self) -> None:
+        for value, kind, parts in reversed(self._data.values()):
+            assert kind.refill
+            kind.refill(value, kind.build(*parts))
+        for value, state in self._objects.values():
+            for name in _state_of(value).keys() - state.keys():
+                object.__delattr__(value, name)
+            for name, part in state.items():
+                object.__setattr__(value, name, part)
+        self._data.clear()
+        self._objects.clear()
+
+
+def _state_of(value: Any) -> dict[str, Any]:
+    state = object.__getstate__(value) if not isinstance(value, list | dict | tuple | set) else None
+    parts = state if isinstance(state, tuple) else (state,)
+    return {name: part for each in parts for name, part in (each or {}).items()}
