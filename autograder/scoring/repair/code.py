@@ -7,6 +7,7 @@ from collections.abc import Container
 
 DEFINITION = re.compile(r"^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]{0,80})?=(?!=))", re.MULTILINE)
 IPYTHON_LINE = re.compile(r"(?m)^[%!].*")
+MAGIC = re.compile(r"(?m)^( *(?:\w+ *= *)?)(?:%(\w+) *(.*)|!(?!=)(.*))")
 FENCED = re.compile(r"(?ms)^```[\w ]*\n(.*?)\n```")
 IDLE_LINE = re.compile(r"\s*(?:pass|\.\.\.|return|return None|raise NotImplementedError(?:\(\))?)?\s*(?:#.*)?")
 
@@ -17,14 +18,45 @@ def defined_names(source: str) -> frozenset[str]:
 
 
 def statements(source: str) -> list[ast.stmt] | None:
-    """Parse code, passing over IPython's own lines. Return None if it does not parse."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(IPYTHON_LINE.sub("", source))
-        ast.unparse(tree)  # a tree can be too deep to write out again
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return tree.body
+    """Parse code, passing over IPython's own lines at its top level. Return None if it does not parse."""
+    return _statements_with_magics(IPYTHON_LINE.sub("", source))
+
+
+def _statements_with_magics(source: str) -> list[ast.stmt] | None:
+    """Parse code, with each of IPython's own lines as the call that it stands for."""
+    # Plain Python is tried first, since a continued line or a long string may also begin with % or !.
+    for text in (source, IPYTHON_LINE.sub("", MAGIC.sub(_as_call, source))):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(text)
+            ast.unparse(tree)  # a tree can be too deep to write out again
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+        return tree.body
+    return None
+
+
+def _as_call(magic: re.Match[str]) -> str:
+    start, name, arguments, command = magic.groups()
+    if name:
+        return f"{start}get_ipython().run_line_magic({name!r}, {arguments!r})"
+    return f"{start}get_ipython().{'getoutput' if '=' in start else 'system'}({command!r})"
+
+
+def variables_set(source: str) -> set[str]:
+    """Return the names that the assignments at the top level of code bind, also by unpacking."""
+    return {name for node in statements(source) or [] for name in _targets(node)}
+
+
+def _targets(node: ast.stmt) -> set[str]:
+    if not isinstance(node, ast.Assign | ast.AnnAssign):
+        return set()
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+
+
+def words_in(source: str) -> set[str]:
+    """Return every word of a text, which includes each name that it uses."""
+    return set(re.findall(r"\w+", source))
 
 
 def lines_of(source: str) -> list[str]:
@@ -82,11 +114,11 @@ def is_prose(source: str) -> bool:
 
 def additions(source: str, beyond: str, variables: Container[str] = ()) -> str:
     """Return the imports, functions and classes of `source` that `beyond` lacks, and these variables if it does."""
-    known_names = defined_names(beyond)
+    known_names = defined_names(beyond) | variables_set(beyond)
     added = []
-    for node in statements(source) or []:
+    for node in _statements_with_magics(source) or []:
         text = ast.unparse(node)
-        names = defined_names(text)
+        names = defined_names(text) | _targets(node)
         if isinstance(node, ast.Import | ast.ImportFrom):
             is_new = text not in map(str.strip, beyond.splitlines())
         elif isinstance(node, ast.FunctionDef | ast.ClassDef):
@@ -102,9 +134,29 @@ def additions(source: str, beyond: str, variables: Container[str] = ()) -> str:
 
 def new_statements(source: str, beyond: str) -> str:
     """Return the statements of `source` that `beyond` lacks, except for asserts."""
-    known = set(map(ast.unparse, statements(beyond) or []))
-    texts = [ast.unparse(node) for node in statements(source) or [] if not isinstance(node, ast.Assert)]
-    return "\n".join(text for text in texts if text not in known)
+    return "\n".join(part for part in new_statements_around(source, beyond) if part)
+
+
+def new_statements_around(source: str, beyond: str) -> tuple[str, str]:
+    """Return the new statements that stand before the last assert or statement of `beyond`, and those after it."""
+    known = set(map(ast.unparse, _statements_with_magics(beyond) or []))
+    before: list[str] = []
+    after: list[str] = []
+    has_old = False
+    for node in _statements_with_magics(source) or []:
+        if isinstance(node, ast.Assert) or ast.unparse(node) in known:
+            before, after, has_old = before + after, [], True
+        else:
+            after.append(ast.unparse(node))
+    if not has_old:
+        before, after = after, []
+    return "\n".join(before), "\n".join(after)
+
+
+def holds_statements(source: str, part: str) -> bool:
+    """Tell whether every statement of `part` stands at the top level of `source`."""
+    wanted = set(map(ast.unparse, _statements_with_magics(part) or []))
+    return bool(wanted) and wanted <= set(map(ast.unparse, _statements_with_magics(source) or []))
 
 
 def shared_statements(first: str, second: str) -> str:

@@ -6,7 +6,7 @@ Throughout, `i` is the index of one of the student's cells, and `j` that of a sl
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_scored
+from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_test
 from autograder.scoring.repair.code import are_halves, is_indented, is_prose, new_statements
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.slots import Slot
@@ -140,8 +140,11 @@ class Matching:
         ]
         for j, slot in enumerate(self.slots):
             stubs = cells_by_slot[j]
-            if is_answer(slot.cell) and all(slot.is_stub(self.cells[i]) for i in stubs):
-                defining = [i for i in own_code if self.cells[i].names & slot.names]
+            defining = [i for i in own_code if self.cells[i].names & slot.names]
+            touched = [self.cells[i] for i in stubs if not slot.is_stub(self.cells[i])]
+            # Beside code that answers, a cell that was turned into text is an old try.
+            is_put_aside = bool(defining) and all(cell.kind != "code" for cell in touched)
+            if is_answer(slot.cell) and (not touched or is_put_aside):
                 self._find_answer(j, stubs, defining)
 
     def _find_answer(self, j: int, stubs: list[int], defining: list[int]) -> None:
@@ -169,9 +172,22 @@ class Matching:
             self.hosts.add(host)
             typed = self.cells[defining[-1]].source
             self.elsewhere[j] = new_statements(typed, beyond=self.slots[host].cell["source"]) or typed
-        elif is_scored(slot.cell) or not is_code(slot.cell):  # a person reads it, and can tell whether it answers
+        elif slot.is_read_by_person:  # who can tell whether it answers
             typed = self._typed_around(j, stubs)
             if typed:
+                self.elsewhere[j] = typed
+        elif not slot.names:
+            self._find_answer_in_test(j)
+
+    def _find_answer_in_test(self, j: int) -> None:
+        """Take for the answer of a slot what was typed into the test cell right after it."""
+        if j + 1 == len(self.slots) or not is_test(self.slots[j + 1].cell):
+            return
+        test = self.slots[j + 1]
+        for cell in filter(test.is_edited, self.cells_of(j + 1)):
+            typed = new_statements(cell.source, beyond=test.cell["source"])
+            if typed:
+                self.hosts.add(j + 1)
                 self.elsewhere[j] = typed
 
     def _answers_after(self, stub: int, slot: Slot) -> list[int]:

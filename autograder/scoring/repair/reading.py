@@ -41,6 +41,10 @@ def code_of(cells: list[Written]) -> str:
     return "\n".join(written.source for written in cells if written.kind == "code")
 
 
+def first_position(cells: list[Written]) -> int | None:
+    return cells[0].position if cells else None
+
+
 def might_be_notebook(name: str, content: bytes) -> bool:
     return name.lower().endswith(".ipynb") or (b"{" in content[:10] and b'"cell_type"' in content)
 

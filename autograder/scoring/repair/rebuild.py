@@ -13,11 +13,12 @@ from autograder.scoring.repair.code import (
     is_indented,
     shared_statements,
     unfenced,
+    variables_set,
 )
-from autograder.scoring.repair.locked import is_edited, typed_work
+from autograder.scoring.repair.given import is_merged, place_free, place_locked
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.options import moved_choices
-from autograder.scoring.repair.reading import Written, code_of
+from autograder.scoring.repair.reading import Written, code_of, first_position
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
@@ -39,15 +40,18 @@ def rebuild(matching: Matching) -> Rebuilt:
         if j in matching.adopted:
             rebuilt.note(slot, "the answer was taken from an added cell")
         if j in matching.elsewhere:
-            _place_pointer(slot, matching.elsewhere[j], rebuilt)
+            _place_pointer(slot, owned[j], matching.elsewhere[j], rebuilt)
         elif is_answer(slot.cell):
             while after and not is_code(slot.cell) and after[0].kind != "code":  # the prose goes on
                 owned[j].append(after.pop(0))
             _place_answer(slot, owned[j], matching.cells, rebuilt)
+        elif is_merged(matching, j):
+            rebuilt.note(slot, "the cell was merged into the one beside it, and runs there")
+            rebuilt.add(slot.cell, "# Merged into the cell beside this one.")
         elif is_locked(slot.cell):
-            _place_locked(slot, owned[j], matching.cells, rebuilt, holds_answer=j in matching.hosts)
+            place_locked(slot, owned[j], matching.cells, rebuilt, holds_answer=j in matching.hosts)
         elif owned[j] or not defined_names(slot.released) & defined:  # or the student has replaced it
-            _place_free(slot, owned[j], rebuilt)
+            place_free(slot, owned[j], rebuilt)
         for written in after:
             rebuilt.add_extra(written)
     if rebuilt.is_reordered:
@@ -118,12 +122,15 @@ def _note_missing_metadata(slots: list[Slot], owned: dict[int, list[Written]], r
         rebuilt.repairs.append(f"Known by content or place, for lack of metadata: {', '.join(unlabelled)}.")
 
 
-def _place_pointer(slot: Slot, answer: str, rebuilt: Rebuilt) -> None:
+def _place_pointer(slot: Slot, owned: list[Written], answer: str, rebuilt: Rebuilt) -> None:
     """Leave out the stub of an answer that stands in another cell, since running it would replace that answer."""
     rebuilt.note(slot, "the answer stands in another cell")
     rebuilt.answers[grade_id(slot.cell)] = answer
-    rest = additions(slot.released, beyond=answer, variables=defined_names(slot.released))
+    rest = additions(slot.released, beyond=answer, variables=variables_set(slot.released))
     rebuilt.add(slot.cell, f"# Answered in another cell.\n{rest}" if is_code(slot.cell) else answer)
+    for written in owned:
+        if not slot.is_stub(written):  # an old try that was turned into text
+            rebuilt.add_extra(dataclasses.replace(written, position=None))
 
 
 def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt) -> None:
@@ -133,14 +140,12 @@ def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], reb
         rebuilt.note(slot, "the cell is missing, and no answer to it was found")
     elif len(owned) > 1:
         rebuilt.note(slot, f"{len(owned)} cells were joined, less any untouched or repeated")
-    if any(written.kind != slot.kind for written in touched):
-        rebuilt.note(slot, f"the cell was turned back into {slot.kind}")
     if is_code(slot.cell) and not any(written.text for written in owned):
         # The stub would undo an answer that comes by an import, and the answer may be to remove its lines.
         provided = additions(shared_statements(slot.released, slot.solved), beyond=code_of(notebook))
-        rebuilt.add(slot.cell, provided, _first_position(owned))
+        rebuilt.add(slot.cell, provided, first_position(owned))
     elif not touched:
-        rebuilt.add(slot.cell, slot.released, _first_position(owned))
+        rebuilt.add(slot.cell, slot.released, first_position(owned))
     elif is_code(slot.cell):
         _place_code(slot, touched, rebuilt, is_beside_stub=len(touched) < len(owned))
     else:
@@ -149,6 +154,7 @@ def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], reb
 
 def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_stub: bool) -> None:
     parts, put_aside = _parts_to_run(slot, _without_repeats(touched))
+    _note_changed_kind(slot, parts, rebuilt)
     versions = _whole_versions(parts)
     answer = "\n\n".join(written.source for written in versions)
     rebuilt.answers[grade_id(slot.cell)] = "\n\n".join([answer, *(written.source for written in put_aside)])
@@ -156,7 +162,7 @@ def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_
         rebuilt.add_extra(dataclasses.replace(written, position=None))
     if is_beside_stub:
         # What the stub holds beside the blank.
-        provided = additions(slot.released, beyond=answer, variables=defined_names(slot.released))
+        provided = additions(slot.released, beyond=answer, variables=variables_set(slot.released))
         if provided:
             rebuilt.add_extra(Written("code", provided))
     if is_scored(slot.cell):  # a person reads it, and must see all of it
@@ -170,12 +176,18 @@ def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_
 
 def _place_prose(slot: Slot, touched: list[Written], rebuilt: Rebuilt) -> None:
     parts = _without_repeats(touched)
+    _note_changed_kind(slot, parts, rebuilt)
     answer = "\n\n".join(written.source for written in parts)
     rebuilt.answers[grade_id(slot.cell)] = answer
     cell = rebuilt.add(slot.cell, answer, parts[-1].position)
     pictures = {title: picture for written in touched for title, picture in (written.attachments or {}).items()}
     if pictures:
         cell["attachments"] = pictures
+
+
+def _note_changed_kind(slot: Slot, parts: list[Written], rebuilt: Rebuilt) -> None:
+    if any(written.kind != slot.kind for written in parts):
+        rebuilt.note(slot, f"the cell was turned back into {slot.kind}")
 
 
 def _without_repeats(cells: list[Written]) -> list[Written]:
@@ -206,45 +218,3 @@ def _whole_versions(parts: list[Written]) -> list[Written]:
         else:
             versions.append(written)
     return versions
-
-
-def _place_free(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
-    """Place a cell that the student may change."""
-    chosen = next((written for written in owned if written.kind == slot.kind), None)
-    if chosen is None and is_code(slot.cell):
-        rebuilt.note(slot, "the cell was turned back into code" if owned else "the missing cell was put back")
-    cell = rebuilt.add(slot.cell, chosen.source if chosen else slot.cell["source"], _first_position(owned))
-    if chosen and chosen.kind == "markdown" and chosen.attachments:
-        cell["attachments"] = cell.get("attachments", {}) | chosen.attachments
-    for written in owned:
-        if written is not chosen and not slot.is_stub(written):
-            rebuilt.add_extra(written)
-
-
-def _place_locked(
-    slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt, holds_answer: bool
-) -> None:
-    """Place the instructor's version of a locked cell, and keep what the student's work may need of theirs."""
-    edited = [written for written in owned if is_edited(slot, written)]
-    if not owned:
-        if is_code(slot.cell) and not is_test(slot.cell):
-            rebuilt.note(slot, "the missing locked cell was put back")
-    elif len(owned) > 1:
-        rebuilt.note(slot, "the repeated locked cell was restored")
-    elif edited or owned[0].kind != slot.kind:
-        rebuilt.note(slot, "the edited locked cell was restored")
-    kept = [typed_work(slot, written, notebook, holds_answer) for written in edited]
-    kept = [written for written in kept if written.text]
-    if kept:
-        rebuilt.note(slot, "what was added to it was kept in a new cell")
-    # A test needs the additions to be there. After any other cell, they may need what that cell defines.
-    before, after = (kept, []) if is_test(slot.cell) else ([], kept)
-    for written in before:
-        rebuilt.add_extra(dataclasses.replace(written, position=_first_position(owned)))
-    rebuilt.add(slot.cell, slot.cell["source"], _first_position(owned))
-    for written in after:
-        rebuilt.add_extra(written)
-
-
-def _first_position(cells: list[Written]) -> int | None:
-    return cells[0].position if cells else None

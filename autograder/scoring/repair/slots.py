@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 
 from autograder.model.assignment import Master
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_test, squeezed
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test, squeezed
 from autograder.scoring.repair.code import defined_names, lines_of, run_alike
 from autograder.scoring.repair.reading import Written
 
@@ -34,6 +34,11 @@ class Slot:
         """What staff know the cell by."""
         return grade_id(self.cell) or " ".join(self.released.split())[:30]
 
+    @property
+    def is_read_by_person(self) -> bool:
+        """Whether it is an answer cell that no test marks."""
+        return is_answer(self.cell) and (is_scored(self.cell) or not is_code(self.cell))
+
     def is_copy(self, written: Written) -> bool:
         """Tell whether the student's cell is this one, apart from white space that changes nothing when it is run."""
         if written.source == self.released:
@@ -47,6 +52,10 @@ class Slot:
     def is_untouched(self, written: Written) -> bool:
         """Tell whether the student's cell is empty or as released. Tidying the layout can be the exercise."""
         return not written.text or (self.is_copy(written) and lines_of(written.source) == lines_of(self.released))
+
+    def is_edited(self, written: Written) -> bool:
+        """Tell whether the student changed the cell, and not the instructor since its release."""
+        return not (self.is_copy(written) or written.source == self.cell["source"] or written.is_as_released)
 
     def typed_into(self, written: Written) -> str:
         """Return the lines that the student added to this cell, or changed in it."""
