@@ -4,9 +4,10 @@ import ast
 import functools
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from autograder.model.cells import grade_id, is_answer, is_code, is_scored, squeezed
+from autograder.model.cells import grade_id, is_answer, is_code, is_test, squeezed
 from autograder.scoring.repair.code import is_idle, statements
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.slots import Slot
@@ -30,32 +31,52 @@ def moved_choices(matching: Matching, answers: dict[str, str]) -> list[MovedChoi
     found = []
     for j, slot in enumerate(matching.slots):
         ours = _our_options(slot.released)
-        if len(ours) < 2:
+        if len(ours) < 2 or slot.is_read_by_person:  # who sees the list as the student has it
             continue
         for written in matching.cells_of(j) or matching.extra_cells():
             if written.text != slot.text:
-                found += _moved_choices(matching.slots[j:], ours, _options(written.source), answers)
+                found += _moved_choices(matching.slots, j, ours, _options(written.source), answers)
     # Two lists of options before one answer leave open which of them it is about.
     times = Counter(grade_id(each.slot.cell) for each in found)
     return [each if times[grade_id(each.slot.cell)] == 1 else MovedChoice(each.slot, "") for each in found]
 
 
 def _moved_choices(
-    slots: list[Slot], ours: list[Option], theirs: list[Option], answers: dict[str, str]
+    slots: list[Slot], j: int, ours: list[Option], theirs: list[Option], answers: dict[str, str]
 ) -> list[MovedChoice]:
-    """Look at the answers to one list of options, which stands in the first of these slots."""
+    """Look at the answers to one list of options, which stands in slot `j`."""
     moved = _moved_labels(ours, theirs)
     if not moved:
         return []
     labels = {label for label, _ in [*ours, *theirs]}
-    asking = [slot for slot in _answer_slots(slots) if _asks_for_label(slot, labels)]
+    asking = [slot for slot in _answer_slots(slots[j:]) if _asks_for_label(slot, labels)]
     found = []
     for slot in asking:
         answer = answers.get(grade_id(slot.cell), "")
-        if moved & _labels_chosen(slot, answer, labels):
-            is_plain = len(asking) == 1 and is_code(slot.cell) and not is_scored(slot.cell)
-            found.append(MovedChoice(slot, _corrected(slot, answer, _new_labels(ours, theirs)) if is_plain else ""))
+        chosen = moved & _labels_chosen(slot, answer, labels)
+        if not chosen:
+            continue
+        variables = set(_choices(slot.solved, labels))
+        functions = [node for node in statements(slot.solved) or [] if isinstance(node, ast.FunctionDef)]
+        are_numbers = any(label.isdigit() for label in chosen)
+        if are_numbers and variables and variables <= _names_read(functions):  # they are settings of the exercise
+            continue
+        # A number may as well be a count that follows numbered steps, and a letter that code reads may be a setting.
+        is_label = not are_numbers and variables.isdisjoint(_names_read(_solution_statements(slots)))
+        is_certain = is_label and len(asking) == 1 and not slot.is_read_by_person
+        found.append(MovedChoice(slot, _corrected(slot, answer, _new_labels(ours, theirs)) if is_certain else ""))
     return found
+
+
+def _solution_statements(slots: list[Slot]) -> list[ast.stmt]:
+    """List the statements of the solved notebook that are no tests."""
+    sources = [slot.solved for slot in slots if is_code(slot.cell) and not is_test(slot.cell)]
+    return [node for source in sources for node in statements(source) or [] if not isinstance(node, ast.Assert)]
+
+
+def _names_read(code: Iterable[ast.stmt]) -> set[str]:
+    nodes = (node for statement in code for node in ast.walk(statement))
+    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
 
 
 def _options(text: str) -> list[Option]:
@@ -143,10 +164,9 @@ def _corrected(slot: Slot, answer: str, new_labels: dict[str, str]) -> str:
     label = new_labels[str(value.value).lower()]
     if str(value.value).isupper():
         label = label.upper()
-    literal = label if isinstance(value.value, int) else repr(label)
     lines = answer.encode().splitlines(keepends=True)  # a node's columns count bytes
     line = lines[value.lineno - 1]
-    lines[value.lineno - 1] = line[: value.col_offset] + literal.encode() + line[value.end_col_offset :]
+    lines[value.lineno - 1] = line[: value.col_offset] + repr(label).encode() + line[value.end_col_offset :]
     return b"".join(lines).decode()
 
 

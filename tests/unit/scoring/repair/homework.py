@@ -1,6 +1,7 @@
 """An assignment like that of `autograder new`, built in memory."""
 
 import copy
+import dataclasses
 import json
 
 from autograder.model.assignment import Assignment, Master
@@ -63,3 +64,19 @@ def solved(**answers):
 
 def rebuilt(book):
     return Repairer(ASSIGNMENT).repair({"hw.ipynb": json.dumps(book).encode()}).notebooks["hw"]
+
+
+def assignment_of(released):
+    cells = nb.notebook(released)["cells"]
+    texts = [cell["source"] for cell in cells]
+    master = dataclasses.replace(MASTER, cells=cells, released=texts, solved=texts)
+    return dataclasses.replace(ASSIGNMENT, masters=[master])
+
+
+def file_of(cells):
+    return json.dumps(nb.notebook(cells)).encode()
+
+
+def repair(released, theirs):
+    """Rebuild the student's cells for an assignment of the released ones."""
+    return Repairer(assignment_of(released)).repair({"hw.ipynb": file_of(theirs)}).notebooks["hw"]

@@ -1,28 +1,16 @@
 """Any change to an answer is an answer, wherever it was typed."""
 
-import dataclasses
-import json
-
 import nbformat
 import pytest
 from nbgrader.utils import compute_checksum
 
 from autograder.model.cells import is_code
-from autograder.scoring.repair.submission import Repairer
 from tests import notebooks as nb
 from tests.unit.scoring.repair.damage import insert, strip
-from tests.unit.scoring.repair.homework import ASSIGNMENT, MASTER, STUBS, blank, rebuilt, solved
+from tests.unit.scoring.repair.homework import STUBS, blank, rebuilt, repair, solved
 
 QUESTION, STUB, AFTER = nb.text("Why square?"), nb.written("why", "YOUR ANSWER HERE"), nb.text("## Next\n\nGo on.")
 LOOP = "total = 0\nfor x in [1, 2]:\n    pass\ntotal += x"
-
-
-def repair(released, theirs):
-    cells = nb.notebook(released)["cells"]
-    texts = [cell["source"] for cell in cells]
-    master = dataclasses.replace(MASTER, cells=cells, released=texts, solved=texts)
-    submitted = {"hw.ipynb": json.dumps(nb.notebook(theirs)).encode()}
-    return Repairer(dataclasses.replace(ASSIGNMENT, masters=[master])).repair(submitted).notebooks["hw"]
 
 
 def typed(cell, text):

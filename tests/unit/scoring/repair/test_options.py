@@ -9,12 +9,14 @@ from autograder.model.errors import Unreadable
 from autograder.scoring.repair.submission import Repairer
 from tests import notebooks as nb
 from tests.unit.scoring.repair.damage import strip
-from tests.unit.scoring.repair.homework import ASSIGNMENT, BLANK, MASTER
+from tests.unit.scoring.repair.homework import ASSIGNMENT, BLANK, MASTER, repair
 
 NOW, EARLIER = ("Up.", "The same.", "Down."), ("The same.", "Up.", "Down.")
+NUMBERED = "1. {}\n2. {}\n3. {}"
 STYLES = [
     "Which?\n\n- **a.** {}\n- **b.** {}\n- **c.** {}",
     "Which?\n\nA) {}\n\nB) {}\n\nC) {}",
+    "## 3. Which?\n\na. {}\nb. {}\nc. {}",
     "Which? (a) {} (b) {} (c) {}",
     "| | |\n|-|-|\n| a | {} |\n| b | {} |\n| c | {} |",
 ]
@@ -46,12 +48,28 @@ def test_a_single_label_follows_its_option(style, is_stripped):
     assert graded_as("pick = 'c'", style, is_stripped=is_stripped) == "pick = 'c'"
 
 
-def test_numbered_options():
-    assert graded_as("pick = 1", "1. {}\n2. {}\n3. {}", solution="pick = 2") == "pick = 2"
+@pytest.mark.parametrize(
+    ("answer", "style", "solution"),
+    [("pick = 1", NUMBERED, "pick = 2"), ("pick = 'a'", STYLES[0], "pick = 'a'\nfile = open('log', pick)")],
+)
+def test_what_may_be_a_label_or_a_value_gets_no_score(answer, style, solution):
+    with pytest.raises(Unreadable, match="options of pick stand in another order"):
+        graded_as(answer, style, solution=solution)
+
+
+def test_a_setting_is_not_rewritten_when_numbered_steps_have_moved():
+    code = "ddof = 1\ndef spread(v): return var(v, ddof=ddof)"
+    assert graded_as(code, NUMBERED, solution=code) == code
+
+
+def test_a_list_may_be_reordered_in_a_written_answer():
+    answer = NUMBERED.format(*EARLIER)
+    result = repair([nb.written("rank", NUMBERED.format(*NOW))], [nb.written("rank", answer)])
+    assert (result.answers, result.repairs) == ({"rank": answer}, [])
 
 
 def test_the_numbered_steps_of_an_exercise_are_no_options():
-    assert graded_as("pick = 1", "1. {}\n2. {}\n3. {}", solution="pick = len(data)") == "pick = 1"
+    assert graded_as("pick = 1", NUMBERED, solution="pick = len(data)") == "pick = 1"
 
 
 @pytest.mark.parametrize("theirs", [NOW, ("Upp.", "The same.", "Down. I think not.")])
