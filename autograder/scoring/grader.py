@@ -16,9 +16,10 @@ from autograder.model.result import Graded, Question, Result, Status, Verdict
 from autograder.scoring.calls import Calls
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.obstacles import Meeting, Place, Sieve, costly, position_of
+from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
 from autograder.scoring.scoring import questions_of, show_verdicts, tested_answers
-from autograder.scoring.second_look import require_certainty
+from autograder.scoring.second_look import grade_with_second_look
 from autograder.scoring.session import BrokenCheck, Session
 
 IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))", re.MULTILINE)
@@ -73,17 +74,7 @@ class Grader:
             return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and grade again."))
 
     def _grade(self, submitted: Files) -> Graded:
-        repaired = self.repairer.repair(submitted)
-        graded = self._grade_as(repaired)
-        # A student may have moved cells by accident, or because their answers need that order.
-        automatic = [question for question in graded.result.questions if not question.by_hand]
-        has_lost_points = any(question.score != question.points for question in automatic)
-        if has_lost_points and any(work.is_reordered for work in repaired.notebooks.values()):
-            own = {name: work.in_own_order() for name, work in self.repairer.repair(submitted).notebooks.items()}
-            other = self._grade_as(dataclasses.replace(repaired, notebooks=own))
-            graded = max(graded, other, key=lambda each: (each.result.score or 0, bool(each.result.doubtful)))
-        require_certainty(graded.result, repaired, self._grade_as)
-        return graded
+        return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)
 
     def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
@@ -125,18 +116,21 @@ class Grader:
         return costly(meetings, losses)
 
     def _losses(self, repaired: Repaired, execution: Execution, questions: list[Question]) -> dict[str, Place]:
-        """Find the answered questions that lose points, or whose code shows an error to the person who marks it."""
+        """Find the questions that lose points and are not surely blank, or whose code shows its marker an error."""
         losses = {}
         for number, master in enumerate(self.assignment.masters):
             if master.name not in repaired.notebooks:
                 continue
-            cells, tested = repaired.notebooks[master.name].cells, tested_answers(master)
+            work, tested = repaired.notebooks[master.name], tested_answers(master)
+            cells = work.cells
             for question in (each for each in questions if each.notebook == master.name):
                 position = position_of(question.id, cells)
                 if question.by_hand:
                     is_lost = bool(question.answer) and _shows_an_error(cells[position])
                 else:
-                    is_lost = question.score != question.points and bool(question.answer or not tested[question.id])
+                    answers = tested[question.id]
+                    is_blank = bool(answers) and all(is_surely_blank(work, name) for name in answers)
+                    is_lost = question.score != question.points and not is_blank
                 if is_lost:
                     losses[question.key] = number, len(cells) if question.id in execution.marked_last else position
         return losses

@@ -1,5 +1,6 @@
 """Chooses which of several copies of a notebook to grade."""
 
+from autograder.model.cells import grade_id, is_task, squeezed
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.rebuilt import Rebuilt
 
@@ -24,6 +25,19 @@ def choose(expected: str, copies: Copies) -> str:
         return expected
     different = ", ".join(name for name, copy in copies.items() if copy.work)
     raise Unreadable(f"It holds different solved copies: {different}.", WHICH_COUNTS)
+
+
+def require_same_writing(chosen: str, copies: Copies) -> None:
+    """Raise Unreadable if another copy has text for a person to mark that the chosen one lacks. No run can tell."""
+    ours = copies[chosen]
+    asked = [grade_id(slot.cell) for slot in ours.matching.slots if slot.is_read_by_person or is_task(slot.cell)]
+    for file, other in copies.items():
+        for name in asked:
+            # Stray text is no rival to a real answer.
+            theirs = other.work.get(name, "" if name in ours.work else other.answers.get(name, ""))
+            shown = squeezed(ours.answers.get(name) or ours.work.get(name, ""))
+            if file != chosen and any(squeezed(line) not in shown for line in theirs.splitlines()):
+                raise Unreadable(f"It holds different answers to {name}, in {chosen} and in {file}.", WHICH_COUNTS)
 
 
 def rivals_of(chosen: str, copies: Copies) -> list[str]:

@@ -16,6 +16,8 @@ from autograder.scoring.repair.reading import Written, code_of, first_position
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
+LONGEST_CHAIN = 4  # of added variables that are needed only by one another
+
 
 def is_merged(matching: Matching, j: int) -> bool:
     """Tell whether the code of a missing given cell stands in the cell beside it, and so runs there."""
@@ -80,9 +82,7 @@ def _typed_work(slot: Slot, written: Written, notebook: list[Written], holds_ans
     other_code = code_of([other for other in notebook if other is not written])
     defined_elsewhere = defined_names(other_code) | variables_set(other_code)
     kept = ""
-    while True:  # what is kept may need further variables
+    for _ in range(LONGEST_CHAIN):  # what is kept may need further variables
         needed = words_in(f"{other_code}\n{given}\n{kept}") - defined_elsewhere
-        more = additions(written.source, beyond=given, variables=needed)
-        if more == kept:
-            return Written("code", kept)
-        kept = more
+        kept = additions(written.source, beyond=given, variables=needed)
+    return Written("code", kept)

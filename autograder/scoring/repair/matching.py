@@ -42,6 +42,19 @@ class Matching:
         """List the cells of the student's own."""
         return [cell for i, cell in enumerate(self.cells) if i not in self.owner]
 
+    def by_slot(self) -> tuple[dict[int, list[Written]], dict[int, list[Written]]]:
+        """Return the cells that each slot owns, and the extra cells that follow it. Those at the top follow slot -1."""
+        owned = defaultdict(list)
+        extras = defaultdict(list)
+        previous = -1
+        for i, written in enumerate(self.cells):
+            if i in self.owner:
+                previous = self.owner[i]
+                owned[previous].append(written)
+            elif written.text:
+                extras[previous].append(written)
+        return owned, extras
+
     def _claim(self, i: int, j: int) -> None:
         self.owner[i] = j
         self._taken.add(j)

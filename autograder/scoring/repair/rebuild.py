@@ -2,7 +2,6 @@
 
 import dataclasses
 import itertools
-from collections import defaultdict
 
 from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_scored, is_task, is_test
 from autograder.scoring.repair.code import (
@@ -21,12 +20,13 @@ from autograder.scoring.repair.options import moved_choices
 from autograder.scoring.repair.reading import Written, code_of, first_position
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
+from autograder.scoring.repair.strays import show_strays
 
 
 def rebuild(matching: Matching) -> Rebuilt:
     """Build the notebook slot by slot. The student's own cells follow the slot that they followed before."""
-    rebuilt = Rebuilt()
-    owned, extras = _cells_by_slot(matching)
+    rebuilt = Rebuilt(matching)
+    owned, extras = matching.by_slot()
     _note_missing_metadata(matching.slots, owned, rebuilt)
     stubs = [slot for slot in matching.slots if is_answer(slot.cell)]
     defined = {name for written in matching.cells if written.kind == "code" for name in written.names}
@@ -60,6 +60,7 @@ def rebuild(matching: Matching) -> Rebuilt:
         rebuilt.repairs.append("The deleted test cells were restored.")
     rebuilt.work = _work(matching.slots, rebuilt)
     _correct_moved_choices(matching, rebuilt)
+    show_strays(rebuilt)
     return rebuilt
 
 
@@ -69,7 +70,7 @@ def _correct_moved_choices(matching: Matching, rebuilt: Rebuilt) -> None:
         name = grade_id(moved.slot.cell)
         [cell] = (cell for cell in rebuilt.cells if grade_id(cell) == name)
         if moved.corrected and cell["source"] == rebuilt.answers[name]:
-            cell["source"] = moved.corrected
+            cell["source"] = rebuilt.relabelled[name] = moved.corrected
             rebuilt.note(moved.slot, "the options now stand in another order, so the label was changed to match")
         elif name not in rebuilt.unclear_choices:
             rebuilt.unclear_choices.append(name)
@@ -96,20 +97,6 @@ def _work(slots: list[Slot], rebuilt: Rebuilt) -> dict[str, str]:
         if text and not (is_code(slot.cell) and is_idle(text, slot.released)):
             work[name] = text
     return work
-
-
-def _cells_by_slot(matching: Matching) -> tuple[dict[int, list[Written]], dict[int, list[Written]]]:
-    """Return the cells that each slot owns, and the extra cells that follow it. Those at the top follow slot -1."""
-    owned = defaultdict(list)
-    extras = defaultdict(list)
-    previous = -1
-    for i, written in enumerate(matching.cells):
-        if i in matching.owner:
-            previous = matching.owner[i]
-            owned[previous].append(written)
-        elif written.text:
-            extras[previous].append(written)
-    return owned, extras
 
 
 def _note_missing_metadata(slots: list[Slot], owned: dict[int, list[Written]], rebuilt: Rebuilt) -> None:
@@ -143,6 +130,8 @@ def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], reb
     if is_code(slot.cell) and not any(written.text for written in owned):
         # The stub would undo an answer that comes by an import, and the answer may be to remove its lines.
         provided = additions(shared_statements(slot.released, slot.solved), beyond=code_of(notebook))
+        if owned and provided:
+            rebuilt.note(slot, "the given lines of the emptied cell were put back")
         rebuilt.add(slot.cell, provided, first_position(owned))
     elif not touched:
         rebuilt.add(slot.cell, slot.released, first_position(owned))

@@ -5,6 +5,7 @@ import dataclasses
 from dataclasses import dataclass, field
 
 from autograder.model.cells import Cell, grade_id, is_answer, is_code
+from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.slots import Slot
 
@@ -15,6 +16,7 @@ BARELY_BEGUN = 0.5  # the greatest share of answered cells at which the real wor
 class Rebuilt:
     """A notebook that is ready to run, and what was done to make it so."""
 
+    matching: Matching  # what it was built from
     cells: list[Cell] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)  # where each stood in the student's notebook
     answers: dict[str, str] = field(default_factory=dict)  # by grade id; untouched ones are left out
@@ -22,6 +24,7 @@ class Rebuilt:
     # By grade id: the answers that are more than a `pass` or a comment, and for a task the student's own cells.
     work: dict[str, str] = field(default_factory=dict)
     unclear_choices: list[str] = field(default_factory=list)  # the grade ids of answers to options that have moved
+    relabelled: dict[str, str] = field(default_factory=dict)  # by grade id: answers with their option's present label
 
     @property
     def share_done(self) -> float:

@@ -1,6 +1,5 @@
 """Finds each notebook of the assignment among the files handed in, and says what is left in doubt."""
 
-import copy
 import posixpath
 from dataclasses import dataclass, field
 
@@ -9,8 +8,19 @@ from autograder.formats.folder import Allowance
 from autograder.formats.text import some
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Unreadable
-from autograder.scoring.repair.choice import WHICH_COUNTS, Copies, choose, notes_on_choice, rivals_of
-from autograder.scoring.repair.files import ARCHIVES, edited_files, fixed_files, may_hold_work, own_files, stem
+from autograder.scoring.repair.choice import WHICH_COUNTS, choose, notes_on_choice, require_same_writing, rivals_of
+from autograder.scoring.repair.elsewhere import (
+    LOOK_INTO_IT,
+    NEXT_STEP,
+    UNPACK_IT,
+    Faults,
+    Found,
+    require_no_writing_elsewhere,
+    require_not_pasted,
+    unread_files,
+    work_elsewhere,
+)
+from autograder.scoring.repair.files import ARCHIVES, edited_files, fixed_files, own_files
 from autograder.scoring.repair.likeness import IS_A_COPY, likeness
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import might_be_notebook, read_cells
@@ -19,13 +29,8 @@ from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import slots_of
 
 MOST_NOTEBOOKS = 50
-NEXT_STEP = "Ask the student for the notebook itself."
-LOOK_INTO_IT = f"{NEXT_STEP} If that file holds no more work, move it out of the folder and grade again."
-UNPACK_IT = "Only zip archives are opened. Unpack it into the student's folder in submitted/, and grade again."
 RIGHT_NAME_BONUS = 0.2  # added to a likeness, since the notebooks of one assignment may be much alike
 BYTE_ORDER_MARKS = (b"\xef\xbb\xbf", b"\xff\xfe", b"\xfe\xff")
-
-Faults = dict[str, Unreadable]  # why a file that might be or hold a notebook gave no copy of one, by file name
 
 
 class NotThisAssignment(Unreadable):
@@ -37,6 +42,7 @@ class Rival:
     """Another way to read a submission, and why a person must decide if it earns more."""
 
     submission: "Repaired"
+    name: str  # completes "The work may earn more with ..."
     doubt: Unreadable
 
 
@@ -51,19 +57,6 @@ class Repaired:
     damaged: Unreadable | None = None  # a notebook beside the graded ones cannot be read
     unread: Unreadable | None = None  # a file of another kind may hold work
     left_behind: list[str] = field(default_factory=list)  # files that students may change, and this one has not sent
-
-
-@dataclass(frozen=True)
-class Found:
-    """What the files of a submission turned out to be."""
-
-    files: Files  # with the contents of the archives
-    copies: dict[str, Copies]  # by notebook
-    faults: Faults
-
-    @property
-    def copy_names(self) -> set[str]:
-        return {name for copies in self.copies.values() for name in copies}
 
 
 class Repairer:
@@ -84,16 +77,20 @@ class Repairer:
         damaged = self._damaged(found)
         repairs: list[str] = []
         unread: dict[str, None] = {}
-        for name in self._slots:
+        for name, slots in self._slots.items():
             work = notebooks.get(name)
-            others = self._unread(name, found)
+            others = unread_files(self.assignment, found, name, slots)
             if damaged and (work is None or work.share_done < 1):
                 raise damaged
-            if others and (work is None or work.is_barely_begun):
-                raise _work_elsewhere(f"{name}.ipynb is missing or has few answers", others, found.faults)
+            if work is None or work.is_barely_begun:
+                if others:
+                    raise work_elsewhere(f"{name}.ipynb is missing or has few answers", others, found.faults)
+                require_not_pasted(found, name, slots)
+            require_no_writing_elsewhere(self.assignment, found, name, work)
             unread |= dict.fromkeys(others)
             repairs += notes_on_choice(f"{name}.ipynb", chosen.get(name), [*found.copies[name], *found.faults])
             if work:
+                require_same_writing(chosen[name], found.copies[name])
                 _require_known_choices(work)
                 prefix = f"{name}: " if len(self._slots) > 1 else ""
                 repairs += [prefix + repair for repair in work.repairs]
@@ -105,7 +102,7 @@ class Repairer:
         rivals = self._other_copies(found, chosen)
         if edited:
             rivals.append(_with_own_files(notebooks, self.assignment.files | own, edited))
-        doubt = _work_elsewhere("The notebook earns no points", list(unread), found.faults) if unread else None
+        doubt = work_elsewhere("The notebook earns no points", list(unread), found.faults) if unread else None
         return Repaired(notebooks, self._with_ours(own), repairs, rivals, damaged, doubt, left_behind)
 
     def notebooks_in(self, name: str, content: bytes) -> set[str]:
@@ -173,17 +170,6 @@ class Repairer:
                 causes.append(fault.cause)
         return Unreadable(" ".join(causes), LOOK_INTO_IT) if causes else None
 
-    def _unread(self, notebook: str, found: Found) -> list[str]:
-        """List the files that are not graded and may hold the answers to a notebook."""
-        asked = {name for slot in self._slots[notebook] for name in slot.names}
-        other_notebooks = self._slots.keys() - {notebook}
-        unread = [name for name in found.faults if is_zip(name)]
-        for name, content in found.files.items():
-            is_accounted_for = name in found.copy_names or stem(name) in other_notebooks
-            if not is_accounted_for and may_hold_work(self.assignment, name, content, asked):
-                unread.append(name)
-        return unread
-
     def _own_files(self, found: Found, chosen: dict[str, str]) -> Files:
         return own_files(self.assignment, found.files, posixpath.dirname(next(iter(chosen.values()))))
 
@@ -196,10 +182,10 @@ class Repairer:
         for notebook, file in chosen.items():
             for other in rivals_of(file, found.copies[notebook]):
                 choice = chosen | {notebook: other}
-                notebooks = copy.deepcopy({name: found.copies[name][choice[name]] for name in choice})
+                notebooks = {name: rebuild(found.copies[name][choice[name]].matching) for name in choice}
                 submission = Repaired(notebooks, self._with_ours(self._own_files(found, choice)), [])
                 cause = f"It holds different solved copies, and {other} earns more than {file}."
-                rivals.append(Rival(submission, Unreadable(cause, WHICH_COUNTS)))
+                rivals.append(Rival(submission, other, Unreadable(cause, WHICH_COUNTS)))
         return rivals
 
 
@@ -210,13 +196,8 @@ def _with_own_files(notebooks: dict[str, Rebuilt], files: Files, edited: list[st
         "Compare the two. To allow changes, list the file in c.Autograde.exclude_overwriting. "
         "To grade with the course's version, move the student's out of the folder.",
     )
-    return Rival(Repaired(copy.deepcopy(notebooks), files, []), doubt)
-
-
-def _work_elsewhere(state: str, names: list[str], faults: Faults) -> Unreadable:
-    causes = [faults[name].cause for name in names if name in faults and is_zip(name)]
-    step = UNPACK_IT if all(name.lower().endswith(ARCHIVES) for name in names) else LOOK_INTO_IT
-    return Unreadable(" ".join([f"{state}, and the work may be in {some(names)}.", *causes]), step)
+    unrun = {name: rebuild(work.matching) for name, work in notebooks.items()}
+    return Rival(Repaired(unrun, files, []), f"the submitted version of {some(edited)}", doubt)
 
 
 def _require_known_choices(work: Rebuilt) -> None:

@@ -179,3 +179,43 @@ def assert_rebuilt_or_refused(edits, cut):
     else:
         assert [*filter(None, map(nb.name_of, rebuilt.cells))] == [*filter(None, map(nb.name_of, MASTER.cells))]
         nbformat.validate(json.loads(notebook_bytes(MASTER, rebuilt.cells)))
+
+
+def file(book):
+    return json.dumps(book).encode()
+
+
+@pytest.mark.parametrize("draft", ["TODO", "Not sure yet."])
+def test_different_written_answers_in_two_copies_are_in_doubt(draft):
+    with pytest.raises(Unreadable, match=r"different answers to why, in hw.ipynb and in final.ipynb"):
+        repair({"hw.ipynb": file(solved(why=draft)), "final.ipynb": PARTS["solved"]})
+
+
+def test_a_draft_that_the_graded_answer_holds_is_no_doubt():
+    assert repair({"hw.ipynb": PARTS["solved"], "old.ipynb": file(solved(why="So that"))}).notebooks
+
+
+@pytest.mark.parametrize("name", ["answers.ipynb", "answers.md", "answers.txt", "answers.JPG", "hw.pdf"])
+def test_a_blank_written_answer_hides_no_file_that_may_hold_it(name):
+    content = file(nb.notebook([nb.text("Because.")])) if name.endswith(".ipynb") else b"Because."
+    with pytest.raises(Unreadable, match=f"no answer to why, and the work may be in {name}"):
+        repair({"hw.ipynb": file(solved(why=STUBS["why"])), name: content})
+    assert repair({"hw.ipynb": PARTS["solved"], name: content}).repairs in ([], [f"Left aside: {name}."])
+
+
+def test_a_picture_that_the_code_saves_holds_no_written_answer():
+    book = solved(why=STUBS["why"], shift="shift = 'b'\nsavefig('plot.png')")
+    assert "why" not in repair({"hw.ipynb": file(book), "plot.png": b"?"}).notebooks["hw"].answers
+
+
+def test_two_notebooks_in_one_file_are_in_doubt():
+    cells = FOREIGN["cells"]
+    texts = [cell["source"] for cell in cells]
+    second = dataclasses.replace(MASTER, name="two", cells=cells, released=texts, solved=texts)
+    with pytest.raises(Unreadable, match=r"two.ipynb is missing .* stand in hw.ipynb"):
+        repair({"hw.ipynb": file(nb.notebook(solved()["cells"] + cells))}, masters=[MASTER, second])
+
+
+def test_an_archive_is_to_be_moved_out_once_it_is_unpacked():
+    with pytest.raises(Unreadable, match="move the archive out"):
+        repair({"hw.tar.gz": b"?"})
