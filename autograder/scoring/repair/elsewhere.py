@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autograder.formats.archive import is_zip
 from autograder.formats.text import some
 from autograder.model.assignment import Assignment, Files
-from autograder.model.cells import grade_id, is_answer, is_scored
+from autograder.model.cells import grade_id, is_answer, is_scored, is_task
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.choice import Copies
 from autograder.scoring.repair.files import ARCHIVES, DOCUMENTS, is_handed_out, may_hold_work, may_hold_writing, stem
@@ -56,10 +56,11 @@ def require_no_writing_elsewhere(assignment: Assignment, found: Found, notebook:
         return
     graded = [copy for copies in found.copies.values() for copy in copies.values()]
     code = "\n".join(code_of(copy.matching.cells) for copy in graded)
+    tasks = "\n".join(cell["source"] for cell in master.cells if is_task(cell))
     exported = {notebook, *map(stem, found.copy_names)}
     names = []
     for name, content in _other_files(assignment, found, notebook).items():
-        is_used = posixpath.basename(name) in code  # the notebook reads or writes it
+        is_used = posixpath.basename(name) in f"{code}\n{tasks}"  # the code reads or writes it, or a task asks for it
         is_export = len(blank) < len(asked) and stem(name) in exported and name.lower().endswith(DOCUMENTS)
         if may_hold_writing(name, content) and not is_used and not is_export:
             names.append(name)
