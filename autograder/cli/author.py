@@ -37,7 +37,7 @@ def release(assignment: AssignmentName) -> None:
         record = open_record()
         released = release(record, assignment, pool)
     course, name = record.course, released.assignment
-    say("Verified: the solution earns every automatic point, a blank earns none, and nothing hidden is handed out.")
+    say("Verified: the solution earns every automatic point, a blank earns none, and no solution or test is leaked.")
     if released.kept_back:
         say(f"Kept back from students, since only hidden tests read them: {some(released.kept_back)}")
     for note in released.notes:
