@@ -2,6 +2,7 @@
 
 from autograder.check.choices import Option, choice
 from autograder.check.compare import ANYTHING, AnyOf, number, numbers, same
+from autograder.check.cost import limit_cost
 from autograder.check.expect import expect, naming
 from autograder.check.failure import Failure, Raised, require
 from autograder.check.findings import finding
@@ -25,6 +26,7 @@ __all__ = [
     "choice",
     "expect",
     "finding",
+    "limit_cost",
     "naming",
     "number",
     "numbers",

@@ -49,10 +49,10 @@ def _letters(answer: Any) -> set[str]:
     """Read the chosen letters from "b", "B)", "a, c", "a and c", "ac", ["a", "c"] or "b. It stays the same"."""
     if isinstance(answer, list | tuple | set):
         return {letter for item in answer for letter in _letters(item)}
-    if answer is None:
+    if answer is None or answer is ...:
         return set()
     if not isinstance(answer, str):
-        return set() if repr(answer) == "<ellipsis>" else {"?"}  # a stub's `...` arrives as an opaque value
+        return {"?"}
     text = answer.lower()
     copied_option = LETTER_AND_WORD.match(re.sub(r"\band\b", ",", text) + " ")
     if copied_option:

@@ -14,6 +14,7 @@ from autograder.check.descriptions import LONGEST, counted, describe
 from autograder.check.differences import Difference, Rules
 from autograder.check.equality import equals_anything, is_equal
 from autograder.check.expected import ANYTHING, APPROX, MOST_ITEMS, AnyOf, Beginning, listed, plain
+from autograder.check.objects import object_difference
 from autograder.check.pairing import first_unpaired
 from autograder.check.tables import table_difference
 from autograder.check.tolerance import Tolerance, close
@@ -32,6 +33,7 @@ from autograder.check.values import (
     number_array,
     numbers,
 )
+from autograder.wire.handles import is_handle
 
 __all__ = ["ANYTHING", "AnyOf", "Numbers", "close", "describe", "difference", "number", "numbers", "plain", "same"]
 
@@ -73,6 +75,8 @@ def difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
 def _difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
     if isinstance(expected, AnyOf):
         return _difference_from_all(got, expected.options, rules)
+    if is_handle(got):
+        return object_difference(got, expected, rules, _difference)
     if isinstance(expected, SEQUENCES):
         return _sequence_difference(got, expected, rules)
     if isinstance(expected, np.ndarray):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.check.values import SEQUENCES, as_numpy, is_array, is_frame, is_number, is_series, is_sparse, is_tensor
+from autograder.wire.handles import HandleType, is_handle
 
 LONGEST = 80  # characters
 MOST_ITEMS, MOST_PARTS = 6, 4  # of a list, and of a tuple or a dict
@@ -44,6 +45,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def _text(value: Any, depth: int, digits: int) -> str:
+    if is_handle(value):
+        return f"the class {value.__name__}" if type(value) is HandleType else f"a {type(value).__name__} object"
     if is_number(value):
         return _number_text(value, digits)
     if isinstance(value, str):

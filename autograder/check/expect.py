@@ -1,19 +1,21 @@
 """Compares a student's function with the reference, and names what is wrong with it."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from autograder.check.differences import Rules
 from autograder.check.failure import Failure
-from autograder.check.mistakes import Mistakes, Probe
-from autograder.check.student import Function
+from autograder.check.mistakes import Mistake, Mistakes, Probe, as_probes, outcome
+from autograder.check.student import Function, OtherFunction, as_function
 from autograder.check.symptoms import Case, explain
 from autograder.check.tolerance import Tolerance
+from autograder.wire.copies import identity
 
 
 def expect(
-    function: Function,
+    function: Callable[..., Any],
     *,
     like: Callable[..., Any],
     on: Iterable[Probe],
@@ -22,24 +24,31 @@ def expect(
     atol: float | None = None,
     any_order: bool = False,
     ignore_index: bool = False,
+    keywords: Mapping[str, Any] | None = None,
 ) -> None:
     """Fail unless the function gives what `like` gives for each tuple of arguments in `on`.
 
+    Both get copies of the arguments, and the same `keywords`. The function may be a closure or a method.
     Results are compared as by `same`, which explains `rtol`, `atol`, `any_order` and `ignore_index`.
     The failure names the one of `mistakes` that explains the function, or else a general symptom.
 
     Example:
         expect(student.variance, like=solution.variance, on=[([1, 2, 6],), ([2, 7],)], mistakes=VARIANCE)
     """
-    probes = [probe if isinstance(probe, tuple) else (probe,) for probe in on]
-    if not probes:
-        raise ValueError("`on` is empty, so this check could not fail")
-    case = Case(function, like, probes, Rules(Tolerance(rtol, atol), any_order, ignore_index))
-    for probe in probes:
-        wrong = case.wrong(probe)
-        if wrong is not None:
-            failure = _named(function, mistakes) or explain(case, probe, wrong)
-            failure.about = function.name
+    tested, name = as_function(function), as_function(function).name
+    if keywords:
+        tested = OtherFunction(functools.partial(tested, **keywords), name)
+        like = functools.partial(like, **keywords)
+    case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
+    tried = set()
+    for probe in case.probes:
+        tested.attempt(*probe)
+        outcome(like, probe, is_fresh=identity(probe) in tried)  # a function with a memory may answer otherwise
+        tried.add(identity(probe))
+        if wrong := case.wrong(probe):
+            mistake = mistakes and mistakes.identify(tested, any_order, ignore_index)
+            failure = _named(mistake) if mistake else explain(case, probe, wrong)
+            failure.about = name
             raise failure
 
 
@@ -54,13 +63,11 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        raise _named(function, mistakes) or failure from None
+        mistake = mistakes.identify(as_function(function))
+        raise _named(mistake) if mistake else failure from None
 
 
-def _named(function: Function, mistakes: Mistakes | None) -> Failure | None:
-    mistake = mistakes.identify(function) if mistakes else None
-    if mistake is None:
-        return None
+def _named(mistake: Mistake) -> Failure:
     failure = Failure(mistake.hint, *mistake.names, credit=mistake.credit)
     failure.named = True
     return failure

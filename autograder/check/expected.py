@@ -7,6 +7,9 @@ from typing import Any
 import numpy as np
 import pytest
 
+from autograder.wire.copies import as_data
+from autograder.wire.handles import is_handle
+
 MOST_ITEMS = 10_000  # that are compared of an iterator, which may be endless
 DEEPEST = 32
 APPROX: Any = type(pytest.approx(0)).__base__  # pytest exports no name for it
@@ -49,11 +52,15 @@ def plain(expected: Any) -> Any:
 def listed(value: Any, most: int = MOST_ITEMS, parents: tuple[int, ...] = ()) -> Any:
     """Replace each iterator in a value by the list of its items, so that the value can be read more than once.
 
+    A student's object that is only a form of plain data, such as a named tuple, is replaced by that data.
+
     An iterator of more than `most` items gives a Beginning of one more than that. `parents` serves to stop at a cycle.
     """
     if type(value) in HOLD_NO_ITERATOR or id(value) in parents or len(parents) > DEEPEST:
         return value
     parents = (*parents, id(value))
+    if is_handle(value) or type(value) is set:
+        value = as_data(value)
     if type(value) in (list, tuple):
         if HOLD_NO_ITERATOR.issuperset(map(type, value)):
             return value

@@ -3,7 +3,7 @@
 from autograder.model.result import Picture
 
 
-class Failure(AssertionError):
+class Failure(Exception):
     """Fails a check. The student reads the message, so it must hold no expected value.
 
     `mistakes` are names for the class report, and `credit` is the share of the check's points that is kept.
@@ -24,13 +24,22 @@ class Failure(AssertionError):
     def __str__(self) -> str:
         return self.message
 
+    def as_plain(self) -> "Failure":
+        """Return a copy that marking may change, and that holds on to nothing in the kernel."""
+        plain = Failure(self.message, *self.mistakes, credit=self.credit)
+        plain.named, plain.about, plain.picture = self.named, self.about, self.picture
+        return plain
+
     def excuse(self, reason: str) -> None:
         """Keep the marks, because this follows from a mistake that is charged elsewhere."""
         self.message, self.credit = reason, 1
 
 
 class Raised(Failure):
-    """The student's code gave no result. `kind` is the name of its exception, Undefined or Stopped."""
+    """The student's code gave no result. `kind` is the name of its exception, Undefined or Stopped.
+
+    An exception of the student's code is also an instance of its own class, so `pytest.raises(ValueError)` sees it.
+    """
 
     def __init__(self, message: str, kind: str, *mistakes: str) -> None:
         super().__init__(message, *mistakes)

@@ -1,7 +1,6 @@
 """Named mistakes: wrong implementations, each with the hint for a student whose code behaves like it."""
 
 import contextlib
-import copy
 import traceback
 import warnings
 from collections.abc import Callable, Iterable
@@ -10,25 +9,36 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.check.compare import same
+from autograder.check.compare import difference
+from autograder.check.differences import Rules
 from autograder.check.expected import listed
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Function
-from autograder.kernel import wire
+from autograder.check.tolerance import Tolerance
+from autograder.kernel.inside import seeds
+from autograder.wire.copies import copied, identity
 
 Probe = tuple[Any, ...]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
 _remembered: dict[Any, Any] = {}
 
 
-def outcome(function: Callable[..., Any], probe: Probe) -> Any:
+def as_probes(on: Iterable[Any]) -> list[Probe]:
+    probes = [probe if isinstance(probe, tuple) else (probe,) for probe in on]
+    if not probes:
+        raise ValueError("`on` is empty, so this check could not fail")
+    return probes
+
+
+def outcome(function: Callable[..., Any], probe: Probe, is_fresh: bool = False) -> Any:
     """Call one of the author's functions on a copy of the arguments. The result is remembered for the class."""
-    key = function, wire.identity(probe)
-    if key not in _remembered:
+    key = function, identity(probe)
+    if is_fresh or key not in _remembered:
         if len(_remembered) > 10_000:
             _remembered.clear()
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            _remembered[key] = listed(function(*copy.deepcopy(probe)))
+            seeds.fix()  # as the kernel does
+            _remembered[key] = listed(function(*copied(probe)))
     return _remembered[key]
 
 
@@ -43,13 +53,13 @@ class Mistake:
     sign: Callable[[Function], object] | None
     place: str  # file and line
 
-    def explains(self, probe: Probe, observed: Any) -> bool:
+    def explains(self, probe: Probe, observed: Any, rules: Rules) -> bool:
         """Tell whether this mistake would give what the student's function gave on a probe."""
         try:
             expected = outcome(self.function, probe)
         except Exception:  # a mistake may be one that crashes
             return isinstance(observed, Raised) and observed.kind not in ("Undefined", "NotImplementedError")
-        return not isinstance(observed, Raised) and same(observed, expected)
+        return not isinstance(observed, Raised) and difference(observed, expected, rules) is None
 
 
 class Mistakes:
@@ -92,22 +102,22 @@ class Mistakes:
 
         return register(function) if function else register
 
-    def identify(self, function: Function) -> Mistake | None:
+    def identify(self, function: Function, any_order: bool = False, ignore_index: bool = False) -> Mistake | None:
         """Return the mistake that explains what the student's function does on every probe, if no other does."""
-        if all(isinstance(function.attempt(*probe), Raised) for probe in self.probes):
+        if all(isinstance(function.recall(*probe), Raised) for probe in self.probes):
             return None  # many things crash; the error itself says more
-        suspects = self._matching_results(function) or self._matching_signs(function)
+        suspects = self._matching_results(function, Rules(Tolerance(), any_order, ignore_index)) or self._matching_signs(function)
         if len({mistake.names for mistake in suspects}) != 1:
             return None
         return suspects[0]
 
-    def _matching_results(self, function: Function) -> list[Mistake]:
+    def _matching_results(self, function: Function, rules: Rules) -> list[Mistake]:
         suspects = [mistake for mistake in self.known if mistake.sign is None]
         for probe in self.probes:
             if not suspects:
                 break
-            observed = function.attempt(*probe)
-            suspects = [mistake for mistake in suspects if mistake.explains(probe, observed)]
+            observed = function.recall(*probe)
+            suspects = [mistake for mistake in suspects if mistake.explains(probe, observed, rules)]
         return suspects
 
     def _matching_signs(self, function: Function) -> list[Mistake]:

@@ -1,74 +1,192 @@
-"""The `student` fixture: the functions and variables of a student's notebook, reached through data alone."""
+"""The `student` fixture: a student's notebook, used as if it were a module."""
 
+import contextlib
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from autograder.check.failure import Raised
+from autograder.check.expected import listed
+from autograder.check.failure import Failure, Raised, require
 from autograder.check.plots import Plot, read_plot
+from autograder.wire.copies import copied, identity, is_plain
+from autograder.wire.handles import class_facts, facts, is_handle
+
+Arguments = tuple[Any, ...]
+Keywords = dict[str, Any]
+FUNCTION_CLASSES = ("function", "builtin_function_or_method", "partial", "vectorize", "ufunc", "_lru_cache_wrapper")
 
 
 @dataclass(frozen=True)
 class Reply:
-    """What a call gave."""
+    """What a call on copies gave."""
 
     value: Any
     changed: tuple[int, ...] = ()  # the positions of the arguments that it modified
 
 
 class Notebook(Protocol):
-    """What the fixture needs of the grader. `read` and `call` raise Raised if there is no result."""
+    """What checks need of the grader. A function is given by its name, or by a handle. No result raises Raised."""
 
     passed_cells: set[str]
     impure: set[str]
     identity: str
+    functions: Collection[str]  # the names that the solution defines as functions
+    patched: dict[str, Any]  # what stands in the place of some names, until the check ends
+    outcomes: dict[Any, Any]  # of the calls on copies in this cell
 
     def read(self, name: str) -> Any: ...
 
-    def call(self, name: str, arguments: tuple[Any, ...], draw: bool = False) -> Reply: ...
+    def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any: ...
+
+    def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply: ...
+
+    def draw(self, function: Any, arguments: Arguments, keywords: Keywords) -> Any: ...
+
+    def time(self, function: Any, arguments: Arguments, repeats: int, on_copies: bool, most: float) -> float: ...
+
+    def code(self) -> tuple[list[str], dict[str, str], set[str]]:
+        """Return the cells that have run, the student's modules by name, and the texts that the instructor gave."""
+
+    def doubt(self, reason: str) -> None:
+        """Have a person look at the work if this check fails."""
 
 
-@dataclass(frozen=True)
+def call_on_copies(call: Callable[[Arguments, Keywords], Any], arguments: Arguments, keywords: Keywords) -> Reply:
+    """Make a call that leaves its arguments alone, and return a result that can be read more than once."""
+    copies = copied(arguments)
+    before = {i: identity(each) for i, each in enumerate(copies) if is_plain(each)}
+    value = listed(call(copies, dict(zip(keywords, copied(tuple(keywords.values())), strict=True))))
+    return Reply(value, tuple(i for i, old in before.items() if identity(copies[i]) != old))
+
+
 class Function:
-    """One of the student's functions. Arguments are positional, and the function gets copies of them."""
+    """One of the student's functions. It is looked up at each call, so it need not be defined."""
 
-    _notebook: Notebook
-    name: str
+    def __init__(self, notebook: Notebook, name: str) -> None:
+        self.notebook, self.name = notebook, name
 
-    def __call__(self, *arguments: Any) -> Any:
-        """Call the function and return its result. Raises Raised, which fails the check, if it gives none.
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        """Call the function. An error that it raises has its own type here, and is also a Raised.
 
         Example:
-            require(same(student.mean([1, 3]), 2), "The mean of two numbers is not right.")
+            assert student.mean([1, 3]) == 2, "The mean of two numbers is not right."
         """
-        return self._notebook.call(self.name, arguments).value
+        return self.notebook.call(self.name, arguments, keywords)
 
-    def attempt(self, *arguments: Any) -> Any:
-        """Call the function, and return its result or the Raised that the call would raise.
+    def __getattr__(self, name: str) -> Any:
+        if name in ("notebook", "name") or name.startswith("__array"):
+            raise AttributeError(name)
+        return getattr(self.__resolved__(), name)
+
+    @property
+    def __doc__(self) -> str | None:  # type: ignore[override]
+        return self.__resolved__().__doc__
+
+    def __stands_for__(self) -> str:
+        return self.name
+
+    def __resolved__(self) -> Any:
+        return self.notebook.read(self.name)
+
+    @property
+    def target(self) -> Any:
+        """What the kernel knows the function by."""
+        return self.name
+
+    def attempt(self, /, *arguments: Any, **keywords: Any) -> Any:
+        """Call the function on copies, and return its result or the Raised that the call would raise.
 
         Example:
             require(isinstance(student.mean.attempt([]), Raised), "An empty list should raise an error.")
         """
         try:
-            return self(*arguments)
+            outcome = self._probe(arguments, keywords).value
         except Raised as raised:
-            return raised
+            outcome = raised
+        if not keywords:
+            self._outcomes()[self.name, identity(arguments)] = outcome
+        return outcome
 
-    def changes(self, *arguments: Any) -> list[int]:
-        """Call the function, and return the positions of the arguments that it modifies.
+    def recall(self, *arguments: Any) -> Any:
+        """Return what the last attempt with these arguments gave, or make one. It is for explaining a failure."""
+        with contextlib.suppress(KeyError):
+            return self._outcomes()[self.name, identity(arguments)]
+        return self.attempt(*arguments)
+
+    def raises(self, kind: type[Exception], /, *arguments: Any, **keywords: Any) -> None:
+        """Fail the check unless the call raises this kind of error.
+
+        Example:
+            student.mean.raises(ValueError, [])
+        """
+        outcome = self.attempt(*arguments, **keywords)
+        require(isinstance(outcome, Raised), f"{self.name} should raise {kind.__name__} here, and does not.")
+        if outcome.mistakes:  # it is unwritten, or was stopped
+            raise outcome
+        require(isinstance(outcome, kind), f"{outcome.message} It should raise {kind.__name__}.")
+
+    def changes(self, /, *arguments: Any, **keywords: Any) -> list[int]:
+        """Call the function on copies, and return the positions of the arguments that it modifies.
 
         Example:
             require(not student.median.changes([3, 1, 2]), "median reorders the list that it is given.")
         """
-        changed = self._notebook.call(self.name, arguments).changed
-        return [i for i in range(len(arguments)) if i in changed]
+        return list(self._probe(arguments, keywords).changed)
 
-    def draw(self, *arguments: Any) -> Plot:
-        """Call the function, and return what it draws with matplotlib. Fails the check if it draws nothing.
+    def draw(self, /, *arguments: Any, **keywords: Any) -> Plot:
+        """Call the function on copies, and return what it draws with matplotlib. Fails the check if it draws nothing.
 
         Example:
             student.plot_costs.draw([9.0, 4.0, 2.0]).require_labels()
         """
-        return read_plot(self.name, self._notebook.call(self.name, arguments, draw=True).value)
+        return read_plot(self.name, self.notebook.draw(self.target, arguments, keywords))
+
+    def _probe(self, arguments: Arguments, keywords: Keywords) -> Reply:
+        return self.notebook.probe(self.name, arguments, keywords)
+
+    def _outcomes(self) -> dict[Any, Any]:
+        return self.notebook.outcomes
+
+
+class OtherFunction(Function):
+    """Anything else that can be called: a student's closure, method or class, or an author's wrapper around one."""
+
+    def __init__(self, function: Callable[..., Any], name: str) -> None:
+        self.name, self._function = name, function
+        self._own_outcomes: dict[Any, Any] = {}
+
+    @property
+    def notebook(self) -> Notebook:  # type: ignore[override]
+        if not is_handle(self._function):
+            raise ValueError(f"this needs one of the student's functions, and {self.name} is not one")
+        return class_facts(self._function).peer.notebook  # type: ignore[attr-defined]
+
+    @property
+    def target(self) -> Any:
+        return self._function
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._function(*arguments, **keywords)
+
+    def __resolved__(self) -> Any:
+        return self._function
+
+    def _probe(self, arguments: Arguments, keywords: Keywords) -> Reply:
+        return call_on_copies(lambda given, named: self._function(*given, **named), arguments, keywords)
+
+    def _outcomes(self) -> dict[Any, Any]:
+        return self._own_outcomes
+
+
+def as_function(value: Any) -> Function:
+    """Return a Function for whatever a check wants to call. Fails the check if that is no function."""
+    if type(value) in (Function, OtherFunction):
+        return value
+    if not callable(value):
+        raise Failure(f"A function is needed here, and not a value of type {type(value).__name__}.", "wrong-type")
+    if is_handle(value):
+        return OtherFunction(value, facts(value).label or type(value).__name__)
+    return OtherFunction(value, getattr(value, "__name__", "").replace("<lambda>", "") or "your function")
 
 
 class Student:
@@ -76,24 +194,48 @@ class Student:
 
     Example:
         student.mean([1, 3])  # calls a function
-        student["shift"]  # reads a variable
+        student.Stack().push(1)  # uses a class
+        student["shift"]  # reads a variable of any name
     """
 
-    def __init__(self, notebook: Notebook) -> None:
-        self._notebook = notebook
+    _notebook: Notebook
 
-    def __getattr__(self, name: str) -> Function:
-        if name.startswith("_"):
+    def __init__(self, notebook: Notebook) -> None:
+        object.__setattr__(self, "_notebook", notebook)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__") or name in ("_notebook", "_pytestfixturefunction"):
             raise AttributeError(name)
-        return self.function(name)
+        if name in self._notebook.functions:
+            return self.function(name)
+        value = self[name]
+        is_function = is_handle(value) and type(value).__name__ in FUNCTION_CLASSES
+        return self.function(name) if is_function else value
 
     def __getitem__(self, name: str) -> Any:
-        """Return a copy of a variable's value. Raises Raised if it is not defined."""
+        """Return a variable's value. Raises Raised if it is not defined."""
         return self._notebook.read(name)
 
-    def function(self, name: str) -> Function:
-        """Return the function of any name, also one that begins with _ or is named like a member of this class."""
-        return Function(self._notebook, name)
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Put something in the place of a name until the check ends, as `monkeypatch.setattr` does."""
+        if type(value) is Function and value.name == name:
+            delattr(self, name)
+        else:
+            self._notebook.patched[name] = value
+
+    def __delattr__(self, name: str) -> None:
+        self._notebook.patched.pop(name, None)
+
+    def __stands_for__(self) -> str:
+        return ""  # the notebook's module
+
+    def function(self, name: str | Callable[..., Any]) -> Function:
+        """Return the function of any name, also one that is named like a member of this class. Or wrap a method.
+
+        Example:
+            student.function(model.plot).draw()
+        """
+        return Function(self._notebook, name) if isinstance(name, str) else as_function(name)
 
     def identify(self, identity: str) -> None:
         """Note the id behind the student's own data set. Staff are told of one that two students share."""

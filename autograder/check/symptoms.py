@@ -31,14 +31,17 @@ class Case:
 
     def wrong(self, probe: Probe) -> Difference | Raised | None:
         """Say how the function goes wrong on these arguments. Return None if it is right."""
-        got = self.function.attempt(*probe)
+        got = self.function.recall(*probe)
         if isinstance(got, Raised):
             return got
         return difference(got, outcome(self.like, probe), self.rules)
 
     @property
     def parameters(self) -> list[str]:
-        names = list(inspect.signature(self.like).parameters)
+        try:
+            names = list(inspect.signature(self.like).parameters)
+        except ValueError:  # some built-in functions have none
+            names = []
         return names if len(names) >= len(self.probes[0]) else [f"argument {i + 1}" for i in range(20)]
 
 
@@ -51,13 +54,13 @@ class Symptom:
 def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
     """Word the failure on one probe: the first symptom that shows, the call, and what came back."""
     if isinstance(wrong, Raised) and (wrong.mistakes or wrong.kind == "NameError"):
-        return wrong
+        return Raised(wrong.message, wrong.kind, *wrong.mistakes)
     arguments = (f"{name}: {describe_argument(value)}" for name, value in zip(case.parameters, probe, strict=False))
     call = f"{case.function.name}({', '.join(arguments)})"
     if isinstance(wrong, Raised):
         seen = f"{wrong.message} The call was {call}."
     else:
-        seen = f"{call} returned {describe(case.function.attempt(*probe))}."
+        seen = f"{call} returned {describe(case.function.recall(*probe))}."
     for look_for in (_ignored_argument, _wrong_form, _constant_factor, _one_size_only, _changed_input):
         symptom = look_for(case, wrong)
         if symptom is not None:
@@ -139,7 +142,7 @@ def _constant_factor(case: Case, wrong: Difference | Raised) -> Symptom | None:
 
 
 def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
-    answered = [probe for probe in case.probes if not isinstance(case.function.attempt(*probe), Raised)]
+    answered = [probe for probe in case.probes if not isinstance(case.function.recall(*probe), Raised)]
     parameters = case.parameters[: len(case.probes[0])]
     ignored = [f"`{name}`" for i, name in enumerate(parameters) if _ignores(case, answered[:3], i)]
     if not ignored or (isinstance(wrong, Difference) and (wrong.got is None or _is_not_finite(wrong))):
@@ -161,7 +164,7 @@ def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
         varied = (*probe[:position], other, *probe[position + 1 :])
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
             if difference(plain(outcome(case.like, varied)), outcome(case.like, probe), case.rules):
-                stayed_the_same.append(same(case.function.attempt(*varied), case.function.attempt(*probe), 0, 0))
+                stayed_the_same.append(same(case.function.recall(*varied), case.function.recall(*probe), 0, 0))
     return bool(stayed_the_same) and all(stayed_the_same)
 
 

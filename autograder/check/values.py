@@ -13,6 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from autograder.wire.copies import as_data
+from autograder.wire.handles import is_handle
+
 Array = NDArray[Any]
 Numbers = NDArray[np.float64]
 
@@ -79,6 +82,8 @@ def number_array(value: Any, depth: int = 0) -> Array | None:
     No number changes its kind or loses a digit: mixed kinds, huge integers and fractions give an array of objects.
     """
     if depth > MOST_AXES:
+        return None
+    if is_handle(value) and is_handle(value := as_data(value)):
         return None
     if is_array(value):
         array = as_numpy(value)

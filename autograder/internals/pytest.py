@@ -8,7 +8,6 @@ import pytest
 # Built-in plugins that only report, or that take over the streams, signals and warnings of the process.
 UNNEEDED_PLUGINS = (
     "terminal",
-    "capture",
     "cacheprovider",
     "faulthandler",
     "logging",
@@ -17,7 +16,7 @@ UNNEEDED_PLUGINS = (
     "unraisableexception",
     "threadexception",
 )
-BARE_OPTIONS = ("--assert=plain", "--disable-plugin-autoload", *(f"-pno:{name}" for name in UNNEEDED_PLUGINS))
+BARE_OPTIONS = ("--assert=plain", "--capture=no", "--disable-plugin-autoload", *(f"-pno:{name}" for name in UNNEEDED_PLUGINS))
 
 
 class Rerunner:

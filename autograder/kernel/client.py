@@ -14,7 +14,7 @@ from jupyter_client.connect import write_connection_file
 from jupyter_client.session import Session
 
 from autograder.internals.jupyter_client import message_parts, socket_address
-from autograder.kernel.channel import SERVE_CALLS
+from autograder.kernel.protocol import SERVE_CALLS
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.scratch import Scratch, destroy
@@ -51,7 +51,7 @@ class Kernel:
         self.shell = self._connect(zmq.DEALER, "shell_port")
         self.iopub = self._connect(zmq.SUB, "iopub_port")
         self.calls: zmq.Socket[bytes] | None = None
-        self.serving = False  # whether the kernel is answering calls, and so runs no cell
+        self._serving: Watch | None = None  # while the kernel is answering calls, and so runs no cell
         self.used = 0.0  # seconds
         try:
             self._greet()
@@ -109,21 +109,21 @@ class Kernel:
             self.used += watch.used
 
     @contextlib.contextmanager
-    def calling(self, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
+    def calling(self, conversation: bytes, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
         """Yield a function that sends bytes on the call channel and returns the reply.
 
-        It raises Stopped once the kernel has used `seconds` in all. The kernel is then spent.
+        It raises Stopped once the kernel has used `seconds` in the block. The kernel is then spent.
         """
         if self.calls is None:
             self.calls = self._connect(zmq.PAIR, "hb_port")
-        calls = self.calls
-        if not self.serving:
+        if self._serving is None:
             self._send(SERVE_CALLS, {})
-            self.serving = True
-        watch = Watch(self.process, self.scratch, seconds, may_wait_for_us=True)
+            self._serving = Watch(self.process, self.scratch, seconds, may_wait_for_us=True)
+        calls, watch = self.calls, self._serving
+        watch.start_again(seconds)  # one watch for all calls, so that many short ones count too
 
         def exchange(data: bytes) -> bytes:
-            self._send_call(data)
+            self._send_call(conversation + data)
             while self._wait(watch, calls, self.iopub) is self.iopub:
                 self.iopub.recv_multipart()
             return calls.recv()
@@ -134,8 +134,8 @@ class Kernel:
             self.used += watch.used
 
     def _stop_serving(self) -> None:
-        if self.serving:
-            self.serving = False
+        if self._serving:
+            self._serving = None
             self._send_call(b"")
 
     def _send_call(self, data: bytes) -> None:

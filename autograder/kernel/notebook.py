@@ -59,19 +59,28 @@ class Run:
                 self._read_outputs(cell)
 
     @contextlib.contextmanager
-    def calling(self) -> Iterator[Callable[[bytes], bytes]]:
-        """Hold one conversation on the call channel. It may raise Stopped, and the run can go on even then."""
+    def calling(self, conversation: bytes, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
+        """Have a turn of a conversation on the call channel. It may raise Stopped, and the run can go on even then."""
         try:
-            kernel = self._ready_kernel()
+            kernel = self.ready_kernel()
             began = time.monotonic()
-            with kernel.calling(self.limits.call_seconds) as exchange:
+            with kernel.calling(conversation, seconds) as exchange:
                 yield exchange
             if time.monotonic() - began > 0.005:  # a quicker call has not written much
                 self._check_disk()
         except Stopped as stop:
             self._recover(stop)
             raise
-        self._read_journal()
+        finally:
+            self._read_journal()
+
+    def code_so_far(self) -> list[str]:
+        """Return the code of the cells that have run."""
+        return [code for code, _ in self._history]
+
+    def note_doubt(self, reason: str) -> None:
+        """Have a person look at the work, if it loses a point from the present cell on."""
+        self.notes.append((self._position, Note(Obstacle(Barrier.DOUBT, reason), is_fatal=True)))
 
     def close(self) -> None:
         if self._kernel:
@@ -86,7 +95,7 @@ class Run:
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds
         try:
-            reply = self._ready_kernel().execute(cell["source"], seconds, self.outputs.add, role_of(cell))
+            reply = self.ready_kernel().execute(cell["source"], seconds, self.outputs.add, role_of(cell))
             self._read_journal()
             self._check_disk()
             if "MemoryError" in str(reply.get("ename")):  # what it took may still be held
@@ -133,7 +142,7 @@ class Run:
             if isinstance(stop, DiskFull) or self.scratch.overflows() or not self.scratch.is_whole():
                 self.scratch.reset()
 
-    def _ready_kernel(self) -> Kernel:
+    def ready_kernel(self) -> Kernel:
         """Return a sound kernel that has run all the earlier cells. Raises Unfinished."""
         self._check_time()
         while self._kernel is None:

@@ -58,6 +58,9 @@ class Watch:
         self.used = 0.0
         self.is_parallel = False
 
+    def start_again(self, seconds: float) -> None:
+        self.seconds, self.used, self.began = seconds, 0.0, time.monotonic()
+
     def look(self, silent: bool = True) -> None:
         """Raise Stopped if the kernel is dead or past a limit. Cheap enough to call for every message."""
         now = time.monotonic()

@@ -26,6 +26,7 @@ class Barrier(StrEnum):
     PARALLEL_TIME = "parallel time"
     STANDARD_ERROR = "standard error"
     CONVERSION = "conversion"
+    DOUBT = "doubt"
     CRASH = "crash"
     SYSTEM_CALL = "system call"
 
@@ -67,6 +68,7 @@ WORDING = {
     ),
     Barrier.STANDARD_ERROR: ("a look at what a program or library wrote to standard error in a test cell", ""),
     Barrier.CONVERSION: ("a look at a result that could not be passed to the checks", ""),
+    Barrier.DOUBT: ("a person's look, since {}", ""),
     Barrier.CRASH: ("a look at why the kernel ended", ""),
     Barrier.SYSTEM_CALL: ("something that the sandbox may have refused ({})", ""),
 }

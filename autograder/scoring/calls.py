@@ -1,156 +1,242 @@
 """Makes the checks' calls into one student's kernel, and remembers what marking needs to know of them."""
 
 import contextlib
-import functools
-import signal
-import threading
-import warnings
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+import itertools
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from autograder.check.failure import Raised
-from autograder.check.student import Reply
-from autograder.kernel import wire
-from autograder.kernel.channel import Channel, Message
+from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
+from autograder.kernel.inside import seeds
 from autograder.kernel.notebook import Run
-from autograder.kernel.watch import OutOfTime, Stopped
+from autograder.kernel.protocol import CHECKS
+from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
+from autograder.scoring.conversation import Conversation, Exchange
+from autograder.scoring.cpu_limit import CpuLimit
+from autograder.scoring.trace import Trace, form_of
+from autograder.wire.copies import copied
+from autograder.wire.errors import Garbage, Refused
+from autograder.wire.guarded import Permissions
+from autograder.wire.surroundings import Folder, Patches
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
-# NumPy raises built-in types for these, so only its words tell them apart.
-OLD_IDIOMS = {
-    "`np.mat` was removed": "np.mat is gone from NumPy 2: use plain arrays and the @ operator.",
-    "0-dimensional arrays can be converted": "float() no longer takes an array of one number: use .item().",
-}
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is the same for every submission."""
+
+    functions: Collection[str] = ()  # the names that the solution defines as functions
+    given: Collection[str] = ()  # the texts of the instructor's cells and modules
+    patches: Patches = field(default_factory=lambda: Patches(()))
 
 
 class Calls:
     """The state behind the `student` fixture, for one run of one notebook."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(self, run: Run, background: Background, is_solution: bool = False) -> None:
+        self.run, self.is_solution = run, is_solution
+        self.functions, self._background = background.functions, background
         # These hold for the whole notebook.
         self.passed_cells: set[str] = set()
         self.impure: set[str] = set()
         self.identity = ""
         self._ever_stopped: set[str] = set()
+        self._array_positions: defaultdict[str, set[int]] = defaultdict(set)  # where checks give a function arrays
+        self._conversation: Conversation | None = None
+        self._kernel: object = None  # the one that the conversation is with
+        self._folder_numbers = itertools.count(1)
         # These hold since `begin`.
         self.borrowed: set[str] = set()  # the lent functions that the student's code has called
         self.met_unknown_name = False
+        self.outcomes: dict[Any, Any] = {}
         self._lent: Mapping[str, Callable[..., Any]] = {}
-        self._replies: dict[tuple[Any, ...], Reply | Raised] = {}
         self._stops: Counter[str] = Counter()
+        # These hold within `checking`.
+        self.trace = Trace()
+        self.doubts: list[str] = []
+        self.patched: dict[str, Any] = {}
+        self._permissions = Permissions(None if is_solution else ())
+        self._seconds, self._on_copies = run.limits.call_seconds, False
+        self._has_begun = False  # whether the kernel has been told of this check
+        self._cpu = CpuLimit()
 
     def begin(self, lent: Mapping[str, Callable[..., Any]]) -> None:
         """Start on a cell's checks, with these functions lent in the place of the student's own of the same names."""
         self.borrowed = set()
         self.met_unknown_name = False
         self._lent = lent
-        self._replies.clear()
+        self._has_begun = False
+        self.outcomes.clear()
         self._stops.clear()
 
+    @contextlib.contextmanager
+    def checking(self, precedent: Trace, seconds: float | None = None, on_copies: bool = False) -> Iterator[None]:
+        """Run one check within the block. Afterwards, the author's data is as it was before."""
+        self.trace, self.doubts = Trace(), []
+        self._permissions = Permissions(None if self.is_solution else precedent.asked, self.trace.asked)
+        self._seconds, self._on_copies, self._has_begun = seconds or self.run.limits.call_seconds, on_copies, False
+        seeds.fix()
+        if self._conversation:
+            self._conversation.random.changes()  # the kernel seeds itself alike
+        try:
+            with self._cpu.running(self.run.limits.cell_seconds + 2 * self._seconds):
+                yield
+        finally:
+            self.patched.clear()
+            self._end_check()
+
+    @contextlib.contextmanager
+    def shared_folder(self) -> Iterator[Path]:
+        """Yield the relative path of a new folder that the check and the notebook both have."""
+        name = f"tmp_path_{next(self._folder_numbers)}"
+        with tempfile.TemporaryDirectory() as parent, contextlib.chdir(parent):
+            Path(name).mkdir()
+            self._ready().share_folder(Folder(Path(parent, name)), name)
+            yield Path(name)
+
+    # What checks use
+
     def read(self, name: str) -> Any:
-        """Return the value of a variable. Raises Raised."""
-        return self._ask_once(name, None, draw=False).value
+        return self._ready().request("read", name)
 
-    def call(self, name: str, arguments: tuple[Any, ...], draw: bool = False) -> Reply:
-        """Call a function. With `draw`, the value describes its figures. Raises Raised."""
-        return self._ask_once(name, arguments, draw)
+    def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any:
+        self._note_arrays(name, arguments)
+        conversation = self._ready()
+        had_changed, conversation.has_changed_ours = conversation.has_changed_ours, False
+        try:
+            return conversation.request("call", name, arguments, tuple(keywords.items()))
+        finally:
+            if conversation.has_changed_ours:
+                self.impure.add(name)
+            conversation.has_changed_ours |= had_changed
 
-    def _ask_once(self, name: str, arguments: tuple[Any, ...] | None, draw: bool) -> Reply:
-        """Ask the kernel, unless it has been asked the same since `begin`."""
-        key = name, draw, wire.identity(arguments)
-        if key not in self._replies:
-            self._replies[key] = self._ask(name, arguments, draw)
-        reply = self._replies[key]
-        if isinstance(reply, Raised):
-            raise Raised(reply.message, reply.kind, *reply.mistakes)  # a copy, since marking changes a failure
+    def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply:
+        self._note_arrays(name, arguments)
+        with self._apart() as conversation:
+            reply = call_on_copies(
+                lambda given, named: conversation.request("probe", name, given, tuple(named.items())),
+                arguments,
+                keywords,
+            )
+        if reply.changed:
+            self.impure.add(name)
         return reply
 
-    def _ask(self, name: str, arguments: tuple[Any, ...] | None, draw: bool) -> Reply | Raised:
-        if self._stops[name] >= MOST_STOPS:
-            return Raised(f"{name} had to be stopped before, and was not tried again.", "Stopped", "stopped")
-        lent = {
-            other: (functools.partial(self._call_lent, other), other not in self._ever_stopped)
-            for other in self._lent
-            if other != name
-        }
+    def draw(self, function: Any, arguments: Arguments, keywords: Keywords) -> Any:
+        with self._apart() as conversation:
+            return conversation.request("draw", function, copied(arguments), copied(tuple(keywords.items())))
+
+    def time(self, function: Any, arguments: Arguments, repeats: int, on_copies: bool, most: float) -> float:
+        seconds, self._seconds = self._seconds, max(self._seconds, 3 * most)
         try:
-            reply = self._request({"name": name, "arguments": arguments, "lent": lent, "draw": draw})
+            with self._apart() as conversation:
+                taken = conversation.request("time", function, copied(arguments), repeats, on_copies, most)
+        finally:
+            self._seconds = seconds
+        return taken if type(taken) is float and taken > 0 else float("inf")
+
+    def code(self) -> tuple[list[str], dict[str, str], set[str]]:
+        files = self.run.scratch.files
+        modules = {
+            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): data.decode(errors="replace")
+            for name, data in files.items()
+            if name.endswith(".py")
+        }
+        return self.run.code_so_far(), modules, set(self._background.given)
+
+    def doubt(self, reason: str) -> None:
+        self.doubts.append(reason)
+
+    # The conversation
+
+    def _ready(self) -> Conversation:
+        """Return the conversation with the present kernel, which has been told of the present check."""
+        kernel = self.run.ready_kernel()
+        if self._conversation is None or kernel is not self._kernel:
+            self._end_check()
+            self._conversation, self._kernel = Conversation(self, self._supervise, self._background.patches), kernel
+            self._has_begun = False
+        conversation = self._conversation
+        if not self._has_begun:
+            self._has_begun = True
+            conversation.permissions, conversation.doubts = self._permissions, self.doubts
+            conversation.on_copies, conversation.folder = self._on_copies, None
+            conversation.forget_patches()
+            lent = tuple((name, (self._lent_function(name), name not in self._ever_stopped)) for name in self._lent)
+            conversation.queued = [("begin", lent)]
+        return conversation
+
+    def _end_check(self) -> None:
+        if conversation := self._conversation:
+            self.trace.has_changed_arguments |= conversation.has_changed_ours
+            conversation.has_changed_ours = False
+            conversation.codec.forget_data(set())
+            conversation.originals.restore()
+
+    @contextlib.contextmanager
+    def _apart(self) -> Iterator[Conversation]:
+        """Within the block, the student's code gets copies. Afterwards, it can change neither those nor its results."""
+        conversation = self._ready()
+        known, had_changed = set(conversation.codec.entries), conversation.has_changed_ours
+        try:
+            yield conversation
+        finally:
+            conversation.codec.forget_data(known)
+            conversation.has_changed_ours = had_changed
+
+    def _supervise(self, conversation: Conversation, name: str, ask: Callable[[Exchange], Any]) -> Any:
+        """Make one request within the limits. Raises Raised."""
+        if self._stops[name] >= MOST_STOPS or conversation is not self._ready():
+            raise Raised(f"{name} had to be stopped before, and was not tried again.", "Stopped", "stopped")
+        try:
+            with self.run.calling(CHECKS, self._seconds) as exchange, self._cpu.within(self._seconds):
+                try:
+                    result = ask(exchange)
+                except Garbage:  # raised within the block, so that the kernel is replaced
+                    raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
         except Stopped as stop:
             self._stops[name] += 1
             self._ever_stopped.add(name)
-            self._run.incidents.append(f"{name} {stop}.")
-            return Raised(f"{name} {stop}, and was stopped. Does every loop in it end?", "Stopped", "stopped")
-        if "error" in reply:
-            kind = str(reply["error"])[:60]
-            if kind in ("NameError", "Undefined"):
-                self.met_unknown_name = True
-            return explain_error(name, kind, str(reply.get("message"))[:300])
-        changed = _positions(reply.get("changed"))
-        if changed:
-            self.impure.add(name)
-        return Reply(reply["value"], changed)
+            self.run.incidents.append(f"{name} {stop}.")
+            raise Raised(f"{name} {stop}, and was stopped. Does every loop in it end?", "Stopped", "stopped") from None
+        except Raised as raised:
+            self.met_unknown_name |= raised.kind in ("NameError", "Undefined")
+            self.trace.note(name, "an error")
+            raise
+        except StopIteration:
+            self.trace.note(name, "no more items")
+            raise
+        files = conversation.folder.names if conversation.folder else ()
+        self.trace.note(name, form_of(result) + (f" and the files {', '.join(files)[:200]}" if files else ""))
+        return result
 
-    def _request(self, request: Message) -> Message:
-        with self._run.calling() as exchange, _limited(self._run.limits.call_seconds):
-            try:
-                return Channel(exchange, fatal=(Stopped,)).request(request)
-            except wire.Garbage:  # raised within the block, so that the kernel is replaced
-                raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
+    # Lending
 
-    def _call_lent(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
-        self.borrowed.add(name)
-        return self._lent[name](*map(_as_array, arguments), **keywords)
+    def _note_arrays(self, name: str, arguments: Arguments) -> None:
+        self._array_positions[name].update(i for i, each in enumerate(arguments) if type(each) is np.ndarray)
 
+    def _lent_function(self, name: str) -> Callable[..., Any]:
+        def lent(*arguments: Any, **keywords: Any) -> Any:
+            if name not in self._lent:  # the student's code has kept it
+                raise Refused(f"{name} is no longer lent")
+            self.borrowed.add(name)
+            arrays = self._array_positions[name]
+            return self._lent[name](*(_as_array(a) if i in arrays else a for i, a in enumerate(arguments)), **keywords)
 
-def explain_error(name: str, kind: str, message: str) -> Raised:
-    """Word for the student an error that a call gave. `kind` is the name of its exception, or one of the agent's."""
-    if kind == "Undefined":
-        return Raised(f"{name} is not defined. Does its cell run without an error?", kind, "not-defined")
-    if kind == "NotImplementedError":
-        return Raised(f"{name} is not written yet: it raises NotImplementedError.", kind, "not-answered")
-    if kind == "SharedList":
-        hint = "Make a new list inside the function: a default argument or a global one is shared by all calls."
-        return Raised(f"{name} returns the same list again, and so spoils its last result. {hint}", kind, "shared-list")
-    if kind == "Garbage":
-        return Raised(f"{name} gave a result that could not be read: {message}.", kind)
-    for words, hint in OLD_IDIOMS.items():
-        if words in message:
-            return Raised(f"{name} raised {kind}. {hint}", "OldIdiom", "old-numpy-idiom")
-    return Raised(f"{name} raised {kind}: {message.strip().rstrip('.')}.", kind)
-
-
-def _positions(untrusted: Any) -> tuple[int, ...]:
-    if not isinstance(untrusted, list):
-        return ()
-    return tuple(item for item in untrusted if type(item) is int)
+        return lent
 
 
 def _as_array(argument: Any) -> Any:
     """Turn a list of numbers into an array. The reference is written for arrays, and the student's may take lists."""
-    if isinstance(argument, list):
+    if type(argument) is list:
         with contextlib.suppress(ValueError, TypeError):
             return np.asarray(argument, float)
     return argument
-
-
-@contextlib.contextmanager
-def _limited(seconds: float) -> Iterator[None]:
-    """Raise OutOfTime once this process has computed for twice `seconds` in the block, and silence its warnings.
-
-    The author's functions run here on arguments that the student chose, such as 10**12 steps of a lent loop.
-    """
-
-    def give_up(*_: object) -> None:
-        raise OutOfTime(f"ran for more than {seconds:g} seconds")
-
-    with contextlib.ExitStack() as stack, np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-        if hasattr(signal, "setitimer") and threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGPROF, give_up)
-            signal.setitimer(signal.ITIMER_PROF, 2 * seconds)
-            stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
-        yield

@@ -7,9 +7,9 @@ reference's f is lent to the student's later functions, and they are judged on t
 from dataclasses import dataclass
 
 from autograder.check.failure import Failure
-from autograder.check.student import Student
 from autograder.model.result import Verdict, clamped
 from autograder.scoring.calls import Calls
+from autograder.scoring.checking import run_check
 from autograder.scoring.session import Check, Session
 
 
@@ -62,8 +62,7 @@ class Marking:
         if function not in reference:  # a finding is judged on what the student really saw
             lent = set()
         self._calls.begin({name: reference[name] for name in sorted(lent - {function}) if name in reference})
-        student = Student(self._calls)
-        outcomes = [(check, self._session.run(check, student)) for check in self._session.checks_of(cell)]
+        outcomes = [(check, run_check(self._session, check, self._calls)) for check in self._session.checks_of(cell)]
         trial = Trial(outcomes, frozenset(self._calls.borrowed))
         for failure in trial.failures:
             if self._is_repeated_slip(cell, failure):

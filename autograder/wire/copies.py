@@ -41,6 +41,12 @@ def copied(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(copies)
 
 
+def is_plain(value: Any) -> bool:
+    """Tell whether a value is data that a function could change, other than by drawing random numbers from it."""
+    kind = kind_of(value)
+    return type(value) is tuple or bool(kind and kind.refill and not kind.is_stream)
+
+
 def identity(value: Any, depth: int = 0) -> Any:
     """Return a key that is equal for equal data. Anything else in it is compared as an object."""
     cls = type(value)

@@ -1,5 +1,6 @@
 """Exceptions of the other process, raised here under their own types."""
 
+import builtins
 import contextlib
 from typing import Any
 
@@ -42,11 +43,13 @@ class FromAfar(Exception):
 def imitation(cls: type[Exception], text: str, arguments: tuple[Any, ...], original: Any, *also: type) -> Any:
     """Make an exception that is an instance of `cls`, of FromAfar and of `also`. No constructor of a library runs."""
     members = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
+    if (cls.__module__, cls.__qualname__) == ("builtins", "SystemExit"):  # a test may expect it
+        cls = SystemExit  # type: ignore[assignment]
     try:
         made = type(cls.__name__, (FromAfar, *also, *([] if cls is Exception else [cls])), members)
     except TypeError:
         made = type(cls.__name__, (FromAfar, *also), members)
-    built_in = next(each for each in cls.__mro__ if each.__module__ == "builtins" and issubclass(made, each))
+    built_in = next(each for each in cls.__mro__ if each in vars(builtins).values() and issubclass(made, each))
     error = built_in.__new__(made)
     with contextlib.suppress(TypeError, ValueError):
         built_in.__init__(error, *arguments)

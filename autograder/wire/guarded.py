@@ -17,7 +17,8 @@ from autograder.wire.handles import BINARY, HandleType, class_facts, facts, is_h
 from autograder.wire.kinds.base import Parts
 from autograder.wire.surroundings import ABSENT, CODE_FILES, Folder, Patches, RandomStates
 
-MOST_PRINTED = 2_000_000  # characters in one conversation
+MOST_OBJECTS = 20
+MOST_PRINTED = 2_000_000  # characters during one request
 
 
 @dataclass
@@ -37,14 +38,14 @@ class Permissions:
 
 
 class Guarded(Channel):
-    def __init__(self, exchange: Callable[[bytes], bytes], patched_names: Collection[str] = ()) -> None:
+    def __init__(self, exchange: Callable[[bytes], bytes], patches: Patches) -> None:
         super().__init__(exchange, is_first=True)
         self.permissions = Permissions(())
         self.doubts: list[str] = []  # the ways in which the split into two processes may have spoilt a right answer
-        self.objects_met: list[bool] = []  # for each object of the notebook's own classes: whether it has content
+        self.objects_met: list[Any] = []  # the first handles on results that one process would treat otherwise
         self.has_changed_ours = False  # whether the student's code has changed data that it was given
         self.originals = offers.Originals()
-        self.patches = Patches(patched_names)
+        self.patches = patches
         self.random = RandomStates()
         self.folder: Folder | None = None
         self.queued: Notices = []
@@ -57,10 +58,9 @@ class Guarded(Channel):
         self.folder = folder
         self.queued.append(("share folder", name, tuple(fixed)))
 
-    def resume(self) -> None:
-        """Go on after the kernel has run cells, for which it undid our patches and may have drawn random numbers."""
+    def forget_patches(self) -> None:
+        """Take note that the kernel has undone our patches, so that those in force are sent again."""
         self._patches_sent.clear()
-        self.random.move_on()
 
     def patches_in_force(self) -> dict[tuple[str, str], Any]:
         return self.patches.in_force()
@@ -95,13 +95,13 @@ class Guarded(Channel):
         if facts(handle).has_content and not is_handle(other):
             return compare(self.content(handle), other)
         asks_nobody = not (class_facts(handle).has_own_equality or facts(handle).has_content) or other is None
-        if not asks_nobody and not self._equals_anything(handle):
+        if not asks_nobody and not self.equals_anything(handle):
             if is_handle(other) and type(other) is not HandleType:
                 return super().apply(operation, handle, other)
             self.doubts.append(f"a {type(handle).__name__} was compared with a value")
         return compare(id(handle), id(other))
 
-    def _equals_anything(self, handle: Any) -> bool:
+    def equals_anything(self, handle: Any) -> bool:
         try:
             return self.request("apply", "equals anything", handle) is True
         except (AttributeError, TypeError, ValueError, NotImplementedError, AssertionError):
@@ -113,7 +113,7 @@ class Guarded(Channel):
             if operation.startswith("__r") and operation != "__rshift__":
                 return getattr(operator, f"__{name[1:]}__", divmod)(operands[0], self.content(handle))
             return getattr(operator, operation, divmod)(self.content(handle), *operands)
-        if self._equals_anything(handle):
+        if self.equals_anything(handle):
             return NotImplemented
         raise self._refusal(f"its operator {operation}")
 
@@ -165,7 +165,8 @@ class Guarded(Channel):
     def stand_in(self, form: str, parts: Parts) -> Any:
         made = super().stand_in(form, parts)
         if form == "*object" and (facts(made).has_content or lineage_of(type(made))[0][0] != "builtins"):
-            self.objects_met.append(facts(made).has_content)
+            if len(self.objects_met) < MOST_OBJECTS:
+                self.objects_met.append(made)
         return made
 
     def before_change(self, entry: Entry) -> None:
@@ -177,6 +178,7 @@ class Guarded(Channel):
 
     def notices(self, is_reply: bool) -> Notices:
         notices, self.queued = self.queued, []
+        self._room = MOST_PRINTED if not is_reply and len(self._open) == 1 else self._room
         if is_reply:  # the test itself has not gone on
             return notices
         notices += [("random", *change) for change in self.random.changes()]

@@ -129,7 +129,7 @@ class Originals:
                     self.keep(value, kind, parts := kind.split(value))
                     waiting += parts
             elif is_authors(type(value)) and not isinstance(value, type):
-                self._objects[id(value)] = value, (state := _state_of(value))
+                self._objects[id(value)] = value, (state := state_of(value))
                 waiting += state.values()
 
     def restore(self) -> None:
@@ -137,7 +137,7 @@ class Originals:
             assert kind.refill
             kind.refill(value, kind.build(*parts))
         for value, state in self._objects.values():
-            for name in _state_of(value).keys() - state.keys():
+            for name in state_of(value).keys() - state.keys():
                 object.__delattr__(value, name)
             for name, part in state.items():
                 object.__setattr__(value, name, part)
@@ -145,7 +145,8 @@ class Originals:
         self._objects.clear()
 
 
-def _state_of(value: Any) -> dict[str, Any]:
+def state_of(value: Any) -> dict[str, Any]:
+    """Return the attributes that an object holds itself, in its dict or its slots."""
     state = object.__getstate__(value) if not isinstance(value, list | dict | tuple | set) else None
     parts = state if isinstance(state, tuple) else (state,)
     return {name: part for each in parts for name, part in (each or {}).items()}

@@ -91,6 +91,10 @@ class Folder:
         self._known: dict[str, object] = {}
         self._room = MOST_FILE_BYTES
 
+    @property
+    def names(self) -> list[str]:
+        return sorted(self._known)
+
     def changes(self) -> list[tuple[str, bytes | bool]]:
         """List what has changed since the last look: a file's content, True for a folder, False for a removal."""
         old, self._known = self._known, dict(self._stamps(self.path, ""))

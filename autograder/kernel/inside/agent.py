@@ -1,96 +1,224 @@
-"""The kernel's end of the call channel: reads the student's variables and calls their functions."""
+"""The kernel's end of the call channel: lets a test in another process use the notebook's names."""
 
 import contextlib
+import copy
+import functools
+import importlib
 import io
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from time import process_time
 from typing import Any
 
-import numpy as np
 import zmq
 
-from autograder.kernel import wire
-from autograder.kernel.channel import Channel
 from autograder.kernel.inside import figures, seeds
-from autograder.kernel.inside.errors import text_of
 from autograder.kernel.inside.lending import lending
 from autograder.kernel.inside.observer import Observer
+from autograder.kernel.inside.overheard import Overheard
+from autograder.kernel.protocol import CHECKS
+from autograder.wire.channel import Channel, Notices
+from autograder.wire.kinds.base import Parts
+from autograder.wire.surroundings import ABSENT, Folder, RandomStates
 
 
-class Sink(io.StringIO):
-    """A stream that drops all text."""
-
-    def write(self, text: str) -> int:
-        return len(text)
+class Undefined(AttributeError):
+    """The notebook has no such name."""
 
 
-class Agent:
-    """Answers the grader's requests on a socket, from the notebook's namespace."""
+class SharedList(Exception):
+    """A function has returned the same list as last time, with other contents."""
+
+
+class Switchboard:
+    """Gives each conversation on the call channel an agent of its own."""
 
     def __init__(self, socket: zmq.Socket[bytes], namespace: dict[str, Any], observer: Observer) -> None:
-        self._observer = observer
-        self.socket = socket
-        self.namespace = namespace
-        self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
+        self._socket, self._namespace, self._observer = socket, namespace, observer
+        self._agents: dict[bytes, Agent] = {}
 
     def serve(self) -> None:
         """Answer requests until an empty one comes."""
-        with contextlib.redirect_stdout(Sink()), contextlib.redirect_stderr(Sink()):
-            while request := self.socket.recv():
-                self.socket.send(self._reply_to(Channel(self._exchange).decode(request)))
-
-    def _reply_to(self, request: dict[str, Any]) -> bytes:
-        try:
-            reply = self._answer(**request)
-        except BaseException as error:
-            self._observer.note_error(error)
-            return _failure(error)
-        try:
-            return wire.encode(reply)
-        except BaseException as error:
-            self._observer.note_failed_conversion()
-            return _failure(error)
+        while request := self._socket.recv():
+            name = request[:1]
+            if name not in self._agents:
+                self._agents[name] = Agent(self._exchange, self._namespace, self._observer, name == CHECKS)
+            self._socket.send(self._agents[name].answer(request[1:]))
+        for agent in self._agents.values():
+            agent.leave()
 
     def _exchange(self, data: bytes) -> bytes:
-        self.socket.send(data)
-        return self.socket.recv()
+        self._socket.send(data)
+        return self._socket.recv()[1:]
 
-    def _answer(self, name: str, arguments: tuple[Any, ...] | None, lent: dict[str, Any], draw: bool) -> dict[str, Any]:
-        """Call a function, or read a variable if `arguments` is None."""
-        if name not in self.namespace:
-            return {"error": "Undefined", "message": name}
-        if arguments is None:
-            return {"value": self.namespace[name]}
-        function = self.namespace[name]
-        before = [_snapshot(argument) for argument in arguments]
+
+class Agent(Channel):
+    """Serves one conversation. With `holds_figures`, what a request draws is closed when it has been answered."""
+
+    fatal = ()
+
+    def __init__(
+        self, exchange: Callable[[bytes], bytes], namespace: dict[str, Any], observer: Observer, holds_figures: bool
+    ) -> None:
+        super().__init__(exchange, is_first=False)
+        self._namespace, self._observer, self._holds_figures = namespace, observer, holds_figures
+        self._overheard = Overheard()
+        self._random: RandomStates | None = None  # watched only while the conversation has the kernel
+        self._folder: Folder | None = None
+        self._lent: dict[str, Any] = {}
+        self._unpatched: dict[tuple[str, str], Any] = {}
+        self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
+        self._depth = 0  # of requests within requests
+
+    def leave(self) -> None:
+        """Undo the test's patches, since the kernel is about to run cells."""
+        for place in list(self._unpatched):
+            self._unpatch(*place)
+        self._random = None
+
+    # Requests
+
+    def serve(self, verb: str, *arguments: Any) -> Any:
+        self._watch_random_numbers()
+        if verb == "read":
+            return self._read(*arguments)
+        with contextlib.ExitStack() as stack:
+            if not self._depth:
+                called = "" if verb == "apply" else arguments[0]
+                stack.enter_context(self._overheard.listening())
+                if lent := {name: each for name, each in self._lent.items() if name != called}:
+                    stack.enter_context(lending(self._namespace, lent))
+                if self._holds_figures and verb != "draw":
+                    stack.enter_context(figures.held())
+            self._depth += 1
+            try:
+                return getattr(self, f"_{verb}")(*arguments)
+            finally:
+                self._depth -= 1
+
+    def _apply(self, *arguments: Any) -> Any:
+        return super().serve("apply", *arguments)
+
+    def _read(self, name: str) -> Any:
+        if name not in self._namespace:
+            raise Undefined(name)
+        return self._namespace[name]
+
+    def _names(self, _: str) -> tuple[str, ...]:
+        return tuple(self._namespace)
+
+    def _import(self, module: str, members: tuple[str, ...]) -> Any:
+        return __import__(module, fromlist=members)
+
+    def _is_imported(self, name: str, module: str, member: str) -> bool:
+        """Tell whether a name of the notebook means this member of a module."""
+        return self._namespace.get(name, ABSENT) is getattr(importlib.import_module(module), member, None)
+
+    def _call(self, name: str, arguments: Parts, keywords: Parts) -> Any:
+        return self._read(name)(*arguments, **dict(keywords))
+
+    def _probe(self, name: str, arguments: Parts, keywords: Parts) -> Any:
+        """Call a function so that the same arguments give the same result."""
         seeds.fix()
-        with lending(self.namespace, lent), figures.held() as drawing:
-            value = function(*arguments)
-        if self._spoils_last_result(name, value):
-            return {"error": "SharedList", "message": ""}
-        changed = [i for i, argument in enumerate(arguments) if _snapshot(argument) != before[i]]
-        if draw:
-            value = figures.describe(drawing, value)
-        return {"value": value, "changed": changed}
-
-    def _spoils_last_result(self, name: str, value: Any) -> bool:
-        """Tell whether the function returned the same list as last time, with other contents.
-
-        A copy crosses to the grader, so this can be seen only here.
-        """
+        value = self._call(name, arguments, keywords)
         parts = value if isinstance(value, tuple) else (value,)
         lists = [(part, repr(part[:2] + part[-2:])) for part in parts if type(part) is list]
-        last_lists = self._last_lists.get(name, [])
-        self._last_lists[name] = lists
-        return any(old is new and old_ends != new_ends for old, old_ends in last_lists for new, new_ends in lists)
+        last_lists, self._last_lists[name] = self._last_lists.get(name, []), lists
+        if any(old is new and old_ends != new_ends for old, old_ends in last_lists for new, new_ends in lists):
+            raise SharedList
+        return value
+
+    def _draw(self, function: Any, arguments: Parts, keywords: Parts) -> Any:
+        seeds.fix()
+        with figures.held() as drawing:
+            value = self._resolved(function)(*arguments, **dict(keywords))
+        return figures.describe(drawing, value)
+
+    def _time(self, function: Any, arguments: Parts, repeats: int, on_copies: bool, most: float) -> float:
+        """Return the CPU seconds of so many calls, or of fewer once those have taken `most`."""
+        function, began = self._resolved(function), process_time()
+        for _ in range(repeats):
+            function(*(copy.deepcopy(arguments) if on_copies else arguments))
+            if process_time() - began > most:
+                break
+        return process_time() - began
+
+    def _resolved(self, function: Any) -> Any:
+        return self._read(function) if type(function) is str else function
+
+    def on_error(self, error: BaseException) -> None:
+        self._observer.note_error(error)
+
+    def stand_in(self, form: str, parts: Parts) -> Any:
+        if form == "*name":
+            if not parts[0]:
+                return sys.modules["__main__"]
+            return self._namespace.get(parts[0], functools.partial(self._fail_to_call, parts[0]))
+        if form == "*pickle":
+            unpickler = _Unpickler(io.BytesIO(parts[0]))
+            unpickler.parts = parts[1:]
+            return unpickler.load()
+        return super().stand_in(form, parts)
+
+    def _fail_to_call(self, name: str, /, *_: Any, **__: Any) -> None:
+        raise NameError(f"name {name!r} is not defined")
+
+    # Notices
+
+    def notices(self, is_reply: bool) -> Notices:
+        notices = self._overheard.take()
+        if is_reply:
+            notices += [("drew",)] if self._watch_random_numbers().changes() else []
+            notices += [("file", *change) for change in (self._folder.changes() if self._folder else ())]
+        return notices
+
+    def take_notice(self, verb: str, *arguments: Any) -> None:
+        if verb == "begin":  # a new check
+            self.leave()
+            seeds.fix()
+            self._lent, self._folder = dict(arguments[0]), None
+        elif verb == "random":
+            self._watch_random_numbers().set(*arguments)
+        elif verb == "share folder":
+            path = Path(arguments[0]).absolute()
+            path.mkdir(exist_ok=True)
+            self._folder = Folder(path, arguments[1])
+        elif verb == "file" and self._folder:
+            self._folder.apply(*arguments)
+        elif verb == "write":
+            self._namespace[arguments[0]] = arguments[1]
+        elif verb == "patch":
+            self._patch(*arguments)
+        elif verb == "unpatch":
+            self._unpatch(*arguments)
+
+    def _watch_random_numbers(self) -> RandomStates:
+        self._random = self._random or RandomStates()
+        return self._random
+
+    def _members(self, module: str) -> dict[str, Any]:
+        return self._namespace if module == "__main__" else getattr(sys.modules.get(module), "__dict__", {})
+
+    def _patch(self, module: str, name: str, value: Any = ABSENT) -> None:
+        self._unpatched.setdefault((module, name), self._members(module).get(name, ABSENT))
+        _put(self._members(module), name, value)
+
+    def _unpatch(self, module: str, name: str) -> None:
+        if (module, name) in self._unpatched:
+            _put(self._members(module), name, self._unpatched.pop((module, name)))
 
 
-def _snapshot(value: Any) -> Any:
-    """Return something that differs once the value has been modified."""
-    if isinstance(value, np.ndarray):
-        return value.shape, value.tobytes()
-    if isinstance(value, list | dict | set | tuple):
-        return wire.encode(value)
-    return None
+def _put(members: dict[str, Any], name: str, value: Any) -> None:
+    if value is ABSENT:
+        members.pop(name, None)
+    else:
+        members[name] = value
 
 
-def _failure(error: BaseException) -> bytes:
-    return wire.encode({"error": type(error).__name__, "message": text_of(error)[:300]})
+class _Unpickler(pickle.Unpickler):
+    parts: Parts  # of the object, which crossed by themselves
+
+    def persistent_load(self, number: int) -> Any:
+        return self.parts[number]

@@ -9,12 +9,12 @@ from traitlets.config import Config
 
 from autograder.internals import ipython
 from autograder.internals.ipykernel import ForkableKernel
-from autograder.kernel.channel import SERVE_CALLS
 from autograder.kernel.inside import agent, elsewhere, figures, fresh, seeds, shell
 from autograder.kernel.inside.cells import Cells
 from autograder.kernel.inside.imports import Imports
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.inside.streams import Streams
+from autograder.kernel.protocol import SERVE_CALLS
 from autograder.model.limits import Limits
 from autograder.sandbox.journal import Journal
 
@@ -47,7 +47,7 @@ def run(connection_file: str, limits: Limits, journal: Journal, has_children: bo
     shell.install(kernel.shell, journal, has_children, os.environ["SHELL"])
     elsewhere.stay_in_working_folder(journal)
     observer = Observer(kernel.shell, cells, journal)
-    calls = agent.Agent(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns, observer)
+    calls = agent.Switchboard(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns, observer)
     kernel.on_request(SERVE_CALLS, calls.serve)
     seeds.fix()
     seeds.vary_in_children()

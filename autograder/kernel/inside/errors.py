@@ -10,6 +10,7 @@ from IPython.core.error import StdinNotImplementedError
 
 from autograder.kernel.inside.imports import missing_package
 from autograder.model.obstacle import Barrier, Obstacle
+from autograder.wire.exceptions import text_of
 
 REFUSALS = {
     errno.EPERM: Barrier.SYSTEM_CALL,
@@ -77,10 +78,3 @@ def with_causes(error: BaseException) -> Iterator[BaseException]:
 
 def absolute(path: object) -> str:
     return os.path.abspath(os.fsdecode(path) if isinstance(path, str | bytes | os.PathLike) else str(path))
-
-
-def text_of(error: BaseException) -> str:
-    try:
-        return str(error)
-    except BaseException:
-        return ""

@@ -69,9 +69,6 @@ class Observer:
             if obstacle := self._obstacle_in(cause):
                 self._journal.write(obstacle.barrier, obstacle.subject, is_fatal=True)
 
-    def note_failed_conversion(self) -> None:
-        self._journal.write(Barrier.CONVERSION, is_fatal=True)
-
     def _after_cell(self, result: Any) -> None:
         shown = getattr(sys, "last_value", None)  # %run and %time show an error, and do not raise it
         for error in (result and result.error_in_exec, shown if shown is not self._last_error else None):
