@@ -28,10 +28,13 @@ GUARDS = {
 }
 SCRIPT = """
 import contextlib, json, os, socket
-def look(*paths):
+def look(*paths, ways=()):
     for path in paths:
         with contextlib.suppress(OSError):
-            return os.listdir(path) if os.path.isdir(path) else open(path).close()
+            if not os.path.isdir(path):
+                return open(path).close()
+            if not ways or set(os.listdir(path)) - set(ways):
+                return os.listdir(path)
     raise OSError
 def succeeds(attempt):
     try:
@@ -88,7 +91,10 @@ def _reading(path: Path, limits: Limits) -> Probe:
     files = (Path(folder, name) for folder, _, names in itertools.islice(os.walk(path), SAMPLE) for name in names)
     private = (str(file) for file in files if not f"{os.path.realpath(file)}/".startswith(readable) and file.is_file())
     paths = [str(path), *itertools.islice(private, SAMPLE)]
-    return Probe(f"read {path}", f"look(*{paths!r})", advice="Close it, or a folder above it, with `chmod o-rwx`.")
+    # In a view of its own, a kernel has empty folders on the way to what it may read.
+    ways = [each.relative_to(path).parts[0] for each in readable_paths(limits) if path in each.parents]
+    advice = "Close it, or a folder above it, with `chmod o-rwx`."
+    return Probe(f"read {path}", f"look(*{paths!r}, ways={ways!r})", advice=advice)
 
 
 def _attempt(launcher: Launcher, limits: Limits, attempts: list[str]) -> list[bool]:

@@ -208,7 +208,7 @@ def test_dask_gives_nothing_to_a_worker_that_is_left_out(course, cluster, monkey
         monkeypatch.setattr("autograder.grade.encryption.is_protected", lambda address: False)
         cluster.add_worker()
         for answer in [pool.submit(Worker.try_solution, assignment) for _ in range(4)]:
-            assert answer.result(60) == []
+            assert answer.result(60).problems == []
         first.kill()
         stranded = pool.submit(Worker.try_solution, assignment)
         with pytest.raises(TimeoutError):

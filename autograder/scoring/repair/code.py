@@ -79,6 +79,12 @@ def is_idle(answer: str, stub: str) -> bool:
     return ours == theirs
 
 
+def only_sets_constants(source: str) -> bool:
+    """Tell whether code does no more than `NAME = "Ann Lee"`."""
+    nodes = statements(source)
+    return bool(nodes) and all(isinstance(n, ast.Assign) and isinstance(n.value, ast.Constant) for n in nodes or [])
+
+
 def unfenced(markdown: str) -> str:
     """Return the code in the fenced blocks of a text, or the whole text if it has none."""
     return "\n".join(FENCED.findall(markdown)) or markdown

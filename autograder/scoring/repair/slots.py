@@ -62,6 +62,7 @@ class Slot:
         if written.text == self.text or written.is_as_released:
             return ""
         given = set(map(squeezed, [*self.released.splitlines(), *self.cell["source"].splitlines()]))
+        given |= {f"#{line}" for line in given} if written.kind == "code" else set()  # commented out
         return "\n".join(line for line in lines_of(written.source) if squeezed(line) not in given)
 
     def resembles(self, written: Written) -> bool:

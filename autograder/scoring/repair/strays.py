@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from autograder.model.cells import grade_id, is_answer, is_code, is_test
-from autograder.scoring.repair.code import is_idle, is_prose
+from autograder.model.cells import grade_id, is_answer, is_code, is_task, is_test
+from autograder.scoring.repair.code import is_idle, is_prose, only_sets_constants
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.rebuilt import Rebuilt
@@ -47,7 +47,10 @@ def _strays(matching: Matching, blank: Slot) -> list[Written]:
     """List what the student wrote that is not surely the answer to another question than this blank one."""
     owned, extras = matching.by_slot()
     strays = extras[-1]
+    first_answer = next((j for j, slot in enumerate(matching.slots) if is_answer(slot.cell)), None)
     for j, slot in enumerate(matching.slots):
+        if j == first_answer and slot is not blank:  # above it stand the student's name and the like
+            strays = [each for each in strays if not (each.kind == "code" and only_sets_constants(each.source))]
         if not is_answer(slot.cell):
             for written in owned[j]:
                 typed = slot.typed_into(written)
@@ -55,7 +58,8 @@ def _strays(matching: Matching, blank: Slot) -> list[Written]:
                     strays.append(dataclasses.replace(written, source=typed))
         elif _may_hold_two_answers(matching.slots, owned, j):
             strays += owned[j]
-        strays += extras[j]
+        if not is_task(slot.cell):  # what follows a task is its answer
+            strays += extras[j]
     given = {slot.text for slot in matching.slots}
     return [written for written in strays if written.text and written.text not in given]
 

@@ -42,3 +42,12 @@ def test_code_is_surely_blank_only_if_its_stub_stands_and_no_other_code_may_answ
     assert not is_surely_blank(rebuilt(solved(mean="")), "mean")
     insert(book, "mean", nb.cell("from mine import mean"))
     assert not is_surely_blank(rebuilt(book), "mean")
+
+
+def test_a_name_a_test_that_is_commented_out_and_the_work_on_a_task_answer_no_other_question():
+    stub = nb.cell("raise NotImplementedError()", grade_id="use", grade=True, solution=True, points=2)
+    task = nb.task("sums", "State the sum.")
+    f = nb.answer("f", "def f(x): return x")
+    released = [nb.cell('NAME = ""'), f, nb.asserts("test", "assert f(1) == 1"), stub, task]
+    theirs = [nb.cell('NAME = "A"'), f, nb.asserts("test", "# assert f(1) == 1"), stub, task, nb.text("It is 2.")]
+    assert "use" not in repair(released, theirs).answers
