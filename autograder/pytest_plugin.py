@@ -5,6 +5,7 @@ fixture and marker exist only where there are hidden checks, and it imports noth
 """
 
 import sys
+import tempfile
 from collections.abc import Generator, Iterable
 from pathlib import Path
 
@@ -59,10 +60,13 @@ class ChecksModule(pytest.Module):
         root, assignment = self.path.parents[2], self.path.parent.name
         _forget_other_assignments(root, assignment)
         sys.path[:0] = import_paths(root, assignment)
+        folder = tempfile.TemporaryDirectory()
+        self.config.add_cleanup(folder.cleanup)
+        rehearsal.offer_solution(root, assignment, Path(folder.name))
         self.config.addinivalue_line("markers", MARKER)
         # As if the file had imported the fixtures, so that no other test sees them.
-        self.obj.autograder_rehearsal = rehearsal.autograder_rehearsal
-        self.obj.autograder_student = rehearsal.autograder_student
+        for name in ("autograder_rehearsal", "autograder_calls", "autograder_student", "autograder_tmp_path"):
+            setattr(self.obj, name, getattr(rehearsal, name))
         return super().collect()
 
 

@@ -10,16 +10,22 @@ from autograder import sandbox as confinement
 from autograder.check.student import Student
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
+from autograder.formats.folder import write_files
 from autograder.kernel.launcher import new_launcher
 from autograder.kernel.notebook import Run
 from autograder.kernel.proof import prove
 from autograder.kernel.scratch import Scratch
-from autograder.model.cells import grade_id
+from autograder.model.assignment import Assignment
+from autograder.model.cells import grade_id, has_hidden_checks
 from autograder.model.errors import Refusal, Unreadable
+from autograder.scoring.background import background_of
 from autograder.scoring.calls import Calls
 from autograder.scoring.grader import sample
+from autograder.scoring.notebook_solution import NotebookSolution
+from autograder.scoring.placement import Placement
 from autograder.scoring.repair.submission import Repairer
-from autograder.scoring.session import points_marker
+from autograder.scoring.session import terms_of
+from autograder.scoring.trace import Trace
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +41,38 @@ def autograder_rehearsal(request: pytest.FixtureRequest) -> Iterator["Rehearsal"
         yield rehearsal
 
 
-@pytest.fixture(name="student")
-def autograder_student(request: pytest.FixtureRequest, autograder_rehearsal: "Rehearsal") -> Student:
+@pytest.fixture
+def autograder_calls(request: pytest.FixtureRequest, autograder_rehearsal: "Rehearsal") -> Iterator[Calls]:
     """The notebook, run as far as this check's cell."""
-    marker = points_marker(request.node)
-    if marker is None:
-        pytest.fail("A check needs @points(..., cell=...).", pytrace=False)
     try:
-        return autograder_rehearsal.student_at(marker.cell)
+        terms = terms_of(request.node, list(map(grade_id, autograder_rehearsal.assignment.checked_cells)))
+        calls = autograder_rehearsal.calls_at(terms.cell)
     except Refusal as refusal:
         pytest.fail(str(refusal), pytrace=False)
+    with calls.checking(Trace(), terms.seconds):
+        yield calls
+
+
+@pytest.fixture(name="student")
+def autograder_student(autograder_calls: Calls) -> Student:
+    return Student(autograder_calls)
+
+
+@pytest.fixture(name="tmp_path")
+def autograder_tmp_path(autograder_calls: Calls) -> Iterator[Path]:
+    with autograder_calls.shared_folder() as folder:
+        yield folder
+
+
+def offer_solution(root: Path, name: str, folder: Path) -> None:
+    """Let `import solution` fall back on the source notebook, which then runs in a copy of its files in `folder`."""
+
+    def load() -> tuple[Assignment, Path]:
+        assignment = load_assignment(Course.open(root), name, sandbox=False)
+        write_files(folder, assignment.files)
+        return assignment, folder
+
+    NotebookSolution(load, root / "reference" / name / "solution.py").install()
 
 
 class Rehearsal:
@@ -64,33 +92,34 @@ class Rehearsal:
         if self.assignment.limits.sandbox:
             prove(self.launcher, self.assignment.limits, self.assignment.secrets)
         self._steps = self._run()
-        self._students: dict[str, Student] = {}
+        self._calls: dict[str, Calls] = {}
 
-    def student_at(self, cell: str) -> Student:
+    def calls_at(self, cell: str) -> Calls:
         """Run the notebook up to this cell, unless it has got there already. Raises Refusal."""
         if cell not in map(grade_id, self.assignment.checked_cells):
             raise Refusal(f"No cell {cell!r} of source/{self.assignment.name} is marked by hidden checks.")
-        if cell not in self._students:
-            for name, student in self._steps:
-                self._students[name] = student
+        if cell not in self._calls:
+            for name, calls in self._steps:
+                self._calls[name] = calls
                 if name == cell:
                     break
             else:
                 raise Refusal(f"The notebook that holds {cell!r} was not given.")
-        return self._students[cell]
+        return self._calls[cell]
 
     def close(self) -> None:
         self._steps.close()
         self.launcher.close()
 
-    def _run(self) -> Generator[tuple[str, Student], None, None]:
+    def _run(self) -> Generator[tuple[str, Calls], None, None]:
         scratch = Scratch(self.launcher.root, self.repaired.files, self.assignment.limits, self.assignment.surroundings)
         for master in self.assignment.masters:
             if master.name in self.repaired.notebooks:
                 cells = self.repaired.notebooks[master.name].cells
-                with contextlib.closing(Run(cells, master.kernel, self.launcher, scratch)) as run:
-                    calls = Calls(run)
-                    for cell in run.steps():
-                        yield grade_id(cell), Student(calls)
+                visible = Placement(self.assignment).for_the_kernel(master)
+                with contextlib.closing(Run(cells, master.kernel, self.launcher, scratch, visible)) as run:
+                    calls = Calls(run, background_of(self.assignment), is_solution=True)
+                    for cell in filter(has_hidden_checks, run.steps()):
+                        yield grade_id(cell), calls
                         calls.passed_cells.add(grade_id(cell))
                         calls.begin({})

@@ -6,6 +6,7 @@ from autograder.check.cost import limit_cost
 from autograder.check.expect import expect, naming
 from autograder.check.failure import Failure, Raised, require
 from autograder.check.findings import finding
+from autograder.check.forbid import forbid
 from autograder.check.marks import points
 from autograder.check.mistakes import Mistakes
 from autograder.check.plots import Plot
@@ -26,6 +27,7 @@ __all__ = [
     "choice",
     "expect",
     "finding",
+    "forbid",
     "limit_cost",
     "naming",
     "number",

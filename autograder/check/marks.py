@@ -3,7 +3,9 @@
 import pytest
 
 
-def points(worth: float | None = None, *, cell: str | None = None, seconds: float | None = None) -> pytest.MarkDecorator:
+def points(
+    worth: float | None = None, *, cell: str | None = None, seconds: float | None = None
+) -> pytest.MarkDecorator:
     """Set what a hidden check does not take from the notebook. Its docstring is the sentence that the student reads.
 
     Without `worth`, the checks of a cell share what is left of its points. Without `cell`, `test_mean` counts for

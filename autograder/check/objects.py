@@ -1,17 +1,14 @@
 """Compares an object that has stayed in the student's kernel with an expected value, without asking the object."""
 
 import enum
-from collections.abc import Callable
 from typing import Any
 
-from autograder.check.differences import Difference, Rules
+from autograder.check.differences import Compare, Difference, Rules
 from autograder.check.expected import APPROX, listed
 from autograder.check.failure import Raised
 from autograder.wire.handles import is_handle
 from autograder.wire.kinds import ATOMS, kind_of
 from autograder.wire.offers import is_authors, state_of
-
-Compare = Callable[[Any, Any, Rules], Difference | None]
 
 
 def object_difference(got: Any, expected: Any, rules: Rules, compare: Compare) -> Difference | None:

@@ -76,6 +76,7 @@ def grade(
         finish(graded.problems)
     else:
         results.print_summary(graded, time.monotonic() - began)
+        screen.listing("Hidden asserts that the judge cannot settle", graded.notes, "")
         screen.needs_a_person(graded.problems)
 
 

@@ -46,6 +46,7 @@ class Batch:
         self.assignment = load_assignment(record.course, name, sandbox)
         self.window = 2 * pool.prepare(self.assignment, tasks)
         self.warnings: list[str] = []
+        self.notes: list[tuple[str, str]] = []
         # By key: a rebuilt notebook's score, where it is not the one that stands.
         self.differing: dict[str, float | None] = {}
         self._ids: dict[str, str] = {}  # by key
@@ -70,6 +71,7 @@ class Batch:
     def _await_trial(self) -> None:
         if self._trial:
             self.warnings = judge_trial(self.assignment, self._trial.result())
+            self.notes = self._trial.result().notes
             self._trial = None
             record_layout(self.record, self.assignment)
 

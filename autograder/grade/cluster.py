@@ -21,9 +21,8 @@ from autograder import sandbox
 from autograder.formats.folder import digest
 from autograder.grade import encryption
 from autograder.grade.pool import Answer
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, imports_of
 from autograder.model.errors import Refusal
-from autograder.scoring.grader import imports_of
 from autograder.scoring.worker import Worker
 
 WAIT_SECONDS = 600  # a batch system may queue the first worker

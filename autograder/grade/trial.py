@@ -83,6 +83,7 @@ def _run_as_in_jupyter(assignment: Assignment, variables: set[str]) -> Result:
             *assignment.surroundings.nearby,
         ),
         is_stock_kernel=not assignment.checked_cells,  # hidden checks need ours
+        has_judge=False,
     )
     with Worker() as worker:
         return worker.try_solution(dataclasses.replace(assignment, limits=limits, surroundings=surroundings)).result

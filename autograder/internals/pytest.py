@@ -16,7 +16,12 @@ UNNEEDED_PLUGINS = (
     "unraisableexception",
     "threadexception",
 )
-BARE_OPTIONS = ("--assert=plain", "--capture=no", "--disable-plugin-autoload", *(f"-pno:{name}" for name in UNNEEDED_PLUGINS))
+BARE_OPTIONS = (
+    "--assert=plain",
+    "--capture=no",
+    "--disable-plugin-autoload",
+    *(f"-pno:{name}" for name in UNNEEDED_PLUGINS),
+)
 
 
 class Rerunner:

@@ -14,9 +14,9 @@ from jupyter_client.connect import write_connection_file
 from jupyter_client.session import Session
 
 from autograder.internals.jupyter_client import message_parts, socket_address
-from autograder.kernel.protocol import SERVE_CALLS
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import Launcher
+from autograder.kernel.protocol import SERVE_CALLS
 from autograder.kernel.scratch import Scratch, destroy
 from autograder.kernel.specification import Specification
 from autograder.kernel.watch import TICK, Interrupted, OutOfTime, Stopped, Watch

@@ -10,6 +10,7 @@ import msgspec
 
 from autograder.kernel import environment, scratch
 from autograder.kernel.inside.start import Launch
+from autograder.kernel.protocol import COLD, KERNEL
 from autograder.model.limits import Limits
 from autograder.sandbox import family
 
@@ -60,11 +61,11 @@ class Launcher:
 
 
 class ForkingLauncher(Launcher):
-    """Has each kernel forked from a parent. Unless that `is_warm`, each kernel loads the libraries by itself."""
+    """Has each kernel forked from a parent. That loads `program` first, where it is safe to fork afterwards."""
 
-    def __init__(self, is_warm: bool) -> None:
+    def __init__(self, program: str = KERNEL) -> None:
         super().__init__()
-        self._command = "autograder.kernel.inside.parent", "warm" if is_warm else "cold"
+        self._command = "autograder.kernel.inside.parent", program if sys.platform == "linux" else COLD
         self._kernel = 0  # its process id, while there is one
         self.process = self._python(*self._command)
 
@@ -110,6 +111,4 @@ class ForkingLauncher(Launcher):
 
 def new_launcher() -> Launcher:
     """Return the fastest launcher that is safe on this platform."""
-    if os.name != "posix":
-        return Launcher()
-    return ForkingLauncher(is_warm=sys.platform == "linux")  # on macOS, forking is unsafe after libraries are in use
+    return ForkingLauncher() if os.name == "posix" else Launcher()

@@ -4,16 +4,17 @@ import ast
 import contextlib
 import dataclasses
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 
 from autograder.kernel import symptoms
 from autograder.kernel.client import Kernel
 from autograder.kernel.launcher import Launcher
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.scratch import Scratch
-from autograder.kernel.specification import specification_of
+from autograder.kernel.specification import Specification, specification_of
 from autograder.kernel.watch import DiskFull, Interrupted, OutOfTime, Stopped
-from autograder.model.cells import Cell, Role, has_hidden_checks, is_code, is_locked, is_test, role_of
+from autograder.model.assignment import Surroundings
+from autograder.model.cells import Cell, Role, grade_id, has_hidden_checks, is_code, is_locked, is_test, role_of
 from autograder.model.errors import NoScore
 from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
@@ -28,10 +29,17 @@ class Unfinished(NoScore):
 class Run:
     """One execution of a notebook. It fills in the cells' outputs, and replaces a kernel that had to be stopped."""
 
-    def __init__(self, cells: list[Cell], kernel_name: str, launcher: Launcher, scratch: Scratch) -> None:
-        self.cells, self.launcher, self.scratch = cells, launcher, scratch
-        is_stock = scratch.surroundings.is_stock_kernel or _needs_stock_kernel(cells)
-        self.specification = specification_of(kernel_name, is_stock)
+    def __init__(
+        self,
+        cells: list[Cell],
+        kernel_name: str,
+        launcher: Launcher,
+        scratch: Scratch,
+        beginnings: Mapping[str, str] | None = None,
+    ) -> None:
+        """`beginnings` gives, by grade id, the code to run in the place of a cell that is finished elsewhere."""
+        self.cells, self.launcher, self.scratch, self._beginnings = cells, launcher, scratch, beginnings or {}
+        self.specification = specification_for(cells, kernel_name, scratch.surroundings)
         self.limits = scratch.limits
         self.outputs = Outputs(cells, self.limits)
         self.incidents: list[str] = []
@@ -46,17 +54,24 @@ class Run:
         self._wants_tmp = any("/tmp" in cell["source"] for cell in cells) or any(b"/tmp" in data for data in scripts)
 
     def steps(self) -> Iterator[Cell]:
-        """Execute the cells in order. Pause at each cell that hidden checks mark, and yield it instead."""
+        """Execute the cells in order. Pause at each cell that hidden checks mark, or that is finished elsewhere."""
+        for cell in self.cells_as_they_end():
+            if has_hidden_checks(cell) or grade_id(cell) in self._beginnings:
+                yield cell
+
+    def cells_as_they_end(self) -> Iterator[Cell]:
+        """Execute the cells in order, and yield each. Those that hidden checks mark are not run."""
         count = 0
         for index, cell in enumerate(self.cells):
             self._position = index
-            if has_hidden_checks(cell):
-                yield cell
-            elif is_code(cell) and cell["source"].strip() and not _is_skipped(cell):
+            if is_code(cell) and cell["source"].strip() and not (has_hidden_checks(cell) or _is_skipped(cell)):
                 count += 1
                 cell["execution_count"] = count
-                self._execute(index, cell)
-                self._read_outputs(cell)
+                self.outputs.begin(index)
+                if source := self._beginnings.get(grade_id(cell), cell["source"]):
+                    self._execute(cell, source)
+                    self._read_outputs(cell)
+            yield cell
 
     @contextlib.contextmanager
     def calling(self, conversation: bytes, seconds: float) -> Iterator[Callable[[bytes], bytes]]:
@@ -78,6 +93,11 @@ class Run:
         """Return the code of the cells that have run."""
         return [code for code, _ in self._history]
 
+    def note_stop(self, stop: Stopped) -> None:
+        """Show in the present cell that it had to be stopped."""
+        self.outputs.add_error("Stopped", f"The cell {stop}.")
+        self.incidents.append(f"Cell {self._position + 1} {stop}.")
+
     def note_doubt(self, reason: str) -> None:
         """Have a person look at the work, if it loses a point from the present cell on."""
         self.notes.append((self._position, Note(Obstacle(Barrier.DOUBT, reason), is_fatal=True)))
@@ -89,27 +109,25 @@ class Run:
             self._kernel.close()
             self._kernel = None
 
-    def _execute(self, index: int, cell: Cell) -> None:
-        self.outputs.begin(index)
+    def _execute(self, cell: Cell, source: str) -> None:
         # Provided cells that draw a student's results earn nothing, and would each meet the same endless loop.
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds
         try:
-            reply = self.ready_kernel().execute(cell["source"], seconds, self.outputs.add, role_of(cell))
+            reply = self.ready_kernel().execute(source, seconds, self.outputs.add, role_of(cell))
             self._read_journal()
             self._check_disk()
             if "MemoryError" in str(reply.get("ename")):  # what it took may still be held
                 raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
         except Stopped as stop:
-            self.outputs.add_error("Stopped", f"The cell {stop}.")
-            self.incidents.append(f"Cell {index + 1} {stop}.")
+            self.note_stop(stop)
             self._recover(stop)
             # An interrupted kernel keeps the values that the cell has computed.
-            self._history.append((_definitions(cell["source"], constants=not self._kernel), role_of(cell)))
+            self._history.append((_definitions(source, constants=not self._kernel), role_of(cell)))
             if self._kernel:
                 self._repeat(self._kernel, len(self._history) - 1)
             return
-        self._history.append((cell["source"], role_of(cell)))
+        self._history.append((source, role_of(cell)))
         if reply.get("status") != "ok" and not self.outputs.has_error():
             self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
 
@@ -175,6 +193,10 @@ class Run:
             self._recover(
                 Stopped(str(stop), stop.barrier)
             )  # as a plain Stopped, since an interrupted kernel would be kept
+
+
+def specification_for(cells: list[Cell], kernel_name: str, surroundings: Surroundings) -> Specification:
+    return specification_of(kernel_name, surroundings.is_stock_kernel or _needs_stock_kernel(cells))
 
 
 def _needs_stock_kernel(cells: list[Cell]) -> bool:

@@ -1,6 +1,7 @@
 """All that is needed to grade an assignment, as data that can be sent to another machine."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -9,6 +10,7 @@ from autograder.model.cells import Cell, grade_id, has_hidden_checks
 from autograder.model.limits import Limits
 
 Files = dict[str, bytes]  # by relative POSIX path
+IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Surroundings:
     in_home: tuple[tuple[str, str], ...] = ()  # links in the home folder
     nearby: tuple[tuple[str, str], ...] = ()  # links in the folder that holds the course
     is_stock_kernel: bool = False  # whether Jupyter's own kernel is started, in the place of our fast one
+    has_judge: bool = True  # whether hidden asserts run outside the kernel
 
     @property
     def working_folder(self) -> PurePath:
@@ -61,6 +64,14 @@ class Assignment:
         master = next(master for master in self.masters if cell in master.cells)
         number = master.cells.index(cell) + 1
         return f"source/{self.name}/{master.name}.ipynb, cell {number} ({grade_id(cell)})"
+
+
+def imports_of(assignment: Assignment) -> set[str]:
+    """List the modules that the instructor's notebooks and helpers import, which students' copies will too."""
+    sources = [text for master in assignment.masters for text in master.solved]
+    sources += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
+    imports = (match.groups() for source in sources for match in IMPORT.finditer(source))
+    return {module or f"{package}.{member}" for module, package, member in imports}
 
 
 def notebook_bytes(master: Master, cells: list[Cell]) -> bytes:

@@ -109,6 +109,7 @@ class Trial:
 
     result: Result
     problems: list[str]  # where it loses points
+    notes: list[tuple[str, str]] = field(default_factory=list)  # each cell that the judge cannot settle, and why
 
 
 def labels(questions: Collection[Question]) -> dict[str, str]:

@@ -1,45 +1,49 @@
 """Finds an author's slips in the checks, and says where they are."""
 
-import copy
+import contextlib
+import functools
 import math
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from autograder.check.compare import plain
 from autograder.check.mistakes import Mistakes
-from autograder.check.student import Reply
-from autograder.kernel import wire
-from autograder.kernel.notebook import Run
+from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
+from autograder.kernel.notebook import Run, Unfinished
 from autograder.model.assignment import Assignment
-from autograder.model.cells import GUARD, grade_id, points_of
+from autograder.model.cells import GUARD, grade_id, has_hidden_checks, points_of
 from autograder.model.result import Result
-from autograder.scoring.calls import Calls, explain_error
+from autograder.scoring.background import Background
+from autograder.scoring.calls import Calls
+from autograder.scoring.conversation import as_raised
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.grader import Grader, sample
+from autograder.scoring.placement import Place, key_of
 from autograder.scoring.session import Session
+from autograder.wire.copies import copied
 
 
 class CallsWithStandIn(Calls):
     """Calls into a notebook, except that one of the author's own functions answers for one name."""
 
-    def __init__(self, run: Run, name: str, stand_in: Callable[..., Any]) -> None:
-        super().__init__(run)
+    def __init__(self, run: Run, background: Background, name: str, stand_in: Callable[..., Any]) -> None:
+        super().__init__(run, background)
         self._name = name
         self._stand_in = stand_in
 
-    def call(self, name: str, arguments: tuple[Any, ...], draw: bool = False) -> Reply:
+    def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any:
         if name != self._name:
-            return super().call(name, arguments, draw)
+            return super().call(name, arguments, keywords)
         try:
-            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-                value = plain(self._stand_in(*copy.deepcopy(arguments)))
+            return plain(self._stand_in(*copied(arguments), **keywords))
         except Exception as error:
-            raise explain_error(name, type(error).__name__, str(error)) from None
-        return Reply(wire.decode(wire.encode(value)))  # as it would arrive from a kernel
+            raise as_raised(name, type(error), str(error), error.args, None) from None
+
+    def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply:
+        if name != self._name:
+            return super().probe(name, arguments, keywords)
+        return call_on_copies(functools.partial(self.call, name), arguments, keywords)
 
 
 def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
@@ -57,7 +61,7 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
         own = session.checks_of(name)
         total = sum(check.points for check in own)
         if not own:
-            yield f"{assignment.place_of(cell)}: reference/{assignment.name}/checks.py has no check for it."
+            yield f"{assignment.place_of(cell)}: reference/{assignment.name} has no check for it."
         elif not math.isclose(total, points_of(cell)):
             yield (
                 f"{own[0].place}: the checks for {name} add up to {total:g} points, "
@@ -84,6 +88,41 @@ def free_points(grader: Grader) -> Iterator[str]:
             yield f"{place}: a blank notebook earns {earned:g} points here. Make the check need an answer."
 
 
+def failed_self_checks(grader: Grader) -> Iterator[str]:
+    """Run the solution with the tests as students get them, and say where one that hidden checks hide fails."""
+    assignment = grader.assignment
+    if not assignment.checked_cells:
+        return
+    repaired = grader.repairer.repair(sample(assignment, solved=True))
+    with grader.executor.scratch(repaired.files) as scratch:
+        for master in assignment.masters:
+            released = {grade_id(cell): text for cell, text in zip(master.cells, master.released, strict=True)}
+            cells = repaired.notebooks[master.name].cells
+            cells = [cell | {"source": released[grade_id(cell)]} if has_hidden_checks(cell) else cell for cell in cells]
+            with grader.executor.running(master, cells, scratch) as run, contextlib.suppress(Unfinished):
+                list(run.steps())
+            errors = {grade_id(cell): out for cell in cells for out in cell.get("outputs", ()) if "ename" in out}
+            for cell in filter(has_hidden_checks, master.cells):
+                if error := errors.get(grade_id(cell)):
+                    what = f"{error['ename']}: {error['evalue'][:300]}".rstrip(": ")
+                    yield f"{assignment.place_of(cell)}: the solution fails the self-check that students see ({what})."
+
+
+def unjudged_cells(grader: Grader) -> list[tuple[str, str]]:
+    """List the cells whose hidden asserts the judge cannot settle."""
+    assignment, places = grader.assignment, grader.executor.placement.places
+    consequences = {
+        Place.KERNEL: "it cannot run outside the student's kernel, so its score can be forged.",
+        Place.UNPROVEN: "the source notebook fails it, so work that passes it only in its own kernel is held.",
+    }
+    return [
+        (assignment.place_of(cell), consequences[place])
+        for master in assignment.masters
+        for cell in master.cells
+        if (place := places.get(key_of(master, grade_id(cell)))) in consequences
+    ]
+
+
 def _items(grader: Grader, result: Result) -> Iterator[tuple[str, float, float, str]]:
     """Yield the place, points earned, worth and feedback of each hidden check and each assert cell."""
     cells = {(m.name, grade_id(cell)): cell for m in grader.assignment.masters for cell in m.cells}
@@ -103,11 +142,11 @@ def missed_mistakes(grader: Grader) -> Iterator[str]:
     repaired = grader.repairer.repair(sample(grader.assignment, solved=True))
     for master in grader.assignment.masters:
         cells = repaired.notebooks[master.name].cells
-        with grader.scratch(repaired.files) as scratch, grader.running(master, cells, scratch) as run:
+        with grader.executor.scratch(repaired.files) as scratch, grader.executor.running(master, cells, scratch) as run:
             for name in map(grade_id, run.steps()):
                 for catalogue in [each for each in untried if name == f"check_{each.function}"]:
                     untried.remove(catalogue)
-                    yield from _try_mistakes(grader.session, run, catalogue, name)
+                    yield from _try_mistakes(grader, run, catalogue, name)
     for catalogue in untried:
         if catalogue.known:
             yield f"{grader.session.relative(catalogue.known[0].place)}: there is no cell check_{catalogue.function}."
@@ -120,9 +159,11 @@ def _catalogues(session: Session) -> set[Mistakes]:
     return {value for module in modules for value in vars(module).values() if isinstance(value, Mistakes)}
 
 
-def _try_mistakes(session: Session, run: Run, catalogue: Mistakes, cell: str) -> Iterator[str]:
+def _try_mistakes(grader: Grader, run: Run, catalogue: Mistakes, cell: str) -> Iterator[str]:
+    session = grader.session
     for mistake in catalogue.known:
-        verdicts = Marking(session, CallsWithStandIn(run, catalogue.function, mistake.function)).mark(cell)
+        calls = CallsWithStandIn(run, grader.executor.background, catalogue.function, mistake.function)
+        verdicts = Marking(session, calls).mark(cell)
         what = f"{session.relative(mistake.place)}: the mistake {'+'.join(mistake.names)!r}"
         if all(verdict.earned == verdict.points for verdict in verdicts):
             yield f"{what} passes every check of {cell}. Add a check or a probe that it fails."

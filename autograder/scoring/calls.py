@@ -4,8 +4,7 @@ import contextlib
 import itertools
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,24 +17,17 @@ from autograder.kernel.notebook import Run
 from autograder.kernel.protocol import CHECKS
 from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
+from autograder.scoring.background import Background
 from autograder.scoring.conversation import Conversation, Exchange
 from autograder.scoring.cpu_limit import CpuLimit
 from autograder.scoring.trace import Trace, form_of
+from autograder.wire import introspection
 from autograder.wire.copies import copied
 from autograder.wire.errors import Garbage, Refused
 from autograder.wire.guarded import Permissions
-from autograder.wire.surroundings import Folder, Patches
+from autograder.wire.surroundings import Folder
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
-
-
-@dataclass(frozen=True)
-class Background:
-    """What is the same for every submission."""
-
-    functions: Collection[str] = ()  # the names that the solution defines as functions
-    given: Collection[str] = ()  # the texts of the instructor's cells and modules
-    patches: Patches = field(default_factory=lambda: Patches(()))
 
 
 class Calls:
@@ -84,6 +76,8 @@ class Calls:
         self._permissions = Permissions(None if self.is_solution else precedent.asked, self.trace.asked)
         self._seconds, self._on_copies, self._has_begun = seconds or self.run.limits.call_seconds, on_copies, False
         seeds.fix()
+        introspection.install()
+        self._background.patches.look_for_modules()
         if self._conversation:
             self._conversation.random.changes()  # the kernel seeds itself alike
         try:

@@ -43,9 +43,7 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     if isinstance(error, NoScore):
         raise error
     failure = _as_failure(error, session, check, calls)
-    if calls.doubts and calls.is_solution:
-        failure.message = f"{failure.message} This may be why: {calls.doubts[0]}.".lstrip()
-    elif calls.doubts:
+    if calls.doubts:
         calls.run.note_doubt(calls.doubts[0])
     return failure
 
@@ -80,7 +78,7 @@ def _as_failure(error: BaseException, session: Session, check: Check, calls: Cal
         return Failure(str(error) if session.root in Path(frames[-1].filename).parents else "")
     if isinstance(error, OutOfTime):
         return Failure(f"The check {error} with your code. Does every loop and generator in it end?", "stopped")
-    if isinstance(error, MISUSES) and not calls.is_solution:
+    if isinstance(error, MISUSES):
         if calls.doubts:
             return Failure("The check could not use your result.")
         if surprise := calls.trace.first_surprise(check.precedent):

@@ -62,13 +62,17 @@ class Conversation(Guarded):
             return super().error_for(cls, text, arguments, original)
         if not is_handle(original) and isinstance(original, Failure):  # one of the check's own functions raised it
             return original
-        worded = explain_error(self._subjects[-1], cls.__name__[:60], text[:300])
-        error = exceptions.imitation(cls, text, arguments, original, Raised)
-        vars(error).update(vars(worded))
-        return error
+        return as_raised(self._subjects[-1], cls, text, arguments, original)
 
 
-def explain_error(name: str, kind: str, message: str) -> Raised:
+def as_raised(name: str, cls: type[Exception], text: str, arguments: Parts, original: Any) -> Raised:
+    """Make an error of a student's function both an instance of its own class, and a failure."""
+    error: Raised = exceptions.imitation(cls, text, arguments, original, Raised)
+    vars(error).update(vars(_worded(name, cls.__name__[:60], text[:300])))
+    return error
+
+
+def _worded(name: str, kind: str, message: str) -> Raised:
     """Word for the student an error that a call gave. `kind` is the name of its exception, or one of the agent's."""
     if kind == "Undefined":
         return Raised(f"{name} is not defined. Does its cell run without an error?", kind, "not-defined")

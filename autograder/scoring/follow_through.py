@@ -57,7 +57,7 @@ class Marking:
 
     def _try(self, cell: str, lent: set[str]) -> Trial:
         """Run a cell's checks, with the reference's functions in the place of those named in `lent`."""
-        reference = self._session.reference_functions()
+        reference = self._session.reference_functions() if lent else {}
         function = _function_of(cell)
         if function not in reference:  # a finding is judged on what the student really saw
             lent = set()

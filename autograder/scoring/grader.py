@@ -1,36 +1,23 @@
 """The pipeline for one submission."""
 
-import contextlib
-import dataclasses
 import functools
-import re
 
 from autograder.kernel.launcher import Launcher
-from autograder.kernel.notebook import Run, Unfinished
-from autograder.kernel.scratch import Scratch
+from autograder.kernel.notebook import Unfinished
 from autograder.model.assignment import Assignment, Files, Master, notebook_bytes
-from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code
+from autograder.model.cells import Cell, grade_id, is_answer
 from autograder.model.errors import Unreadable
 from autograder.model.obstacle import Barrier, Obstacle
-from autograder.model.result import Graded, Question, Result, Status, Verdict
-from autograder.scoring.calls import Calls
-from autograder.scoring.follow_through import Marking
-from autograder.scoring.obstacles import Meeting, Place, Sieve, costly, position_of
+from autograder.model.result import Graded, Question, Result, Status
+from autograder.scoring.checking import BrokenCheck
+from autograder.scoring.execution import Execution, Executor
+from autograder.scoring.obstacles import Meeting, Place, costly, position_of
+from autograder.scoring.precedent import set_precedents
 from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
-from autograder.scoring.scoring import questions_of, show_verdicts, tested_answers
+from autograder.scoring.scoring import questions_of, shows_an_error, tested_answers
 from autograder.scoring.second_look import grade_with_second_look
-from autograder.scoring.session import BrokenCheck, Session
-
-IMPORT = re.compile(r"^[ \t]*(?:import +([\w.]+)|from +([\w.]+) +import +(\w+))", re.MULTILINE)
-
-
-def imports_of(assignment: Assignment) -> set[str]:
-    """List the modules that the instructor's notebooks and helpers import, which students' copies will too."""
-    sources = [text for master in assignment.masters for text in master.solved]
-    sources += [data.decode(errors="replace") for name, data in assignment.files.items() if name.endswith(".py")]
-    imports = (match.groups() for source in sources for match in IMPORT.finditer(source))
-    return {module or f"{package}.{member}" for module, package, member in imports}
+from autograder.scoring.session import Session
 
 
 def sample(assignment: Assignment, solved: bool) -> Files:
@@ -43,24 +30,13 @@ def sample(assignment: Assignment, solved: bool) -> Files:
     return files
 
 
-@dataclasses.dataclass
-class Execution:
-    """What came of running a submission's notebooks, beside the outputs in their cells."""
-
-    verdicts: dict[str, tuple[Verdict, ...]] = dataclasses.field(default_factory=dict)
-    marked_last: set[str] = dataclasses.field(default_factory=set)  # cells that were marked again at the end
-    meetings: list[Meeting] = dataclasses.field(default_factory=list)
-    incidents: list[str] = dataclasses.field(default_factory=list)
-    identity: str = ""
-
-
 class Grader:
     """Grades the submissions of one assignment, one at a time."""
 
     def __init__(self, assignment: Assignment, launcher: Launcher, session: Session) -> None:
-        self.assignment, self.launcher, self.session = assignment, launcher, session
+        self.assignment, self.session = assignment, session
         self.repairer = Repairer(assignment)
-        self._sieve = Sieve(assignment)
+        self.executor = Executor(assignment, launcher, session)
 
     def grade(self, submitted: Files) -> Graded:
         """Repair, run and score a submission. Where it can get no score, the result says why."""
@@ -78,7 +54,9 @@ class Grader:
 
     def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
-        execution = self._run(repaired)
+        if self.assignment.checked_cells or self.executor.placement.places:
+            _ = self._solution  # its run sets the precedents
+        execution = self.executor.run(repaired)
         questions: list[Question] = []
         unanswered = []
         for master in self.assignment.masters:
@@ -126,7 +104,7 @@ class Grader:
             for question in (each for each in questions if each.notebook == master.name):
                 position = position_of(question.id, cells)
                 if question.by_hand:
-                    is_lost = bool(question.answer) and _shows_an_error(cells[position])
+                    is_lost = bool(question.answer) and shows_an_error(cells[position])
                 else:
                     answers = tested[question.id]
                     is_blank = bool(answers) and all(is_surely_blank(work, name) for name in answers)
@@ -135,24 +113,9 @@ class Grader:
                     losses[question.key] = number, len(cells) if question.id in execution.marked_last else position
         return losses
 
-    def _run(self, repaired: Repaired) -> Execution:
-        """Run and mark the notebooks, filling in their outputs. They share a folder, as they do for the student."""
-        execution = Execution()
-        with self.scratch(repaired.files) as scratch:
-            for number, master in enumerate(self.assignment.masters):
-                if master.name in repaired.notebooks:
-                    if not scratch.is_whole():
-                        scratch.reset()
-                    with self.running(master, repaired.notebooks[master.name].cells, scratch) as run:
-                        self._mark(run, execution)
-                    execution.incidents += run.incidents
-                    execution.meetings += self._sieve.meetings(number, run)
-        return execution
-
     @functools.cached_property
     def _solution(self) -> tuple[Repaired, Execution]:
-        repaired = self.repairer.repair(sample(self.assignment, solved=True))
-        return repaired, self._run(repaired)
+        return set_precedents(self.executor, lambda: self.repairer.repair(sample(self.assignment, solved=True)))
 
     @functools.cached_property
     def _harmless(self) -> set[Obstacle]:
@@ -167,38 +130,3 @@ class Grader:
     def _solved_cell(self, notebook: str, name: str) -> Cell:
         cells = self._solution[0].notebooks[notebook].cells
         return cells[position_of(name, cells)]
-
-    def scratch(self, files: Files) -> contextlib.closing[Scratch]:
-        return contextlib.closing(
-            Scratch(self.launcher.root, files, self.assignment.limits, self.assignment.surroundings)
-        )
-
-    def running(self, master: Master, cells: list[Cell], scratch: Scratch) -> contextlib.closing[Run]:
-        return contextlib.closing(Run(cells, master.kernel, self.launcher, scratch))
-
-    def _mark(self, run: Run, execution: Execution) -> None:
-        calls = Calls(run)
-        marking = Marking(self.session, calls)
-        verdicts = execution.verdicts
-        marked_too_early = []
-        for cell in run.steps():
-            name = grade_id(cell)
-            verdicts[name] = marking.mark(name)
-            if calls.met_unknown_name and name not in calls.passed_cells:
-                marked_too_early.append(name)
-        # Students run cells in any order, so an answer may lean on a helper that stands further down.
-        for name in marked_too_early:
-            verdicts[name] = max(verdicts[name], marking.mark(name), key=_earned)
-        for cell in run.cells:
-            if has_hidden_checks(cell):
-                show_verdicts(cell, verdicts[grade_id(cell)])
-        execution.marked_last.update(marked_too_early)
-        execution.identity = execution.identity or calls.identity
-
-
-def _shows_an_error(cell: Cell) -> bool:
-    return is_code(cell) and any(output["output_type"] == "error" for output in cell["outputs"])
-
-
-def _earned(verdicts: tuple[Verdict, ...]) -> float:
-    return sum(verdict.earned for verdict in verdicts)

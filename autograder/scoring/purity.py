@@ -16,7 +16,9 @@ def is_about_arguments(error: BaseException, root: Path) -> bool:
 
     `assert values == [3, 1]` does, and so does `assert result is not values`. The author's files are under `root`.
     """
-    frames = [each for each in traceback.walk_tb(error.__traceback__) if each[0].f_code.co_filename.startswith(str(root))]
+    frames = [
+        each for each in traceback.walk_tb(error.__traceback__) if each[0].f_code.co_filename.startswith(str(root))
+    ]
     for frame, line in frames[-1:]:
         lines, first = inspect.getsourcelines(frame)
         function = ast.parse(textwrap.dedent("".join(lines)))
@@ -32,7 +34,9 @@ def is_about_arguments(error: BaseException, root: Path) -> bool:
 
 def _names_of_results(function: ast.AST, frame: FrameType) -> set[str]:
     """Find the variables that hold the student's code, or something that was computed with it."""
-    names = {name for name, value in frame.f_locals.items() if is_handle(value) or isinstance(value, Student | Function)}
+    names = {
+        name for name, value in frame.f_locals.items() if is_handle(value) or isinstance(value, Student | Function)
+    }
     flows = [(node.value, node.targets) for node in ast.walk(function) if isinstance(node, ast.Assign)]
     flows += [(node.iter, [node.target]) for node in ast.walk(function) if isinstance(node, ast.For)]
     for _ in flows:

@@ -1,5 +1,6 @@
 """Turns an executed notebook into scored questions."""
 
+import builtins
 import contextlib
 import math
 import re
@@ -48,7 +49,7 @@ def questions_of(
             if has_hidden_checks(cell):
                 score, feedback = _score_verdicts(own_verdicts, points_of(cell))
             else:
-                score, feedback = _score_outputs(executed[name], cell["source"] != released, solved)
+                score, feedback = score_of_asserts(executed[name], cell["source"] != released, solved)
         elif is_task(cell):
             answer_cells = _own_cells(master, work)
             answer, score, feedback = "\n\n".join(each["source"] for each in answer_cells), None, ""
@@ -113,7 +114,7 @@ def _score_verdicts(verdicts: tuple[Verdict, ...], points: float) -> tuple[float
     return score, feedback
 
 
-def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> tuple[float, str]:
+def score_of_asserts(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> tuple[float, str]:
     """nbgrader's rule for an assert cell: an error or stderr fails it, and a number at its end is the score."""
     points = points_of(cell)
     if cell["execution_count"] is None and cell["source"].strip():
@@ -124,7 +125,9 @@ def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> t
                 return 0, "The tests had to be stopped." if hidden else output["evalue"][:300]
             if output["ename"] == "NotImplementedError":
                 return 0, "The tests reached a `raise NotImplementedError`, so some part is not written yet."
-            # The message of a hidden test can hold its expected value.
+            # The message of a hidden test can hold its expected value, and so can a name that the student made up.
+            if hidden and not hasattr(builtins, output["ename"]):
+                return 0, "A test failed."
             detail = "" if hidden or not output["evalue"] else f": {output['evalue'][:300]}"
             return 0, f"A test failed with {output['ename'][:40]}{detail}."
     first: Cell = next((out for out in cell["outputs"] if out.get("name") == "stderr" or "execution_count" in out), {})
@@ -139,6 +142,10 @@ def _score_outputs(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) -> t
         if own is not None and not math.isclose(own, points):
             return points, ""
     return clamped(number, points), "" if clamped(number, points) == points else "Some of the tests failed."
+
+
+def shows_an_error(cell: Cell) -> bool:
+    return is_code(cell) and any(output["output_type"] == "error" for output in cell["outputs"])
 
 
 def _number_shown(cell: Cell) -> float | None:

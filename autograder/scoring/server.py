@@ -3,6 +3,7 @@
 Both ends of its pipes are ours, so they carry pickles.
 """
 
+import io
 import os
 import pickle
 import queue
@@ -10,11 +11,12 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable
+from pathlib import PurePosixPath
 from typing import Any, BinaryIO
 
 from autograder import skip_slow_imports
 from autograder.kernel.launcher import Launcher, new_launcher
-from autograder.model.assignment import Assignment
+from autograder.model.assignment import Assignment, imports_of
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 from autograder.model.result import Trial
@@ -23,6 +25,7 @@ from autograder.model.result import Trial
 def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a check may print
+    sys.stdin = io.StringIO()  # or ask for input
     launcher = new_launcher()  # first, so that it warms up while we do
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(os.fdopen(os.dup(0), "rb"), requests, launcher), daemon=True).start()
@@ -55,24 +58,24 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
     from autograder.formats.folder import write_files
     from autograder.kernel.proof import prove
     from autograder.scoring import audit
-    from autograder.scoring.grader import Grader, imports_of, sample
-    from autograder.scoring.session import Session
+    from autograder.scoring.grader import Grader, sample
+    from autograder.scoring.session import CHECK_FILES, Session
 
     assignment: Assignment = receive()
     launcher.prepare(imports_of(assignment), assignment.limits)
     _limit_memory(assignment)
-    if assignment.limits.sandbox:
-        prove(launcher, assignment.limits, assignment.secrets)
-    session = Session(launcher.root / "checks", assignment.name)
+    session = Session(launcher.root / "checks", assignment)
     session.root.mkdir(mode=0o700)
     grader = Grader(assignment, launcher, session)
+    if assignment.limits.sandbox:
+        prove(launcher, assignment.limits, assignment.secrets)
 
     def try_solution() -> Trial:
         result = grader.grade(sample(assignment, solved=True)).result
-        return Trial(result, list(audit.lost_points(grader, result)))
+        return Trial(result, list(audit.lost_points(grader, result)), audit.unjudged_cells(grader))
 
     def verify() -> list[str]:
-        return [*audit.free_points(grader), *audit.missed_mistakes(grader)]
+        return [*audit.free_points(grader), *audit.failed_self_checks(grader), *audit.missed_mistakes(grader)]
 
     def work() -> None:
         slips = list(audit.misfits(assignment, session))
@@ -83,7 +86,7 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
             operation, *arguments = receive()
             reply(operations[operation](*arguments))
 
-    if f"{assignment.name}/checks.py" in assignment.reference:
+    if any(PurePosixPath(name).match(CHECK_FILES) and name.count("/") == 1 for name in assignment.reference):
         write_files(session.root / "reference", assignment.reference)
         write_files(session.root / "source" / assignment.name, assignment.files)
         session.serve(work)

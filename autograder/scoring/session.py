@@ -1,27 +1,29 @@
 """Collects an assignment's checks with pytest once, and runs them for one student after another."""
 
+import importlib
 import inspect
+import re
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from autograder.check.failure import Failure
 from autograder.check.student import Student
 from autograder.internals.pytest import BARE_OPTIONS, Rerunner
+from autograder.model.assignment import Assignment
+from autograder.model.cells import grade_id, points_of
 from autograder.model.errors import Refusal
+from autograder.scoring.calls import Calls
+from autograder.scoring.notebook_solution import NotebookSolution
+from autograder.scoring.trace import Trace
 
 CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
-MARKER = "points(worth, cell): what a hidden check is worth, and the grade cell that it counts for"
-
-
-class BrokenCheck(Exception):
-    """A check neither passed nor failed. That is the author's fault or ours, and never the student's zero."""
+MARKER = "points(worth, cell, seconds): what a hidden check is worth, its grade cell, and its time limit"
 
 
 @dataclass(frozen=True)
@@ -33,18 +35,28 @@ class Check:
     points: float
     sentence: str
     place: str  # file and line
+    seconds: float | None = None  # for each call, if not the course's
+    precedent: Trace = field(default_factory=Trace)
 
 
 @dataclass(frozen=True)
-class PointsMarker:
-    worth: float
+class Terms:
+    """What a test's @points says, or its name."""
+
+    worth: float | None
     cell: str
+    seconds: float | None
 
 
-def points_marker(item: pytest.Item) -> PointsMarker | None:
-    """Return the arguments of a test's @points, if it has one."""
+def terms_of(item: pytest.Function, cells: Collection[str]) -> Terms:
+    """Find a test's terms. `test_mean_of_nothing` counts for the cell `check_mean`, unless it says otherwise."""
     marker = item.get_closest_marker("points")
-    return PointsMarker(*marker.args) if marker else None
+    worth, cell, seconds = marker.args if marker else (None, None, None)
+    subject = item.originalname.removeprefix("test_").lower()
+    fitting = [name for name in cells if f"{subject}_".startswith(f"{re.sub('^(check|test)_', '', name).lower()}_")]
+    if not (cell or fitting):
+        raise Refusal(f"{item.name} needs @points(cell=...), or a name such as test_mean for the cell check_mean.")
+    return Terms(worth, cell or max(fitting, key=len), seconds)
 
 
 def import_paths(root: Path, assignment: str) -> list[str]:
@@ -58,17 +70,24 @@ class Session:
     `root` is a private copy of the course's reference/ and source/.
     """
 
-    def __init__(self, root: Path, assignment: str) -> None:
-        self.root, self.assignment = root, assignment
+    def __init__(self, root: Path, assignment: Assignment) -> None:
+        self.root, self.assignment = root, assignment.name
+        self._points = {grade_id(cell): points_of(cell) for cell in assignment.checked_cells}
+        self._solution = NotebookSolution(
+            lambda: (assignment, root / "source" / assignment.name),
+            root / "reference" / assignment.name / "solution.py",
+        )
         self.checks: list[Check] = []
         self._rerunner = Rerunner()
-        self._student: Student  # set by `run`
+        self._calls: Calls  # set by `run`
         self._fault: BaseException | None = None  # kept here, since pytest would print it and go on
 
     def serve(self, work: Callable[[], None]) -> None:
         """Collect the checks, and call `work`, which may use `run` for as long as it likes. Raises Refusal."""
         self._work = work
         sys.path[:0] = import_paths(self.root, self.assignment)
+        (self.root / "source" / self.assignment).mkdir(parents=True, exist_ok=True)
+        self._solution.install()
         settings = self.root / "pytest.ini"
         settings.write_text(f"[pytest]\nmarkers = {MARKER}\npython_files = {CHECK_FILES}\n")
         # pytest refuses a path with brackets, which an assignment's name may have. So it is given the folder above.
@@ -77,34 +96,26 @@ class Session:
         if self._fault:
             raise self._fault
         if status != pytest.ExitCode.OK:
-            raise Refusal(f"pytest could not load reference/{self.assignment}/checks.py: {status!r}.")
+            raise Refusal(f"pytest could not load reference/{self.assignment}: {status!r}.")
 
     def checks_of(self, cell: str) -> list[Check]:
         return [check for check in self.checks if check.cell == cell]
 
     def reference_functions(self) -> dict[str, Callable[..., Any]]:
-        """Return by name the functions of solution.py, if the checks have imported it."""
-        if "solution" not in sys.modules:
-            return {}
-        return {name: value for name, value in vars(sys.modules["solution"]).items() if callable(value)}
+        """Return by name the functions and classes of the solution."""
+        return {name: value for name, value in vars(importlib.import_module("solution")).items() if callable(value)}
 
-    def run(self, check: Check, student: Student) -> Failure | None:
-        """Run one check, and return its failure if it fails. Raises BrokenCheck."""
-        self._student = student
-        error = self._rerunner.run(check.item)
-        if error is None or isinstance(error, Failure):
-            return error
-        if isinstance(error, AssertionError | pytest.fail.Exception):
-            # Libraries put the expected value into the messages of their assertions.
-            raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
-            return Failure(str(error) if self.root in raised_in.parents else "")
-        raise BrokenCheck(self._describe(error, check.place))
+    def run(self, check: Check, calls: Calls) -> BaseException | None:
+        """Run one check, and return the exception that ends it, if any."""
+        self._calls = calls
+        return self._rerunner.run(check.item)
 
     def relative(self, text: str) -> str:
         """Shorten the paths in a text to those that the author knows."""
         return text.replace(f"{self.root}/", "")
 
-    def _describe(self, error: BaseException, place: str) -> str:
+    def describe(self, error: BaseException, place: str) -> str:
+        """Say where in the author's files an error arose. `place` stands in if the traceback does not tell."""
         frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(str(self.root))]
         if isinstance(error, SyntaxError):
             place = f"{error.filename}:{error.lineno}"
@@ -114,7 +125,12 @@ class Session:
 
     @pytest.fixture
     def student(self) -> Student:
-        return self._student
+        return Student(self._calls)
+
+    @pytest.fixture
+    def tmp_path(self) -> Iterator[Path]:
+        with self._calls.shared_folder() as folder:
+            yield folder
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool:
         folder = self.root / "reference" / self.assignment
@@ -123,7 +139,7 @@ class Session:
     def pytest_exception_interact(self, node: pytest.Item | pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         if call.when == "collect" and call.excinfo:
             error = call.excinfo.value.__cause__ or call.excinfo.value
-            self._fault = Refusal(self._describe(error, str(node.path)))
+            self._fault = Refusal(self.describe(error, str(node.path)))
 
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         try:
@@ -137,16 +153,35 @@ class Session:
     def _read(self, items: list[pytest.Item]) -> list[Check]:
         """Turn pytest's tests into checks. The cases of a parametrized check share its points."""
         functions = [item for item in items if isinstance(item, pytest.Function)]
-        cases = Counter(item.function for item in functions)
-        checks = []
-        for item in functions:
-            code = inspect.unwrap(item.function).__code__
-            place = self.relative(f"{code.co_filename}:{code.co_firstlineno}")
-            sentence = " ".join((item.function.__doc__ or "").split())
-            if not sentence:
+        places = {item: self._place_of(item) for item in functions}
+        terms = {}  # by the place of the test's function
+        for item, place in places.items():
+            if not (item.function.__doc__ or "").strip():
                 raise Refusal(f"{place}: {item.name} needs a docstring, which is what the student reads.")
-            marker = points_marker(item)
-            if marker is None:
-                raise Refusal(f"{place}: {item.name} needs @points(..., cell=...).")
-            checks.append(Check(item, marker.cell, marker.worth / cases[item.function], sentence, place))
+            try:
+                terms[_test_of(item)] = terms_of(item, self._points)
+            except Refusal as refusal:
+                raise Refusal(f"{place}: {refusal}") from None
+        cases = Counter(map(_test_of, functions))
+        checks = []
+        for item, place in places.items():
+            own = terms[_test_of(item)]
+            worth = self._share_of_the_rest(own.cell, terms.values()) if own.worth is None else own.worth
+            sentence = " ".join(item.function.__doc__.split())
+            checks.append(Check(item, own.cell, worth / cases[_test_of(item)], sentence, place, own.seconds))
         return checks
+
+    def _place_of(self, item: pytest.Function) -> str:
+        code = inspect.unwrap(item.function).__code__
+        return self.relative(f"{code.co_filename}:{code.co_firstlineno}")
+
+    def _share_of_the_rest(self, cell: str, terms: Iterable[Terms]) -> float:
+        """Divide the points of a cell that no check claims among the checks that claim none."""
+        worths = [each.worth for each in terms if each.cell == cell]
+        rest = self._points.get(cell, 0) - sum(filter(None, worths))
+        return max(rest, 0) / worths.count(None)
+
+
+def _test_of(item: pytest.Function) -> tuple[object, str]:
+    """What the cases of one parametrized test have in common."""
+    return item.parent, item.originalname

@@ -126,7 +126,7 @@ class Channel:
 
     def stand_in(self, form: str, parts: Parts) -> Any:
         if form == "*plain class":
-            return PLAIN_CLASSES[parts]  # type: ignore[index]
+            return PLAIN_CLASSES[parts]
         if form == "*exception":
             return exceptions.exception_class(typed(parts[0], str), typed(parts[1], str), *parts[2:])
         if form == "*class":

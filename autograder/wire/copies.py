@@ -34,7 +34,9 @@ def copied(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     memo: dict[int, Any] = {}
     copies = []
     for argument in arguments:
-        if not (is_handle(argument) or isinstance(argument, Iterator) or (callable(argument) and not kind_of(argument))):
+        if not (
+            is_handle(argument) or isinstance(argument, Iterator) or (callable(argument) and not kind_of(argument))
+        ):
             with contextlib.suppress(TypeError, RuntimeError):
                 argument = copy.deepcopy(argument, memo)
         copies.append(argument)

@@ -164,9 +164,9 @@ class Guarded(Channel):
 
     def stand_in(self, form: str, parts: Parts) -> Any:
         made = super().stand_in(form, parts)
-        if form == "*object" and (facts(made).has_content or lineage_of(type(made))[0][0] != "builtins"):
-            if len(self.objects_met) < MOST_OBJECTS:
-                self.objects_met.append(made)
+        is_of_note = form == "*object" and (facts(made).has_content or lineage_of(type(made))[0][0] != "builtins")
+        if is_of_note and len(self.objects_met) < MOST_OBJECTS:
+            self.objects_met.append(made)
         return made
 
     def before_change(self, entry: Entry) -> None:

@@ -62,7 +62,7 @@ def class_facts(value: Any) -> ClassFacts:
 
 def facts(handle: Any) -> ObjectFacts:
     getter = type.__getattribute__ if type(handle) is HandleType else object.__getattribute__
-    return getter(handle, "__own_facts__" if type(handle) is HandleType else "__facts__")  # type: ignore[operator]
+    return getter(handle, "__own_facts__" if type(handle) is HandleType else "__facts__")
 
 
 def lineage_of(cls: type) -> tuple[Name, ...]:
@@ -219,7 +219,11 @@ def _signature(handle: Any) -> inspect.Signature:
     )
 
 
-TYPES_WITHOUT_SUBCLASSES = {
-    lineage_of(each)[0]: each
-    for each in (types.FunctionType, types.GeneratorType, types.BuiltinFunctionType, type({}.keys()), type({}.values()))
-}
+FINAL: tuple[type, ...] = (
+    types.FunctionType,
+    types.GeneratorType,
+    types.BuiltinFunctionType,
+    type({}.keys()),
+    type({}.values()),
+)
+TYPES_WITHOUT_SUBCLASSES = {lineage_of(each)[0]: each for each in FINAL}

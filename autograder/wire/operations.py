@@ -44,7 +44,9 @@ def content_of(value: Any) -> Any:
 
 def _signature(function: Any) -> tuple[Any, ...]:
     parameters = inspect.signature(function).parameters.values()
-    return tuple((each.name, int(each.kind), () if each.default is each.empty else (each.default,)) for each in parameters)
+    return tuple(
+        (each.name, int(each.kind), () if each.default is each.empty else (each.default,)) for each in parameters
+    )
 
 
 def _refuse_pickling(value: object) -> None:

@@ -41,7 +41,8 @@ class RandomStates:
         if name == "python":
             random.setstate(state)
         elif name == "numpy":
-            np.random.set_state(("MT19937", np.frombuffer(state[0], np.uint32), *state[1:]))
+            words, position, has_normal, normal = state
+            np.random.set_state(("MT19937", np.frombuffer(words, np.uint32), position, has_normal, normal))
         elif torch := sys.modules.get("torch"):
             torch.set_rng_state(torch.frombuffer(bytearray(state), dtype=torch.uint8))
         self.changes()
@@ -74,7 +75,9 @@ class Patches:
 
     def in_force(self) -> dict[tuple[str, str], Any]:
         """Return what stands in the place of each attribute that has been replaced; ABSENT for a deleted one."""
-        now = {place: getattr(sys.modules.get(place[0]), "__dict__", {}).get(place[1], ABSENT) for place in self._originals}
+        now = {
+            place: getattr(sys.modules.get(place[0]), "__dict__", {}).get(place[1], ABSENT) for place in self._originals
+        }
         return {place: value for place, value in now.items() if value is not self._originals[place]}
 
     def _note(self, module: str, names: set[str]) -> None:

@@ -21,6 +21,7 @@ class GradedClass:
     ran: set[str]  # the keys of the students whose work was run
     before: dict[str, float | None]  # their last automatic scores, by key
     problems: list[Problem]
+    notes: list[Problem]  # on the hidden asserts that the judge cannot settle
 
 
 def grade(
@@ -36,7 +37,8 @@ def grade(
     """Grade the class, or one student. With `force`, even what has not changed is run."""
     name, sandbox = record.course.require(assignment), sandbox and record.course.limits.sandbox
     only = [record.find(student, name)] if student else None
-    problems = []
+    problems: list[Problem] = []
+    notes: list[Problem] = []
     with record.locks.grading(name):
         with record.assignment(name, only) as opened:
             terms, standings = opened.terms, opened.standings()
@@ -51,6 +53,7 @@ def grade(
             batch.run(jobs, on_progress)
             with record.assignment(name, only) as opened:
                 terms, standings = opened.terms, opened.standings()
+            notes = list(batch.notes)
             problems = [("the source notebook", warning) for warning in batch.warnings]
             problems += [
                 _differs(name, each.person.id, batch.differing[each.key])
@@ -58,7 +61,7 @@ def grade(
                 if each.key in batch.differing
             ]
     before = {key: graded.score for key, graded in last.items() if graded}
-    return GradedClass(name, standings, set(last), before, problems + needs_a_person(name, terms, standings))
+    return GradedClass(name, standings, set(last), before, problems + needs_a_person(name, terms, standings), notes)
 
 
 def _met_obstacles(standing: Standing) -> bool:

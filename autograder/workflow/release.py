@@ -50,7 +50,7 @@ def release(record: Record, assignment: str, pool: Pool) -> Released:
     files = {path: content for path, content in files.items() if path not in hidden.kept_back}
     if problems := [*leaks(loaded, files), *problems]:
         raise Refusal("\n".join([f"{name} is not released:", *problems]))
-    notes = list(repeated_lines(loaded, files))
+    notes = [*map(": ".join, trial.result().notes), *repeated_lines(loaded, files)]
     if hidden.shared:
         notes.append(
             f"Handed out since students may need them, though hidden tests may read them: {some(hidden.shared)}"

@@ -9,6 +9,7 @@ import pytest
 
 from autograder.kernel.launcher import ForkingLauncher, Launcher
 from autograder.kernel.notebook import Run
+from autograder.kernel.protocol import COLD
 from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Surroundings
 from autograder.model.limits import Limits
@@ -158,7 +159,7 @@ def test_a_dead_worker_is_a_grader_error_and_the_next_submission_is_graded(templ
 
 
 def test_no_process_outlives_a_parent_that_is_killed():
-    launcher = ForkingLauncher(is_warm=False)
+    launcher = ForkingLauncher(COLD)
     launcher.prepare([], Limits())
     run = Run(
         [nb.cell("import subprocess\nsubprocess.Popen(['sleep', '77']).pid")],
@@ -178,7 +179,7 @@ def test_no_process_outlives_a_parent_that_is_killed():
 def test_the_launchers_of_other_systems_give_the_same_outputs():
     cells = [nb.cell("import matplotlib.pyplot as plt\nplt.plot([1])\nprint('drawn')\n1 / 0")]
     outputs = []
-    for launcher in (Launcher(), ForkingLauncher(is_warm=False), ForkingLauncher(is_warm=True)):
+    for launcher in (Launcher(), ForkingLauncher(COLD), ForkingLauncher()):
         limits = Limits(sandbox=isinstance(launcher, ForkingLauncher))
         with contextlib.closing(launcher):
             launcher.prepare([], limits)

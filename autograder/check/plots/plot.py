@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.check.compare import ATOL, RTOL
 from autograder.check.failure import require
 from autograder.check.plots.bars import Bars
 from autograder.check.plots.matrix import Matrix
 from autograder.check.plots.series import Series
+from autograder.check.tolerance import ATOL, RTOL
 from autograder.kernel.shrinking import as_floats
 
 

@@ -8,10 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 from math import inf
 
 from autograder.check.rules import loops
-from autograder.check.rules.judge import Judge, Path, Use
 from autograder.check.rules.meanings import Context, Kind, Meaning, Resolver, TooComplex, text_argument
 from autograder.check.rules.program import DEFINITIONS, FUNCTIONS, Program
 from autograder.check.rules.rule import Breach, Rule
+from autograder.check.rules.verdicts import Judge, Path, Use
 
 WRAPPERS = {"functools.partial", "numpy.vectorize", "numpy.frompyfunc"}
 CONSTRUCTORS = ("__new__", "__init__", "__post_init__")

@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import functools
-import importlib
 import io
 import pickle
 import sys
@@ -106,6 +105,10 @@ class Agent(Channel):
             raise Undefined(name)
         return self._namespace[name]
 
+    def _write(self, name: str, value: Any) -> None:
+        self._unpatched.pop(("__main__", name), None)
+        self._namespace[name] = value
+
     def _names(self, _: str) -> tuple[str, ...]:
         return tuple(self._namespace)
 
@@ -114,7 +117,7 @@ class Agent(Channel):
 
     def _is_imported(self, name: str, module: str, member: str) -> bool:
         """Tell whether a name of the notebook means this member of a module."""
-        return self._namespace.get(name, ABSENT) is getattr(importlib.import_module(module), member, None)
+        return self._namespace.get(name, ABSENT) is getattr(sys.modules.get(module), member, None)
 
     def _call(self, name: str, arguments: Parts, keywords: Parts) -> Any:
         return self._read(name)(*arguments, **dict(keywords))
@@ -187,8 +190,6 @@ class Agent(Channel):
             self._folder = Folder(path, arguments[1])
         elif verb == "file" and self._folder:
             self._folder.apply(*arguments)
-        elif verb == "write":
-            self._namespace[arguments[0]] = arguments[1]
         elif verb == "patch":
             self._patch(*arguments)
         elif verb == "unpatch":

@@ -8,28 +8,31 @@ an empty line, answered once the kernel is gone.
 """
 
 import contextlib
+import functools
 import gc
 import importlib
 import json
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.kernel import scratch
 from autograder.kernel.inside import start
+from autograder.kernel.protocol import COLD, KERNEL
 from autograder.sandbox import family, linux
 
 
-def main(is_warm: bool) -> None:
+def main(warmth: str) -> None:
     root = Path.cwd()
     try:
         if sys.platform == "linux":
             linux.prctl(linux.PR_SET_CHILD_SUBREAPER, 1)  # so that a kernel's orphans are ours to wait for
-        if is_warm:
-            warm_up()
-        else:
+        if warmth == COLD:
             sys.stdin.readline()
+        else:
+            warm_up(warmth)
         while line := sys.stdin.readline():
             serve(start.Launch.parse(line))
     except BrokenPipeError:
@@ -41,15 +44,20 @@ def main(is_warm: bool) -> None:
         os._exit(0)
 
 
-def warm_up() -> None:
+def warm_up(program: str) -> None:
+    """Load the module that the children will run, and the libraries that they will need."""
     gc.disable()
-    from autograder.internals.ipython import as_in_a_cell
-    from autograder.kernel.inside import app, figures
+    surroundings: Callable[[], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
+    if program == KERNEL:
+        from autograder.internals.ipython import as_in_a_cell
+        from autograder.kernel.inside import app, figures
 
-    figures.warm_up()
-    shell = app.prepared().shell
+        figures.warm_up()
+        surroundings = functools.partial(as_in_a_cell, app.prepared().shell)
+    else:
+        importlib.import_module(program)
     for name in json.loads(sys.stdin.readline() or "[]"):
-        with as_in_a_cell(shell), contextlib.suppress(Exception):  # the notebook will meet the same error
+        with surroundings(), contextlib.suppress(Exception):  # the notebook will meet the same error
             importlib.import_module(name)
     gc.freeze()  # or each kernel's first collection would copy every page
     gc.set_threshold(20_000)
@@ -81,4 +89,4 @@ def serve(launch: start.Launch) -> None:
 
 
 if __name__ == "__main__":
-    main(is_warm=sys.argv[1] == "warm")
+    main(sys.argv[1])

@@ -1,6 +1,8 @@
 """Turns a new process into a confined kernel."""
 
+import importlib
 import os
+import socket
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -29,6 +31,7 @@ class Launch:
     command: tuple[str, ...] = ()  # of a kernel other than our own
     environment: tuple[tuple[str, str], ...] = ()
     wants_tmp: bool = False
+    program: str = ""  # a module to serve in the place of a kernel. `connection_file` is then a socket to connect to
 
     @classmethod
     def parse(cls, line: str) -> "Launch":
@@ -47,11 +50,14 @@ class Launch:
 
 def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
     """Confine this process, and then serve as a kernel until it is killed."""
-    from autograder.kernel.inside import app  # not at the top: the grader imports Launch
-
     access = launch.access
     _detach(access.sockets / "log", kept=enclosure.descriptors)
-    if not launch.command:
+    if launch.program:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(launch.connection_file)
+    elif not launch.command:
+        from autograder.kernel.inside import app  # not at the top: the grader imports Launch
+
         app.prepared()
     if os.name == "posix":
         limit_resources(launch.limits)
@@ -62,6 +68,8 @@ def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
     enclosure.enter()
     if launch.command:
         os.execvp(launch.command[0], launch.command)
+    if launch.program:
+        importlib.import_module(launch.program).serve(connection)
     app.run(launch.connection_file, launch.limits, journal, enclosure.has_children)
 
 

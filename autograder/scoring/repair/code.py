@@ -2,12 +2,11 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Container
 
+from autograder.formats.python import IPYTHON_LINE, statements_with_magics
+
 DEFINITION = re.compile(r"^(?:(?:async +)?def +(\w+)|class +(\w+)|(\w+) *(?::[^=\n]{0,80})?=(?!=))", re.MULTILINE)
-IPYTHON_LINE = re.compile(r"(?m)^[%!].*")
-MAGIC = re.compile(r"(?m)^( *(?:\w+ *= *)?)(?:%(\w+) *(.*)|!(?!=)(.*))")
 FENCED = re.compile(r"(?ms)^```[\w ]*\n(.*?)\n```")
 IDLE_LINE = re.compile(r"\s*(?:pass|\.\.\.|return|return None|raise NotImplementedError(?:\(\))?)?\s*(?:#.*)?")
 
@@ -19,28 +18,7 @@ def defined_names(source: str) -> frozenset[str]:
 
 def statements(source: str) -> list[ast.stmt] | None:
     """Parse code, passing over IPython's own lines at its top level. Return None if it does not parse."""
-    return _statements_with_magics(IPYTHON_LINE.sub("", source))
-
-
-def _statements_with_magics(source: str) -> list[ast.stmt] | None:
-    """Parse code, with each of IPython's own lines as the call that it stands for."""
-    # Plain Python is tried first, since a continued line or a long string may also begin with % or !.
-    for text in (source, IPYTHON_LINE.sub("", MAGIC.sub(_as_call, source))):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(text)
-            ast.unparse(tree)  # a tree can be too deep to write out again
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
-        return tree.body
-    return None
-
-
-def _as_call(magic: re.Match[str]) -> str:
-    start, name, arguments, command = magic.groups()
-    if name:
-        return f"{start}get_ipython().run_line_magic({name!r}, {arguments!r})"
-    return f"{start}get_ipython().{'getoutput' if '=' in start else 'system'}({command!r})"
+    return statements_with_magics(IPYTHON_LINE.sub("", source))
 
 
 def variables_set(source: str) -> set[str]:
@@ -122,7 +100,7 @@ def additions(source: str, beyond: str, variables: Container[str] = ()) -> str:
     """Return the imports, functions and classes of `source` that `beyond` lacks, and these variables if it does."""
     known_names = defined_names(beyond) | variables_set(beyond)
     added = []
-    for node in _statements_with_magics(source) or []:
+    for node in statements_with_magics(source) or []:
         text = ast.unparse(node)
         names = defined_names(text) | _targets(node)
         if isinstance(node, ast.Import | ast.ImportFrom):
@@ -145,11 +123,11 @@ def new_statements(source: str, beyond: str) -> str:
 
 def new_statements_around(source: str, beyond: str) -> tuple[str, str]:
     """Return the new statements that stand before the last assert or statement of `beyond`, and those after it."""
-    known = set(map(ast.unparse, _statements_with_magics(beyond) or []))
+    known = set(map(ast.unparse, statements_with_magics(beyond) or []))
     before: list[str] = []
     after: list[str] = []
     has_old = False
-    for node in _statements_with_magics(source) or []:
+    for node in statements_with_magics(source) or []:
         if isinstance(node, ast.Assert) or ast.unparse(node) in known:
             before, after, has_old = before + after, [], True
         else:
@@ -161,8 +139,8 @@ def new_statements_around(source: str, beyond: str) -> tuple[str, str]:
 
 def holds_statements(source: str, part: str) -> bool:
     """Tell whether every statement of `part` stands at the top level of `source`."""
-    wanted = set(map(ast.unparse, _statements_with_magics(part) or []))
-    return bool(wanted) and wanted <= set(map(ast.unparse, _statements_with_magics(source) or []))
+    wanted = set(map(ast.unparse, statements_with_magics(part) or []))
+    return bool(wanted) and wanted <= set(map(ast.unparse, statements_with_magics(source) or []))
 
 
 def shared_statements(first: str, second: str) -> str:

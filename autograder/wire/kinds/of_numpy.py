@@ -98,7 +98,7 @@ def _split_generator(generator: np.random.Generator) -> Parts:
 
 
 def _build_generator(name: str, words: Any, has_half: int, half: int) -> np.random.Generator:
-    bits = BIT_GENERATORS[name](0)
+    bits: Any = BIT_GENERATORS[name](0)
     inner = {key: word[0] if len(word) == 1 else np.array(word, np.uint64) for key, word in words}
     bits.state = {"bit_generator": name, "state": inner, "has_uint32": has_half, "uinteger": half}
     return np.random.Generator(bits)

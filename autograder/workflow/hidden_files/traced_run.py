@@ -67,6 +67,8 @@ class TracedRun:
 
 def run_traced(assignment: Assignment, pool: Pool) -> TracedRun:
     """Grade the solution with a first cell that starts the trace, and a last one that shows it."""
+    surroundings = dataclasses.replace(assignment.surroundings, has_judge=False)  # the trace is in the kernel
+    assignment = dataclasses.replace(assignment, surroundings=surroundings)
     submission = sample(assignment, solved=True)
     notebooks = [f"{master.name}.ipynb" for master in assignment.masters]
     for name in notebooks:

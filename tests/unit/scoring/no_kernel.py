@@ -8,9 +8,11 @@ from types import SimpleNamespace
 import numpy as np
 
 from autograder.check import Student
-from autograder.kernel.inside.agent import Agent
-from autograder.kernel.watch import OutOfTime
+from autograder.formats.python import defines_function, names_bound, statements_that_run
+from autograder.kernel.inside.agent import Switchboard
+from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.limits import Limits
+from autograder.scoring.background import Background
 from autograder.scoring.calls import Calls
 
 
@@ -27,24 +29,32 @@ class RunInThread:
 
     def __init__(self, source):
         self.limits = Limits()
-        self.incidents = []
-        self.namespace = {"np": np, "hang": hang}
+        self.incidents, self.doubts = [], []
+        self.note_doubt = self.doubts.append
+        self.scratch = SimpleNamespace(files={})
+        self.code_so_far = lambda: [source]
+        self.namespace = {"np": np, "hang": hang, "__name__": "__main__"}
         exec(source, self.namespace)
         self._requests, self._replies = queue.SimpleQueue(), queue.SimpleQueue()
-        observer = SimpleNamespace(note_error=lambda _: None, note_failed_conversion=lambda: None)
-        self._agent = Agent(SimpleNamespace(recv=self._requests.get, send=self._replies.put), self.namespace, observer)
+        self._kernel = None
+
+    def ready_kernel(self):
+        socket = SimpleNamespace(recv=self._requests.get, send=self._replies.put)
+        self._kernel = self._kernel or Switchboard(socket, self.namespace, SimpleNamespace(note_error=lambda _: None))
+        return self._kernel
 
     @contextlib.contextmanager
-    def calling(self):
-        entropy = np.random.bit_generator.randbits  # the agent seeds it, which other tests must not inherit
-        thread = threading.Thread(target=self._agent.serve, daemon=True)
+    def calling(self, conversation, seconds):
+        thread = threading.Thread(target=self.ready_kernel().serve, daemon=True)
         thread.start()
         try:
-            yield self._exchange
+            yield lambda data: self._exchange(conversation + data)
+        except Stopped:
+            self._kernel = None
+            raise
         finally:
             self._requests.put(b"")
             thread.join(10)
-            np.random.bit_generator.randbits = entropy
 
     def _exchange(self, data):
         self._requests.put(data)
@@ -54,5 +64,10 @@ class RunInThread:
         return reply
 
 
-def student_of(source):
-    return Student(Calls(RunInThread(source)))
+def calls_of(source, is_solution=False):
+    functions = {"f"}.union(*map(names_bound, filter(defines_function, statements_that_run(source))))
+    return Calls(RunInThread(source), Background(functions), is_solution)
+
+
+def student_of(source, is_solution=False):
+    return Student(calls_of(source, is_solution))

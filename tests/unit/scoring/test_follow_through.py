@@ -4,11 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from autograder.check import Failure, Mistakes, expect, finding
-from autograder.scoring.calls import Calls
+from autograder.check import Failure, Mistakes, Student, expect, finding
 from autograder.scoring.follow_through import Marking
 from autograder.scoring.session import Check
-from tests.unit.scoring.no_kernel import RunInThread
+from tests.unit.scoring.no_kernel import calls_of
 
 RIGHT = """
 def mean(values): return sum(values) / len(values)
@@ -41,8 +40,8 @@ class Checks:
     def checks_of(self, cell):
         return [Check(None, cell, 1, "It is right.", "checks.py:1")] * 2
 
-    def run(self, check, student):
-        name = check.cell.removeprefix("check_")
+    def run(self, check, calls):
+        name, student = check.cell.removeprefix("check_"), Student(calls)
         try:
             if name == "result":
                 finding(student, name, like=solution, measure=lambda code: code.variance([1.0, 5.0]), hint="Measure.")
@@ -57,7 +56,7 @@ class Checks:
 
 def mark(changes, credit=0.5):
     """Mark the right notebook with these definitions added. Return the points and the feedback of each cell."""
-    marking = Marking(Checks(credit), Calls(RunInThread(RIGHT + changes)))
+    marking = Marking(Checks(credit), calls_of(RIGHT + changes))
     points, feedback = {}, {}
     for name in ("mean", "variance", "spread", "result"):
         verdicts = marking.mark(f"check_{name}")

@@ -7,11 +7,10 @@ from matplotlib.figure import Figure
 
 from autograder.check import Failure
 from autograder.check.plots import read_plot
-from autograder.kernel import wire
 from autograder.kernel.inside import figures
 from tests.unit.check.plots.drawing import data
 
-NEVER_VALID = [None, True, 7, {1}, wire.Opaque("x"), {"a": 1}, [None], np.array([1j]), np.zeros((1, 1, 1, 1))]
+NEVER_VALID = [None, True, 7, {1}, object(), {"a": 1}, [None], np.array([1j]), np.zeros((1, 1, 1, 1))]
 SOMETIMES_VALID = [
     *("", "log", "2024-13", "nan", 0.0, -1.0, 1e308, np.nan, np.inf, [], {}, (), [[]], ["a"], (1.0, "a"), (1e300, 1.0)),
     *(np.full(shape, fill) for shape in ((), (0, 2), (0, 4), (2, 2), (3, 4), (3, 3)) for fill in (0, 1e308, np.nan)),

@@ -1,0 +1,68 @@
+"""What the text of a hidden test shows of its needs."""
+
+import ast
+import re
+from collections.abc import Collection
+
+from autograder.formats.python import all_nodes
+
+# With these, a test sets up or looks into the very process in which the answer runs. In the judge, it would test
+# something else, and the solution might pass even so.
+OF_ONE_PROCESS = re.compile(
+    r"\b(?:get_ipython|doctest|ipytest|pytest\.main|setrecursionlimit|settrace|setprofile|tracemalloc|getsizeof"
+    r"|getrefcount|get_objects|errstate|seterr|getcontext|localcontext|set_default_dtype|chdir|putenv|SIGALRM|cProfile"
+    r"|sys\.modules(?!\[(?:'__main__'|__name__)\])|environ\[[^]]*\] =|patch\.dict)"
+)
+FILES = re.compile(
+    r"\b(?:open|os|Path|pathlib|glob|shutil|subprocess|sqlite3|shelve|read_\w+|to_(?:csv|json|pickle|parquet|excel)"
+    r"|load|loadtxt|genfromtxt|imread|save\w*)\b"
+)
+CLOCKS = re.compile(r"\b(?:time|timeit|perf_counter|monotonic|process_time|default_timer|now)\(")
+SETTER = re.compile(r"set[a-z_]|use$|filter[a-z]|simplefilter|register|enable|disable|basicConfig|start$")
+HARMLESS = re.compile(r"assert|.*seed$|raises$|eq_$|ok_$")
+
+
+def needs_one_process(code: list[ast.stmt]) -> bool:
+    return bool(OF_ONE_PROCESS.search(_text(code)))
+
+
+def uses_files(code: list[ast.stmt]) -> bool:
+    return bool(FILES.search(_text(code)))
+
+
+def measures_time(code: list[ast.stmt]) -> bool:
+    return bool(CLOCKS.search(_text(code)))
+
+
+def seeds(node: ast.stmt) -> bool:
+    return any(_called_name(each).endswith("seed") for each in ast.walk(node))
+
+
+def changes_libraries(code: list[ast.stmt], imported: Collection[str]) -> bool:
+    """Tell whether code may leave a trace in what it has imported under these names."""
+    for each in all_nodes(code):
+        if isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load):
+            changes = _root(each) in imported
+        elif isinstance(each, ast.Expr) and isinstance(each.value, ast.Call):
+            changes = _root(each.value) in imported and not HARMLESS.match(_called_name(each.value))
+        else:
+            changes = bool(SETTER.match(_called_name(each)))
+        if changes:
+            return True
+    return False
+
+
+def _text(code: list[ast.stmt]) -> str:
+    """Write code out without its comments and docstrings."""
+    return "\n".join(ast.unparse(node) for node in code if not isinstance(getattr(node, "value", None), ast.Constant))
+
+
+def _called_name(node: ast.AST) -> str:
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "attr", None) or getattr(function, "id", "")
+
+
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return getattr(node, "id", "")

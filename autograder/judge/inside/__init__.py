@@ -1,0 +1,1 @@
+"""The code that runs in the judge's own process."""

@@ -1,0 +1,69 @@
+"""The judge's main loop. It serves one submission after another, until something may have left a trace in it."""
+
+import pickle
+import socket
+import sys
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from autograder.judge.inside.hearing import Hearing
+from autograder.judge.inside.namespace import FILE_NAME
+from autograder.judge.plan import FOR_KERNEL, RULING, SPENT, Part, receive, send
+from autograder.sandbox.journal import WRITING
+from autograder.wire import introspection
+from autograder.wire.surroundings import Patches
+
+# By these, a student's text could become code, or something could outlast the submission.
+LASTING_EVENTS = (
+    "compile",
+    "pickle.find_class",
+    "marshal.load",
+    "os.",
+    "shutil.",
+    "subprocess.",
+    "ctypes.",
+    "_thread.",
+)
+
+
+def serve(connection: socket.socket) -> None:
+    """The grader sends pickles: first the parts, and then an order for each one that is to be run."""
+    sys.path.insert(0, str(Path.cwd()))
+    introspection.install()
+    parts: dict[str, Part]
+    parts, fixed_files = pickle.loads(receive(connection))
+    patches = Patches(set().union(*(part.patched for part in parts.values())))
+    sys.addaudithook(_Tripwire(connection))
+
+    def exchange(data: bytes) -> bytes:
+        send(connection, FOR_KERNEL + data)
+        return receive(connection)
+
+    hearing = None
+    while True:
+        key, is_new_kernel, granted = pickle.loads(receive(connection))
+        if is_new_kernel or hearing is None:
+            if hearing:
+                hearing.originals.restore()
+            hearing = Hearing(exchange, patches, fixed_files)
+        send(connection, RULING + msgspec.json.encode(hearing.rule_on(parts[key], granted)))
+
+
+class _Tripwire:
+    """Tells the grader that the judge is spent, before the event happens that could take the judge over."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        self._connection, self._is_tripped = connection, False
+
+    def __call__(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if self._is_tripped or not (event.startswith(LASTING_EVENTS) or (event == "open" and arguments[2] & WRITING)):
+            return
+        frame: Any = sys._getframe(1)
+        while frame and frame.f_code.co_filename != FILE_NAME:
+            if frame.f_code.co_name in ("_find_and_load", "compiled"):  # an import, or our own compiling
+                return
+            frame = frame.f_back
+        self._is_tripped = True
+        send(self._connection, SPENT)

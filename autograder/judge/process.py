@@ -1,0 +1,118 @@
+"""The grader's end of the judge. It passes the judge's requests on to a kernel, and does not read them."""
+
+import contextlib
+import pickle
+import socket
+from collections.abc import Callable, Collection
+
+import msgspec
+import psutil
+
+from autograder.judge.plan import FOR_KERNEL, LONGEST_MESSAGE, RULING, Part, Ruling, send
+from autograder.kernel.inside.start import Launch
+from autograder.kernel.launcher import ForkingLauncher
+from autograder.kernel.scratch import Scratch, destroy
+from autograder.kernel.watch import TICK, Stopped, Watch
+from autograder.model.assignment import Assignment, imports_of
+from autograder.model.obstacle import Barrier
+from autograder.sandbox.journal import JournalReader
+
+PROGRAM = "autograder.judge.inside.program"
+START_SECONDS = 60
+NEVER_LOADED = ("matplotlib", "mpl_toolkits", "seaborn", "ipywidgets")
+
+
+class Judge:
+    """A confined process, which is started when it is needed. It has a parent and a folder that no kernel shares.
+
+    The parent clears up when this process ends.
+    """
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+        self._files = {name: data for name, data in assignment.files.items() if name not in assignment.editable}
+        self._launcher = ForkingLauncher(PROGRAM)
+        modules = [name for name in imports_of(assignment) if not name.startswith(NEVER_LOADED)]
+        self._launcher.prepare(modules, assignment.limits)
+        self._parts: dict[str, Part] = {}
+        self._running: contextlib.ExitStack | None = None
+        self._is_spent = False
+        self._inbox = bytearray()
+
+    def use(self, parts: dict[str, Part]) -> None:
+        """Take the parts that `rule_on` names by their keys."""
+        self.stop()
+        self._parts = parts
+
+    def rule_on(
+        self, key: str, is_new_kernel: bool, granted: Collection[str] | None, to_kernel: Callable[[bytes], bytes]
+    ) -> Ruling:
+        """Run one part. After any error, the judge is stopped, and the kernel may be left in mid-request."""
+        if is_new_kernel and self._is_spent:
+            self.stop()
+        try:
+            if not self._running:
+                self._start()
+            self._is_spent |= self._parts[key].leaves_traces
+            watch = Watch(self._process, self._scratch, self._assignment.limits.cell_seconds, may_wait_for_us=True)
+            self._send(pickle.dumps((key, is_new_kernel, granted)))
+            while (message := self._receive(watch))[:1] != RULING:
+                if message[:1] == FOR_KERNEL:
+                    self._send(to_kernel(message[1:]))
+                else:
+                    self._is_spent = True
+            try:
+                return msgspec.json.decode(message[1:], type=Ruling)
+            except msgspec.MsgspecError:
+                raise Stopped("broke the judge", Barrier.CRASH) from None
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> None:
+        if self._running:
+            self._running.close()
+        self._running, self._is_spent = None, False
+        self._inbox.clear()
+
+    def _start(self) -> None:
+        limits, self._running = self._assignment.limits, contextlib.ExitStack()
+        self._scratch = Scratch(self._launcher.root, self._files, limits, self._assignment.surroundings)
+        self._running.callback(self._scratch.close)
+        folder = self._scratch.sockets / "judge"
+        folder.mkdir(parents=True)
+        self._running.callback(destroy, folder)
+        self._running.callback(JournalReader(folder).close)  # nobody reads it: the solution has met the same refusals
+        with socket.create_server(str(folder / "s"), family=socket.AF_UNIX) as listener:
+            top, work = str(self._scratch.top), str(self._scratch.work)
+            launch = Launch(top, work, str(folder / "s"), limits, environment=limits.environment, program=PROGRAM)
+            self._process = psutil.Process(self._launcher.start(launch))
+            self._running.callback(self._launcher.end)
+            listener.settimeout(START_SECONDS)
+            self._connection = self._running.enter_context(listener.accept()[0])
+        self._send(pickle.dumps((self._parts, tuple(self._files))))
+
+    def _send(self, data: bytes) -> None:
+        self._connection.settimeout(START_SECONDS)
+        try:
+            send(self._connection, data)
+        except OSError:
+            raise Stopped("ended the judge", Barrier.CRASH) from None
+
+    def _receive(self, watch: Watch) -> bytes:
+        self._connection.settimeout(TICK)
+        while len(self._inbox) < 4 or len(self._inbox) < (end := 4 + int.from_bytes(self._inbox[:4])):
+            try:
+                data = self._connection.recv(1 << 18)
+            except TimeoutError:
+                watch.look()
+                continue
+            except OSError:
+                data = b""
+            if not data or len(self._inbox) > LONGEST_MESSAGE:
+                raise Stopped("ended the judge", Barrier.CRASH)
+            self._inbox += data
+        watch.look(silent=False)
+        message = bytes(self._inbox[4:end])
+        del self._inbox[:end]
+        return message

@@ -1,0 +1,105 @@
+"""Has the judge run the hidden asserts of one notebook, and writes its rulings into the cells as outputs."""
+
+import functools
+from collections.abc import Callable
+
+from autograder.formats.python import globals_of_functions, names_bound, statements_that_run
+from autograder.judge import habits
+from autograder.judge.plan import Part, Ruling
+from autograder.judge.process import Judge
+from autograder.kernel.notebook import Run
+from autograder.kernel.protocol import JUDGE
+from autograder.kernel.watch import OutOfTime, Stopped
+from autograder.model.assignment import Master
+from autograder.model.cells import Cell, grade_id, is_locked
+from autograder.scoring.placement import Place, Placement, key_of
+
+CHATTY = 5_000  # messages in one cell, from which on the wire may be why it ran out of time
+MOST_FOR_SOLUTION = 20_000  # a cell that needs more is too slow in the judge
+
+
+class Judging:
+    """For one run of one notebook."""
+
+    def __init__(self, judge: Judge, placement: Placement, master: Master, run: Run, is_solution: bool) -> None:
+        self._judge, self._placement, self._master, self._run = judge, placement, master, run
+        self._is_solution = is_solution
+        self._kernel: object = None  # the one that the judge knows
+        self._has_forgotten = False  # whether the judge has had to start again, without the earlier cells' names
+        self._messages = 0
+
+    def finish(self, cell: Cell) -> None:
+        """Run the rest of a cell whose beginning the kernel has run."""
+        key = key_of(self._master, grade_id(cell))
+        if key not in self._placement.parts:
+            return
+        for output in cell["outputs"]:
+            if output["output_type"] == "execute_result":  # only the judge can give a score
+                output["output_type"] = "display_data"
+                del output["execution_count"]
+        if self._run.outputs.has_error():
+            return
+        precedent = self._placement.precedents.get(key, Ruling())
+        try:
+            ruling = self._rule_on(key, None if self._is_solution else precedent.asked)
+        except Stopped as stop:
+            self._run.note_stop(stop)
+            if isinstance(stop, OutOfTime) and self._messages > CHATTY:
+                self._run.note_doubt("the hidden tests ran out of time in many small calls")
+            return
+        self._show(ruling, cell)
+        if self._is_solution:
+            self._placement.precedents[key] = ruling
+        elif ruling.error and not ruling.met_wildcard and self._placement.places[key] is not Place.UNPROVEN:
+            doubt = self._doubt(ruling, precedent, self._placement.parts[key])
+            if doubt:
+                self._run.note_doubt(doubt)
+
+    def _rule_on(self, key: str, granted: list[str] | None) -> Ruling:
+        kernel, self._messages = self._run.ready_kernel(), 0
+        is_new_kernel = kernel is not self._kernel
+        self._has_forgotten |= is_new_kernel and self._kernel is not None
+        self._kernel = kernel
+        with self._run.calling(JUDGE, self._run.limits.cell_seconds) as exchange:
+            return self._judge.rule_on(key, is_new_kernel, granted, functools.partial(self._pass_on, exchange))
+
+    def _pass_on(self, exchange: Callable[[bytes], bytes], data: bytes) -> bytes:
+        self._messages += 1
+        if self._is_solution and self._messages > MOST_FOR_SOLUTION:
+            raise Stopped("made too many calls")
+        return exchange(data)
+
+    def _show(self, ruling: Ruling, cell: Cell) -> None:
+        outputs = self._run.outputs
+        for name, text in (("stdout", ruling.printed), ("stderr", ruling.complaint)):
+            outputs.add(_message("stream", name=name, text=text))
+        if ruling.error:
+            line = "".join(cell["source"].split("\n")[ruling.line - 1 : ruling.line]).strip()
+            story = [f"Line {ruling.line}: {line}", f"{ruling.error}: {ruling.message}"]
+            outputs.add_error(ruling.error, ruling.message, story)
+        elif ruling.value:  # written directly, since a kernel may have used up the room for outputs
+            result = {"data": {"text/plain": ruling.value}, "metadata": {}, "execution_count": cell["execution_count"]}
+            cell["outputs"].append({"output_type": "execute_result", **result})
+
+    def _doubt(self, ruling: Ruling, precedent: Ruling, part: Part) -> str:
+        """Say how running in two processes may have failed work that passes in one. Return "" if it has not."""
+        if ruling.error == "NotImplementedError":
+            return ""
+        if ruling.doubts or (set(ruling.classes) - set(precedent.classes) and not ruling.is_plain_assert):
+            return "the hidden tests met an object that they cannot use from their own process"
+        if self._has_forgotten and ruling.error == "NameError":
+            return "the hidden tests lost their variables when a cell was stopped"
+        if habits.measures_time([statement.node for statement in part.statements]):
+            return "a hidden test measures time, and calls between processes take longer"
+        given = set(self._master.released)
+        own = [cell["source"] for cell in self._run.cells if not is_locked(cell) and cell["source"] not in given]
+        code = [node for source in own if source in self._run.code_so_far() for node in statements_that_run(source)]
+        if globals_of_functions(code) & set(ruling.withheld):
+            return "a function reads a global variable that the hidden tests set too"
+        if set().union(*map(names_bound, code)) & set(ruling.own_used):
+            return "the notebook gives another meaning to a name that the hidden tests use"
+        return ""
+
+
+def _message(kind: str, **content: str) -> dict[str, object]:
+    return {"msg_type": kind, "header": {"msg_type": kind}, "parent_header": {}, "content": content, "size": 0}
