@@ -1,8 +1,7 @@
 import pytest
 
 from autograder.check import Failure, Raised, Student
-from autograder.scoring.calls import Calls
-from tests.unit.scoring.no_kernel import RunInThread, student_of
+from tests.unit.scoring.no_kernel import calls_of, student_of
 
 
 def test_the_fixture_has_only_its_documented_members():
@@ -41,7 +40,7 @@ def test_a_function_that_is_passed_is_called_back():
 
 
 def test_identify_and_passed_cells_are_shared_with_the_grader():
-    calls = Calls(RunInThread(""))
+    calls = calls_of("")
     student = Student(calls)
     student.identify("s17")
     calls.passed_cells.add("check_f")
