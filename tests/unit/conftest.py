@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.staff import LATE_POLICY, Staff, at
@@ -16,3 +17,11 @@ def strict(tmp_path):
     staff.roster()
     staff.due(at(1))
     return staff
+
+
+@pytest.fixture(autouse=True)
+def entropy():
+    """A check seeds NumPy's source of new generators, which other tests must not inherit."""
+    source = np.random.bit_generator.randbits
+    yield
+    np.random.bit_generator.randbits = source

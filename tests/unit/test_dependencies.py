@@ -22,8 +22,9 @@ def imported():
 
 def test_all_that_is_imported_is_declared():
     project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
-    requirements = [Requirement(each) for each in project["dependencies"] + project["optional-dependencies"]["cluster"]]
+    extras = [each for name in ("cluster", "science", "torch") for each in project["optional-dependencies"][name]]
+    requirements = [Requirement(each) for each in project["dependencies"] + extras]
     declared = {canonicalize_name(each.name) for each in requirements if ">=" in str(each.specifier)}
     providers = importlib.metadata.packages_distributions()
     modules = set(imported()) - sys.stdlib_module_names - {"autograder"}
-    assert [name for name in modules if declared.isdisjoint(map(canonicalize_name, providers[name]))] == []
+    assert [name for name in modules if declared.isdisjoint(map(canonicalize_name, providers.get(name, [name])))] == []

@@ -102,7 +102,7 @@ class Agent(Channel):
 
     def _read(self, name: str) -> Any:
         if name not in self._namespace:
-            raise Undefined(name)
+            raise Undefined(f"{name} is not defined")
         return self._namespace[name]
 
     def _write(self, name: str, value: Any) -> None:

@@ -86,7 +86,7 @@ def _build_view(description: Any, shape: Any, content: Any, base: Any, offset: i
 
 
 def _split_masked(array: Any) -> Parts:
-    return split_array(np.asarray(array.data)), split_array(np.ma.getmaskarray(array))
+    return split_array(np.asarray(array.data)), split_array(np.ma.getmaskarray(array)), array.fill_value
 
 
 def _split_generator(generator: np.random.Generator) -> Parts:
@@ -132,7 +132,7 @@ KINDS = (
         "masked array",
         (np.ma.MaskedArray,),
         _split_masked,
-        lambda data, mask: np.ma.MaskedArray(build_array(*data), build_array(*mask)),
+        lambda data, mask, fill: np.ma.MaskedArray(build_array(*data), build_array(*mask), fill_value=fill),
     ),
     Kind("generator", (np.random.Generator,), _split_generator, _build_generator, _refill_generator, is_stream=True),
     Kind(

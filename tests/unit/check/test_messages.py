@@ -1,7 +1,6 @@
 """What `expect` and `finding` say of results of every type."""
 
 import itertools
-from dataclasses import dataclass
 from math import factorial, nan
 from types import SimpleNamespace
 
@@ -9,24 +8,18 @@ import pandas as pd
 import pytest
 
 from autograder.check import Failure, Mistakes, expect, finding
+from autograder.check.student import OtherFunction
 
 SALES = pd.DataFrame({"city": ["rome", "oslo", "rome"], "price": [1.0, 5.0, 2.0]})
 
 
-@dataclass
-class LocalFunction:
-    """Stands in for a student's Function."""
-
-    attempt: object
-    name: str = "f"
-
-    def changes(self, *arguments):
-        return []
+def as_f(function):
+    return OtherFunction(function, "f")
 
 
 def failure_of(function, like, *arguments, **options):
     with pytest.raises(Failure) as caught:
-        expect(LocalFunction(function), like=like, on=[(each,) for each in arguments], **options)
+        expect(as_f(function), like=like, on=[(each,) for each in arguments], **options)
     return caught.value
 
 
@@ -68,8 +61,8 @@ def test_the_options_for_tables():
     def unsorted(sales):
         return sales.groupby("city", sort=False)["price"].mean()
 
-    expect(LocalFunction(unsorted), like=means, on=[(SALES,)], any_order=True)
-    expect(LocalFunction(lambda sales: means(sales).to_numpy()), like=means, on=[(SALES,)], ignore_index=True)
+    expect(as_f(unsorted), like=means, on=[(SALES,)], any_order=True)
+    expect(as_f(lambda sales: means(sales).to_numpy()), like=means, on=[(SALES,)], ignore_index=True)
     assert failure_of(unsorted, means, SALES).message == (
         "The result has its rows in the wrong order: row 'rome' comes too early. "
         "f(sales: a DataFrame of 3 rows and 2 columns) returned a Series of 2 rows."
@@ -81,7 +74,7 @@ def test_a_generator_of_the_reference_serves_every_student():
         return (i * i for i in range(n)), n
 
     for _ in range(2):
-        expect(LocalFunction(lambda n: ([0, 1, 4], n)), like=squares, on=[(3,)])
+        expect(as_f(lambda n: ([0, 1, 4], n)), like=squares, on=[(3,)])
     assert "should have more" in failure_of(lambda n: [n], lambda n: itertools.count(n), 1).message
 
 
