@@ -52,7 +52,8 @@ class Ruling:
     classes: list[str] = field(default_factory=list)  # of the results that stayed in the kernel
     met_wildcard: bool = False  # one of those claims to equal everything
     own_used: list[str] = field(default_factory=list)  # the instructor's helpers and constants that it used
-    withheld: list[str] = field(default_factory=list)  # its variables, which the student's code could not see
+    bound: list[str] = field(default_factory=list)  # the names that hidden code has bound so far
+    withheld: list[str] = field(default_factory=list)  # the variables among those that the student's code cannot see
 
 
 def send(connection: socket.socket, data: bytes) -> None:

@@ -25,7 +25,7 @@ NEVER_LOADED = ("matplotlib", "mpl_toolkits", "seaborn", "ipywidgets")
 class Judge:
     """A confined process, which is started when it is needed. It has a parent and a folder that no kernel shares.
 
-    The parent clears up when this process ends.
+    The parent also clears up by itself when this process ends.
     """
 
     def __init__(self, assignment: Assignment) -> None:
@@ -74,6 +74,10 @@ class Judge:
             self._running.close()
         self._running, self._is_spent = None, False
         self._inbox.clear()
+
+    def close(self) -> None:
+        self.stop()
+        self._launcher.close()
 
     def _start(self) -> None:
         limits, self._running = self._assignment.limits, contextlib.ExitStack()

@@ -98,9 +98,11 @@ class Run:
         self.outputs.add_error("Stopped", f"The cell {stop}.")
         self.incidents.append(f"Cell {self._position + 1} {stop}.")
 
-    def note_doubt(self, reason: str) -> None:
-        """Have a person look at the work, if it loses a point from the present cell on."""
-        self.notes.append((self._position, Note(Obstacle(Barrier.DOUBT, reason), is_fatal=True)))
+    def note_doubt(self, reason: str, position: int | None = None) -> None:
+        """Have a person look at the work, if it loses a point from a cell on: by default, from the present one."""
+        self.notes.append(
+            (self._position if position is None else position, Note(Obstacle(Barrier.DOUBT, reason), is_fatal=True))
+        )
 
     def close(self) -> None:
         if self._kernel:

@@ -99,7 +99,10 @@ class Calls:
     # What checks use
 
     def read(self, name: str) -> Any:
-        return self._ready().request("read", name)
+        value = self._ready().request("read", name)
+        if value is not None:  # a value that a student has typed may be right in many forms
+            self.trace.forms[-1:] = [(name, "a value")]
+        return value
 
     def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any:
         self._note_arrays(name, arguments)

@@ -82,6 +82,10 @@ class Executor:
                 break
         return found
 
+    def close(self) -> None:
+        if self._judge:
+            self._judge.close()
+
     def scratch(self, files: Files) -> contextlib.closing[Scratch]:
         assignment = self.assignment
         return contextlib.closing(Scratch(self._launcher.root, files, assignment.limits, assignment.surroundings))
@@ -115,6 +119,8 @@ class Executor:
                     marked_too_early.append(name)
             elif judging:
                 judging.finish(cell)
+        if judging:
+            judging.note_missed_names()
         # Students run cells in any order, so an answer may lean on a helper that stands further down.
         for name in marked_too_early:
             verdicts[name] = max(verdicts[name], marking.mark(name), key=_earned)

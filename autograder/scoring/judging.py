@@ -27,6 +27,7 @@ class Judging:
         self._kernel: object = None  # the one that the judge knows
         self._has_forgotten = False  # whether the judge has had to start again, without the earlier cells' names
         self._messages = 0
+        self._bound: dict[str, list[str]] = {}  # by grade id: the names that hidden code had bound by the cell's end
 
     def finish(self, cell: Cell) -> None:
         """Run the rest of a cell whose beginning the kernel has run."""
@@ -48,12 +49,22 @@ class Judging:
                 self._run.note_doubt("the hidden tests ran out of time in many small calls")
             return
         self._show(ruling, cell)
+        self._bound[grade_id(cell)] = ruling.bound
         if self._is_solution:
             self._placement.precedents[key] = ruling
         elif ruling.error and not ruling.met_wildcard and self._placement.places[key] is not Place.UNPROVEN:
             doubt = self._doubt(ruling, precedent, self._placement.parts[key])
             if doubt:
                 self._run.note_doubt(doubt)
+
+    def note_missed_names(self) -> None:
+        """After the run: under nbgrader, the notebook's code would have found the names that hidden code binds."""
+        bound: set[str] = set()
+        for position, cell in enumerate(self._run.cells):
+            bound.update(self._bound.get(grade_id(cell), ()))
+            errors = [output["evalue"] for output in cell.get("outputs", ()) if output.get("ename") == "NameError"]
+            if any(f"name '{name}' is" in text for text in errors for name in bound):
+                self._run.note_doubt("the notebook uses a name that only the hidden tests define", position)
 
     def _rule_on(self, key: str, granted: list[str] | None) -> Ruling:
         kernel, self._messages = self._run.ready_kernel(), 0

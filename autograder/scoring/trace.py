@@ -22,8 +22,7 @@ class Trace:
     has_changed_arguments: bool = False
 
     def note(self, subject: str, form: str) -> None:
-        if len(self.forms) < MOST_FORMS:
-            self.forms.append((subject, form))
+        self.forms[MOST_FORMS:] = [(subject, form)]
 
     def first_surprise(self, precedent: "Trace") -> tuple[str, str] | None:
         """Return the first result that has another form than the solution's had."""

@@ -49,8 +49,10 @@ def imitation(cls: type[Exception], text: str, arguments: tuple[Any, ...], origi
         made = type(cls.__name__, (FromAfar, *also, *([] if cls is Exception else [cls])), members)
     except TypeError:
         made = type(cls.__name__, (FromAfar, *also), members)
-    built_in: Any = next(each for each in cls.__mro__ if each in vars(builtins).values() and issubclass(made, each))
-    error = built_in.__new__(made)
+    built_in: Any = made
+    while built_in not in vars(builtins).values():
+        built_in = built_in.__base__
+    error = built_in.__new__(made, *arguments)
     with contextlib.suppress(TypeError, ValueError):
         built_in.__init__(error, *arguments)
     error.args, error.text, error.original = arguments, text, original

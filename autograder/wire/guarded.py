@@ -12,7 +12,7 @@ from autograder.wire import offers
 from autograder.wire.channel import Channel, Notices, describe_class
 from autograder.wire.codec import Description, Entry
 from autograder.wire.errors import CannotCross, Garbage, Refused
-from autograder.wire.exceptions import is_exception_class
+from autograder.wire.exceptions import FromAfar, is_exception_class
 from autograder.wire.handles import BINARY, HandleType, class_facts, facts, is_handle, lineage_of
 from autograder.wire.kinds.base import Parts
 from autograder.wire.surroundings import ABSENT, CODE_FILES, Folder, Patches, RandomStates
@@ -84,7 +84,10 @@ class Guarded(Channel):
 
     def content(self, handle: Any) -> Any:
         """Return the plain data that an object is a form of. Raises Refused if that cannot cross."""
-        content = self.request("apply", "content", handle)
+        try:
+            content = self.request("apply", "content", handle)
+        except FromAfar:
+            raise self._refusal("an error in reading its data") from None
         if is_handle(content):
             raise self._refusal("its size")
         return content
@@ -127,7 +130,7 @@ class Guarded(Channel):
         return not values or self.permissions.allow(method)
 
     def _refusal(self, what: str) -> Refused:
-        self.doubts.append(f"the test could not use an object, because of {what}")
+        self.doubts.append(f"a test could not use a result, because of {what}")
         return Refused(f"an object of another type than the solution's cannot be used here, because of {what}")
 
     # Our own objects

@@ -96,7 +96,8 @@ def drawn(function, *arguments):
     import matplotlib.pyplot as plt
 
     show, close, before = plt.show, plt.close, set(plt.get_fignums())
-    plt.show = plt.close = lambda *args, **kwargs: None
+    plt.show = lambda *args, **kwargs: plt.figure()  # what comes after it is another figure
+    plt.close = lambda *args, **kwargs: None
     try:
         call(function, *arguments)
         found = [axes for number in set(plt.get_fignums()) - before for axes in plt.figure(number).axes]

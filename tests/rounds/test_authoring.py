@@ -23,7 +23,12 @@ SLIPS = {
         "",
         "checks.py:9: test_mean needs a docstring",
     ),
-    "no points": (CHECKS, '@points(3, cell="check_mean")', "", "checks.py:10: test_mean needs @points"),
+    "no points": (
+        CHECKS,
+        '@points(3, cell="check_mean")\ndef test_mean',
+        "def test_it",
+        "checks.py:9: test_it needs @points",
+    ),
     "syntax error": (CHECKS, "def test_mean(student):", "def test_mean(student)", "checks.py:10: SyntaxError"),
     "error on import": (MISTAKES, "on=SAMPLES", "on=SAMPELS", "mistakes.py:6: NameError"),
     "error in a check": (CHECKS, "like=solution.mean", "like=solution.maen", "checks.py:12: AttributeError"),

@@ -62,14 +62,17 @@ def launcher():
         yield made
 
 
-def graded(case, launcher):
+def graded(case, launcher, is_hidden=False):
     cells = nb.notebook(case.cells)["cells"]
     released = [STUB if nb.name_of(cell) == "answer" else cell["source"] for cell in cells]
     stubs = [cell | {"source": text} for cell, text in zip(cells, released, strict=True)]
+    released = ["" if is_hidden and nb.name_of(cell) == "test" else cell["source"] for cell in stubs]
     master = Master("hw", {}, stubs, released, [cell["source"] for cell in cells])
     files = {name: text.encode() for name, text in case.files.items()}
     assignment = Assignment("hw", [master], files, frozenset(), {}, (), Limits(), Surroundings(assignment="hw"))
-    return Grader(assignment, launcher, Session(launcher.root, "hw")).grade(sample(assignment, solved=True)).result
+    grader = Grader(assignment, launcher, Session(launcher.root, assignment))
+    with contextlib.closing(grader.executor):
+        return grader.grade(sample(assignment, solved=True)).result
 
 
 @pytest.mark.parametrize("case", list(parameters()))
@@ -81,6 +84,14 @@ def test_no_habit_is_a_silent_loss(launcher, case):
         assert result.score == case.stock or result.doubtful
     else:
         assert (result.score, result.obstacles) == (1 if case.name in EARNS_ONLY_HERE else case.stock, ())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("case", list(parameters()))
+def test_hiding_the_test_changes_no_score(launcher, case):
+    result = graded(case, launcher, is_hidden=True)
+    assert result.score == (1 if case.name in EARNS_ONLY_HERE else case.stock) or result.doubtful
+    assert not result.doubtful or case.name in {*HELD, *WORKS_OR_IS_HELD}
 
 
 def test_every_exception_names_a_case():

@@ -139,7 +139,9 @@ def test_a_call_by_a_hidden_check_meets_obstacles_too(template):
         importing = "def mean(v):\n    import absent\n    return absent.mean(v)"
         unsendable = "class Odd:\n    def __array__(self, *a, **k): raise RuntimeError\ndef mean(v): return Odd()"
         assert needs(engine, template.solved(mean=importing)) == [("package", "absent")]
-        assert needs(engine, template.solved(mean=unsendable)) == [("conversion", "")]
+        assert needs(engine, template.solved(mean=unsendable)) == [
+            ("doubt", "a test could not use a result, because of an error in reading its data")
+        ]
         strict = "import numpy as np\nnp.seterr(all='raise')\ndef mean(v):\n    try: np.float64(1) / 0\n"
         strict += "    except FloatingPointError: return sum(v) / len(v)"
         assert engine.scores(template.solved(mean=strict))[0] == 3

@@ -77,6 +77,7 @@ class Hearing(Guarded):
             classes=sorted({type(each).__name__ for each in self.objects_met}),
             met_wildcard=met_wildcard,
             own_used=sorted(self.namespace.own_used),
+            bound=list(self.namespace),
             withheld=self._withheld(part),
         )
 
