@@ -55,7 +55,7 @@ class ChecksModule(pytest.Module):
 
     def collect(self) -> Iterable[pytest.Item | pytest.Collector]:
         from autograder import rehearsal
-        from autograder.scoring.session import MARKER, import_paths
+        from autograder.scoring.checks.session import MARKER, import_paths
 
         root, assignment = self.path.parents[2], self.path.parent.name
         _forget_other_assignments(root, assignment)

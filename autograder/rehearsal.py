@@ -18,14 +18,14 @@ from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Assignment
 from autograder.model.cells import grade_id, has_hidden_checks
 from autograder.model.errors import Refusal, Unreadable
-from autograder.scoring.background import background_of
-from autograder.scoring.calls import Calls
+from autograder.scoring.asserts.placement import Placement
+from autograder.scoring.checks.background import background_of
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.notebook_solution import NotebookSolution
+from autograder.scoring.checks.session import terms_of
+from autograder.scoring.checks.trace import Trace
 from autograder.scoring.grader import sample
-from autograder.scoring.notebook_solution import NotebookSolution
-from autograder.scoring.placement import Placement
 from autograder.scoring.repair.submission import Repairer
-from autograder.scoring.session import terms_of
-from autograder.scoring.trace import Trace
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ import warnings
 
 import numpy as np
 
-from autograder.scoring.session import import_paths
+from autograder.scoring.checks.session import import_paths
 from tests.courses import REPOSITORY
 
 OPERATORS = {

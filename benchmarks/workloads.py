@@ -4,7 +4,7 @@ import random
 import runpy
 import sys
 
-from autograder.scoring.session import import_paths
+from autograder.scoring.checks.session import import_paths
 from tests import notebooks as nb
 from tests.courses import Course
 
@@ -32,6 +32,21 @@ def small(figures):
         cells += [nb.text(f"## {name}"), nb.function(name, parameters, body), nb.asserts(f"test_{name}", test, 2)]
         if figures:
             cells.append(nb.cell(f"{figure}\nplt.xlabel('x')\nplt.ylabel('{name}')\nplt.show()"))
+    return cells
+
+
+HIDDEN = {
+    "predict": "assert np.allclose(predict(X, np.array([1, 0])), 1)\nassert predict(np.ones((3, 2)), np.ones(2)).shape == (3,)",
+    "cost": "rows = np.arange(6.0).reshape(3, 2)\nassert np.isclose(cost(rows, np.ones(3), np.array([1, 0])), 11 / 3)\nassert cost(rows, rows[:, 0], np.array([1, 0])) == 0",
+    "gradient": "assert np.allclose(gradient(X, y, np.linalg.lstsq(X, y)[0]), 0)\nassert np.allclose(gradient(np.eye(3), np.ones(3), np.zeros(3)), -2 / 3)",
+    "step": "assert np.allclose(step(np.ones(2), np.array([1, 2]), 0.5), [0.5, 0])\nassert step(3, 0, 0.1) == 3",
+}  # fmt: skip
+
+
+def with_hidden_asserts():
+    cells = small(figures=False)
+    for name, code in HIDDEN.items():
+        nb.find({"cells": cells}, f"test_{name}")["source"] += f"\n### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
     return cells
 
 
@@ -63,6 +78,7 @@ def heavy_output():
 ORDINARY = {
     "figures": lambda: small(figures=True),
     "no-figures": lambda: small(figures=False),
+    "hidden-asserts": with_hidden_asserts,
     "200-cells": many_cells,
     "pandas-scipy": pandas_and_scipy,
     "heavy-output": heavy_output,

@@ -1,16 +1,16 @@
 """Bounds the cost of a student's function by that of the reference."""
 
-import copy
 import math
 from collections.abc import Callable, Iterable
-from time import process_time
 from typing import Any
 
 from autograder.check.failure import Failure
 from autograder.check.mistakes import Probe, as_probes
 from autograder.check.student import as_function, call_on_copies
+from autograder.wire.timing import time_calls
 
 SHORTEST = 0.01  # seconds for which the reference is timed
+WARMING_UP = 0.05  # seconds that any first call may take
 TRIALS = 3
 MARGIN = 2  # more than a busy machine changes the ratio of two CPU times
 
@@ -27,25 +27,20 @@ def limit_cost(
     """
     timed = as_function(function)
     for probe in as_probes(on):
-        on_copies = bool(call_on_copies(lambda given, _: like(*given), probe, {}).changed)
+        first = timed.notebook.time(timed.target, probe, 1, False, 0)
+        on_copies = bool(timed.changes(*probe) or call_on_copies(lambda given, _: like(*given), probe, {}).changed)
         repeats = 1
-        while (seconds := _time(like, probe, repeats, on_copies)) < SHORTEST:
+        while (seconds := time_calls(like, probe, repeats, on_copies, math.inf)) < SHORTEST:
             repeats = math.ceil(repeats * min(1.2 * SHORTEST / max(seconds, 1e-9), 100))
         ratio = math.inf
         for _ in range(TRIALS):
             if ratio > times:
-                seconds = _time(like, probe, repeats, on_copies)
+                seconds = time_calls(like, probe, repeats, on_copies, math.inf)
                 own = timed.notebook.time(timed.target, probe, repeats, on_copies, MARGIN * times * seconds)
                 ratio = min(ratio, own / seconds)
-        if times < ratio <= MARGIN * times:
-            timed.notebook.doubt("a function's cost is close to its limit")
-        if ratio > times:
+        # It may have stored the result, or merely have loaded a library.
+        was_slow_once = first > max(MARGIN * times * seconds / repeats, WARMING_UP)
+        if ratio > times or was_slow_once:
+            if ratio <= MARGIN * times:
+                timed.notebook.doubt("a function's cost is close to its limit, or is over it only once")
             raise Failure(f"{timed.name} takes more than {times:g} times as long as it needs to.", "too-slow")
-
-
-def _time(function: Callable[..., Any], probe: Probe, repeats: int, on_copies: bool) -> float:
-    began = process_time()
-    for _ in range(repeats):
-        function(*(copy.deepcopy(probe) if on_copies else probe))
-        process_time()  # as the kernel looks at its clock after each call
-    return process_time() - began

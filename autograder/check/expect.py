@@ -8,10 +8,10 @@ from typing import Any
 from autograder.check.differences import Rules
 from autograder.check.failure import Failure
 from autograder.check.mistakes import Mistake, Mistakes, Probe, as_probes, outcome
-from autograder.check.student import Function, OtherFunction, as_function
+from autograder.check.student import Function, WithKeywords, as_function
 from autograder.check.symptoms import Case, explain
 from autograder.check.tolerance import Tolerance
-from autograder.wire.copies import identity
+from autograder.wire.copies import copied, identity
 
 
 def expect(
@@ -37,8 +37,7 @@ def expect(
     """
     tested, name = as_function(function), as_function(function).name
     if keywords:
-        tested = OtherFunction(functools.partial(tested, **keywords), name)
-        like = functools.partial(like, **keywords)
+        tested, like = WithKeywords(tested, dict(keywords)), _with_keywords(like, keywords)
     case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
     tried = set()
     for probe in case.probes:
@@ -46,7 +45,7 @@ def expect(
         outcome(like, probe, is_fresh=identity(probe) in tried)  # a function with a memory may answer otherwise
         tried.add(identity(probe))
         if wrong := case.wrong(probe):
-            mistake = mistakes and mistakes.identify(tested, any_order, ignore_index)
+            mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
             failure = _named(mistake) if mistake else explain(case, probe, wrong)
             failure.about = name
             raise failure
@@ -65,6 +64,14 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
     except Failure as failure:
         mistake = mistakes.identify(as_function(function))
         raise _named(mistake) if mistake else failure from None
+
+
+def _with_keywords(like: Callable[..., Any], keywords: Mapping[str, Any]) -> Callable[..., Any]:
+    @functools.wraps(like, updated=())
+    def call(*arguments: Any) -> Any:
+        return like(*arguments, **dict(copied(tuple(keywords.items()))))
+
+    return call
 
 
 def _named(mistake: Mistake) -> Failure:

@@ -15,7 +15,7 @@ from autograder.check.expected import listed
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Function
 from autograder.check.tolerance import Tolerance
-from autograder.kernel.inside import seeds
+from autograder.wire import seeds
 from autograder.wire.copies import copied, identity
 
 Probe = tuple[Any, ...]

@@ -10,6 +10,8 @@ from autograder.wire.handles import is_handle
 from autograder.wire.kinds import ATOMS, kind_of
 from autograder.wire.offers import is_authors, state_of
 
+_under_way: set[tuple[int, int]] = set()
+
 
 def object_difference(got: Any, expected: Any, rules: Rules, compare: Compare) -> Difference | None:
     """An instance of one of the author's classes is compared by its public attributes, and a class by its name."""
@@ -19,6 +21,17 @@ def object_difference(got: Any, expected: Any, rules: Rules, compare: Compare) -
         return None if getattr(got, "__name__", "") == expected.__name__ else Difference(got, expected)
     if type(expected) in ATOMS or kind_of(expected) or isinstance(expected, (bytes, tuple, list, dict, APPROX)):
         return Difference(got, expected, "has the wrong type", "wrong-type")
+    pair = id(got), id(expected)
+    if pair in _under_way:  # as in a list whose nodes also point back
+        return None
+    _under_way.add(pair)
+    try:
+        return _attribute_difference(got, expected, rules, compare)
+    finally:
+        _under_way.remove(pair)
+
+
+def _attribute_difference(got: Any, expected: Any, rules: Rules, compare: Compare) -> Difference | None:
     for name, wanted in _public_state(expected).items():
         try:
             part = listed(getattr(got, name))

@@ -178,6 +178,17 @@ class OtherFunction(Function):
         return self._own_outcomes
 
 
+class WithKeywords(OtherFunction):
+    """A function whose calls on copies all get the same keywords."""
+
+    def __init__(self, function: Function, keywords: Keywords) -> None:
+        super().__init__(function, function.name)
+        self._inner, self._keywords = function, keywords
+
+    def _probe(self, arguments: Arguments, keywords: Keywords) -> Reply:
+        return self._inner._probe(arguments, self._keywords | keywords)
+
+
 def as_function(value: Any) -> Function:
     """Return a Function for whatever a check wants to call. Fails the check if that is no function."""
     if type(value) in (Function, OtherFunction):

@@ -1,5 +1,5 @@
 """Runs the hidden asserts of an nbgrader notebook in a confined process of their own, outside the student's kernel.
 
-`planning` splits each test cell into a `plan`. A `process` runs the program in `inside`, which reaches the notebook's
+`planning` splits each test cell into parts. A `process` runs the program in `inside`, which reaches the notebook's
 names over the wire.
 """

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import contextlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from autograder.formats.python import (
     FOREIGN_CELL,
@@ -18,8 +18,8 @@ from autograder.formats.python import (
     statements_that_run,
     statements_with_magics,
 )
-from autograder.judge import habits
-from autograder.judge.plan import Part, Statement
+from autograder.judge import needs
+from autograder.judge.protocol import Part, Statement
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code, is_locked
 
@@ -81,8 +81,8 @@ class _Planner:
 
     def follow(self, solved: str, released: str, is_an_answer: bool, is_fixed: bool) -> None:
         """Take note of a cell that runs in the kernel."""
-        given = set(map(ast.dump, statements_that_run(released)))
-        for node in statements_that_run(solved):
+        given = set(map(ast.dump, _with_guarded_imports(statements_that_run(released))))
+        for node in _with_guarded_imports(statements_that_run(solved)):
             if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and ast.dump(node) in given):
                 self._bind(node, is_own=True)
             else:
@@ -93,20 +93,19 @@ class _Planner:
 
     def split(self, source: str, released: str, is_whole: bool) -> Part | None:
         """Plan a cell with hidden asserts. Return None if the judge cannot run them."""
-        nodes, visible = (
-            None if FOREIGN_CELL.match(source) else statements_with_magics(source),
-            statements_that_run(released),
-        )
-        count = 0 if is_whole or not nodes or _ends_on_a_score(nodes) else _shared_beginning(nodes, visible)
+        nodes = None if FOREIGN_CELL.match(source) else statements_with_magics(source)
+        visible = statements_that_run(released)
+        count = 0 if is_whole or not nodes else _shared_beginning(nodes, visible)
         judged = (nodes or [])[count:]
         self.follow(_beginning(released, visible, count), released, is_an_answer=False, is_fixed=True)
         reached = self._with_helpers(judged)
-        if nodes is None or habits.needs_one_process(reached):
+        if nodes is None or needs.needs_one_process(reached):
             self.follow(released, released, is_an_answer=False, is_fixed=True)
             return None
         public = set(map(ast.dump, visible[count:]))
         self._hidden_code += judged
         definitions = [ast.unparse(node) for node in visible[count:] if _is_definition(node)]
+        definitions += ["pass"] if needs.reads_history(reached) else []  # so that the cell has its place in `In`
         imports = [node for node in all_nodes([*reached, *self._hidden_code]) if isinstance(node, IMPORTS)]
         part = Part(
             in_kernel="\n".join([_beginning(released, visible, count), *definitions]).strip("\n"),
@@ -119,7 +118,9 @@ class _Planner:
             kept=frozenset(self._kept),
             shared=frozenset(self._shared.intersection(_bound_other_than_by_import(self._hidden_code))),
             patched=frozenset(attributes_replaced(reached)),
-            uses_files=habits.uses_files(reached),
+            arguments=frozenset(self._passed_to_the_notebook(reached)),
+            measures_time=needs.measures_time(reached),
+            uses_files=needs.uses_files(reached),
             leaves_traces=self._leaves_traces(reached, imports),
         )
         for node in judged:
@@ -167,16 +168,30 @@ class _Planner:
             reached += {known[name] for name in names_read([node]) & known.keys()} - set(reached)
         return reached
 
+    def _passed_to_the_notebook(self, code: list[ast.stmt]) -> set[str]:
+        theirs = self._in_notebook - self._own.keys() | self._kept
+        calls = [each for each in all_nodes(code) if isinstance(each, ast.Call) and names_read([each.func]) & theirs]
+        arguments = [each for call in calls for each in (*call.args, *(keyword.value for keyword in call.keywords))]
+        return {each.id for each in arguments if isinstance(each, ast.Name)}
+
     def _leaves_traces(self, code: list[ast.stmt], imports: list[ast.Import | ast.ImportFrom]) -> bool:
         stars = [node for node in self._stars if isinstance(node, ast.ImportFrom)]
         modules = {getattr(node, "module", None) or alias.name for node in imports + stars for alias in node.names}
-        if habits.uses_files(code) or any(name.partition(".")[0] in self._modules for name in modules):
+        if needs.uses_files(code) or any(name.partition(".")[0] in self._modules for name in modules):
             return True
-        return habits.changes_libraries(code, set().union(*map(names_bound, imports)))
+        return needs.changes_libraries(code, set().union(*map(names_bound, imports)))
 
 
 def _is_definition(node: ast.stmt) -> bool:
     return isinstance(node, (*IMPORTS, ast.ClassDef)) or defines_function(node)
+
+
+def _with_guarded_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Yield statements, each followed by the imports in its body, as in `try: import numpy as np`."""
+    for node in nodes:
+        yield node
+        if isinstance(node, ast.Try | ast.With):
+            yield from (each for each in node.body if isinstance(each, IMPORTS))
 
 
 def _variables(node: ast.stmt) -> tuple[str, ...]:
@@ -191,7 +206,7 @@ def _shared_beginning(nodes: list[ast.stmt], visible: list[ast.stmt]) -> int:
     """Count the first statements that the kernel runs. After a seed, the judge must draw the numbers."""
     count = 0
     for node, other in zip(nodes, visible, strict=False):
-        if ast.dump(node) != ast.dump(other) or (habits.seeds(node) and not _is_definition(node)):
+        if ast.dump(node) != ast.dump(other) or (needs.seeds(node) and not _is_definition(node)):
             break
         count += 1
     while 0 < count < len(visible) and visible[count].lineno == visible[count - 1].end_lineno:  # a; b
@@ -201,11 +216,6 @@ def _shared_beginning(nodes: list[ast.stmt], visible: list[ast.stmt]) -> int:
 
 def _beginning(released: str, visible: list[ast.stmt], count: int) -> str:
     return "\n".join(released.split("\n")[: visible[count - 1].end_lineno]) if count else ""
-
-
-def _ends_on_a_score(nodes: list[ast.stmt]) -> bool:
-    """A score that the kernel has begun to add up could be forged there."""
-    return isinstance(nodes[-1], ast.Expr) and not isinstance(nodes[-1].value, ast.Call | ast.Constant)
 
 
 def _ends_silently(source: str, last: ast.stmt) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 import msgspec
 import psutil
 
-from autograder.judge.plan import FOR_KERNEL, LONGEST_MESSAGE, RULING, Part, Ruling, send
+from autograder.judge.protocol import FOR_KERNEL, LONGEST_MESSAGE, RULING, Part, Ruling, send
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import ForkingLauncher
 from autograder.kernel.scratch import Scratch, destroy
@@ -30,7 +30,7 @@ class Judge:
 
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._files = {name: data for name, data in assignment.files.items() if name not in assignment.editable}
+        self._files = assignment.fixed_files
         self._launcher = ForkingLauncher(PROGRAM)
         modules = [name for name in imports_of(assignment) if not name.startswith(NEVER_LOADED)]
         self._launcher.prepare(modules, assignment.limits)

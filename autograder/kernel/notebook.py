@@ -69,7 +69,7 @@ class Run:
                 cell["execution_count"] = count
                 self.outputs.begin(index)
                 if source := self._beginnings.get(grade_id(cell), cell["source"]):
-                    self._execute(cell, source)
+                    self.execute(cell, source)
                     self._read_outputs(cell)
             yield cell
 
@@ -111,7 +111,8 @@ class Run:
             self._kernel.close()
             self._kernel = None
 
-    def _execute(self, cell: Cell, source: str) -> None:
+    def execute(self, cell: Cell, source: str) -> None:
+        """Run code for the present cell, and add to its outputs."""
         # Provided cells that draw a student's results earn nothing, and would each meet the same endless loop.
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds

@@ -60,6 +60,11 @@ class Assignment:
     def checked_cells(self) -> list[Cell]:
         return [cell for master in self.masters for cell in master.cells if has_hidden_checks(cell)]
 
+    @property
+    def fixed_files(self) -> Files:
+        """The handed-out files of which the course's own version is used."""
+        return {name: data for name, data in self.files.items() if name not in self.editable}
+
     def place_of(self, cell: Cell) -> str:
         master = next(master for master in self.masters if cell in master.cells)
         number = master.cells.index(cell) + 1

@@ -14,13 +14,13 @@ from autograder.kernel.notebook import Run, Unfinished
 from autograder.model.assignment import Assignment
 from autograder.model.cells import GUARD, grade_id, has_hidden_checks, points_of
 from autograder.model.result import Result
-from autograder.scoring.background import Background
-from autograder.scoring.calls import Calls
-from autograder.scoring.conversation import as_raised
-from autograder.scoring.follow_through import Marking
+from autograder.scoring.asserts.placement import Place, key_of
+from autograder.scoring.checks.background import Background
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.conversation import as_raised
+from autograder.scoring.checks.follow_through import Marking
+from autograder.scoring.checks.session import Session
 from autograder.scoring.grader import Grader, sample
-from autograder.scoring.placement import Place, key_of
-from autograder.scoring.session import Session
 from autograder.wire.copies import copied
 
 

@@ -12,15 +12,15 @@ from autograder.model.assignment import Assignment, Files, Master
 from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_code
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Verdict
-from autograder.scoring.background import background_of
-from autograder.scoring.calls import Calls
-from autograder.scoring.follow_through import Marking
-from autograder.scoring.judging import Judging
+from autograder.scoring.asserts.judging import Judging
+from autograder.scoring.asserts.placement import Place, Placement, key_of
+from autograder.scoring.checks.background import background_of
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.follow_through import Marking
+from autograder.scoring.checks.session import Session
 from autograder.scoring.obstacles import Meeting, Sieve
-from autograder.scoring.placement import Place, Placement, key_of
 from autograder.scoring.repair.submission import Repaired
 from autograder.scoring.scoring import show_verdicts, shows_an_error
-from autograder.scoring.session import Session
 
 ONLY_IN_ONE_PROCESS = Obstacle(Barrier.DOUBT, "a hidden test passes only inside the notebook's own process")
 
@@ -45,12 +45,12 @@ class Executor:
         self.background = background_of(assignment)
         self._sieve = Sieve(assignment)
         self._judge = Judge(assignment) if self.placement.parts else None
-        self.move({})
+        if self._judge:
+            self._judge.use(self.placement.parts)
 
     def move(self, places: dict[str, Place]) -> None:
         """Run the hidden asserts of some cells elsewhere from now on."""
-        if places:
-            self.placement.move(places)
+        self.placement.move(places)
         if self._judge:
             self._judge.use(self.placement.parts)
 
@@ -62,7 +62,7 @@ class Executor:
                 self._mark(master, run, execution, is_solution)
             execution.incidents += run.incidents
             execution.meetings += self._sieve.meetings(number, run)
-        self._consult_a_kernel(repaired, execution, is_solution)
+        self._rerun_in_one_kernel(repaired, execution, is_solution)
         return execution
 
     def run_in_one_kernel(self, repaired: Repaired, keys: Collection[str], execution: Execution) -> dict[str, Cell]:
@@ -130,8 +130,8 @@ class Executor:
         execution.marked_last.update(marked_too_early)
         execution.identity = execution.identity or calls.identity
 
-    def _consult_a_kernel(self, repaired: Repaired, execution: Execution, is_solution: bool) -> None:
-        """Settle the cells that the judge cannot. Nothing else is kept of that run, since it has seen hidden text."""
+    def _rerun_in_one_kernel(self, repaired: Repaired, execution: Execution, is_solution: bool) -> None:
+        """Settle the cells that the judge cannot. That run has seen hidden text, so no other output of it is kept."""
         wanted: dict[str, tuple[Cell, int, int]] = {}
         for number, master in enumerate(self.assignment.masters):
             cells = repaired.notebooks[master.name].cells if master.name in repaired.notebooks else []

@@ -9,15 +9,15 @@ from autograder.model.cells import Cell, grade_id, is_answer
 from autograder.model.errors import Unreadable
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status
-from autograder.scoring.checking import BrokenCheck
+from autograder.scoring.checks.checking import BrokenCheck
+from autograder.scoring.checks.session import Session
 from autograder.scoring.execution import Execution, Executor
-from autograder.scoring.obstacles import Meeting, Place, costly, position_of
+from autograder.scoring.obstacles import Meeting, Position, costly, position_of
 from autograder.scoring.precedent import set_precedents
 from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
 from autograder.scoring.scoring import questions_of, shows_an_error, tested_answers
 from autograder.scoring.second_look import grade_with_second_look
-from autograder.scoring.session import Session
 
 
 def sample(assignment: Assignment, solved: bool) -> Files:
@@ -93,7 +93,7 @@ class Grader:
             meetings = [each for each in meetings if not (each.is_routine and each.obstacle in self._harmless)]
         return costly(meetings, losses)
 
-    def _losses(self, repaired: Repaired, execution: Execution, questions: list[Question]) -> dict[str, Place]:
+    def _losses(self, repaired: Repaired, execution: Execution, questions: list[Question]) -> dict[str, Position]:
         """Find the questions that lose points and are not surely blank, or whose code shows its marker an error."""
         losses = {}
         for number, master in enumerate(self.assignment.masters):

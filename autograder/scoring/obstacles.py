@@ -25,7 +25,7 @@ from autograder.scoring.mentions import (
 OUTSIDE = ("/", "~", "..")  # how the paths begin that leave the notebook's folder
 MOST_OBSTACLES = 5  # that are kept of one submission
 
-Place = tuple[int, int]  # the number of a notebook, and of a cell in it
+Position = tuple[int, int]  # the number of a notebook, and of a cell in it
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Meeting:
     """An obstacle, and the cell from which on it can matter."""
 
     obstacle: Obstacle
-    place: Place
+    place: Position
     is_routine: bool  # the code went on, and the cell is no answer: so the solution may meet it too, unharmed
 
 
@@ -120,7 +120,7 @@ class Sieve:
         return name in self._handed_out or any(shared)
 
 
-def costly(meetings: list[Meeting], losses: dict[str, Place]) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
+def costly(meetings: list[Meeting], losses: dict[str, Position]) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
     """Return the obstacles that come before a lost point, and the questions that lose one after an obstacle."""
     if not (meetings and losses):
         return (), ()

@@ -58,8 +58,8 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
     from autograder.formats.folder import write_files
     from autograder.kernel.proof import prove
     from autograder.scoring import audit
+    from autograder.scoring.checks.session import CHECK_FILES, Session
     from autograder.scoring.grader import Grader, sample
-    from autograder.scoring.session import CHECK_FILES, Session
 
     assignment: Assignment = receive()
     launcher.prepare(imports_of(assignment), assignment.limits)

@@ -189,7 +189,7 @@ class Channel:
     def _reply_for(self, error: BaseException) -> tuple[str, Parts]:
         self.on_error(error)
         cls, original = type(error), error
-        if isinstance(error, exceptions.FromAfar):  # it is on its way back
+        if isinstance(error, exceptions.RemoteError):  # it is on its way back
             cls, original = cls.__bases__[-1], error.original
         arguments = tuple(each for each in error.args[:10] if type(each) in ATOMS)
         return "raise", (cls, exceptions.text_of(error)[:LONGEST_TEXT], arguments, original)

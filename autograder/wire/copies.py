@@ -34,6 +34,9 @@ def copied(arguments: tuple[Any, ...]) -> tuple[Any, ...]:
     memo: dict[int, Any] = {}
     copies = []
     for argument in arguments:
+        if type(argument) is tuple:  # such as a keyword with its value
+            copies.append(copied(argument))
+            continue
         if not (
             is_handle(argument) or isinstance(argument, Iterator) or (callable(argument) and not kind_of(argument))
         ):

@@ -25,7 +25,7 @@ def exception_class(module: str, name: str, *bases: type) -> type[Exception]:
     return type(name.rpartition(".")[2], (Exception,), members)
 
 
-class FromAfar(Exception):
+class RemoteError(Exception):
     """Was raised in the other process. Its attributes are those of the original."""
 
     text = ""
@@ -41,14 +41,14 @@ class FromAfar(Exception):
 
 
 def imitation(cls: type[Exception], text: str, arguments: tuple[Any, ...], original: Any, *also: type) -> Any:
-    """Make an exception that is an instance of `cls`, of FromAfar and of `also`. No constructor of a library runs."""
+    """Make an instance of `cls`, of RemoteError and of `also`. No constructor of a library runs."""
     members = {"__module__": cls.__module__, "__qualname__": cls.__qualname__}
     if (cls.__module__, cls.__qualname__) == ("builtins", "SystemExit"):  # a test may expect it
         cls = SystemExit  # type: ignore[assignment]
     try:
-        made = type(cls.__name__, (FromAfar, *also, *([] if cls is Exception else [cls])), members)
+        made = type(cls.__name__, (RemoteError, *also, *([] if cls is Exception else [cls])), members)
     except TypeError:
-        made = type(cls.__name__, (FromAfar, *also), members)
+        made = type(cls.__name__, (RemoteError, *also), members)
     built_in: Any = made
     while built_in not in vars(builtins).values():
         built_in = built_in.__base__

@@ -12,10 +12,12 @@ from autograder.wire import offers
 from autograder.wire.channel import Channel, Notices, describe_class
 from autograder.wire.codec import Description, Entry
 from autograder.wire.errors import CannotCross, Garbage, Refused
-from autograder.wire.exceptions import FromAfar, is_exception_class
+from autograder.wire.exceptions import RemoteError, is_exception_class
+from autograder.wire.folder import CODE_FILES, Folder
 from autograder.wire.handles import BINARY, HandleType, class_facts, facts, is_handle, lineage_of
 from autograder.wire.kinds.base import Parts
-from autograder.wire.surroundings import ABSENT, CODE_FILES, Folder, Patches, RandomStates
+from autograder.wire.patches import ABSENT, Patches
+from autograder.wire.random_states import RandomStates
 
 MOST_OBJECTS = 20
 MOST_PRINTED = 2_000_000  # characters during one request
@@ -86,7 +88,7 @@ class Guarded(Channel):
         """Return the plain data that an object is a form of. Raises Refused if that cannot cross."""
         try:
             content = self.request("apply", "content", handle)
-        except FromAfar:
+        except RemoteError:
             raise self._refusal("an error in reading its data") from None
         if is_handle(content):
             raise self._refusal("its size")

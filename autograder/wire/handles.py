@@ -21,6 +21,11 @@ ASKED_FOR = frozenset(
         slots self func version file init dataclass_fields abstractmethods""".split()  # noqa: SIM905
 )
 
+ASKED_OF_CLASSES = frozenset(
+    f"__{name}__"
+    for name in "doc bases init dataclass_fields annotations members slots abstractmethods".split()  # noqa: SIM905
+)
+
 Name = tuple[str, str]  # of a class: its module and its qualified name
 
 
@@ -86,13 +91,16 @@ def _apply(operation: str, target: Any, *arguments: Any) -> Any:
 class HandleType(type):
     """The type of the stand-ins for classes. One is equal to any class of the same name."""
 
+    def __new__(cls, name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
+        return _subclass(name, bases, members)
+
     def __call__(cls, /, *arguments: Any, **keywords: Any) -> Any:
         return _apply("call", cls, arguments, tuple(keywords.items()))
 
     def __getattribute__(cls, name: str) -> Any:
         if name == "__signature__":
             return _signature(cls)
-        if is_special(name) and name not in ("__doc__", "__bases__", "__init__", "__dataclass_fields__"):
+        if is_special(name) and name not in ASKED_OF_CLASSES:
             return type.__getattribute__(cls, name)
         return _apply("getattr", cls, name)
 
@@ -105,6 +113,15 @@ class HandleType(type):
     def __iter__(cls) -> Any:
         return _apply("__iter__", cls)
 
+    def __len__(cls) -> Any:
+        return _apply("__len__", cls)
+
+    def __bool__(cls) -> bool:
+        return True
+
+    def __dir__(cls) -> Any:
+        return _apply("dir", cls)
+
     def __instancecheck__(cls, instance: object) -> bool:
         return class_facts(cls).lineage[0] in lineage_of(type(instance))
 
@@ -112,7 +129,7 @@ class HandleType(type):
         return isinstance(subclass, type) and class_facts(cls).lineage[0] in lineage_of(subclass)
 
     def __eq__(cls, other: object) -> bool:
-        return type(other) is not type(None) and isinstance(other, type) and lineage_of(other)[0] == lineage_of(cls)[0]
+        return isinstance(other, type) and lineage_of(other)[0] == lineage_of(cls)[0]
 
     __hash__ = type.__hash__
 
@@ -181,6 +198,31 @@ def new_class(about: ClassFacts, special_methods: tuple[str, ...]) -> HandleType
     members |= {"__module__": module, "__qualname__": name, "__slots__": (), "__hash__": Handle.__hash__}
     members |= {"__class_facts__": about, "__own_facts__": ObjectFacts(None, False), "__likenesses__": {}}
     return type.__new__(HandleType, name.rpartition(".")[2], (Handle,), members)
+
+
+def _subclass(name: str, bases: tuple[type, ...], members: dict[str, Any]) -> Any:
+    """Make a test's subclass of a student's class, on the other side. Its methods stay here, and are called back."""
+    base, cell = next(filter(is_handle, bases)), members.pop("__classcell__", None)
+    described = tuple((key, *_as_member(value)) for key, value in members.items())
+    made = _apply("subclass", base, name, bases, described)
+    if cell is not None and type(made) is HandleType:  # super() looks for the inherited methods here
+
+        def inherited(method: str) -> Callable[..., Any]:
+            return lambda self, /, *given, **named: _apply("getattr", base, method)(self, *given, **named)
+
+        names = [each for each in dir(base) if not is_special(each) or each in ("__init__", "__repr__", "__str__")]
+        parent = type("Inherited", (Handle,), {"__slots__": ()} | {each: inherited(each) for each in names})
+        type.__setattr__(made, "__bases__", (parent,))
+        cell.cell_contents = made
+    return made
+
+
+def _as_member(value: Any) -> tuple[str, Any]:
+    if isinstance(value, property):
+        return "property", value.fget
+    if isinstance(value, staticmethod | classmethod):
+        return type(value).__name__, value.__func__
+    return "method" if isinstance(value, types.FunctionType) else "value", value
 
 
 def new_handle(cls: HandleType, about: ObjectFacts) -> Any:

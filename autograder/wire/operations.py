@@ -4,6 +4,7 @@ import copy
 import inspect
 import numbers
 import operator
+import types
 from collections.abc import Callable, Mapping, Set
 from typing import Any
 
@@ -53,8 +54,22 @@ def _refuse_pickling(value: object) -> None:
     raise Refused("an object of another process cannot be pickled")
 
 
+def _subclass(_: type, name: str, bases: tuple[type, ...], members: tuple[tuple[str, str, Any], ...]) -> type:
+    forms: dict[str, Callable[[Any], Any]] = {
+        "method": lambda function: lambda self, /, *given, **named: function(self, *given, **named),
+        "property": property,
+        "staticmethod": staticmethod,
+        "classmethod": classmethod,
+        "value": lambda value: value,
+    }
+    body = {key: forms[form](value) for key, form, value in members}
+    return types.new_class(name, bases, None, lambda namespace: namespace.update(body))
+
+
 NAMED: dict[str, Callable[..., Any]] = {
     "call": lambda function, arguments, keywords: function(*arguments, **dict(keywords)),
+    "subclass": _subclass,
+    "dir": dir,
     "getattr": getattr,
     "setattr": setattr,
     "delattr": delattr,

@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.course.course import Course
 from autograder.internals.nbgrader_exchange import run_step
 from autograder.model.cells import grade_id, is_answer
-from autograder.scoring.session import import_paths
+from autograder.scoring.checks.session import import_paths
 from autograder.workflow.init import copy_course
 
 MARK = ".autograder-demo"

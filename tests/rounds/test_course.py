@@ -12,7 +12,7 @@ from jupyter_client.manager import run_kernel
 
 from autograder.course.course import Course as OpenCourse
 from autograder.model.cells import is_code
-from autograder.scoring.session import import_paths
+from autograder.scoring.checks.session import import_paths
 from autograder.scoring.worker import Worker
 from autograder.workflow.release import generate
 from tests import corpus

@@ -10,8 +10,8 @@ import pytest
 from autograder.kernel.launcher import new_launcher
 from autograder.model.assignment import Assignment, Master, Surroundings
 from autograder.model.limits import Limits
+from autograder.scoring.checks.session import Session
 from autograder.scoring.grader import Grader, sample
-from autograder.scoring.session import Session
 from tests import notebooks as nb
 from tests.courses import PROGRAMS, REPOSITORY
 from tests.habits import cases, stock_score

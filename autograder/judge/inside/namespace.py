@@ -7,10 +7,10 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from autograder.judge.plan import Part
-from autograder.wire.exceptions import FromAfar
+from autograder.judge.protocol import Part
+from autograder.wire.exceptions import RemoteError
 from autograder.wire.handles import is_handle
-from autograder.wire.surroundings import ABSENT
+from autograder.wire.patches import ABSENT
 
 FILE_NAME = "<hidden tests>"
 IN_THE_KERNEL = ("matplotlib", "pylab", "seaborn")  # the student's figures are there
@@ -65,13 +65,17 @@ class Namespace(dict[str, Any]):
     def share_arguments(self, arguments: list[Any]) -> None:
         """A variable that is passed to the student's code is no secret, and that code may use its name."""
         given = set(map(id, arguments))
-        self.shared |= {name: value for name, value in self.items() if id(value) in given and not name.startswith("__")}
+        self.shared |= {
+            name: value for name, value in self.items() if name in self.part.arguments and id(value) in given
+        }
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)
         self._deleted.discard(name)
         if self._is_shared(name, value) or (name in self.shared and is_handle(value)):
             self.shared[name] = value
+        else:
+            self.shared.pop(name, None)
 
     def __delitem__(self, name: str) -> None:
         if name not in self:
@@ -93,7 +97,7 @@ class Namespace(dict[str, Any]):
         return self[name] if name in self else default  # noqa: SIM401
 
     def keys(self) -> Any:
-        return dict.fromkeys([*self, *(name for name in self.request("names", "") if name not in self._deleted)]).keys()
+        return dict.fromkeys([*self, *(name for name in self.request("names") if name not in self._deleted)]).keys()
 
     def _is_shared(self, name: str, value: Any) -> bool:
         """An expected value must stay here, even under a name such as `sum`."""
@@ -136,7 +140,7 @@ class Namespace(dict[str, Any]):
             return self._functions[name]
         try:
             value = self.request("read", name)
-        except FromAfar:
+        except RemoteError:
             return getattr(builtins, name, ABSENT) if with_builtins else ABSENT
         (self._functions if is_handle(value) and callable(value) else self._variables)[name] = value
         return value

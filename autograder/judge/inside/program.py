@@ -8,12 +8,12 @@ from typing import Any
 
 import msgspec
 
-from autograder.judge.inside.hearing import Hearing
 from autograder.judge.inside.namespace import FILE_NAME
-from autograder.judge.plan import FOR_KERNEL, RULING, SPENT, Part, receive, send
+from autograder.judge.inside.runner import PartRunner
+from autograder.judge.protocol import FOR_KERNEL, RULING, SPENT, Part, receive, send
 from autograder.sandbox.journal import WRITING
 from autograder.wire import introspection
-from autograder.wire.surroundings import Patches
+from autograder.wire.patches import Patches
 
 # By these, a student's text could become code, or something could outlast the submission.
 LASTING_EVENTS = (
@@ -41,14 +41,14 @@ def serve(connection: socket.socket) -> None:
         send(connection, FOR_KERNEL + data)
         return receive(connection)
 
-    hearing = None
+    runner = None
     while True:
         key, is_new_kernel, granted = pickle.loads(receive(connection))
-        if is_new_kernel or hearing is None:
-            if hearing:
-                hearing.originals.restore()
-            hearing = Hearing(exchange, patches, fixed_files)
-        send(connection, RULING + msgspec.json.encode(hearing.rule_on(parts[key], granted)))
+        if is_new_kernel or runner is None:
+            if runner:
+                runner.originals.restore()
+            runner = PartRunner(exchange, patches, fixed_files)
+        send(connection, RULING + msgspec.json.encode(runner.rule_on(parts[key], granted)))
 
 
 class _Tripwire:

@@ -1,26 +1,29 @@
 """The kernel's end of the call channel: lets a test in another process use the notebook's names."""
 
 import contextlib
-import copy
 import functools
+import importlib
 import io
 import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from time import process_time
 from typing import Any
 
 import zmq
 
-from autograder.kernel.inside import figures, seeds
+from autograder.kernel.inside import figures
 from autograder.kernel.inside.lending import lending
 from autograder.kernel.inside.observer import Observer
-from autograder.kernel.inside.overheard import Overheard
 from autograder.kernel.protocol import CHECKS
+from autograder.wire import seeds
+from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
+from autograder.wire.folder import Folder
 from autograder.wire.kinds.base import Parts
-from autograder.wire.surroundings import ABSENT, Folder, RandomStates
+from autograder.wire.patches import ABSENT
+from autograder.wire.random_states import RandomStates
+from autograder.wire.timing import time_calls
 
 
 class Undefined(AttributeError):
@@ -63,7 +66,7 @@ class Agent(Channel):
     ) -> None:
         super().__init__(exchange, is_first=False)
         self._namespace, self._observer, self._holds_figures = namespace, observer, holds_figures
-        self._overheard = Overheard()
+        self._captured = CapturedOutput()
         self._random: RandomStates | None = None  # watched only while the conversation has the kernel
         self._folder: Folder | None = None
         self._lent: dict[str, Any] = {}
@@ -85,8 +88,8 @@ class Agent(Channel):
             return self._read(*arguments)
         with contextlib.ExitStack() as stack:
             if not self._depth:
-                called = "" if verb == "apply" else arguments[0]
-                stack.enter_context(self._overheard.listening())
+                called = arguments[0] if verb in ("call", "probe", "draw", "time") and type(arguments[0]) is str else ""
+                stack.enter_context(self._captured.listening())
                 if lent := {name: each for name, each in self._lent.items() if name != called}:
                     stack.enter_context(lending(self._namespace, lent))
                 if self._holds_figures and verb != "draw":
@@ -109,7 +112,10 @@ class Agent(Channel):
         self._unpatched.pop(("__main__", name), None)
         self._namespace[name] = value
 
-    def _names(self, _: str) -> tuple[str, ...]:
+    def _nothing(self) -> None:
+        """Only carry notices."""
+
+    def _names(self) -> tuple[str, ...]:
         return tuple(self._namespace)
 
     def _import(self, module: str, members: tuple[str, ...]) -> Any:
@@ -139,14 +145,8 @@ class Agent(Channel):
             value = self._resolved(function)(*arguments, **dict(keywords))
         return figures.describe(drawing, value)
 
-    def _time(self, function: Any, arguments: Parts, repeats: int, on_copies: bool, most: float) -> float:
-        """Return the CPU seconds of so many calls, or of fewer once those have taken `most`."""
-        function, began = self._resolved(function), process_time()
-        for _ in range(repeats):
-            function(*(copy.deepcopy(arguments) if on_copies else arguments))
-            if process_time() - began > most:
-                break
-        return process_time() - began
+    def _time(self, function: Any, *how: Any) -> float:
+        return time_calls(self._resolved(function), *how)
 
     def _resolved(self, function: Any) -> Any:
         return self._read(function) if type(function) is str else function
@@ -171,9 +171,10 @@ class Agent(Channel):
     # Notices
 
     def notices(self, is_reply: bool) -> Notices:
-        notices = self._overheard.take()
+        notices = self._captured.take()
         if is_reply:
             notices += [("drew",)] if self._watch_random_numbers().changes() else []
+            notices += [("figures are open",)] if not self._holds_figures and figures.are_open() else []
             notices += [("file", *change) for change in (self._folder.changes() if self._folder else ())]
         return notices
 
@@ -203,6 +204,8 @@ class Agent(Channel):
         return self._namespace if module == "__main__" else getattr(sys.modules.get(module), "__dict__", {})
 
     def _patch(self, module: str, name: str, value: Any = ABSENT) -> None:
+        with contextlib.suppress(ImportError):  # a function may import it only when it is called
+            importlib.import_module(module)
         self._unpatched.setdefault((module, name), self._members(module).get(name, ABSENT))
         _put(self._members(module), name, value)
 

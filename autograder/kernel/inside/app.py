@@ -9,7 +9,7 @@ from traitlets.config import Config
 
 from autograder.internals import ipython
 from autograder.internals.ipykernel import ForkableKernel
-from autograder.kernel.inside import agent, elsewhere, figures, fresh, seeds, shell
+from autograder.kernel.inside import agent, elsewhere, figures, fresh, shell
 from autograder.kernel.inside.cells import Cells
 from autograder.kernel.inside.imports import Imports
 from autograder.kernel.inside.observer import Observer
@@ -17,6 +17,7 @@ from autograder.kernel.inside.streams import Streams
 from autograder.kernel.protocol import SERVE_CALLS
 from autograder.model.limits import Limits
 from autograder.sandbox.journal import Journal
+from autograder.wire import seeds
 
 
 @functools.cache

@@ -81,6 +81,10 @@ def held() -> Iterator[Drawing]:
         yield Drawing(opened, shown)
 
 
+def are_open() -> bool:
+    return bool(pyplot.get_fignums())
+
+
 def describe(drawing: Drawing, returned: Any) -> list[dict[str, Any]]:
     """Describe each figure that a call drew with pyplot or returned, as values that can cross the wire."""
     figures = dict.fromkeys([*drawing.opened, *_figures_in(returned)])

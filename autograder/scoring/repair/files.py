@@ -30,11 +30,6 @@ def own_files(assignment: Assignment, submitted: Files, folder: str) -> Files:
     }
 
 
-def fixed_files(assignment: Assignment) -> Files:
-    """Return the course's files that are put back over the student's versions."""
-    return {name: data for name, data in assignment.files.items() if name not in assignment.editable}
-
-
 def edited_files(own: Files, fixed: Files) -> list[str]:
     """List the course's files of which the student has another version. Line ends alone make no other version."""
     differing = [name for name, data in fixed.items() if own.get(name, data) != data]

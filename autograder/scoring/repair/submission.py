@@ -20,7 +20,7 @@ from autograder.scoring.repair.elsewhere import (
     unread_files,
     work_elsewhere,
 )
-from autograder.scoring.repair.files import ARCHIVES, edited_files, fixed_files, own_files
+from autograder.scoring.repair.files import ARCHIVES, edited_files, own_files
 from autograder.scoring.repair.likeness import IS_A_COPY, likeness
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import might_be_notebook, read_cells
@@ -65,7 +65,7 @@ class Repairer:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
         self._slots = {master.name: slots_of(master) for master in assignment.masters}
-        self._fixed = fixed_files(assignment)
+        self._fixed = assignment.fixed_files
 
     def repair(self, submitted: Files) -> Repaired:
         """Find and rebuild each notebook. Raises Unreadable, or its NotThisAssignment, where a person has to decide."""

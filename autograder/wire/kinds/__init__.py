@@ -18,13 +18,12 @@ BY_TYPE = {each: kind for kind in BUILT_IN for each in kind.types}
 
 def kind_of(value: object) -> Kind | None:
     """Return the kind of a value that crosses as data, or None."""
-    return BY_TYPE.get(type(value)) or kind_of_type(type(value))
-
-
-def kind_of_type(cls: type) -> Kind | None:
+    cls = type(value)
+    if kind := BY_TYPE.get(cls):
+        return kind
     library = str(cls.__module__).partition(".")[0]
     if library not in OPTIONAL or type(cls).__module__.startswith("autograder"):  # a handle has its object's module
-        return BY_TYPE.get(cls)
+        return None
     return next((kind for kind in _of_library(library) if any(cls is each for each in kind.types)), None)
 
 

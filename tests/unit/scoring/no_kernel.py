@@ -12,8 +12,8 @@ from autograder.formats.python import defines_function, names_bound, statements_
 from autograder.kernel.inside.agent import Switchboard
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.limits import Limits
-from autograder.scoring.background import Background
-from autograder.scoring.calls import Calls
+from autograder.scoring.checks.background import Background
+from autograder.scoring.checks.calls import Calls
 
 
 class Hung(BaseException):

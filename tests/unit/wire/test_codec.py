@@ -18,7 +18,7 @@ from autograder.wire.copies import identity
 from autograder.wire.errors import CannotCross, Garbage
 from autograder.wire.guarded import Guarded
 from autograder.wire.kinds import BY_NAME
-from autograder.wire.surroundings import Patches
+from autograder.wire.patches import Patches
 from tests.unit.wire.samples import SAMPLES, TABLE, decoded, encoded, tensors
 
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from autograder.check import Raised, Student, same
-from autograder.scoring.trace import Trace
+from autograder.scoring.checks.trace import Trace
 from autograder.wire.errors import Garbage
-from autograder.wire.surroundings import Folder
+from autograder.wire.folder import Folder
 from tests.unit.scoring.no_kernel import calls_of, student_of
 
 SPY = """

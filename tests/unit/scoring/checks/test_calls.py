@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from autograder.check import Raised, Student
-from autograder.scoring.calls import MOST_STOPS
+from autograder.scoring.checks.calls import MOST_STOPS
 from tests.unit.scoring.no_kernel import calls_of
 
 

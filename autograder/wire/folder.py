@@ -1,89 +1,15 @@
-"""What a test shares with the code that it calls when both run in one process: random numbers, patches and files."""
+"""Keeps a folder of a test and one of the code that it calls in step."""
 
 import contextlib
 import os
-import random
-import sys
 from collections.abc import Collection, Iterator
 from pathlib import Path, PurePosixPath
-from typing import Any
-
-import numpy as np
 
 from autograder.wire.errors import Garbage
 from autograder.wire.kinds.base import LARGEST_BLOCK
 
-ABSENT = object()
 CODE_FILES = (".py", ".pyc", ".pyd", ".so", ".pth")  # never taken from the other side, since a test may import them
 MOST_FILE_BYTES = 200 << 20
-
-
-class RandomStates:
-    """Watches the global generators of Python, NumPy and PyTorch."""
-
-    def __init__(self) -> None:
-        self._known = _random_states()
-
-    def changes(self) -> tuple[tuple[str, Any], ...]:
-        """Return the states that have changed since the last look."""
-        old, self._known = self._known, _random_states()
-        return tuple((name, state) for name, state in self._known.items() if old.get(name, state) != state)
-
-    def move_on(self) -> None:
-        """Leave the present states unnoticed, so that a seed that leads to them again is seen as a change."""
-        random.random()
-        np.random.random()
-        if torch := sys.modules.get("torch"):
-            torch.rand(1)
-        self.changes()
-
-    def set(self, name: str, state: Any) -> None:
-        if name == "python":
-            random.setstate(state)
-        elif name == "numpy":
-            words, position, has_normal, normal = state
-            np.random.set_state(("MT19937", np.frombuffer(words, np.uint32), position, has_normal, normal))
-        elif torch := sys.modules.get("torch"):
-            torch.set_rng_state(torch.frombuffer(bytearray(state), dtype=torch.uint8))
-        self.changes()
-
-
-def _random_states() -> dict[str, Any]:
-    numpy_state: Any = np.random.get_state()
-    states = {"python": random.getstate(), "numpy": (numpy_state[1].tobytes(), *numpy_state[2:])}
-    if torch := sys.modules.get("torch"):
-        states["torch"] = torch.get_rng_state().numpy().tobytes()
-    return states
-
-
-class Patches:
-    """Watches the attributes of modules that a test may replace. It is told their names, and finds the modules."""
-
-    def __init__(self, names: Collection[str]) -> None:
-        self._names = set(names) - {"stdout", "stderr"}  # what is printed is passed on anyway
-        self._originals: dict[tuple[str, str], Any] = {}
-        self._seen: set[str] = {"__main__"}
-        self._note("builtins", {"input", "print"})
-        self.look_for_modules()
-
-    def look_for_modules(self) -> None:
-        """Note what the attributes are now, in the modules that have been loaded since the last look."""
-        if self._names:
-            for module in sys.modules.keys() - self._seen:
-                self._seen.add(module)
-                self._note(module, self._names)
-
-    def in_force(self) -> dict[tuple[str, str], Any]:
-        """Return what stands in the place of each attribute that has been replaced; ABSENT for a deleted one."""
-        now = {
-            place: getattr(sys.modules.get(place[0]), "__dict__", {}).get(place[1], ABSENT) for place in self._originals
-        }
-        return {place: value for place, value in now.items() if value is not self._originals[place]}
-
-    def _note(self, module: str, names: set[str]) -> None:
-        members = getattr(sys.modules[module], "__dict__", {})
-        for name in names & members.keys():
-            self._originals.setdefault((module, name), members[name])
 
 
 class Folder:

@@ -5,8 +5,8 @@ import os
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
-from autograder.judge.plan import Part, Ruling
 from autograder.judge.planning import has_hidden_asserts, plan
+from autograder.judge.protocol import Part, Ruling
 from autograder.kernel.notebook import specification_for
 from autograder.model.assignment import Assignment, Master
 from autograder.model.cells import grade_id
@@ -36,20 +36,30 @@ class Placement:
                 for cell, released in zip(master.cells, master.released, strict=True):
                     if has_hidden_asserts(cell, released):
                         self.places[key_of(master, grade_id(cell))] = Place.SPLIT
-        self.move({})
+        self._plan()
 
     def move(self, places: dict[str, Place]) -> None:
-        """Give some cells other places, and plan the judge's parts again."""
         self.places |= places
+        self._plan()
+
+    def _plan(self) -> None:
+        """Plan the judge's parts. A cell for which there can be none goes to a kernel."""
+        if not self.places:
+            return
         modules = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self._assignment.files}
         parts: dict[str, Part] = {}
-        for master in self._assignment.masters if self.places else ():
+        for master in self._assignment.masters:
             if not specification_for(master.cells, master.kernel, self._assignment.surroundings).command:
                 names = map(grade_id, master.cells)
                 whole = [name for name in names if self.places.get(key_of(master, name)) is Place.WHOLE]
                 parts |= {key_of(master, name): part for name, part in plan(master, whole, modules).items()}
         self.places |= dict.fromkeys(self.places.keys() - parts.keys(), Place.KERNEL)
         self.parts = {key: part for key, part in parts.items() if self.places[key] is not Place.KERNEL}
+
+    def adds_up_in_the_kernel(self, key: str) -> bool:
+        """Tell whether a cell ends on a score that its beginning has started on, where it could be forged."""
+        ends_on_a_number = key in self.precedents and self.precedents[key].value not in ("", "True", "False")
+        return ends_on_a_number and self.next_place(key) is Place.WHOLE
 
     def next_place(self, key: str) -> Place:
         """Return the place to try for a cell whose present one does not give the solution its due."""

@@ -22,7 +22,8 @@ class Trace:
     has_changed_arguments: bool = False
 
     def note(self, subject: str, form: str) -> None:
-        self.forms[MOST_FORMS:] = [(subject, form)]
+        del self.forms[MOST_FORMS:]  # of the rest, only the latest is kept
+        self.forms.append((subject, form))
 
     def first_surprise(self, precedent: "Trace") -> tuple[str, str] | None:
         """Return the first result that has another form than the solution's had."""

@@ -12,7 +12,7 @@ from autograder.wire.errors import Garbage
 from autograder.wire.guarded import Guarded
 from autograder.wire.handles import HandleType, facts, is_handle
 from autograder.wire.kinds.base import Parts
-from autograder.wire.surroundings import Patches
+from autograder.wire.patches import Patches
 
 # NumPy raises built-in types for these, so only its words tell them apart.
 OLD_IDIOMS = {

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from autograder.formats.python import statements_that_run
-from autograder.kernel.inside import seeds
 from autograder.model.assignment import Assignment
 from autograder.model.cells import is_code, is_test
+from autograder.wire import seeds
 
 
 class NotebookSolution(importlib.abc.MetaPathFinder, importlib.abc.Loader):

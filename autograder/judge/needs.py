@@ -1,10 +1,11 @@
 """What the text of a hidden test shows of its needs."""
 
 import ast
+import copy
 import re
 from collections.abc import Collection
 
-from autograder.formats.python import all_nodes
+from autograder.formats.python import all_nodes, names_read
 
 # With these, a test sets up or looks into the very process in which the answer runs. In the judge, it would test
 # something else, and the solution might pass even so.
@@ -17,7 +18,7 @@ FILES = re.compile(
     r"\b(?:open|os|Path|pathlib|glob|shutil|subprocess|sqlite3|shelve|read_\w+|to_(?:csv|json|pickle|parquet|excel)"
     r"|load|loadtxt|genfromtxt|imread|save\w*)\b"
 )
-CLOCKS = re.compile(r"\b(?:time|timeit|perf_counter|monotonic|process_time|default_timer|now)\(")
+CLOCKS = re.compile(r"\b(?:(?:time|perf_counter|monotonic|process_time)(?:_ns)?\(|timeit\b|default_timer\b|now\()")
 SETTER = re.compile(r"set[a-z_]|use$|filter[a-z]|simplefilter|register|enable|disable|basicConfig|start$")
 HARMLESS = re.compile(r"assert|.*seed$|raises$|eq_$|ok_$")
 
@@ -32,6 +33,10 @@ def uses_files(code: list[ast.stmt]) -> bool:
 
 def measures_time(code: list[ast.stmt]) -> bool:
     return bool(CLOCKS.search(_text(code)))
+
+
+def reads_history(code: list[ast.stmt]) -> bool:
+    return not names_read(code).isdisjoint(("In", "Out", "_ih", "_oh", "_i", "_ii", "_iii"))
 
 
 def seeds(node: ast.stmt) -> bool:
@@ -53,8 +58,13 @@ def changes_libraries(code: list[ast.stmt], imported: Collection[str]) -> bool:
 
 
 def _text(code: list[ast.stmt]) -> str:
-    """Write code out without its comments and docstrings."""
-    return "\n".join(ast.unparse(node) for node in code if not isinstance(getattr(node, "value", None), ast.Constant))
+    """Write code out without its comments, and without the sentences in its strings."""
+    return "\n".join(ast.unparse(_WithoutSentences().visit(copy.deepcopy(node))) for node in code)
+
+
+class _WithoutSentences(ast.NodeTransformer):
+    def visit_Constant(self, node: ast.Constant) -> ast.Constant:
+        return ast.Constant("") if isinstance(node.value, str) and " " in node.value else node
 
 
 def _called_name(node: ast.AST) -> str:

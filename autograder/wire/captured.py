@@ -30,7 +30,7 @@ class Transcript(io.StringIO):
         """Stay open, as a notebook's streams do."""
 
 
-class Overheard:
+class CapturedOutput:
     def __init__(self) -> None:
         self._output, self._errors = Transcript(), Transcript()
         self._warnings: Notices = []

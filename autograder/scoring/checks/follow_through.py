@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from autograder.check.failure import Failure
 from autograder.model.result import Verdict, clamped
-from autograder.scoring.calls import Calls
-from autograder.scoring.checking import run_check
-from autograder.scoring.session import Check, Session
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.checking import run_check
+from autograder.scoring.checks.session import Check, Session
 
 
 @dataclass(frozen=True)

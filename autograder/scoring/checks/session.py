@@ -18,9 +18,9 @@ from autograder.internals.pytest import BARE_OPTIONS, Rerunner
 from autograder.model.assignment import Assignment
 from autograder.model.cells import grade_id, points_of
 from autograder.model.errors import Refusal
-from autograder.scoring.calls import Calls
-from autograder.scoring.notebook_solution import NotebookSolution
-from autograder.scoring.trace import Trace
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.notebook_solution import NotebookSolution
+from autograder.scoring.checks.trace import Trace
 
 CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
 MARKER = "points(worth, cell, seconds): what a hidden check is worth, its grade cell, and its time limit"

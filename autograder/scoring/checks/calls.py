@@ -12,20 +12,19 @@ import numpy as np
 
 from autograder.check.failure import Raised
 from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
-from autograder.kernel.inside import seeds
 from autograder.kernel.notebook import Run
 from autograder.kernel.protocol import CHECKS
 from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
-from autograder.scoring.background import Background
-from autograder.scoring.conversation import Conversation, Exchange
-from autograder.scoring.cpu_limit import CpuLimit
-from autograder.scoring.trace import Trace, form_of
-from autograder.wire import introspection
+from autograder.scoring.checks.background import Background
+from autograder.scoring.checks.conversation import Conversation, Exchange
+from autograder.scoring.checks.cpu_limit import CpuLimit
+from autograder.scoring.checks.trace import Trace, form_of
+from autograder.wire import introspection, seeds
 from autograder.wire.copies import copied
 from autograder.wire.errors import Garbage, Refused
+from autograder.wire.folder import Folder
 from autograder.wire.guarded import Permissions
-from autograder.wire.surroundings import Folder
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
 

@@ -31,6 +31,8 @@ class Part:
     kept: frozenset[str]  # the names that an earlier hidden part was the last to bind
     shared: frozenset[str]  # the names that the student's code sees as the hidden part binds them
     patched: frozenset[str]  # the attributes of modules that it may replace
+    arguments: frozenset[str]  # the variables that it passes to the notebook's functions
+    measures_time: bool
     uses_files: bool
     leaves_traces: bool  # it may change the judge, which then cannot serve another submission
 
@@ -44,9 +46,10 @@ class Ruling:
     line: int = 0
     is_plain_assert: bool = False  # an `assert` of the test's own has failed
     printed: str = ""
-    complaint: str = ""  # what the test wrote to standard error
+    stderr: str = ""  # what the test wrote to standard error
     value: str = ""  # the number that it ends on
     requests: int = 0
+    left_figures: bool = False  # open in the kernel, for the end of the cell to draw
     doubts: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)  # the operators and methods to which it gave values
     classes: list[str] = field(default_factory=list)  # of the results that stayed in the kernel

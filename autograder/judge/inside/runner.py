@@ -15,22 +15,22 @@ from typing import Any
 import numpy as np
 
 from autograder.judge.inside.namespace import FILE_NAME, Main, Namespace, compiled, run_statement
-from autograder.judge.plan import Part, Ruling, Statement
-from autograder.kernel.inside import seeds
-from autograder.kernel.inside.overheard import Transcript
-from autograder.wire import offers
+from autograder.judge.protocol import Part, Ruling, Statement
+from autograder.wire import offers, seeds
+from autograder.wire.captured import Transcript
 from autograder.wire.codec import Description
 from autograder.wire.copies import as_data
 from autograder.wire.errors import CannotCross, Garbage
-from autograder.wire.exceptions import FromAfar, text_of
+from autograder.wire.exceptions import RemoteError, text_of
+from autograder.wire.folder import Folder
 from autograder.wire.guarded import Guarded, Permissions
 from autograder.wire.handles import is_handle
-from autograder.wire.surroundings import Folder, Patches
+from autograder.wire.patches import Patches
 
 MOST_CHARACTERS = 100_000
 
 
-class Hearing(Guarded):
+class PartRunner(Guarded):
     def __init__(self, exchange: Callable[[bytes], bytes], patches: Patches, fixed_files: Collection[str]) -> None:
         seeds.fix()
         super().__init__(exchange, patches)
@@ -38,14 +38,14 @@ class Hearing(Guarded):
         self._fixed_files = fixed_files
         self._errors = Transcript()
         self._requests = 0
-        self._has_given_objects = False
+        self._has_given_objects = self._left_figures = False
         sys.modules["__main__"] = Main(self.namespace)
 
     def rule_on(self, part: Part, granted: Collection[str] | None) -> Ruling:
         """Run a part as its cell would run: up to the first error."""
         self.namespace.begin(part)
         self.permissions, self.doubts, self.objects_met = Permissions(granted), [], []
-        self._requests, self._has_given_objects = 0, False
+        self._requests, self._has_given_objects, self._left_figures = 0, False, False
         self.forget_patches()
         self.random.move_on()  # the kernel has run cells, so a seed must be sent even if it was sent before
         output, value, error = Transcript(), None, None
@@ -69,9 +69,10 @@ class Hearing(Guarded):
             line=lines[0] if lines else 0,
             is_plain_assert=type(error) is AssertionError and frames[-1].filename == FILE_NAME,
             printed=output.take()[:MOST_CHARACTERS],
-            complaint=self._errors.take()[:MOST_CHARACTERS],
+            stderr=self._errors.take()[:MOST_CHARACTERS],
             value=repr(value)[:100] if _may_be_a_score(value) else "",
             requests=requests,
+            left_figures=self._left_figures,
             doubts=self.doubts[:5],
             asked=sorted(self.permissions.asked),
             classes=sorted({type(each).__name__ for each in self.objects_met}),
@@ -85,7 +86,7 @@ class Hearing(Guarded):
         if part.uses_files:
             if self.folder is None:
                 self.share_folder(Folder(Path.cwd(), self._fixed_files), ".", self._fixed_files)
-            self.request("names", "")  # the reply brings the files that the notebook has written
+            self.request("nothing")  # the reply brings the files that the notebook has written
         statements = part.statements[:-1] if part.shows_value else part.statements
         for statement in statements:
             self.patches.look_for_modules()
@@ -106,7 +107,7 @@ class Hearing(Guarded):
     def _note_doubts(self, error: BaseException) -> None:
         if isinstance(error, CannotCross | Garbage):
             self.doubts.append("a value could not be passed between the tests and the notebook")
-        if self._has_given_objects and isinstance(error, FromAfar):
+        if self._has_given_objects and isinstance(error, RemoteError):
             self.doubts.append("the code raised an error on an object of the tests")
 
     def _withheld(self, part: Part) -> list[str]:
@@ -129,6 +130,12 @@ class Hearing(Guarded):
         if verb == "apply" and arguments[0] == "call":
             self.namespace.share_arguments([*arguments[2], *dict(arguments[3]).values()])
         return super().request(verb, *arguments)
+
+    def take_notice(self, verb: str, *arguments: Any) -> None:
+        if verb == "figures are open":
+            self._left_figures = True
+        else:
+            super().take_notice(verb, *arguments)
 
     def patches_in_force(self) -> dict[tuple[str, str], Any]:
         shared = {("__main__", name): value for name, value in self.namespace.shared.items()}

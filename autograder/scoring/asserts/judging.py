@@ -4,15 +4,14 @@ import functools
 from collections.abc import Callable
 
 from autograder.formats.python import globals_of_functions, names_bound, statements_that_run
-from autograder.judge import habits
-from autograder.judge.plan import Part, Ruling
 from autograder.judge.process import Judge
+from autograder.judge.protocol import Part, Ruling
 from autograder.kernel.notebook import Run
 from autograder.kernel.protocol import JUDGE
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_locked
-from autograder.scoring.placement import Place, Placement, key_of
+from autograder.scoring.asserts.placement import Place, Placement, key_of
 
 CHATTY = 5_000  # messages in one cell, from which on the wire may be why it ran out of time
 MOST_FOR_SOLUTION = 20_000  # a cell that needs more is too slow in the judge
@@ -34,10 +33,7 @@ class Judging:
         key = key_of(self._master, grade_id(cell))
         if key not in self._placement.parts:
             return
-        for output in cell["outputs"]:
-            if output["output_type"] == "execute_result":  # only the judge can give a score
-                output["output_type"] = "display_data"
-                del output["execution_count"]
+        _disarm_results(cell)
         if self._run.outputs.has_error():
             return
         precedent = self._placement.precedents.get(key, Ruling())
@@ -48,6 +44,9 @@ class Judging:
             if isinstance(stop, OutOfTime) and self._messages > CHATTY:
                 self._run.note_doubt("the hidden tests ran out of time in many small calls")
             return
+        if ruling.left_figures:
+            self._run.execute(cell, "pass")
+            _disarm_results(cell)
         self._show(ruling, cell)
         self._bound[grade_id(cell)] = ruling.bound
         if self._is_solution:
@@ -82,7 +81,7 @@ class Judging:
 
     def _show(self, ruling: Ruling, cell: Cell) -> None:
         outputs = self._run.outputs
-        for name, text in (("stdout", ruling.printed), ("stderr", ruling.complaint)):
+        for name, text in (("stdout", ruling.printed), ("stderr", ruling.stderr)):
             outputs.add(_message("stream", name=name, text=text))
         if ruling.error:
             line = "".join(cell["source"].split("\n")[ruling.line - 1 : ruling.line]).strip()
@@ -100,7 +99,7 @@ class Judging:
             return "the hidden tests met an object that they cannot use from their own process"
         if self._has_forgotten and ruling.error == "NameError":
             return "the hidden tests lost their variables when a cell was stopped"
-        if habits.measures_time([statement.node for statement in part.statements]):
+        if part.measures_time:
             return "a hidden test measures time, and calls between processes take longer"
         given = set(self._master.released)
         own = [cell["source"] for cell in self._run.cells if not is_locked(cell) and cell["source"] not in given]
@@ -110,6 +109,14 @@ class Judging:
         if set().union(*map(names_bound, code)) & set(ruling.own_used):
             return "the notebook gives another meaning to a name that the hidden tests use"
         return ""
+
+
+def _disarm_results(cell: Cell) -> None:
+    """Only the judge can give a score, so what the kernel has shown as a result is only displayed."""
+    for output in cell["outputs"]:
+        if output["output_type"] == "execute_result":
+            output["output_type"] = "display_data"
+            del output["execution_count"]
 
 
 def _message(kind: str, **content: str) -> dict[str, object]:

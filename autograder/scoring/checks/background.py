@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from autograder.formats.python import attributes_replaced, defines_function, names_bound, statements_that_run
 from autograder.model.assignment import Assignment, Files
 from autograder.model.cells import is_answer, is_code
-from autograder.wire.surroundings import Patches
+from autograder.wire.patches import Patches
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,10 @@ def background_of(assignment: Assignment) -> Background:
         for node in (statements_that_run(solved) if is_code(cell) else ())
         for name in names_bound(node)
     }
-    fixed = {name: data for name, data in assignment.files.items() if name not in assignment.editable}
     checks = [node for text in _modules(assignment.reference) for node in statements_that_run(text)]
     return Background(
         functions={name for name in is_function if is_function[name]},
-        given={*(released for cell, released, _ in cells if not is_answer(cell)), *_modules(fixed)},
+        given={*(released for cell, released, _ in cells if not is_answer(cell)), *_modules(assignment.fixed_files)},
         patches=Patches(attributes_replaced(checks)),
     )
 

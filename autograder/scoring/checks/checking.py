@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 
 from autograder.check.failure import Failure
-from autograder.kernel.inside.overheard import Transcript
 from autograder.kernel.watch import OutOfTime
 from autograder.model.errors import NoScore
-from autograder.scoring.calls import Calls
-from autograder.scoring.purity import is_about_arguments
-from autograder.scoring.session import Check, Session
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.purity import is_about_arguments
+from autograder.scoring.checks.session import Check, Session
+from autograder.wire.captured import Transcript
 
 # What a check raises if it takes a result for something that it is not.
 MISUSES = (ArithmeticError, AttributeError, LookupError, OSError, RuntimeError, StopIteration, TypeError, ValueError)
@@ -35,9 +35,9 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
         check.precedent.has_changed_arguments = calls.trace.has_changed_arguments
     elif calls.trace.has_changed_arguments and not check.precedent.has_changed_arguments:
         # The student's code has spoilt the check's data, and with it perhaps the expected values.
-        on_copies = _run(session, check, calls, on_copies=True)
-        if on_copies or not (error and _is_assertion(error) and is_about_arguments(error, session.root)):
-            error = on_copies
+        error_on_copies = _run(session, check, calls, on_copies=True)
+        if error_on_copies or not (error and _is_assertion(error) and is_about_arguments(error, session.root)):
+            error = error_on_copies
     if error is None:
         return None
     if isinstance(error, NoScore):

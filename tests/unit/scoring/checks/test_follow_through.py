@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.check import Failure, Mistakes, Student, expect, finding
-from autograder.scoring.follow_through import Marking
-from autograder.scoring.session import Check
+from autograder.scoring.checks.follow_through import Marking
+from autograder.scoring.checks.session import Check
 from tests.unit.scoring.no_kernel import calls_of
 
 RIGHT = """
