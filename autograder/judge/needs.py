@@ -5,14 +5,20 @@ import copy
 import re
 from collections.abc import Collection
 
-from autograder.formats.python import all_nodes, names_read
+from autograder.formats.python import FUNCTIONS, all_nodes, names_bound, names_read
 
 # With these, a test sets up or looks into the very process in which the answer runs. In the judge, it would test
 # something else, and the solution might pass even so.
 OF_ONE_PROCESS = re.compile(
     r"\b(?:get_ipython|doctest|ipytest|pytest\.main|setrecursionlimit|settrace|setprofile|tracemalloc|getsizeof"
     r"|getrefcount|get_objects|errstate|seterr|getcontext|localcontext|set_default_dtype|chdir|putenv|SIGALRM|cProfile"
-    r"|sys\.modules(?!\[(?:'__main__'|__name__)\])|environ\[[^]]*\] =|patch\.dict)"
+    r"|sys\.modules(?!\[(?:'__main__'|__name__)\])|environ\[[^]]*\] =|patch\.dict|process_time|thread_time|getrusage"
+    r"|(?:may_)?shares?_memory|owndata|globals\(\)\.(?:values|items))|\.base\b"
+)
+# Patches that cannot be passed on: of a class, or of an attribute whose name is computed.
+UNSEEN_PATCH = re.compile(
+    r"\b(?:patch\.object|setattr)\((?:(?:\w+\.)*[A-Z]\w*,|[\w.]+, (?!'))"
+    r"|\bpatch\((?:'[\w.]+\.[A-Z]\w*\.\w+'|(?!'))|\b\w+\.[A-Z]\w*\.\w+ = "
 )
 FILES = re.compile(
     r"\b(?:open|os|Path|pathlib|glob|shutil|subprocess|sqlite3|shelve|read_\w+|to_(?:csv|json|pickle|parquet|excel)"
@@ -24,7 +30,18 @@ HARMLESS = re.compile(r"assert|.*seed$|raises$|eq_$|ok_$")
 
 
 def needs_one_process(code: list[ast.stmt]) -> bool:
-    return bool(OF_ONE_PROCESS.search(_text(code)))
+    return bool(OF_ONE_PROCESS.search(_text(code)) or UNSEEN_PATCH.search(_text(code)))
+
+
+def has_state(module: list[ast.stmt]) -> bool:
+    """Tell whether the functions of a module change its variables, as a counter of calls does."""
+    variables = set().union(*(names_bound(node) for node in module if isinstance(node, ast.Assign | ast.AnnAssign)))
+    for each in all_nodes(node for node in module if isinstance(node, (*FUNCTIONS, ast.ClassDef))):
+        is_stored = isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load)
+        is_changed = is_stored or _called_name(each) in ("append", "extend", "add", "update")
+        if isinstance(each, ast.Global) or (is_changed and _root(each) in variables):
+            return True
+    return False
 
 
 def uses_files(code: list[ast.stmt]) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import builtins
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from autograder.formats.python import (
     FOREIGN_CELL,
@@ -33,10 +33,10 @@ def has_hidden_asserts(cell: Cell, released: str) -> bool:
     return cell["source"].strip() != released.strip()
 
 
-def plan(master: Master, whole: Collection[str], modules: Collection[str]) -> dict[str, Part]:
+def plan(master: Master, whole: Collection[str], modules: Mapping[str, bool]) -> dict[str, Part]:
     """Return, by grade id, the part of each cell with hidden asserts that the judge can try to run.
 
-    It gets all of the cells named in `whole`. `modules` are those that are handed out.
+    It gets all of the cells named in `whole`. `modules` says of each handed-out module whether it has state.
     """
     planner, parts = _Planner(master, modules), {}
     for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
@@ -51,7 +51,7 @@ def plan(master: Master, whole: Collection[str], modules: Collection[str]) -> di
 class _Planner:
     """Reads the notebook from the top, and knows who was the last to bind each name."""
 
-    def __init__(self, master: Master, modules: Collection[str]) -> None:
+    def __init__(self, master: Master, modules: Mapping[str, bool]) -> None:
         cells = list(zip(master.cells, master.released, master.solved, strict=True))
         answers = [
             node for cell, _, text in cells if is_answer(cell) and is_code(cell) for node in statements_that_run(text)
@@ -63,6 +63,7 @@ class _Planner:
             for node in statements_that_run(text)
         ]
         self._modules = modules
+        self._packages = _packages(answers + given)
         self._read_by_answers = names_read(answers)
         self._shared = globals_of_functions(answers + given) | set(dir(builtins))
         self._shared |= {name for node in answers if _is_definition(node) for name in names_bound(node)}
@@ -83,13 +84,22 @@ class _Planner:
         """Take note of a cell that runs in the kernel."""
         given = set(map(ast.dump, _with_guarded_imports(statements_that_run(released))))
         for node in _with_guarded_imports(statements_that_run(solved)):
-            if isinstance(node, ast.Import) or (isinstance(node, ast.ImportFrom) and ast.dump(node) in given):
-                self._bind(node, is_own=True)
-            else:
+            if not isinstance(node, IMPORTS):
                 self._bind(node, is_own=not is_an_answer and self._can_be_made_again(node, is_fixed))
-                if isinstance(node, ast.ImportFrom):  # importing the right thing may be the answer
-                    for alias in node.names:
-                        self._imported_by_solution[alias.asname or alias.name] = node.module or "", alias.name
+            elif ast.dump(node) in given:
+                self._bind(node, is_own=True)
+            else:  # importing the right thing may be the answer
+                for alias in node.names:
+                    self._note_solutions_import(node, alias)
+
+    def _note_solutions_import(self, node: ast.Import | ast.ImportFrom, alias: ast.alias) -> None:
+        for name in names_bound(ast.Import([alias])):
+            if not isinstance(self._own.get(name), IMPORTS):
+                self._bind(ast.Import([alias]), is_own=False)
+                module = getattr(node, "module", None)
+                self._imported_by_solution[name] = (module, alias.name) if module else (alias.name, "")
+            elif isinstance(node, ast.Import):
+                self._bind(ast.Import([alias]), is_own=True)
 
     def split(self, source: str, released: str, is_whole: bool) -> Part | None:
         """Plan a cell with hidden asserts. Return None if the judge cannot run them."""
@@ -99,7 +109,8 @@ class _Planner:
         judged = (nodes or [])[count:]
         self.follow(_beginning(released, visible, count), released, is_an_answer=False, is_fixed=True)
         reached = self._with_helpers(judged)
-        if nodes is None or needs.needs_one_process(reached):
+        shares_state = any(self._modules.get(name) for name in _packages([*reached, *self._stars]) & self._packages)
+        if nodes is None or shares_state or needs.needs_one_process(reached):
             self.follow(released, released, is_an_answer=False, is_fixed=True)
             return None
         public = set(map(ast.dump, visible[count:]))
@@ -175,9 +186,7 @@ class _Planner:
         return {each.id for each in arguments if isinstance(each, ast.Name)}
 
     def _leaves_traces(self, code: list[ast.stmt], imports: list[ast.Import | ast.ImportFrom]) -> bool:
-        stars = [node for node in self._stars if isinstance(node, ast.ImportFrom)]
-        modules = {getattr(node, "module", None) or alias.name for node in imports + stars for alias in node.names}
-        if needs.uses_files(code) or any(name.partition(".")[0] in self._modules for name in modules):
+        if needs.uses_files(code) or not _packages([*imports, *self._stars]).isdisjoint(self._modules):
             return True
         return needs.changes_libraries(code, set().union(*map(names_bound, imports)))
 
@@ -192,6 +201,11 @@ def _with_guarded_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
         yield node
         if isinstance(node, ast.Try | ast.With):
             yield from (each for each in node.body if isinstance(each, IMPORTS))
+
+
+def _packages(code: Iterable[ast.stmt]) -> set[str]:
+    imports = [node for node in all_nodes(code) if isinstance(node, IMPORTS)]
+    return {(getattr(node, "module", None) or each.name).partition(".")[0] for node in imports for each in node.names}
 
 
 def _variables(node: ast.stmt) -> tuple[str, ...]:

@@ -62,9 +62,11 @@ class Judge:
                 else:
                     self._is_spent = True
             try:
-                return msgspec.json.decode(message[1:], type=Ruling)
+                ruling = msgspec.json.decode(message[1:], type=Ruling)
             except msgspec.MsgspecError:
                 raise Stopped("broke the judge", Barrier.CRASH) from None
+            self._is_spent |= bool(ruling.given_classes)  # their methods may have led further
+            return ruling
         except BaseException:
             self.stop()
             raise

@@ -26,7 +26,7 @@ class Part:
     shows_value: bool  # the last statement is an expression, whose value may be the score
     own: dict[str, ast.stmt]  # the instructor's imports, helpers and constants, which the judge makes for itself
     stars: tuple[ast.stmt, ...]  # the instructor's `from ... import *`
-    imported_by_solution: dict[str, tuple[str, str]]  # the module and the member that a name means there
+    imported_by_solution: dict[str, tuple[str, str]]  # the module, and any member, that a name means there
     in_notebook: frozenset[str]  # the names that code in the kernel binds
     kept: frozenset[str]  # the names that an earlier hidden part was the last to bind
     shared: frozenset[str]  # the names that the student's code sees as the hidden part binds them
@@ -53,6 +53,8 @@ class Ruling:
     doubts: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)  # the operators and methods to which it gave values
     classes: list[str] = field(default_factory=list)  # of the results that stayed in the kernel
+    given_classes: list[str] = field(default_factory=list)  # of its own objects that the student's code could use
+    has_changed_a_copy: bool = False  # of a library's object, which the test cannot see
     met_wildcard: bool = False  # one of those claims to equal everything
     own_used: list[str] = field(default_factory=list)  # the instructor's helpers and constants that it used
     bound: list[str] = field(default_factory=list)  # the names that hidden code has bound so far

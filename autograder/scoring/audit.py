@@ -1,8 +1,10 @@
 """Finds an author's slips in the checks, and says where they are."""
 
+import ast
 import contextlib
 import functools
 import math
+import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,6 +12,7 @@ from typing import Any
 from autograder.check.compare import plain
 from autograder.check.mistakes import Mistakes
 from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
+from autograder.formats.python import statements_that_run
 from autograder.kernel.notebook import Run, Unfinished
 from autograder.model.assignment import Assignment
 from autograder.model.cells import GUARD, grade_id, has_hidden_checks, points_of
@@ -22,6 +25,8 @@ from autograder.scoring.checks.follow_through import Marking
 from autograder.scoring.checks.session import Session
 from autograder.scoring.grader import Grader, sample
 from autograder.wire.copies import copied
+
+OF_A_LIBRARY_CLASS = r"\b(?:patch\.object|monkeypatch\.setattr)\((?!student\.|solution\.)(?:\w+\.)+[A-Z]\w*,"
 
 
 class CallsWithStandIn(Calls):
@@ -51,6 +56,10 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
     cells = {grade_id(cell): cell for cell in assignment.checked_cells}
     if len(cells) < len(assignment.checked_cells):
         yield f"source/{assignment.name}: two notebooks use one grade id for hidden checks. Rename one."
+    for name, data in assignment.reference.items():
+        for node in statements_that_run(data.decode(errors="replace")) if name.endswith(".py") else ():
+            if re.search(OF_A_LIBRARY_CLASS, ast.unparse(node)):
+                yield f"reference/{name}:{node.lineno}: a patch of a library's class cannot reach students. Use forbid."
     for check in session.checks:
         if check.cell not in cells:
             yield (

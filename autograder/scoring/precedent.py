@@ -42,11 +42,11 @@ def _moves(placement: Placement, scores: Scores, in_one_kernel: Callable[[], Sco
     for key, (score, points) in scores.items():
         if placement.adds_up_in_the_kernel(key):
             moves[key] = Place.WHOLE
-        elif score < points or placement.is_idle(key):
+        elif score < points or placement.may_test_nothing(key):
             due = in_one_kernel()[key][0]
             if not due and key in placement.parts:
                 moves[key] = Place.UNPROVEN
-            elif due and (score != due or placement.is_idle(key)):
+            elif due and (score != due or placement.may_test_nothing(key)):
                 moves[key] = placement.next_place(key)
     return {key: place for key, place in moves.items() if place is not placement.places.get(key)}
 

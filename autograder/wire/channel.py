@@ -101,6 +101,10 @@ class Channel:
     def on_error(self, error: BaseException) -> None:
         """Hear of an error that is about to be sent."""
 
+    def admit(self, value: Any) -> Any:
+        """Return what is to be used for data that has arrived."""
+        return value
+
     def before_change(self, entry: Entry) -> None:
         """Hear that the other end has changed its copy of some data, before ours is."""
 

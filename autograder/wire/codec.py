@@ -10,6 +10,7 @@ the last, so both copies stay in step until one end has no more use for its own,
 
 import base64
 import json
+import math
 import sys
 from collections import deque
 from collections.abc import Callable
@@ -27,6 +28,8 @@ DEEPEST = 100  # of tuples within tuples
 MOST_ENTRIES = 2 * MOST_ITEMS
 SHORT = 1 << 1000  # longer integers are not written in digits
 NEVER_LONG = ATOMS - {int}
+NANS = {"numpy": np.nan, "math": math.nan}  # these keep their identity, on which `in` and `count` depend
+NAMES_OF_NANS = {id(value): name for name, value in NANS.items()}
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class Objects(Protocol):
     def describe(self, value: Any, why_not_data: CannotCross | None) -> Description: ...
 
     def stand_in(self, form: str, parts: Parts) -> Any: ...
+
+    def admit(self, value: Any) -> Any: ...
 
     def before_change(self, entry: "Entry") -> None: ...
 
@@ -115,7 +120,9 @@ class Codec:
             raise Garbage("the message is too large")
         self.is_busy = True
         try:
-            return _Reader(self, has_surrogates=b"\\ud" in data or b"\\uD" in data).read(*json.loads(data.decode()))
+            return _Reader(self, has_surrogates=b"\\ud" in data or b"\\uD" in data).read(
+                *json.loads(data.decode(), parse_constant=float)
+            )
         except Garbage:
             raise
         except (ArithmeticError, AssertionError, AttributeError, ImportError, LookupError, MemoryError) as error:
@@ -159,6 +166,8 @@ class Codec:
 
     def _pack(self, value: Any, depth: int) -> Any:
         cls = type(value)
+        if cls is float and id(value) in NAMES_OF_NANS:
+            return {"nan": NAMES_OF_NANS[id(value)]}
         if cls in NEVER_LONG or (cls is int and -SHORT < value < SHORT):
             return value
         if cls is bytes:
@@ -167,7 +176,8 @@ class Codec:
             self._items += len(value)
             if depth > DEEPEST or self._items > 2 * MOST_ITEMS:
                 raise CannotCross("it has too many parts, or is nested too deeply")
-            return value if NEVER_LONG.issuperset(map(type, value)) else [self._pack(each, depth + 1) for each in value]
+            is_simple = NEVER_LONG.issuperset(map(type, value)) and np.nan not in value and math.nan not in value
+            return value if is_simple else [self._pack(each, depth + 1) for each in value]
         if (number := self._numbers.get(id(value))) is not None:
             return {"@": number}
         kind, why_not = None if value is self._as_object else kind_of(value), None
@@ -245,7 +255,7 @@ class _Reader:
         require(type(parts) is list)
         if name.startswith("*"):
             return self._codec._objects.stand_in(name, self._unpack(parts, depth + 1))
-        return kind_named(name).build(*self._unpack(parts, depth + 1))
+        return self._codec._objects.admit(kind_named(name).build(*self._unpack(parts, depth + 1)))
 
     def _unpack(self, value: Any, depth: int) -> Any:
         if type(value) is list:
@@ -260,6 +270,8 @@ class _Reader:
         [(name, content)] = value.items()
         if name == "bytes":
             return base64.b64decode(content)
+        if name == "nan":
+            return NANS[content]
         if name != "@":
             return self._make(name, content, depth)
         if content in self._unbuilt:

@@ -1,12 +1,17 @@
 """The end of a channel that a test holds. It trusts nothing, and keeps expected values from the student's process."""
 
 import contextlib
+import enum
+import inspect
 import operator
 import sys
 import warnings
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
+
+import numpy as np
 
 from autograder.wire import offers
 from autograder.wire.channel import Channel, Notices, describe_class
@@ -46,6 +51,8 @@ class Guarded(Channel):
         self.doubts: list[str] = []  # the ways in which the split into two processes may have spoilt a right answer
         self.objects_met: list[Any] = []  # the first handles on results that one process would treat otherwise
         self.has_changed_ours = False  # whether the student's code has changed data that it was given
+        self.has_changed_a_copy = False  # the same for a library's object, where we cannot see the change
+        self.given_classes: set[str] = set()  # the names of the classes of our objects that it has handles on
         self.originals = offers.Originals()
         self.patches = patches
         self.random = RandomStates()
@@ -95,16 +102,29 @@ class Guarded(Channel):
         return content
 
     def _compare(self, operation: str, handle: Any, other: Any) -> Any:
-        """An object is never asked whether it equals a value, nor believed if it claims to equal everything."""
+        """An object is never believed if it claims to equal everything, and hears of a value only by permission."""
         compare = operator.eq if operation == "__eq__" else operator.ne
         if facts(handle).has_content and not is_handle(other):
             return compare(self.content(handle), other)
-        asks_nobody = not (class_facts(handle).has_own_equality or facts(handle).has_content) or other is None
-        if not asks_nobody and not self.equals_anything(handle):
-            if is_handle(other) and type(other) is not HandleType:
+        if not is_handle(other) and isinstance(other, enum.Enum):
+            is_alike = type(handle).__name__ == type(other).__name__
+            return compare(is_alike and getattr(handle, "name", None), other.name)
+        has_opinion = class_facts(handle).has_own_equality or facts(handle).has_content
+        if has_opinion and not self.equals_anything(handle):
+            if other is None or type(type(other)) is HandleType:
                 return super().apply(operation, handle, other)
-            self.doubts.append(f"a {type(handle).__name__} was compared with a value")
+            if not self.permissions.allow("__eq__"):
+                self.doubts.append(f"a {type(handle).__name__} was compared with a value")
+            elif not self._equals_both(handle, other):
+                return super().apply(operation, handle, other)
         return compare(id(handle), id(other))
+
+    def _equals_both(self, handle: Any, value: Any) -> bool:
+        """Tell whether an object claims to equal a value, and also another of its type."""
+        if type(value) not in (int, float, complex, str, tuple, list):
+            return False
+        decoy = value * 2 + type(value)("?" if isinstance(value, str | tuple | list) else 4093)
+        return all(self.request("apply", "__eq__", handle, each) is True for each in (value, decoy))
 
     def equals_anything(self, handle: Any) -> bool:
         try:
@@ -144,6 +164,8 @@ class Guarded(Channel):
         entry = self.codec.entry_of(target)
         if entry is None or entry.kind or not entry.is_ours or not offers.stays_here(target):
             raise Refused("there is no such object")
+        if operation in ("__eq__", "__ne__") and rest and type(rest[0]).__name__ == type(target).__name__:
+            self.doubts += ["the code compared one of the test's objects with its own"] if is_handle(rest[0]) else []
         offers.require_allowed(operation, target, tuple(rest))
         return super().serve(verb, *arguments)
 
@@ -162,7 +184,18 @@ class Guarded(Channel):
         if not offers.stays_here(value):
             return Description("*pickle", offers.pickled(value), is_numbered=False)
         self.originals.keep_all_within(value)
-        return super().describe(value, None)
+        told = super().describe(value, None)
+        if isinstance(value, enum.Enum):  # the notebook may have the same class
+            return Description("*member", (*lineage_of(type(value))[0], value.name, told.parts))
+        if not (inspect.isroutine(value) or isinstance(value, BaseException | type)):
+            self.given_classes.add(type(value).__name__)
+        return told
+
+    def admit(self, value: Any) -> Any:
+        """NumPy's assertions pass whatever is masked, so a mask counts only where the solution's results have one."""
+        if type(value) is np.ma.MaskedArray and value.mask.any() and not self.permissions.allow("masked values"):
+            return np.where(value.mask, np.nan, value.data.astype(float if value.dtype.kind in "biuf" else object))
+        return value
 
     def class_of(self, value: Any) -> Any:
         return super().class_of(value) if offers.is_authors(type(value)) else describe_class(type(value))
@@ -203,10 +236,12 @@ class Guarded(Channel):
                 self.show(*arguments[:2])
         elif verb == "warned" and len(types) == 2 and is_exception_class(arguments[0]) and types[1] is str:
             self._warnings.append((arguments[0] if issubclass(arguments[0], Warning) else UserWarning, arguments[1]))
+        elif verb == "changed a copy":
+            self.has_changed_a_copy = True
         elif verb == "drew":
             self.random.move_on()
         elif verb == "file" and len(types) == 2 and types[0] is str:
-            if self.folder and not arguments[0].lower().endswith(CODE_FILES):
+            if self.folder and not PurePosixPath(arguments[0]).name.lower().endswith(CODE_FILES):
                 self.folder.apply(*arguments)
         else:
             raise Garbage("the notice is malformed")

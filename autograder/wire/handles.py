@@ -81,7 +81,7 @@ def loaded_class(name: Name) -> type | None:
     found: Any = sys.modules.get(name[0])
     for part in name[1].split("."):
         found = getattr(found, "__dict__", {}).get(part)
-    return found if isinstance(found, type) and not is_handle(found) else None
+    return found if not is_handle(found) and isinstance(found, type) else None
 
 
 def _apply(operation: str, target: Any, *arguments: Any) -> Any:

@@ -94,6 +94,8 @@ def require_allowed(operation: str, target: Any, arguments: Parts) -> None:
         return
     name = arguments[0] if arguments and type(arguments[0]) is str else "__"
     is_instance = is_authors(type(target)) and not isinstance(target, type)
+    if isinstance(target, mock.NonCallableMock) and hasattr(mock.NonCallableMock, name) and name not in OPEN_ATTRIBUTES:
+        raise Refused("a mock of the test cannot be configured")  # configure_mock could reach any object from it
     if operation == "getattr" and (name in OPEN_ATTRIBUTES or (name == "__dict__" and is_instance)):
         return
     if operation == "getattr" and not is_special(name) and (is_instance or not name.startswith("_")):

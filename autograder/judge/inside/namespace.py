@@ -56,6 +56,9 @@ class Namespace(dict[str, Any]):
         self._functions.clear()
         self._variables.clear()
 
+    def held_here(self) -> dict[str, Any]:
+        return {name: value for made in self._made.values() for name, value in made.items()} | dict(self.items())
+
     def name_of_helper(self, function: Any) -> str | None:
         """Return the name under which the notebook has the same helper of the instructor's."""
         name = getattr(function, "__name__", "") if type(function) is types.FunctionType else ""
@@ -116,8 +119,12 @@ class Namespace(dict[str, Any]):
             return self._made_by(part.own[name])[name]
         if name in part.imported_by_solution and name not in self._functions:
             module, member = part.imported_by_solution[name]
-            if self.request("is_imported", name, module, member) is True:
-                self._functions[name] = getattr(self.import_module(module, fromlist=(member,)), member)
+            is_top = not member and name == module.partition(".")[0]  # `import a.b` binds `a`
+            if self.request("is_imported", name, name if is_top else module, member) is True:
+                imported = self.import_module(module, fromlist=() if is_top else (member or "__name__",))
+                self._functions[name] = getattr(imported, member) if member else imported
+            elif not member:  # nothing else can stand in for a module
+                return ABSENT
         if name not in part.in_notebook:
             for star in reversed(part.stars):
                 if name in self._made_by(star):
@@ -186,6 +193,11 @@ class Main(types.ModuleType):
     def __delattr__(self, name: str) -> None:
         self.__namespace__.pop(name, None)
         self.__namespace__.shared.pop(name, None)
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """The classes that the judge has, so that a student's instance of one of the same name passes `isinstance`."""
+        return {name: value for name, value in self.__namespace__.held_here().items() if issubclass(type(value), type)}
 
     def __dir__(self) -> list[str]:
         return [name for name in self.__namespace__.keys() if not name.startswith("_")]  # noqa: SIM118 - it adds more

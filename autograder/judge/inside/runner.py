@@ -38,14 +38,14 @@ class PartRunner(Guarded):
         self._fixed_files = fixed_files
         self._errors = Transcript()
         self._requests = 0
-        self._has_given_objects = self._left_figures = False
+        self._left_figures = False
         sys.modules["__main__"] = Main(self.namespace)
 
     def rule_on(self, part: Part, granted: Collection[str] | None) -> Ruling:
         """Run a part as its cell would run: up to the first error."""
         self.namespace.begin(part)
         self.permissions, self.doubts, self.objects_met = Permissions(granted), [], []
-        self._requests, self._has_given_objects, self._left_figures = 0, False, False
+        self._requests, self._left_figures, self.given_classes, self.has_changed_a_copy = 0, False, set(), False
         self.forget_patches()
         self.random.move_on()  # the kernel has run cells, so a seed must be sent even if it was sent before
         output, value, error = Transcript(), None, None
@@ -72,6 +72,8 @@ class PartRunner(Guarded):
             stderr=self._errors.take()[:MOST_CHARACTERS],
             value=repr(value)[:100] if _may_be_a_score(value) else "",
             requests=requests,
+            has_changed_a_copy=self.has_changed_a_copy,
+            given_classes=sorted(self.given_classes),
             left_figures=self._left_figures,
             doubts=self.doubts[:5],
             asked=sorted(self.permissions.asked),
@@ -107,7 +109,7 @@ class PartRunner(Guarded):
     def _note_doubts(self, error: BaseException) -> None:
         if isinstance(error, CannotCross | Garbage):
             self.doubts.append("a value could not be passed between the tests and the notebook")
-        if self._has_given_objects and isinstance(error, RemoteError):
+        if self.given_classes and isinstance(error, RemoteError):
             self.doubts.append("the code raised an error on an object of the tests")
 
     def _withheld(self, part: Part) -> list[str]:
@@ -144,10 +146,7 @@ class PartRunner(Guarded):
     def describe(self, value: Any, why_not_data: CannotCross | None) -> Description:
         if name := self.namespace.name_of_helper(value):  # the kernel's own is quicker, and can be pickled
             return Description("*name", (name,), is_numbered=False)
-        told = super().describe(value, why_not_data)
-        if told.form == "*object" and not (callable(value) or isinstance(value, BaseException)):
-            self._has_given_objects = True
-        return told
+        return super().describe(value, why_not_data)
 
     def show(self, output: str, errors: str) -> None:
         """What an answer writes to standard error fails no test, though a test may capture it."""

@@ -1,6 +1,7 @@
 """The kernel's end of the call channel: lets a test in another process use the notebook's names."""
 
 import contextlib
+import enum
 import functools
 import importlib
 import io
@@ -20,6 +21,7 @@ from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
 from autograder.wire.folder import Folder
+from autograder.wire.kinds import are_same
 from autograder.wire.kinds.base import Parts
 from autograder.wire.patches import ABSENT
 from autograder.wire.random_states import RandomStates
@@ -72,6 +74,7 @@ class Agent(Channel):
         self._lent: dict[str, Any] = {}
         self._unpatched: dict[tuple[str, str], Any] = {}
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
+        self._copies: list[tuple[Any, Parts]] = []  # of library objects in this request, each as it arrived
         self._depth = 0  # of requests within requests
 
     def leave(self) -> None:
@@ -122,8 +125,9 @@ class Agent(Channel):
         return __import__(module, fromlist=members)
 
     def _is_imported(self, name: str, module: str, member: str) -> bool:
-        """Tell whether a name of the notebook means this member of a module."""
-        return self._namespace.get(name, ABSENT) is getattr(sys.modules.get(module), member, None)
+        """Tell whether a name of the notebook means this member of a module, or without a member the module."""
+        found = sys.modules.get(module)
+        return self._namespace.get(name, ABSENT) is (getattr(found, member, None) if member else found)
 
     def _call(self, name: str, arguments: Parts, keywords: Parts) -> Any:
         return self._read(name)(*arguments, **dict(keywords))
@@ -162,7 +166,15 @@ class Agent(Channel):
         if form == "*pickle":
             unpickler = _Unpickler(io.BytesIO(parts[0]))
             unpickler.parts = parts[1:]
-            return unpickler.load()
+            value = unpickler.load()
+            if not isinstance(value, type):
+                self._copies.append((value, _public_state(value)))
+            return value
+        if form == "*member":
+            module, class_name, name, as_object = parts
+            cls = self._members("__main__" if module == "solution" else module).get(class_name)
+            is_shared = isinstance(cls, enum.EnumType) and name in cls.__members__
+            return cls.__members__[name] if cls and is_shared else super().stand_in("*object", as_object)
         return super().stand_in(form, parts)
 
     def _fail_to_call(self, name: str, /, *_: Any, **__: Any) -> None:
@@ -172,6 +184,9 @@ class Agent(Channel):
 
     def notices(self, is_reply: bool) -> Notices:
         notices = self._captured.take()
+        if is_reply and not self._depth:
+            copies, self._copies = self._copies, []
+            notices += [("changed a copy",) for value, state in copies if not are_same(state, _public_state(value))]
         if is_reply:
             notices += [("drew",)] if self._watch_random_numbers().changes() else []
             notices += [("figures are open",)] if not self._holds_figures and figures.are_open() else []
@@ -212,6 +227,10 @@ class Agent(Channel):
     def _unpatch(self, module: str, name: str) -> None:
         if (module, name) in self._unpatched:
             _put(self._members(module), name, self._unpatched.pop((module, name)))
+
+
+def _public_state(value: Any) -> Parts:
+    return tuple(each for each in getattr(value, "__dict__", {}).items() if not each[0].startswith("_"))
 
 
 def _put(members: dict[str, Any], name: str, value: Any) -> None:

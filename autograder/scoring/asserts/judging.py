@@ -1,9 +1,10 @@
 """Has the judge run the hidden asserts of one notebook, and writes its rulings into the cells as outputs."""
 
+import ast
 import functools
 from collections.abc import Callable
 
-from autograder.formats.python import globals_of_functions, names_bound, statements_that_run
+from autograder.formats.python import globals_of_functions, names_bound, names_declared_global, statements_that_run
 from autograder.judge.process import Judge
 from autograder.judge.protocol import Part, Ruling
 from autograder.kernel.notebook import Run
@@ -11,6 +12,7 @@ from autograder.kernel.protocol import JUDGE
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_locked
+from autograder.scoring import identity_tests
 from autograder.scoring.asserts.placement import Place, Placement, key_of
 
 CHATTY = 5_000  # messages in one cell, from which on the wire may be why it ran out of time
@@ -51,6 +53,9 @@ class Judging:
         self._bound[grade_id(cell)] = ruling.bound
         if self._is_solution:
             self._placement.precedents[key] = ruling
+        elif change := self._unseen_change(ruling, precedent):
+            self._run.outputs.add_error("Doubt", f"The result is not certain, since {change}.")
+            self._run.note_doubt(change)
         elif ruling.error and not ruling.met_wildcard and self._placement.places[key] is not Place.UNPROVEN:
             doubt = self._doubt(ruling, precedent, self._placement.parts[key])
             if doubt:
@@ -101,14 +106,28 @@ class Judging:
             return "the hidden tests lost their variables when a cell was stopped"
         if part.measures_time:
             return "a hidden test measures time, and calls between processes take longer"
-        given = set(self._master.released)
-        own = [cell["source"] for cell in self._run.cells if not is_locked(cell) and cell["source"] not in given]
-        code = [node for source in own if source in self._run.code_so_far() for node in statements_that_run(source)]
+        code = self._students_code()
+        if identity_tests.depends_on_identity(list(map(ast.unparse, code)), ruling.given_classes):
+            return identity_tests.REASON
         if globals_of_functions(code) & set(ruling.withheld):
             return "a function reads a global variable that the hidden tests set too"
         if set().union(*map(names_bound, code)) & set(ruling.own_used):
             return "the notebook gives another meaning to a name that the hidden tests use"
         return ""
+
+    def _unseen_change(self, ruling: Ruling, precedent: Ruling) -> str:
+        """Say what the student's code may have changed where the test could not see it. Return "" if nothing."""
+        if ruling.has_changed_a_copy and not precedent.has_changed_a_copy:
+            return "the code changes an object that a hidden test gave it"
+        if ruling.own_used and names_declared_global(self._students_code("global")) & set(ruling.own_used):
+            return "a function changes a constant that the hidden tests use"
+        return ""
+
+    def _students_code(self, word: str = "") -> list[ast.stmt]:
+        """Parse the student's own cells that have run, and that hold a word."""
+        own = {cell["source"] for cell in self._run.cells if not is_locked(cell)} - set(self._master.released)
+        sources = [source for source in self._run.code_so_far() if source in own and word in source]
+        return [node for source in sources for node in statements_that_run(source)]
 
 
 def _disarm_results(cell: Cell) -> None:

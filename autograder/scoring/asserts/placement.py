@@ -5,6 +5,8 @@ import os
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
+from autograder.formats.python import statements_that_run
+from autograder.judge.needs import has_state
 from autograder.judge.planning import has_hidden_asserts, plan
 from autograder.judge.protocol import Part, Ruling
 from autograder.kernel.notebook import specification_for
@@ -46,7 +48,11 @@ class Placement:
         """Plan the judge's parts. A cell for which there can be none goes to a kernel."""
         if not self.places:
             return
-        modules = {PurePosixPath(name).parts[0].removesuffix(".py") for name in self._assignment.files}
+        modules: dict[str, bool] = {}
+        for name, data in self._assignment.fixed_files.items():
+            if name.endswith(".py"):
+                package = PurePosixPath(name).parts[0].removesuffix(".py")
+                modules[package] = modules.get(package) or has_state(statements_that_run(data.decode(errors="replace")))
         parts: dict[str, Part] = {}
         for master in self._assignment.masters:
             if not specification_for(master.cells, master.kernel, self._assignment.surroundings).command:
@@ -66,9 +72,11 @@ class Placement:
         can_move_more = self.places.get(key) is Place.SPLIT and self.parts[key].in_kernel
         return Place.WHOLE if can_move_more else Place.KERNEL
 
-    def is_idle(self, key: str) -> bool:
-        """Tell whether a part started something, such as a runner of tests, that never reached the solution."""
+    def may_test_nothing(self, key: str) -> bool:
+        """Tell whether the solution may have passed for no reason: with a doubt, or without being asked anything."""
         ruling = self.precedents.get(key)
+        if ruling and key in self.parts and ruling.doubts:
+            return True
         if ruling is None or key not in self.parts or ruling.requests or ruling.error:
             return False
         nodes = [statement.node for statement in self.parts[key].statements]

@@ -173,7 +173,10 @@ class Calls:
     def _end_check(self) -> None:
         if conversation := self._conversation:
             self.trace.has_changed_arguments |= conversation.has_changed_ours
-            conversation.has_changed_ours = False
+            self.trace.has_changed_a_copy |= conversation.has_changed_a_copy
+            self.trace.given_classes |= conversation.given_classes
+            conversation.has_changed_ours = conversation.has_changed_a_copy = False
+            conversation.given_classes = set()
             conversation.codec.forget_data(set())
             conversation.originals.restore()
 
@@ -181,12 +184,13 @@ class Calls:
     def _apart(self) -> Iterator[Conversation]:
         """Within the block, the student's code gets copies. Afterwards, it can change neither those nor its results."""
         conversation = self._ready()
-        known, had_changed = set(conversation.codec.entries), conversation.has_changed_ours
+        known = set(conversation.codec.entries)
+        had_changed = conversation.has_changed_ours, conversation.has_changed_a_copy
         try:
             yield conversation
         finally:
             conversation.codec.forget_data(known)
-            conversation.has_changed_ours = had_changed
+            conversation.has_changed_ours, conversation.has_changed_a_copy = had_changed
 
     def _supervise(self, conversation: Conversation, name: str, ask: Callable[[Exchange], Any]) -> Any:
         """Make one request within the limits. Raises Raised."""

@@ -12,6 +12,7 @@ import pytest
 from autograder.check.failure import Failure
 from autograder.kernel.watch import OutOfTime
 from autograder.model.errors import NoScore
+from autograder.scoring import identity_tests
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.purity import is_about_arguments
 from autograder.scoring.checks.session import Check, Session
@@ -33,6 +34,10 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
         check.precedent.asked |= calls.trace.asked
         check.precedent.forms = calls.trace.forms
         check.precedent.has_changed_arguments = calls.trace.has_changed_arguments
+        check.precedent.has_changed_a_copy = calls.trace.has_changed_a_copy
+    elif error is None and calls.trace.has_changed_a_copy and not check.precedent.has_changed_a_copy:
+        calls.doubt("the code changes an object that a check gave it")
+        error = Failure("Your code changes an object that it is given, so a person has to look at it.")
     elif calls.trace.has_changed_arguments and not check.precedent.has_changed_arguments:
         # The student's code has spoilt the check's data, and with it perhaps the expected values.
         error_on_copies = _run(session, check, calls, on_copies=True)
@@ -43,6 +48,10 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     if isinstance(error, NoScore):
         raise error
     failure = _as_failure(error, session, check, calls)
+    cells, _, given = calls.code()
+    own = [source for source in cells if source not in given]
+    if identity_tests.depends_on_identity(own, calls.trace.given_classes):
+        calls.doubt(identity_tests.REASON)
     if calls.doubts:
         calls.run.note_doubt(calls.doubts[0])
     return failure

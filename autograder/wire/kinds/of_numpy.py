@@ -62,7 +62,8 @@ def require_shape(shape: tuple[int, ...]) -> None:
 
 
 def _refill_array(old: Array, new: Array) -> None:
-    with contextlib.suppress(ValueError):  # it is read-only, or the other has been resized
+    with contextlib.suppress(ValueError):  # the other has been resized
+        old.flags.writeable = True
         if old.size == new.size and old.shape != new.shape:
             old.resize(new.shape, refcheck=False)  # which moves no memory
         np.copyto(old, new, casting="no" if old.dtype == new.dtype else "unsafe")

@@ -11,6 +11,8 @@ from autograder.check import Raised, Student, same
 from autograder.scoring.checks.trace import Trace
 from autograder.wire.errors import Garbage
 from autograder.wire.folder import Folder
+from autograder.wire.guarded import Guarded
+from autograder.wire.patches import Patches
 from tests.unit.scoring.no_kernel import calls_of, student_of
 
 SPY = """
@@ -86,3 +88,19 @@ def test_functions_and_instances_can_be_inspected_and_copied():
 def test_a_reported_file_cannot_leave_the_folder(tmp_path, name):
     with pytest.raises(Garbage):
         Folder(tmp_path).apply(name, b"")
+
+
+@pytest.mark.parametrize("name", ["gzip.py", "gzip.py/", "./gzip.PY/.", "a.so"])
+def test_a_reported_file_is_never_code(tmp_path, name):
+    guarded = Guarded(None, Patches(()))
+    guarded.folder = Folder(tmp_path)
+    guarded.take_notice("file", name, b"")
+    guarded.take_notice("file", "data.txt", b"")
+    assert [path.name for path in tmp_path.iterdir()] == ["data.txt"]
+
+
+def test_a_change_to_a_read_only_array_is_seen():
+    array = np.array([2, 1])
+    array.flags.writeable = False
+    student_of("def f(a): a.sort()").f(array)
+    assert list(array) == [1, 2]
