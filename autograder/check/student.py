@@ -217,6 +217,8 @@ class Student:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("_notebook", "_pytestfixturefunction"):
             raise AttributeError(name)
+        if name in self._notebook.patched:
+            return self._notebook.patched[name]
         if name in self._notebook.functions:
             return self.function(name)
         value = self[name]

@@ -65,6 +65,8 @@ class Judge:
                 ruling = msgspec.json.decode(message[1:], type=Ruling)
             except msgspec.MsgspecError:
                 raise Stopped("broke the judge", Barrier.CRASH) from None
+            if ruling.is_broken:
+                raise Stopped("sent something other than a result", Barrier.CONVERSION)
             self._is_spent |= bool(ruling.given_classes)  # their methods may have led further
             return ruling
         except BaseException:

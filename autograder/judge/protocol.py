@@ -49,6 +49,7 @@ class Ruling:
     stderr: str = ""  # what the test wrote to standard error
     value: str = ""  # the number that it ends on
     requests: int = 0
+    is_broken: bool = False  # a request was left in the middle
     left_figures: bool = False  # open in the kernel, for the end of the cell to draw
     doubts: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)  # the operators and methods to which it gave values

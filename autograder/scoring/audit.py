@@ -90,7 +90,7 @@ def lost_points(grader: Grader, solution: Result) -> Iterator[str]:
 def free_points(grader: Grader) -> Iterator[str]:
     """Say where a blank notebook earns points."""
     blank = grader.grade(sample(grader.assignment, solved=False)).result
-    if blank.reason:
+    if blank.reason and not grader.session.broken:
         yield blank.reason
     for place, earned, _, _ in _items(grader, blank):
         if earned:
@@ -146,7 +146,7 @@ def _items(grader: Grader, result: Result) -> Iterator[tuple[str, float, float, 
 def missed_mistakes(grader: Grader) -> Iterator[str]:
     """Put each named mistake into the solution, and say where the checks do not charge it by its name."""
     untried = _catalogues(grader.session)
-    if not untried:
+    if not untried or grader.session.broken:
         return
     repaired = grader.repairer.repair(sample(grader.assignment, solved=True))
     for master in grader.assignment.masters:

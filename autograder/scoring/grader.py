@@ -47,7 +47,7 @@ class Grader:
         except Unfinished as error:
             return Graded(Result(Status.UNFINISHED, error.cause, error.advice))
         except BrokenCheck as error:
-            return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and grade again."))
+            return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and try again."))
 
     def _grade(self, submitted: Files) -> Graded:
         return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)
@@ -56,6 +56,8 @@ class Grader:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
         if self.assignment.checked_cells or self.executor.placement.places:
             _ = self._solution  # its run sets the precedents
+        if self.session.broken:
+            raise BrokenCheck(".\nA check broke at ".join(self.session.broken))
         execution = self.executor.run(repaired)
         questions: list[Question] = []
         unanswered = []

@@ -5,7 +5,9 @@ A notice is a verb with its arguments that needs no answer, such as text that wa
 """
 
 import contextlib
+import sys
 import threading
+import traceback
 from collections.abc import Callable
 from typing import Any
 
@@ -23,6 +25,7 @@ from autograder.wire.operations import has_content, perform
 Notices = list[tuple[Any, ...]]
 LONGEST_TEXT = 10_000  # of an error
 MOST_CLASSES = 2000
+NEEDED_FRAMES = 100  # to finish a request
 # The classes that cross as themselves. Calling one can do no harm.
 PLAIN = (*ATOMS, object, complex, bytes, tuple, list, set, frozenset, dict, *SCALARS)
 PLAIN_CLASSES = {handles.lineage_of(each)[0]: each for each in PLAIN if each not in (np.str_, np.bytes_)}
@@ -35,6 +38,7 @@ class Channel:
 
     def __init__(self, exchange: Callable[[bytes], bytes], is_first: bool) -> None:
         self.codec = Codec(self, is_first)
+        self.is_guarded, self.is_broken = is_first, False
         self._exchange = exchange
         self._classes: dict[Any, Any] = {}  # the stand-ins that we have made, by what was said of them
         self._thread = 0  # the one that last worked on a message
@@ -45,23 +49,33 @@ class Channel:
         """Ask the other end for something, and serve its requests until it answers."""
         if self.codec.is_busy and self._thread == threading.get_ident():
             raise Refused("a handle cannot be used in the middle of a message")
+        if self._open and _free_frames() < NEEDED_FRAMES and self.is_guarded:
+            raise Refused("calls go back and forth too deeply between the test and the notebook")
         with self._turn:
             self._open.append(own := object())
             try:
-                data = self._encode(verb, arguments, self.notices(is_reply=False))
-                while True:
-                    verb, arguments = self._decode(self._exchange(data))
-                    if verb in ("return", "raise"):
-                        break
-                    reply = self._serve_in_turn(own, verb, arguments)
-                    del arguments  # or they would count as still in use
-                    data = self._encode_reply(*reply)
+                verb, arguments = self._converse(own, self._encode(verb, arguments, self.notices(is_reply=False)))
             finally:
                 self._open.remove(own)
                 self._turn.notify_all()
         if verb == "raise":
             raise self.error_for(*arguments)
         return arguments[0]
+
+    def _converse(self, own: object, data: bytes) -> tuple[str, Parts]:
+        """Send a request, and return its reply. After an error in here, nobody knows whose turn it is."""
+        try:
+            while not self.is_broken:
+                verb, arguments = self._decode(self._exchange(data))
+                if verb in ("return", "raise"):
+                    return verb, arguments
+                reply = self._serve_in_turn(own, verb, arguments)
+                del arguments  # or they would count as still in use
+                data = self._encode_reply(*reply)
+        except BaseException:
+            self.is_broken = self.is_guarded
+            raise
+        raise Garbage("the conversation has broken off")
 
     def answer(self, data: bytes) -> bytes:
         """Serve a request with which the other end takes the first turn."""
@@ -202,6 +216,10 @@ class Channel:
 def describe_class(cls: type) -> Parts:
     has_own_equality = any("__eq__" in vars(each) for each in cls.__mro__ if each.__module__ != "builtins")
     return handles.lineage_of(cls), handles.special_methods_of(cls), has_own_equality
+
+
+def _free_frames() -> int:
+    return sys.getrecursionlimit() - sum(1 for _ in traceback.walk_stack(sys._getframe()))
 
 
 def _hash_of(value: object) -> int | None:

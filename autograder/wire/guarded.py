@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import inspect
+import itertools
 import operator
 import sys
 import warnings
@@ -24,7 +25,7 @@ from autograder.wire.kinds.base import Parts
 from autograder.wire.patches import ABSENT, Patches
 from autograder.wire.random_states import RandomStates
 
-MOST_OBJECTS = 20
+MOST_OBJECTS = MOST_COPIES = 20
 MOST_PRINTED = 2_000_000  # characters during one request
 
 
@@ -59,6 +60,9 @@ class Guarded(Channel):
         self.folder: Folder | None = None
         self.queued: Notices = []
         self._patches_sent: dict[tuple[str, str], Any] = {}
+        self._was_given_a_graph = False  # in this request
+        self._copied: dict[int, list[Any]] = {}  # for each pickle, the library objects in it
+        self._pickle_numbers = itertools.count()
         self._room = MOST_PRINTED
         self._warnings: list[tuple[type[Warning], str]] = []
 
@@ -66,6 +70,11 @@ class Guarded(Channel):
         """From now on, keep a folder of ours in step with the one of this name in the notebook's."""
         self.folder = folder
         self.queued.append(("share folder", name, tuple(fixed)))
+
+    def restore(self) -> None:
+        """Undo all that the student's code has done to our data and objects."""
+        self.originals.restore()
+        self._copied.clear()
 
     def forget_patches(self) -> None:
         """Take note that the kernel has undone our patches, so that those in force are sent again."""
@@ -166,8 +175,20 @@ class Guarded(Channel):
             raise Refused("there is no such object")
         if operation in ("__eq__", "__ne__") and rest and type(rest[0]).__name__ == type(target).__name__:
             self.doubts += ["the code compared one of the test's objects with its own"] if is_handle(rest[0]) else []
+        if operation == "call" and type(rest[0]) is tuple:
+            self._was_given_a_graph |= any(not is_handle(a) and getattr(a, "requires_grad", False) for a in rest[0])
+        if operation == "getattr" and offers.is_withheld_dict(target, *rest):
+            return {}
         offers.require_allowed(operation, target, tuple(rest))
         return super().serve(verb, *arguments)
+
+    def error_for(self, cls: type[Exception], text: str, arguments: Parts, original: Any) -> BaseException:
+        self.note_error(cls)
+        return super().error_for(cls, text, arguments, original)
+
+    def note_error(self, cls: type[Exception]) -> None:
+        if self._was_given_a_graph and cls is RuntimeError:  # only `backward` finds its way through a callback
+            self.doubts.append("the code takes a gradient through a function of the test")
 
     def on_error(self, error: BaseException) -> None:
         if type(error) is Refused:
@@ -182,7 +203,10 @@ class Guarded(Channel):
             return super().describe(value, None)
         offers.require_offerable(value)
         if not offers.stays_here(value):
-            return Description("*pickle", offers.pickled(value), is_numbered=False)
+            number = next(self._pickle_numbers)
+            parts, self._copied[number] = offers.pickled(value)
+            self._copied.pop(number - MOST_COPIES, None)
+            return Description("*pickle", (number, *parts), is_numbered=False)
         self.originals.keep_all_within(value)
         told = super().describe(value, None)
         if isinstance(value, enum.Enum):  # the notebook may have the same class
@@ -216,7 +240,8 @@ class Guarded(Channel):
 
     def notices(self, is_reply: bool) -> Notices:
         notices, self.queued = self.queued, []
-        self._room = MOST_PRINTED if not is_reply and len(self._open) == 1 else self._room
+        if not is_reply and len(self._open) == 1:
+            self._room, self._was_given_a_graph = MOST_PRINTED, False
         if is_reply:  # the test itself has not gone on
             return notices
         notices += [("random", *change) for change in self.random.changes()]
@@ -236,8 +261,8 @@ class Guarded(Channel):
                 self.show(*arguments[:2])
         elif verb == "warned" and len(types) == 2 and is_exception_class(arguments[0]) and types[1] is str:
             self._warnings.append((arguments[0] if issubclass(arguments[0], Warning) else UserWarning, arguments[1]))
-        elif verb == "changed a copy":
-            self.has_changed_a_copy = True
+        elif verb == "changed a copy" and types[:3] == (int, int, str) and len(types) == 4:
+            self._change_original(*arguments)
         elif verb == "drew":
             self.random.move_on()
         elif verb == "file" and len(types) == 2 and types[0] is str:
@@ -245,6 +270,16 @@ class Guarded(Channel):
                 self.folder.apply(*arguments)
         else:
             raise Garbage("the notice is malformed")
+
+    def _change_original(self, pickle: int, position: int, name: str, value: Any) -> None:
+        """Follow a change to an attribute of a library's object, if it is one of numbers."""
+        for original in self._copied.get(pickle, [])[position:][:1]:
+            if name.startswith("_") or not offers.is_numeric(value):
+                self.has_changed_a_copy = True
+            else:
+                self.originals.keep_attributes(original)
+                vars(original)[name] = value
+                self.has_changed_ours = True
 
     def show(self, output: str, errors: str) -> None:
         """Write what the student's code has printed, as if it had run here."""

@@ -1,6 +1,7 @@
 """Stand-ins for the objects and classes of the other process. Each use of one is a request."""
 
 import contextlib
+import dataclasses
 import inspect
 import sys
 import types
@@ -18,12 +19,13 @@ SPECIAL_METHODS = BINARY.union(f"__{name}__" for name in OTHERS.split())
 ASKED_FOR = frozenset(
     f"__{name}__"
     for name in """name qualname doc module dict annotations defaults kwdefaults wrapped code globals closure bases
-        slots self func version file init dataclass_fields abstractmethods""".split()  # noqa: SIM905
+        slots self func version file init dataclass_params abstractmethods""".split()  # noqa: SIM905
 )
 
 ASKED_OF_CLASSES = frozenset(
     f"__{name}__"
-    for name in "doc bases init dataclass_fields annotations members slots abstractmethods".split()  # noqa: SIM905
+    for name in """doc bases init dataclass_params annotations members slots abstractmethods flags
+        match_args""".split()  # noqa: SIM905
 )
 
 Name = tuple[str, str]  # of a class: its module and its qualified name
@@ -98,8 +100,8 @@ class HandleType(type):
         return _apply("call", cls, arguments, tuple(keywords.items()))
 
     def __getattribute__(cls, name: str) -> Any:
-        if name == "__signature__":
-            return _signature(cls)
+        if name in REBUILT:
+            return REBUILT[name](cls)
         if is_special(name) and name not in ASKED_OF_CLASSES:
             return type.__getattribute__(cls, name)
         return _apply("getattr", cls, name)
@@ -142,9 +144,9 @@ class Handle:
     def __getattribute__(self, name: str) -> Any:
         if name == "__class__":  # isinstance looks here, too
             return local_likeness(type(self))
-        if name == "__signature__":
-            return _signature(self)
-        if is_special(name) and name not in ASKED_FOR:
+        if name in REBUILT:
+            return REBUILT[name](self)
+        if is_special(name) and name not in ASKED_FOR and not name.startswith("__sklearn_"):
             return object.__getattribute__(self, name)
         return _apply("getattr", self, name)
 
@@ -236,7 +238,7 @@ def local_likeness(cls: Any) -> type:
 
     It is never such an ancestor itself, or the other side could choose a class for us to call.
     """
-    ancestors = tuple(filter(None, map(loaded_class, class_facts(cls).lineage)))
+    ancestors = tuple(each for each in map(loaded_class, class_facts(cls).lineage) if each not in (None, object))
     if class_facts(cls).lineage[0] in TYPES_WITHOUT_SUBCLASSES:
         return TYPES_WITHOUT_SUBCLASSES[class_facts(cls).lineage[0]]
     known = type.__getattribute__(cls, "__likenesses__")
@@ -244,7 +246,7 @@ def local_likeness(cls: Any) -> type:
         known[ancestors] = cls
         members = {"__module__": cls.__module__, "__qualname__": cls.__qualname__, "__new__": _new_of(cls)}
         with contextlib.suppress(Exception):  # some classes allow no subclass
-            if set(ancestors) - {object}:
+            if ancestors:
                 known[ancestors] = types.new_class(cls.__name__, ancestors, None, lambda body: body.update(members))
     return known[ancestors]
 
@@ -261,6 +263,14 @@ def _signature(handle: Any) -> inspect.Signature:
     )
 
 
+def _fields(handle: Any) -> Any:
+    """The functions of `dataclasses` know only fields that they have made themselves."""
+    described = [(name, kind) for name, kind in _apply("fields", handle)]
+    made = dataclasses.make_dataclass("Fields", described, init=False, repr=False, eq=False)
+    return made.__dataclass_fields__  # type: ignore[attr-defined]
+
+
+REBUILT = {"__signature__": _signature, "__dataclass_fields__": _fields}  # attributes that are made anew here
 FINAL: tuple[type, ...] = (
     types.FunctionType,
     types.GeneratorType,

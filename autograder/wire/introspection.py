@@ -5,7 +5,7 @@ import functools
 import inspect
 from typing import Any
 
-from autograder.wire.handles import HandleType, class_facts, is_handle, local_likeness
+from autograder.wire.handles import HandleType, class_facts, is_handle, loaded_class
 
 
 @functools.cache
@@ -13,7 +13,8 @@ def install() -> None:
     is_subclass, source_lines = builtins.issubclass, inspect.getsourcelines
 
     def issubclass(cls: Any, others: Any, /) -> bool:
-        return is_subclass(cls, others) or (type(cls) is HandleType and is_subclass(local_likeness(cls), others))
+        ancestors = map(loaded_class, class_facts(cls).lineage) if type(cls) is HandleType else ()
+        return is_subclass(cls, others) or any(each and is_subclass(each, others) for each in ancestors)
 
     def getsourcelines(value: Any) -> Any:
         if resolve := getattr(type(value), "__resolved__", None):

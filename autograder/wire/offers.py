@@ -1,6 +1,7 @@
 """What a test may hand to a student's code, beside data, and what that code may then do with it."""
 
 import contextlib
+import inspect
 import io
 import pickle
 import site
@@ -11,14 +12,18 @@ from collections.abc import Iterator
 from typing import Any
 from unittest import mock
 
+import numpy as np
+
 from autograder.wire.errors import CannotCross, Refused
 from autograder.wire.handles import SPECIAL_METHODS, is_handle, is_special
 from autograder.wire.kinds import ATOMS, kind_of
 from autograder.wire.kinds.base import Kind, Parts
+from autograder.wire.kinds.of_numpy import SCALARS
 
 LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 # Through these, all that the process holds could be reached.
 NEVER_OFFERED = (types.ModuleType, types.FrameType, types.CodeType, types.TracebackType, types.CellType)
+MOST_WATCHED = 500  # of the objects within one of a library
 OPEN_OPERATIONS = SPECIAL_METHODS | {"call", "content", "copy", "deepcopy", "signature"}
 OPEN_ATTRIBUTES = ("__name__", "__qualname__", "__module__", "__doc__")
 
@@ -49,15 +54,18 @@ def require_offerable(value: Any) -> None:
         raise CannotCross(f"a {type(value).__name__} must not be passed to a student's code")
 
 
-def pickled(value: Any) -> Parts:
-    """Return the pickle of a library's object, and the parts of it that cross by themselves.
+def pickled(value: Any) -> tuple[Parts, list[Any]]:
+    """Return the pickle of a library's object with the parts that cross by themselves, and the objects within it.
 
     Only a kernel ever loads a pickle. The arrays and tensors in one stay in step, so a network can be trained there.
     """
     parts: list[Any] = []
+    objects: dict[int, Any] = {}
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, part: Any) -> int | None:
+            if _has_attributes(part) and len(objects) < MOST_WATCHED:
+                objects[id(part)] = part
             if part is value or type(part) in ATOMS or type(part) in (tuple, bytes):
                 return None
             if is_handle(part):
@@ -74,10 +82,24 @@ def pickled(value: Any) -> Parts:
 
     file = io.BytesIO()
     try:
-        Pickler(file).dump(value)
+        pickler = Pickler(file)
+        pickler.dump(value)
+        pickler.dump(within := list(objects.values()))
     except Exception as error:
         raise CannotCross(f"a {type(value).__name__} cannot be copied ({error})") from None
-    return file.getvalue(), *parts
+    return (file.getvalue(), *parts), within
+
+
+def _has_attributes(value: Any) -> bool:
+    if is_handle(value) or isinstance(value, type) or inspect.isroutine(value):
+        return False
+    return hasattr(value, "__dict__") and not kind_of(value) and not stays_here(value)
+
+
+def is_numeric(value: Any) -> bool:
+    """Tell whether a value may be written into a library's object. Text could name a file for it to load."""
+    is_numpy = type(value) is np.ndarray or type(value) in SCALARS
+    return type(value) in (bool, int, float, type(None)) or (is_numpy and value.dtype.kind in "biufc")
 
 
 def _is_unsendable(kind: Kind, value: Any) -> bool:
@@ -86,6 +108,12 @@ def _is_unsendable(kind: Kind, value: Any) -> bool:
     except CannotCross:
         return True
     return False
+
+
+def is_withheld_dict(target: Any, name: Any = "", *_: Any) -> bool:
+    """`functools.wraps` copies these two from a function. It gets empty ones."""
+    is_instance = is_authors(type(target)) and not isinstance(target, type)
+    return type(name) is str and (name == "__annotations__" or (name == "__dict__" and not is_instance))
 
 
 def require_allowed(operation: str, target: Any, arguments: Parts) -> None:
@@ -116,6 +144,9 @@ class Originals:
 
     def keep(self, value: Any, kind: Kind, parts: Parts) -> None:
         self._data.setdefault(id(value), (value, kind, parts))
+
+    def keep_attributes(self, value: Any) -> None:
+        self._objects.setdefault(id(value), (value, state_of(value)))
 
     def keep_all_within(self, root: Any) -> None:
         """Remember an object of the author's, and all that can be reached from it."""
@@ -149,6 +180,9 @@ class Originals:
 
 def state_of(value: Any) -> dict[str, Any]:
     """Return the attributes that an object holds itself, in its dict or its slots."""
-    state = object.__getstate__(value) if not isinstance(value, list | dict | tuple | set) else None
+    try:
+        state = object.__getstate__(value)
+    except TypeError:  # its class is written in C
+        state = getattr(value, "__dict__", None)
     parts = state if isinstance(state, tuple) else (state,)
     return {name: part for each in parts for name, part in (each or {}).items()}

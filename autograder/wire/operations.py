@@ -1,6 +1,7 @@
 """What one end does with its own object when the other uses the handle."""
 
 import copy
+import dataclasses
 import inspect
 import numbers
 import operator
@@ -50,6 +51,12 @@ def _signature(function: Any) -> tuple[Any, ...]:
     )
 
 
+def _fields(value: Any) -> tuple[tuple[str, Any], ...]:
+    if not dataclasses.is_dataclass(value):
+        raise AttributeError("__dataclass_fields__")
+    return tuple((each.name, each.type) for each in dataclasses.fields(value))
+
+
 def _refuse_pickling(value: object) -> None:
     raise Refused("an object of another process cannot be pickled")
 
@@ -70,6 +77,7 @@ NAMED: dict[str, Callable[..., Any]] = {
     "call": lambda function, arguments, keywords: function(*arguments, **dict(keywords)),
     "subclass": _subclass,
     "dir": dir,
+    "fields": _fields,
     "getattr": getattr,
     "setattr": setattr,
     "delattr": delattr,

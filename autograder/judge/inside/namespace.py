@@ -197,7 +197,7 @@ class Main(types.ModuleType):
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
         """The classes that the judge has, so that a student's instance of one of the same name passes `isinstance`."""
-        return {name: value for name, value in self.__namespace__.held_here().items() if issubclass(type(value), type)}
+        return {name: value for name, value in self.__namespace__.held_here().items() if type in type(value).__mro__}
 
     def __dir__(self) -> list[str]:
         return [name for name in self.__namespace__.keys() if not name.startswith("_")]  # noqa: SIM118 - it adds more

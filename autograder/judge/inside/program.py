@@ -46,7 +46,7 @@ def serve(connection: socket.socket) -> None:
         key, is_new_kernel, granted = pickle.loads(receive(connection))
         if is_new_kernel or runner is None:
             if runner:
-                runner.originals.restore()
+                runner.restore()
             runner = PartRunner(exchange, patches, fixed_files)
         send(connection, RULING + msgspec.json.encode(runner.rule_on(parts[key], granted)))
 

@@ -74,6 +74,7 @@ class PartRunner(Guarded):
             requests=requests,
             has_changed_a_copy=self.has_changed_a_copy,
             given_classes=sorted(self.given_classes),
+            is_broken=self.is_broken,
             left_figures=self._left_figures,
             doubts=self.doubts[:5],
             asked=sorted(self.permissions.asked),
@@ -109,7 +110,7 @@ class PartRunner(Guarded):
     def _note_doubts(self, error: BaseException) -> None:
         if isinstance(error, CannotCross | Garbage):
             self.doubts.append("a value could not be passed between the tests and the notebook")
-        if self.given_classes and isinstance(error, RemoteError):
+        if self.given_classes - {"Mock", "MagicMock"} and isinstance(error, RemoteError):
             self.doubts.append("the code raised an error on an object of the tests")
 
     def _withheld(self, part: Part) -> list[str]:

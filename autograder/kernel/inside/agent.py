@@ -4,8 +4,6 @@ import contextlib
 import enum
 import functools
 import importlib
-import io
-import pickle
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +12,7 @@ from typing import Any
 import zmq
 
 from autograder.kernel.inside import figures
+from autograder.kernel.inside.copies import Copies
 from autograder.kernel.inside.lending import lending
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.protocol import CHECKS
@@ -21,7 +20,6 @@ from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
 from autograder.wire.folder import Folder
-from autograder.wire.kinds import are_same
 from autograder.wire.kinds.base import Parts
 from autograder.wire.patches import ABSENT
 from autograder.wire.random_states import RandomStates
@@ -59,29 +57,32 @@ class Switchboard:
 
 
 class Agent(Channel):
-    """Serves one conversation. With `holds_figures`, what a request draws is closed when it has been answered."""
+    """Serves one conversation. For checks, what a request draws is closed when it has been answered."""
 
     fatal = ()
 
     def __init__(
-        self, exchange: Callable[[bytes], bytes], namespace: dict[str, Any], observer: Observer, holds_figures: bool
+        self, exchange: Callable[[bytes], bytes], namespace: dict[str, Any], observer: Observer, is_for_checks: bool
     ) -> None:
         super().__init__(exchange, is_first=False)
-        self._namespace, self._observer, self._holds_figures = namespace, observer, holds_figures
+        self._namespace, self._observer, self._is_for_checks = namespace, observer, is_for_checks
         self._captured = CapturedOutput()
         self._random: RandomStates | None = None  # watched only while the conversation has the kernel
         self._folder: Folder | None = None
         self._lent: dict[str, Any] = {}
         self._unpatched: dict[tuple[str, str], Any] = {}
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
-        self._copies: list[tuple[Any, Parts]] = []  # of library objects in this request, each as it arrived
+        self._copies = Copies()
         self._depth = 0  # of requests within requests
 
     def leave(self) -> None:
         """Undo the test's patches, since the kernel is about to run cells."""
+        self._undo_patches()
+        self._random, self._copies = None, Copies()
+
+    def _undo_patches(self) -> None:
         for place in list(self._unpatched):
             self._unpatch(*place)
-        self._random = None
 
     # Requests
 
@@ -95,7 +96,7 @@ class Agent(Channel):
                 stack.enter_context(self._captured.listening())
                 if lent := {name: each for name, each in self._lent.items() if name != called}:
                     stack.enter_context(lending(self._namespace, lent))
-                if self._holds_figures and verb != "draw":
+                if self._is_for_checks and verb != "draw":
                     stack.enter_context(figures.held())
             self._depth += 1
             try:
@@ -130,7 +131,7 @@ class Agent(Channel):
         return self._namespace.get(name, ABSENT) is (getattr(found, member, None) if member else found)
 
     def _call(self, name: str, arguments: Parts, keywords: Parts) -> Any:
-        return self._read(name)(*arguments, **dict(keywords))
+        return self._resolved(name)(*arguments, **dict(keywords))
 
     def _probe(self, name: str, arguments: Parts, keywords: Parts) -> Any:
         """Call a function so that the same arguments give the same result."""
@@ -153,7 +154,11 @@ class Agent(Channel):
         return time_calls(self._resolved(function), *how)
 
     def _resolved(self, function: Any) -> Any:
-        return self._read(function) if type(function) is str else function
+        """A name means the student's own function, also while a patch stands in its place."""
+        if type(function) is not str:
+            return function
+        own = self._unpatched.get(("__main__", function), ABSENT)
+        return self._read(function) if own is ABSENT else own
 
     def on_error(self, error: BaseException) -> None:
         self._observer.note_error(error)
@@ -164,12 +169,7 @@ class Agent(Channel):
                 return sys.modules["__main__"]
             return self._namespace.get(parts[0], functools.partial(self._fail_to_call, parts[0]))
         if form == "*pickle":
-            unpickler = _Unpickler(io.BytesIO(parts[0]))
-            unpickler.parts = parts[1:]
-            value = unpickler.load()
-            if not isinstance(value, type):
-                self._copies.append((value, _public_state(value)))
-            return value
+            return self._copies.load(*parts)
         if form == "*member":
             module, class_name, name, as_object = parts
             cls = self._members("__main__" if module == "solution" else module).get(class_name)
@@ -184,18 +184,17 @@ class Agent(Channel):
 
     def notices(self, is_reply: bool) -> Notices:
         notices = self._captured.take()
-        if is_reply and not self._depth:
-            copies, self._copies = self._copies, []
-            notices += [("changed a copy",) for value, state in copies if not are_same(state, _public_state(value))]
         if is_reply:
+            notices += self._copies.changes()
             notices += [("drew",)] if self._watch_random_numbers().changes() else []
-            notices += [("figures are open",)] if not self._holds_figures and figures.are_open() else []
+            notices += [("figures are open",)] if not self._is_for_checks and figures.are_open() else []
             notices += [("file", *change) for change in (self._folder.changes() if self._folder else ())]
         return notices
 
     def take_notice(self, verb: str, *arguments: Any) -> None:
         if verb == "begin":  # a new check
-            self.leave()
+            self._undo_patches()
+            self._random = None
             seeds.fix()
             self._lent, self._folder = dict(arguments[0]), None
         elif verb == "random":
@@ -223,14 +222,14 @@ class Agent(Channel):
             importlib.import_module(module)
         self._unpatched.setdefault((module, name), self._members(module).get(name, ABSENT))
         _put(self._members(module), name, value)
+        if (module, name) == ("builtins", "open") and self._is_for_checks:  # IPython gives notebooks its own
+            self._patch("__main__", name, value)
 
     def _unpatch(self, module: str, name: str) -> None:
         if (module, name) in self._unpatched:
             _put(self._members(module), name, self._unpatched.pop((module, name)))
-
-
-def _public_state(value: Any) -> Parts:
-    return tuple(each for each in getattr(value, "__dict__", {}).items() if not each[0].startswith("_"))
+        if (module, name) == ("builtins", "open"):
+            self._unpatch("__main__", name)
 
 
 def _put(members: dict[str, Any], name: str, value: Any) -> None:
@@ -238,10 +237,3 @@ def _put(members: dict[str, Any], name: str, value: Any) -> None:
         members.pop(name, None)
     else:
         members[name] = value
-
-
-class _Unpickler(pickle.Unpickler):
-    parts: Parts  # of the object, which crossed by themselves
-
-    def persistent_load(self, number: int) -> Any:
-        return self.parts[number]

@@ -22,11 +22,12 @@ from autograder.scoring.checks.cpu_limit import CpuLimit
 from autograder.scoring.checks.trace import Trace, form_of
 from autograder.wire import introspection, seeds
 from autograder.wire.copies import copied
-from autograder.wire.errors import Garbage, Refused
+from autograder.wire.errors import Refused
 from autograder.wire.folder import Folder
 from autograder.wire.guarded import Permissions
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
+SPARE_ITEMS = 25_000  # that a check may take from iterators, beyond ten times as many as from the solution's
 
 
 class Calls:
@@ -57,6 +58,7 @@ class Calls:
         self._permissions = Permissions(None if is_solution else ())
         self._seconds, self._on_copies = run.limits.call_seconds, False
         self._has_begun = False  # whether the kernel has been told of this check
+        self._usual_items = 0
         self._cpu = CpuLimit()
 
     def begin(self, lent: Mapping[str, Callable[..., Any]]) -> None:
@@ -71,7 +73,7 @@ class Calls:
     @contextlib.contextmanager
     def checking(self, precedent: Trace, seconds: float | None = None, on_copies: bool = False) -> Iterator[None]:
         """Run one check within the block. Afterwards, the author's data is as it was before."""
-        self.trace, self.doubts = Trace(), []
+        self.trace, self.doubts, self._usual_items = Trace(), [], precedent.items
         self._permissions = Permissions(None if self.is_solution else precedent.asked, self.trace.asked)
         self._seconds, self._on_copies, self._has_begun = seconds or self.run.limits.call_seconds, on_copies, False
         seeds.fix()
@@ -165,6 +167,7 @@ class Calls:
             self._has_begun = True
             conversation.permissions, conversation.doubts = self._permissions, self.doubts
             conversation.on_copies, conversation.folder = self._on_copies, None
+            conversation.most_items = None if self.is_solution else SPARE_ITEMS + 10 * self._usual_items
             conversation.forget_patches()
             lent = tuple((name, (self._lent_function(name), name not in self._ever_stopped)) for name in self._lent)
             conversation.queued = [("begin", lent)]
@@ -176,9 +179,10 @@ class Calls:
             self.trace.has_changed_a_copy |= conversation.has_changed_a_copy
             self.trace.given_classes |= conversation.given_classes
             conversation.has_changed_ours = conversation.has_changed_a_copy = False
-            conversation.given_classes = set()
+            self.trace.items += conversation.items
+            conversation.given_classes, conversation.items = set(), 0
             conversation.codec.forget_data(set())
-            conversation.originals.restore()
+            conversation.restore()
 
     @contextlib.contextmanager
     def _apart(self) -> Iterator[Conversation]:
@@ -200,8 +204,10 @@ class Calls:
             with self.run.calling(CHECKS, self._seconds) as exchange, self._cpu.within(self._seconds):
                 try:
                     result = ask(exchange)
-                except Garbage:  # raised within the block, so that the kernel is replaced
-                    raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
+                except Exception as error:  # Stopped is raised within the block, so that the kernel is replaced
+                    if conversation.is_broken and not isinstance(error, Stopped):
+                        raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
+                    raise
         except Stopped as stop:
             self._stops[name] += 1
             self._ever_stopped.add(name)

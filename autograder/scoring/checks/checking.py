@@ -31,10 +31,7 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     """Return the check's failure if it fails. Raises BrokenCheck."""
     error = _run(session, check, calls, on_copies=False)
     if calls.is_solution:
-        check.precedent.asked |= calls.trace.asked
-        check.precedent.forms = calls.trace.forms
-        check.precedent.has_changed_arguments = calls.trace.has_changed_arguments
-        check.precedent.has_changed_a_copy = calls.trace.has_changed_a_copy
+        check.precedent = calls.trace
     elif error is None and calls.trace.has_changed_a_copy and not check.precedent.has_changed_a_copy:
         calls.doubt("the code changes an object that a check gave it")
         error = Failure("Your code changes an object that it is given, so a person has to look at it.")
@@ -92,4 +89,7 @@ def _as_failure(error: BaseException, session: Session, check: Check, calls: Cal
             return Failure("The check could not use your result.")
         if surprise := calls.trace.first_surprise(check.precedent):
             return Failure(f"{surprise[0]} gave {surprise[1]}, and the check could not go on with that.")
-    raise BrokenCheck(session.describe(error, check.place))
+    if not calls.is_solution:
+        raise BrokenCheck(session.describe(error, check.place))
+    session.broken[session.describe(error, check.place)] = None  # so that the author hears of them all at once
+    return Failure("")

@@ -32,6 +32,8 @@ class Conversation(Guarded):
         super().__init__(_no_exchange, patches)
         self.notebook = notebook
         self.on_copies = False  # whether every call gets copies of its arguments
+        self.items = 0  # that this check has taken from iterators
+        self.most_items: int | None = None
         self._supervise = supervise
         self._subjects: list[str] = []  # of the requests under way
 
@@ -39,6 +41,11 @@ class Conversation(Guarded):
         subject = _name_of(arguments[1] if verb == "apply" else arguments[0])
         if self.on_copies and (verb == "call" or (verb == "apply" and arguments[0] == "call")):
             arguments = *arguments[:-2], copied(arguments[-2]), copied(arguments[-1])
+
+        if verb == "apply" and arguments[0] == "__next__":
+            self.items += 1
+            if self.most_items is not None and self.items > self.most_items:
+                raise Raised(f"{subject} gives item after item. Does it ever end?", "Stopped", "stopped")
 
         def ask(exchange: Exchange) -> Any:
             self._exchange = exchange
@@ -62,6 +69,7 @@ class Conversation(Guarded):
             return super().error_for(cls, text, arguments, original)
         if not is_handle(original) and isinstance(original, Failure):  # one of the check's own functions raised it
             return original
+        self.note_error(cls)
         return as_raised(self._subjects[-1], cls, text, arguments, original)
 
 

@@ -26,7 +26,7 @@ CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split i
 MARKER = "points(worth, cell, seconds): what a hidden check is worth, its grade cell, and its time limit"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Check:
     """One hidden check, or one case of a parametrized one."""
 
@@ -36,7 +36,7 @@ class Check:
     sentence: str
     place: str  # file and line
     seconds: float | None = None  # for each call, if not the course's
-    precedent: Trace = field(default_factory=Trace)
+    precedent: Trace = field(default_factory=Trace)  # of its run on the solution
 
 
 @dataclass(frozen=True)
@@ -78,6 +78,7 @@ class Session:
             root / "reference" / assignment.name / "solution.py",
         )
         self.checks: list[Check] = []
+        self.broken: dict[str, None] = {}  # the errors that checks have raised on the solution, in order
         self._rerunner = Rerunner()
         self._calls: Calls  # set by `run`
         self._fault: BaseException | None = None  # kept here, since pytest would print it and go on
@@ -163,11 +164,15 @@ class Session:
             except Refusal as refusal:
                 raise Refusal(f"{place}: {refusal}") from None
         cases = Counter(map(_test_of, functions))
+        numbers: Counter[tuple[object, str]] = Counter()
         checks = []
         for item, place in places.items():
             own = terms[_test_of(item)]
             worth = self._share_of_the_rest(own.cell, terms.values()) if own.worth is None else own.worth
             sentence = " ".join(item.function.__doc__.split())
+            if cases[_test_of(item)] > 1:  # a case's id could give its expected value away
+                numbers[_test_of(item)] += 1
+                sentence += f" (Case {numbers[_test_of(item)]} of {cases[_test_of(item)]}.)"
             checks.append(Check(item, own.cell, worth / cases[_test_of(item)], sentence, place, own.seconds))
         return checks
 

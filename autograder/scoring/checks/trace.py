@@ -19,6 +19,7 @@ class Trace:
 
     asked: set[str] = field(default_factory=set)  # the operators and methods to which it gave values
     forms: list[tuple[str, str]] = field(default_factory=list)  # of the first results, each with what gave it
+    items: int = 0  # that it took from the student's iterators
     has_changed_arguments: bool = False
     has_changed_a_copy: bool = False  # of a library's object, which the check cannot see
     given_classes: set[str] = field(default_factory=set)  # of the author's objects that the student's code could use

@@ -16,7 +16,7 @@ def test_softmax(student):
 def test_make_mlp(student):
     """With the same weights, make_mlp computes what the reference does."""
     net, wanted, inputs = student.make_mlp(4, 8, 3), solution.make_mlp(4, 8, 3), torch.randn(5, 4)
-    net.load_state_dict(wanted.state_dict())
+    net.load_state_dict(dict(zip(net.state_dict(), wanted.state_dict().values())))  # its layers may have any names
     assert isinstance(net, torch.nn.Module)
     assert same(net(inputs), wanted(inputs)), "The output is not right."
 
