@@ -3,19 +3,27 @@
 The first half needs no thread, socket or event loop, so it can be built once and then forked.
 """
 
+import asyncio
+import contextvars
 import importlib
+import json
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import zmq
 from ipykernel import compiler, zmqshell
 from ipykernel.compiler import XCachingCompiler, get_file_name
 from ipykernel.iostream import IOPubThread, OutStream
+from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
+from tornado.ioloop import IOLoop
 from traitlets.config import Config
+
+from autograder.internals.jupyter_client import socket_address
 
 
 def file_name_of(source: str) -> str:
@@ -55,23 +63,17 @@ class CappedStream(OutStream):
             super().flush()
 
 
-class BareApp(IPKernelApp):
-    """ipykernel with no command line, settings, start-up files or heartbeat."""
+class BareKernel(IPythonKernel):
+    """ipykernel with no control channel and no subshells, which publishes nothing that the grader would drop."""
 
-    def initialize(self, argv: Any = None) -> None:
-        self.load_connection_file()
-        self.init_sockets()
-        self.init_io()
-        self.init_signal()
-        self.init_kernel()
+    shell_stream: Any = None  # a plain socket, which `ForkableKernel` reads
 
-    def init_iopub(self, context: zmq.Context[Any]) -> None:
-        socket = context.socket(zmq.XPUB)
-        socket.sndhwm = 0  # a busy client must not lose an output
-        self.iopub_port = self._bind_socket(socket, self.iopub_port)
-        self.iopub_thread = IOPubThread(socket, pipe=False, session=self.session)
-        self.iopub_thread.start()
-        self.iopub_socket = self.iopub_thread.background_socket
+    def _publish_status(self, status: str, channel: str, parent: Any = None) -> None:
+        if status == "idle":
+            super()._publish_status(status, channel, parent)
+
+    def _publish_execute_input(self, *_: Any) -> None:
+        pass
 
 
 class ForkableKernel:
@@ -84,17 +86,36 @@ class ForkableKernel:
         compiler.get_tmp_directory = lambda: "/tmp/ipykernel_0"  # warnings show it, and outputs must repeat
         config.HistoryManager.enabled = False  # it would start a thread
         config.Kernel._execute_sleep = 0
-        self._app = BareApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)
-        self._app.init_profile_dir()
+        config.Session.check_pid = False
+        app = IPKernelApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)
+        app.init_profile_dir()
+        app.session.key = b""  # a signature would prove nothing, since student code holds the key
         self.shell = ZMQInteractiveShell.instance(
-            parent=self._app, profile_dir=self._app.profile_dir, compiler_class=XCachingCompiler
+            parent=app, profile_dir=app.profile_dir, compiler_class=XCachingCompiler
         )
+        self._kernel = BareKernel.instance(parent=app, session=app.session, log=app.log, profile_dir=app.profile_dir)
+        self.shell.parent = self.shell.kernel = app.kernel = self._kernel
+        self._app = app
+        self._readers: dict[zmq.Socket[bytes], Callable[[], None]] = {}
+        self._is_busy = False
 
     def bind(self, connection_file: str) -> None:
         """Open the sockets, and make sys.stdout and sys.stderr capped streams, which have no room as yet."""
-        self._app.connection_file = connection_file
-        self._app.initialize()
-        self.shell.parent = self.shell.kernel = self._app.kernel
+        app, kernel = self._app, self._kernel
+        app.connection_file = connection_file
+        self._connection = json.loads(Path(connection_file).read_bytes())
+        self._loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self._loop)
+        self._context = zmq.Context()
+        kernel.shell_stream = self._listen(zmq.ROUTER, "shell_port")
+        self._readers[kernel.shell_stream] = self._dispatch
+        kernel.iopub_thread = app.iopub_thread = IOPubThread(self._listen(zmq.XPUB, "iopub_port"), False, app.session)
+        app.iopub_thread.start()
+        kernel.iopub_socket = app.iopub_socket = app.iopub_thread.background_socket
+        self.shell.displayhook.pub_socket = self.shell.display_pub.pub_socket = app.iopub_socket  # type: ignore[attr-defined]
+        app.init_io()
+        app.init_signal()
+        app.displayhook.get_execution_count = lambda: kernel.execution_count
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._print_to_descriptors)
 
@@ -106,15 +127,40 @@ class ForkableKernel:
 
     def bind_spare_socket(self, kind: int) -> zmq.Socket[bytes]:
         """Listen on the heartbeat's address, which this kernel leaves unused."""
-        assert self._app.context is not None
-        socket: zmq.Socket[bytes] = self._app.context.socket(kind)
-        self._app._bind_socket(socket, self._app.hb_port)
-        return socket
+        return self._listen(kind, "hb_port")
 
-    def on_request(self, message_type: str, handle: Callable[[], None]) -> None:
-        """Call `handle` in the main thread for each shell message of this type."""
-        self._app.kernel.shell_handlers[message_type] = lambda *_: handle()
+    def on_message(self, socket: zmq.Socket[bytes], read: Callable[[], None]) -> None:
+        """Call `read` in the main thread whenever the socket has a message and no cell is running."""
+        self._readers[socket] = read
 
     def serve(self) -> None:
         """Answer requests until the process ends."""
-        self._app.start()
+        self._kernel.io_loop = IOLoop.current()
+        self._variables = contextvars.copy_context()  # cells and calls share them
+        for socket in self._readers:
+            self._loop.add_reader(socket.fileno(), self._read)
+        self._loop.call_soon(self._read)
+        self._loop.run_forever()
+
+    def _listen(self, kind: int, port: str) -> zmq.Socket[bytes]:
+        socket: zmq.Socket[bytes] = self._context.socket(kind)
+        socket.sndhwm = 0  # a busy client must not lose an output
+        socket.bind(socket_address(self._connection, port))
+        return socket
+
+    def _read(self) -> None:
+        """A socket signals only once for all that has arrived, so each is asked until none has more."""
+        while ready := [socket for socket in self._readers if socket.getsockopt(zmq.EVENTS) & zmq.POLLIN]:  # type: ignore[operator]
+            if self._is_busy:
+                return
+            self._variables.run(self._readers[ready[-1]])
+
+    def _dispatch(self) -> None:
+        def go_on(_: object) -> None:
+            self._is_busy = False
+            self._read()
+
+        self._is_busy = True
+        message = self._kernel.shell_stream.recv_multipart(copy=False)
+        task = self._loop.create_task(self._kernel.dispatch_shell(message), context=self._variables)
+        task.add_done_callback(go_on, context=contextvars.Context())

@@ -16,7 +16,6 @@ from jupyter_client.session import Session
 from autograder.internals.jupyter_client import message_parts, socket_address
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import Launcher
-from autograder.kernel.protocol import SERVE_CALLS
 from autograder.kernel.scratch import Scratch, destroy
 from autograder.kernel.specification import Specification
 from autograder.kernel.watch import TICK, Interrupted, OutOfTime, Stopped, Watch
@@ -37,6 +36,8 @@ class Kernel:
         self.folder = scratch.sockets / secrets.token_hex(4)
         self.folder.mkdir(parents=True)
         self.session = Session(key=secrets.token_hex(16).encode())
+        if not spec.command:
+            self.session.key = b""  # our own kernel checks no signature
         address = {"transport": "ipc", "ip": str(self.folder / "s")} if os.name == "posix" else {}
         file, self.connection = write_connection_file(
             str(self.folder / "kernel.json"),
@@ -117,7 +118,6 @@ class Kernel:
         if self.calls is None:
             self.calls = self._connect(zmq.PAIR, "hb_port")
         if self._serving is None:
-            self._send(SERVE_CALLS, {})
             self._serving = Watch(self.process, self.scratch, seconds, may_wait_for_us=True)
         calls, watch = self.calls, self._serving
         watch.start_again(seconds)  # one watch for all calls, so that many short ones count too
@@ -166,6 +166,7 @@ class Kernel:
 
     def _send(self, kind: str, content: Message, **metadata: str) -> str:
         message = self.session.msg(kind, content, metadata=metadata)
+        del message["header"]["date"]  # which is slow to parse
         try:
             self.shell.send_multipart(self.session.serialize(message), zmq.NOBLOCK)
         except zmq.Again:

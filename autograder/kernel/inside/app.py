@@ -14,7 +14,6 @@ from autograder.kernel.inside.cells import Cells
 from autograder.kernel.inside.imports import Imports
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.inside.streams import Streams
-from autograder.kernel.protocol import SERVE_CALLS
 from autograder.model.limits import Limits
 from autograder.sandbox.journal import Journal
 from autograder.wire import seeds
@@ -48,8 +47,8 @@ def run(connection_file: str, limits: Limits, journal: Journal, has_children: bo
     shell.install(kernel.shell, journal, has_children, os.environ["SHELL"])
     elsewhere.stay_in_working_folder(journal)
     observer = Observer(kernel.shell, cells, journal)
-    calls = agent.Switchboard(kernel.bind_spare_socket(zmq.PAIR), kernel.shell.user_ns, observer)
-    kernel.on_request(SERVE_CALLS, calls.serve)
+    calls = kernel.bind_spare_socket(zmq.PAIR)
+    kernel.on_message(calls, agent.Switchboard(calls, kernel.shell.user_ns, observer).serve)
     seeds.fix()
     seeds.vary_in_children()
     if limits.sandbox:
