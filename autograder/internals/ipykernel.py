@@ -7,6 +7,7 @@ import asyncio
 import contextvars
 import importlib
 import json
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -89,6 +90,7 @@ class ForkableKernel:
         config.Session.check_pid = False
         app = IPKernelApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)
         app.init_profile_dir()
+        app.log.setLevel(logging.WARNING)  # or each message is formatted for a handler that drops it
         app.session.key = b""  # a signature would prove nothing, since student code holds the key
         self.shell = ZMQInteractiveShell.instance(
             parent=app, profile_dir=app.profile_dir, compiler_class=XCachingCompiler

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
@@ -63,3 +64,18 @@ def filter_captured_commands(shell: InteractiveShell, change: Callable[[str], st
         return get_output(command, split, depth + 1) if command else SList()
 
     shell.getoutput = get_filtered_output  # type: ignore[method-assign]
+
+
+def transform_each_cell_once(shell: Any) -> None:
+    """ipykernel has a cell turned into Python to see whether it awaits, and IPython then does the same again."""
+    transform = shell.transform_cell
+    spare: dict[str, str] = {}
+
+    def transform_cell(source: str) -> str:
+        if source in spare:
+            return spare.pop(source)
+        spare.clear()
+        return spare.setdefault(source, transform(source))
+
+    shell.transform_cell = transform_cell
+    shell.events.register("pre_execute", spare.clear)

@@ -9,8 +9,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from IPython.core.inputtransformer2 import TransformerManager
-
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 FUNCTIONS = (*DEFINITIONS, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -71,6 +69,8 @@ def parse(source: str) -> tuple[str, ast.Module]:
     with warnings.catch_warnings(action="ignore"):
         with suppress(SyntaxError, ValueError):
             return source, ast.parse(source)
+        from IPython.core.inputtransformer2 import TransformerManager  # slow to load, and seldom needed
+
         with suppress(SyntaxError, ValueError, IndexError, RuntimeError):
             source = TransformerManager().transform_cell(WRAPPING_MAGIC.sub("", source))
         with suppress(SyntaxError, ValueError):

@@ -30,6 +30,7 @@ def prepared() -> ForkableKernel:
     kernel.shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
     figures.show_inline(kernel.shell)
     ipython.warm_up(kernel.shell)
+    ipython.transform_each_cell_once(kernel.shell)
     ipython.ignore_exit(kernel.shell)
     return kernel
 

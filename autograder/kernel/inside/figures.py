@@ -17,13 +17,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from autograder.internals.ipython import on_matplotlib_magic
-from autograder.internals.matplotlib import INLINE, only_new_figures, replace_windows_by_inline
+from autograder.internals.matplotlib import only_new_figures, replace_windows_by_inline
 from autograder.kernel.inside.plots.description import describe_figure, limit_matrices
 
 
 def warm_up() -> None:
     """Fill matplotlib's caches of fonts, signatures and typeset numbers."""
-    pyplot.switch_backend(INLINE)
     figure, (left, right) = pyplot.subplots(1, 2)
     left.semilogy([1e-3, 1e3], "o--", label="line")
     left.legend()

@@ -23,7 +23,7 @@ def start_here(shell: InteractiveShell, connection_file: str) -> None:
 
 def _forget_shadowed_modules(folder: Path) -> None:
     """A module in the notebook's folder comes before an installed one, even if we have that one loaded already."""
-    own = {path.stem for path in folder.glob("*.py")} | {path.parent.name for path in folder.glob("*/__init__.py")}
-    if shadowed := (own & sys.modules.keys()) - sys.stdlib_module_names - {"__main__"}:
+    own = {path.stem for path in folder.iterdir() if path.suffix == ".py" or (path / "__init__.py").is_file()}
+    if shadowed := {name for name in own if name in sys.modules} - sys.stdlib_module_names - {"__main__"}:
         for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
             del sys.modules[name]

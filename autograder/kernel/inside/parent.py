@@ -23,6 +23,8 @@ from autograder.kernel.inside import start
 from autograder.kernel.protocol import COLD, KERNEL
 from autograder.sandbox import family, linux
 
+DRAWING = ("matplotlib", "seaborn", "pandas")
+
 
 def main(warmth: str) -> None:
     root = Path.cwd()
@@ -52,11 +54,13 @@ def warm_up(program: str) -> None:
         from autograder.internals.ipython import as_in_a_cell
         from autograder.kernel.inside import app, figures
 
-        figures.warm_up()
         surroundings = functools.partial(as_in_a_cell, app.prepared().shell)
     else:
         importlib.import_module(program)
-    for name in json.loads(sys.stdin.readline() or "[]"):
+    modules = json.loads(sys.stdin.readline() or "[]")
+    if program == KERNEL and any(name.startswith(DRAWING) for name in modules):
+        figures.warm_up()
+    for name in modules:
         with surroundings(), contextlib.suppress(Exception):  # the notebook will meet the same error
             importlib.import_module(name)
     gc.freeze()  # or each kernel's first collection would copy every page

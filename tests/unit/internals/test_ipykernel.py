@@ -17,21 +17,17 @@ from jupyter_client.connect import write_connection_file
 from jupyter_client.session import Session
 from traitlets.config import Config
 
-from autograder.internals.ipykernel import BareApp, ForkableKernel, file_name_of, run_shell_lines_with
+from autograder.internals.ipykernel import ForkableKernel, file_name_of, run_shell_lines_with
 from autograder.internals.jupyter_client import message_parts, socket_address
 
-# The steps of ipykernel's own start that BareApp leaves out on purpose.
-LEFT_OUT = """init_pdb init_blackhole init_connection_file init_poller init_heartbeat init_path init_shell
-    init_gui_pylab init_extensions init_code"""
-
-
-def steps_of(app):
-    return {name for name in app.initialize.__wrapped__.__code__.co_names if name.startswith("init_")}
+# The steps of ipykernel's own start that ForkableKernel takes, does in its own way, or leaves out on purpose.
+WEIGHED = """init_io init_signal init_sockets init_kernel init_pdb init_blackhole init_connection_file init_poller
+    init_heartbeat init_path init_shell init_gui_pylab init_extensions init_code"""
 
 
 def test_ipykernel_has_no_step_in_its_start_that_we_have_not_weighed():
-    ours = {name for name in BareApp.initialize.__code__.co_names if name.startswith("init_")}
-    assert steps_of(IPKernelApp) == ours | set(LEFT_OUT.split())
+    steps = {name for name in IPKernelApp.initialize.__wrapped__.__code__.co_names if name.startswith("init_")}
+    assert steps == set(WEIGHED.split())
 
 
 @pytest.fixture
@@ -71,12 +67,11 @@ def served():
 
     def serve():
         try:
-            asyncio.set_event_loop(loop)
             kernel = ForkableKernel(Config())
             kernel.bind(file)
             kernel.shell.events.register("pre_run_cell", lambda _: setattr(sys.stdout, "room", 5))
             spare = kernel.bind_spare_socket(zmq.PAIR)
-            kernel.on_request("echo_request", lambda: spare.send(spare.recv()))
+            kernel.on_message(spare, lambda: spare.send(spare.recv()))
         except BaseException as error:
             started.set_exception(error)
             return
@@ -89,7 +84,7 @@ def served():
         sockets[-1].connect(socket_address(connection, port))
         return sockets[-1]
 
-    loop, context, sockets = asyncio.new_event_loop(), zmq.Context(), []
+    context, sockets = zmq.Context(), []
     thread = threading.Thread(target=serve, daemon=True)
     thread.start()
     kernel = started.result(20)
@@ -97,17 +92,14 @@ def served():
         yield kernel, connect
     finally:
         context.destroy(linger=0)
-        loop.call_soon_threadsafe(loop.stop)
+        kernel._loop.call_soon_threadsafe(kernel._loop.stop)
         thread.join(20)
         app = kernel._app
         app.reset_io()
         asyncio.run_coroutine_threadsafe(end_other_tasks(), app.iopub_thread.io_loop.asyncio_loop).result(20)
         app.iopub_thread.stop()
-        for helper in (app.control_thread, app.shell_channel_thread):
-            helper.stop()
-            helper.join(20)
-        app.context.destroy(linger=0)  # or the garbage collector would wait for its sockets for ever
-        for singleton in (BareApp, type(app.kernel), ZMQInteractiveShell):
+        kernel._context.destroy(linger=0)  # or the garbage collector would wait for its sockets for ever
+        for singleton in (IPKernelApp, type(app.kernel), ZMQInteractiveShell):
             singleton.clear_instance()
 
 
@@ -144,6 +136,5 @@ def try_out(kernel, connect):
     assert not sys.modules["ipykernel.debugger"]._is_debugpy_available
 
     spare = connect(zmq.PAIR, "hb_port")
-    session.send(shell, "echo_request", {})
     spare.send(b"hello")
     assert spare.recv() == b"hello"

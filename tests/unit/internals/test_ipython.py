@@ -59,3 +59,13 @@ def test_cd_goes_back_to_where_the_kernel_started(shell, tmp_path, monkeypatch):
 def test_a_library_finds_the_shell_while_it_is_preloaded(shell):
     with ipython.as_in_a_cell(shell):
         assert eval("get_ipython()", {}) is shell
+
+
+def test_a_cell_that_was_just_transformed_is_not_transformed_again(shell):
+    seen = []
+    shell.input_transformers_post.append(lambda lines: seen.append(lines) or lines)
+    ipython.transform_each_cell_once(shell)
+    for _ in range(2):
+        shell.transform_cell("x = 1")
+        shell.run_cell("x = 1")
+    assert len(seen) == 2
