@@ -152,7 +152,7 @@ class ForkableKernel:
 
     def _read(self) -> None:
         """A socket signals only once for all that has arrived, so each is asked until none has more."""
-        while ready := [socket for socket in self._readers if socket.getsockopt(zmq.EVENTS) & zmq.POLLIN]:  # type: ignore[operator]
+        while ready := [socket for socket in self._readers if int(socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN]:
             if self._is_busy:
                 return
             self._variables.run(self._readers[ready[-1]])
