@@ -10,6 +10,8 @@ import json
 import logging
 import os
 import sys
+import threading
+import types
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -68,6 +70,12 @@ class BareKernel(IPythonKernel):
     """ipykernel with no control channel and no subshells, which publishes nothing that the grader would drop."""
 
     shell_stream: Any = None  # a plain socket, which `ForkableKernel` reads
+    _supports_kernel_subshells = False
+
+    @property
+    def shell_channel_thread(self) -> Any:
+        """A cell that awaits asks which thread started this one, even where there is none."""
+        return types.SimpleNamespace(parent_thread=threading.main_thread())
 
     def _publish_status(self, status: str, channel: str, parent: Any = None) -> None:
         if status == "idle":

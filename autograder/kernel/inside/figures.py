@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import matplotlib
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.pylabtools import print_figure
@@ -21,6 +22,7 @@ from autograder.internals.matplotlib import only_new_figures, replace_windows_by
 from autograder.kernel.inside.plots.description import describe_figure, limit_matrices
 
 
+@matplotlib.rc_context({"interactive": False})  # or the first cell would take the figure for its own
 def warm_up() -> None:
     """Fill matplotlib's caches of fonts, signatures and typeset numbers."""
     figure, (left, right) = pyplot.subplots(1, 2)

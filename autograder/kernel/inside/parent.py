@@ -54,6 +54,7 @@ def warm_up(program: str) -> None:
         from autograder.internals.ipython import as_in_a_cell
         from autograder.kernel.inside import app, figures
 
+        importlib.import_module("matplotlib_inline.backend_inline")  # once there is a shell, it would set itself up
         surroundings = functools.partial(as_in_a_cell, app.prepared().shell)
     else:
         importlib.import_module(program)
