@@ -217,7 +217,7 @@ class Student:
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name in ("_notebook", "_pytestfixturefunction"):
             raise AttributeError(name)
-        if name in self._notebook.patched:
+        if callable(self._notebook.patched.get(name)):
             return self._notebook.patched[name]
         if name in self._notebook.functions:
             return self.function(name)

@@ -218,6 +218,7 @@ class Guarded(Channel):
     def admit(self, value: Any) -> Any:
         """NumPy's assertions pass whatever is masked, so a mask counts only where the solution's results have one."""
         if type(value) is np.ma.MaskedArray and value.mask.any() and not self.permissions.allow("masked values"):
+            self.doubts += [] if value.mask.all() else ["a result is a masked array, and the solution's is not"]
             return np.where(value.mask, np.nan, value.data.astype(float if value.dtype.kind in "biuf" else object))
         return value
 
@@ -227,7 +228,8 @@ class Guarded(Channel):
     def stand_in(self, form: str, parts: Parts) -> Any:
         made = super().stand_in(form, parts)
         is_of_note = form == "*object" and (facts(made).has_content or lineage_of(type(made))[0][0] != "builtins")
-        if is_of_note and len(self.objects_met) < MOST_OBJECTS:
+        is_an_error = is_of_note and ("builtins", "BaseException") in lineage_of(type(made))
+        if is_of_note and not is_an_error and len(self.objects_met) < MOST_OBJECTS:
             self.objects_met.append(made)
         return made
 
@@ -263,6 +265,8 @@ class Guarded(Channel):
             self._warnings.append((arguments[0] if issubclass(arguments[0], Warning) else UserWarning, arguments[1]))
         elif verb == "changed a copy" and types[:3] == (int, int, str) and len(types) == 4:
             self._change_original(*arguments)
+        elif verb == "used a copy":  # it was changed in another way, or was returned
+            self.has_changed_a_copy = True
         elif verb == "drew":
             self.random.move_on()
         elif verb == "file" and len(types) == 2 and types[0] is str:

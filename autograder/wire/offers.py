@@ -161,25 +161,37 @@ class Originals:
                 with contextlib.suppress(CannotCross):
                     self.keep(value, kind, parts := kind.split(value))
                     waiting += parts
-            elif is_authors(type(value)) and not isinstance(value, type):
+            elif is_authors(value) and not str(getattr(value, "__module__", "")).startswith("autograder."):
                 self._objects[id(value)] = value, (state := state_of(value))
-                waiting += state.values()
+                waiting += [*state.values(), *_reached_by_code(value)]
 
     def restore(self) -> None:
         for value, kind, parts in reversed(self._data.values()):
             assert kind.refill
             kind.refill(value, kind.build(*parts))
         for value, state in self._objects.values():
-            for name in state_of(value).keys() - state.keys():
-                object.__delattr__(value, name)
+            owner: Any = type if isinstance(value, type) else object
+            now = state_of(value)
+            for name in now.keys() - state.keys():
+                owner.__delattr__(value, name)
             for name, part in state.items():
-                object.__setattr__(value, name, part)
+                if name not in now or now[name] is not part:
+                    owner.__setattr__(value, name, part)
         self._data.clear()
         self._objects.clear()
 
 
+def _reached_by_code(value: Any) -> list[Any]:
+    """Return the classes of an object, or the global variables that a function names."""
+    if isinstance(value, types.FunctionType):
+        return [dict.get(value.__globals__, name) for name in value.__code__.co_names]  # the judge's `get` would ask
+    return list(value.__mro__ if isinstance(value, type) else type(value).__mro__)
+
+
 def state_of(value: Any) -> dict[str, Any]:
     """Return the attributes that an object holds itself, in its dict or its slots."""
+    if isinstance(value, type):
+        return {name: part for name, part in vars(value).items() if not is_special(name) or name == "__init__"}
     try:
         state = object.__getstate__(value)
     except TypeError:  # its class is written in C

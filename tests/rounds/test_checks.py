@@ -12,6 +12,9 @@ HEADER = """import datetime, random
 import numpy as np, pytest, solution
 from autograder.check import *
 SHARED = [1, 2, 3]
+class Box:
+    seen, count = [], 0
+    def put(self, item): self.seen.append(item); Box.count += 1
 """
 
 

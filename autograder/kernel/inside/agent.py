@@ -73,6 +73,7 @@ class Agent(Channel):
         self._unpatched: dict[tuple[str, str], Any] = {}
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
         self._copies = Copies()
+        self._result: Any = None  # of the request that is being answered
         self._depth = 0  # of requests within requests
 
     def leave(self) -> None:
@@ -100,7 +101,8 @@ class Agent(Channel):
                     stack.enter_context(figures.held())
             self._depth += 1
             try:
-                return getattr(self, f"_{verb}")(*arguments)
+                self._result = getattr(self, f"_{verb}")(*arguments)
+                return self._result
             finally:
                 self._depth -= 1
 
@@ -185,7 +187,8 @@ class Agent(Channel):
     def notices(self, is_reply: bool) -> Notices:
         notices = self._captured.take()
         if is_reply:
-            notices += self._copies.changes()
+            notices += [] if self._depth else self._copies.changes(self._result)
+            self._result = None
             notices += [("drew",)] if self._watch_random_numbers().changes() else []
             notices += [("figures are open",)] if not self._is_for_checks and figures.are_open() else []
             notices += [("file", *change) for change in (self._folder.changes() if self._folder else ())]

@@ -118,7 +118,7 @@ class Judging:
     def _unseen_change(self, ruling: Ruling, precedent: Ruling) -> str:
         """Say what the student's code may have changed where the test could not see it. Return "" if nothing."""
         if ruling.has_changed_a_copy and not precedent.has_changed_a_copy:
-            return "the code changes an object that a hidden test gave it"
+            return "the code changes or returns an object that a hidden test gave it"
         if ruling.own_used and names_declared_global(self._students_code("global")) & set(ruling.own_used):
             return "a function changes a constant that the hidden tests use"
         return ""

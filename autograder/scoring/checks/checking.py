@@ -33,8 +33,8 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     if calls.is_solution:
         check.precedent = calls.trace
     elif error is None and calls.trace.has_changed_a_copy and not check.precedent.has_changed_a_copy:
-        calls.doubt("the code changes an object that a check gave it")
-        error = Failure("Your code changes an object that it is given, so a person has to look at it.")
+        calls.doubt("the code changes or returns an object that a check gave it")
+        error = Failure("Your code changes or returns an object that it is given, so a person has to look at it.")
     elif calls.trace.has_changed_arguments and not check.precedent.has_changed_arguments:
         # The student's code has spoilt the check's data, and with it perhaps the expected values.
         error_on_copies = _run(session, check, calls, on_copies=True)

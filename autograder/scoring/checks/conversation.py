@@ -1,7 +1,10 @@
 """The checks' end of the wire to one kernel. A student's errors become failures that the student can read."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Notebook
@@ -57,6 +60,8 @@ class Conversation(Guarded):
             result = ask(self._exchange) if is_within_a_callback else self._supervise(self, subject, ask)
         finally:
             self._subjects.pop()
+        if self.most_items is None and type(result) in (list, tuple, set, dict, range, np.ndarray):
+            self.items += operator.length_hint(result)  # a student may yield as many
         if verb != "apply" and is_handle(result) and not facts(result).label and callable(result):
             facts(result).label = subject if verb == "read" else f"{subject}(...)"
         return result
