@@ -67,6 +67,7 @@ def test_the_readme_and_the_demo(installed, tmp_path):
     assert len(list(tmp_path.glob("demo/feedback/*/gradient_descent/*.html"))) == 19
 
 
+@pytest.mark.long
 def test_a_terms_round(installed, tmp_path):
     setup, rest = shown("instructor.md")[:3], shown("instructor.md")[3:]
     play(tmp_path, setup, installed)

@@ -83,6 +83,7 @@ BETTER_THAN_STOCK = {
 }
 
 
+@pytest.mark.long
 def test_one_tiny_notebook_for_each_behaviour(tmp_path):
     settings = "c.Execute.timeout = 3\nc.Autograde.exclude_overwriting = {'ps': ['mine.py']}"
     manual = [nb.written("essay", "Model."), nb.written("blank", "Model."), nb.task("task", "Be tidy.")]
