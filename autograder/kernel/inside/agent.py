@@ -101,7 +101,10 @@ class Agent(Channel):
                     stack.enter_context(figures.held())
             self._depth += 1
             try:
+                shown = getattr(sys, "last_value", None)
                 self._result = getattr(self, f"_{verb}")(*arguments)
+                if not self._is_for_checks and getattr(sys, "last_value", None) is not shown:
+                    raise sys.last_value or RuntimeError  # an error that IPython only shows fails a cell too
                 return self._result
             finally:
                 self._depth -= 1
