@@ -13,7 +13,7 @@ OF_ONE_PROCESS = re.compile(
     r"\b(?:get_ipython|doctest|ipytest|pytest\.main|setrecursionlimit|settrace|setprofile|tracemalloc|getsizeof"
     r"|getrefcount|get_objects|errstate|seterr|getcontext|localcontext|set_default_dtype|chdir|putenv|SIGALRM|cProfile"
     r"|sys\.modules(?!\[(?:'__main__'|__name__)\])|environ\[[^]]*\] =|patch\.dict|process_time|thread_time|getrusage"
-    r"|(?:may_)?shares?_memory|owndata|globals\(\)\.(?:values|items))|\.base\b"
+    r"|(?:may_)?shares?_memory|owndata|globals\(\)\.(?:values|items))|\.base\b(?!\.| import)"
 )
 # Patches that cannot be passed on: of a class, or of an attribute whose name is computed.
 UNSEEN_PATCH = re.compile(

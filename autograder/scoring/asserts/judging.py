@@ -67,7 +67,8 @@ class Judging:
         for position, cell in enumerate(self._run.cells):
             bound.update(self._bound.get(grade_id(cell), ()))
             errors = [output["evalue"] for output in cell.get("outputs", ()) if output.get("ename") == "NameError"]
-            if any(f"name '{name}' is" in text for text in errors for name in bound):
+            is_scored_elsewhere = self._placement.places.get(key_of(self._master, grade_id(cell))) is Place.KERNEL
+            if not is_scored_elsewhere and any(f"name '{name}' is" in text for text in errors for name in bound):
                 self._run.note_doubt("the notebook uses a name that only the hidden tests define", position)
 
     def _rule_on(self, key: str, granted: list[str] | None) -> Ruling:

@@ -13,7 +13,7 @@ from autograder.wire.errors import CannotCross
 from autograder.wire.kinds.base import Kind, Parts, few, require, require_room
 
 LONGEST_INTEGER = 1 << 17  # bytes; arithmetic on longer ones takes seconds and cannot be interrupted
-LONGEST_RANGE = 10**8
+LONGEST_RANGE = 2_000_000  # a forged one may stand where parts are unpacked
 LARGEST_EXPONENT = 100_000
 PATHS = {each.__name__: each for each in (type(pathlib.Path()), pathlib.PurePosixPath, pathlib.PureWindowsPath)}
 FACTORIES = {each.__name__: each for each in (bool, int, float, str, list, tuple, set, dict, collections.Counter)}

@@ -24,7 +24,7 @@ from tests.unit.wire.samples import SAMPLES, TABLE, decoded, encoded, tensors
 ATOMS = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text() | st.binary()
 DATA = st.recursive(ATOMS, lambda parts: st.lists(parts) | st.tuples(parts, parts) | st.dictionaries(ATOMS, parts))
 ODD = [None, True, -1, 0, 1, 2, 10**9, 2**63, -(2**70), 1e308, "", "O", "|O", "<U9999999", "../x", "*object", "*class"]
-ODD += [[], [[]], [10**9, 10**9], [0, 10**12], {}, {"@": 0}, {"@": 2}, {"bytes": "AAAA"}, {"range": [0, 10**8, 1]}]
+ODD += [[], [[]], [10**9, 10**9], [0, 10**12], {}, {"@": 0}, {"@": 2}, {"bytes": "AAAA"}, {"range": [0, 10**6, 1]}]
 
 
 @given(DATA)
@@ -72,6 +72,11 @@ def test_shared_parts_and_cycles_stay_so():
 def test_what_a_test_must_not_send_is_its_own_error(value):
     with pytest.raises(CannotCross):
         Guarded(None, Patches(())).request("call", "f", (value,), ())
+
+
+def test_a_long_range_is_refused_before_anything_unpacks_it():
+    with pytest.raises(Garbage):
+        decoded(b'[[{"range": [0, 100000000, 1]}], [], []]')
 
 
 def places_in(node):
