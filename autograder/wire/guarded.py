@@ -25,7 +25,7 @@ from autograder.wire.kinds.base import Parts
 from autograder.wire.patches import ABSENT, Patches
 from autograder.wire.random_states import RandomStates
 
-MOST_OBJECTS = MOST_COPIES = 20
+MOST_OBJECTS = 20
 MOST_PRINTED = 2_000_000  # characters during one request
 
 
@@ -205,7 +205,7 @@ class Guarded(Channel):
         if not offers.stays_here(value):
             number = next(self._pickle_numbers)
             parts, self._copied[number] = offers.pickled(value)
-            self._copied.pop(number - MOST_COPIES, None)
+            self._copied.pop(number - offers.MOST_COPIES, None)
             return Description("*pickle", (number, *parts), is_numbered=False)
         self.originals.keep_all_within(value)
         told = super().describe(value, None)

@@ -23,6 +23,7 @@ from autograder.wire.kinds.of_numpy import SCALARS
 LIBRARY_FOLDERS = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 # Through these, all that the process holds could be reached.
 NEVER_OFFERED = (types.ModuleType, types.FrameType, types.CodeType, types.TracebackType, types.CellType)
+MOST_COPIES = 20  # of the library objects that were passed, both ends watch so many of the latest
 MOST_WATCHED = 500  # of the objects within one of a library
 OPEN_OPERATIONS = SPECIAL_METHODS | {"call", "content", "copy", "deepcopy", "signature"}
 OPEN_ATTRIBUTES = ("__name__", "__qualname__", "__module__", "__doc__")

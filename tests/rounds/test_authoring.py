@@ -29,6 +29,7 @@ SLIPS = {
         "def test_it",
         "checks.py:9: test_it needs @points",
     ),
+    "failing self-check": (SOURCE, "mean([1, 3]) == 2", "mean([1, 3]) == 3", "the solution fails the self-check"),
     "syntax error": (CHECKS, "def test_mean(student):", "def test_mean(student)", "checks.py:10: SyntaxError"),
     "error on import": (MISTAKES, "on=SAMPLES", "on=SAMPELS", "mistakes.py:6: NameError"),
     "error in a check": (CHECKS, "like=solution.mean", "like=solution.maen", "checks.py:12: AttributeError"),

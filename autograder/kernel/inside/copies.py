@@ -12,9 +12,7 @@ from typing import Any
 from autograder.wire.channel import Notices
 from autograder.wire.kinds import are_same
 from autograder.wire.kinds.base import Parts
-from autograder.wire.offers import is_numeric
-
-MOST_COPIES = 20  # the latest are watched
+from autograder.wire.offers import MOST_COPIES, is_numeric
 
 
 @dataclass
