@@ -1,7 +1,8 @@
 """Finds the attributes of modules that a test has replaced, so that the code that it calls can see that too."""
 
+import contextlib
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 ABSENT = object()
@@ -30,6 +31,21 @@ class Patches:
             place: getattr(sys.modules.get(place[0]), "__dict__", {}).get(place[1], ABSENT) for place in self._originals
         }
         return {place: value for place, value in now.items() if value is not self._originals[place]}
+
+    @contextlib.contextmanager
+    def lifted(self) -> Iterator[None]:
+        """Put the originals back within the block, for our own code, which may need the real `open`."""
+        in_force = {place: value for place, value in self.in_force().items() if place[0] in sys.modules}
+        for module, name in in_force:
+            vars(sys.modules[module])[name] = self._originals[module, name]
+        try:
+            yield
+        finally:
+            for (module, name), value in in_force.items():
+                if value is ABSENT:
+                    del vars(sys.modules[module])[name]
+                else:
+                    vars(sys.modules[module])[name] = value
 
     def _note(self, module: str, names: set[str]) -> None:
         members = getattr(sys.modules[module], "__dict__", {})

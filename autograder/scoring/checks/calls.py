@@ -1,6 +1,7 @@
 """Makes the checks' calls into one student's kernel, and remembers what marking needs to know of them."""
 
 import contextlib
+import functools
 import itertools
 import tempfile
 from collections import Counter, defaultdict
@@ -203,7 +204,7 @@ class Calls:
         try:
             with self.run.calling(CHECKS, self._seconds) as exchange, self._cpu.within(self._seconds):
                 try:
-                    result = ask(exchange)
+                    result = ask(functools.partial(self._exchange_unpatched, exchange))
                 except Exception as error:  # Stopped is raised within the block, so that the kernel is replaced
                     if conversation.is_broken and not isinstance(error, Stopped):
                         raise Stopped("sent something other than a result", Barrier.CONVERSION) from None
@@ -223,6 +224,11 @@ class Calls:
         files = conversation.folder.names if conversation.folder else ()
         self.trace.note(name, form_of(result) + (f" and the files {', '.join(files)[:200]}" if files else ""))
         return result
+
+    def _exchange_unpatched(self, exchange: Exchange, data: bytes) -> bytes:
+        """While we wait, we watch the kernel, and the check's patches must not reach that."""
+        with self._background.patches.lifted():
+            return exchange(data)
 
     # Lending
 
