@@ -39,12 +39,18 @@ def expect(
     if keywords:
         tested, like = WithKeywords(tested, dict(keywords)), _with_keywords(like, keywords)
     case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
+    explains = True
+    if type(tested) is Function:
+        tested.notebook.cases.append(case)
+        explains = tested.notebook.explains
     tried = set()
     for probe in case.probes:
         tested.attempt(*probe)
         outcome(like, probe, is_fresh=identity(probe) in tried)  # a function with a memory may answer otherwise
         tried.add(identity(probe))
         if wrong := case.wrong(probe):
+            if not explains:
+                raise Failure("")
             mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
             failure = _named(mistake) if mistake else explain(case, probe, wrong)
             failure.about = name
@@ -62,6 +68,8 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
+        if type(function) is Function and not function.notebook.explains:
+            raise
         mistake = mistakes.identify(as_function(function))
         raise _named(mistake) if mistake else failure from None
 

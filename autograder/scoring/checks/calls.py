@@ -50,6 +50,8 @@ class Calls:
         self.borrowed: set[str] = set()  # the lent functions that the student's code has called
         self.met_unknown_name = False
         self.outcomes: dict[Any, Any] = {}
+        self.cases: list[Any] = []
+        self.explains = True
         self._lent: Mapping[str, Callable[..., Any]] = {}
         self._stops: Counter[str] = Counter()
         # These hold within `checking`.
@@ -69,6 +71,7 @@ class Calls:
         self._lent = lent
         self._has_begun = False
         self.outcomes.clear()
+        self.cases = []
         self._stops.clear()
 
     @contextlib.contextmanager
