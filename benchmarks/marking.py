@@ -15,12 +15,30 @@ from benchmarks.mutants import is_equivalent, mutants
 from tests import corpus
 
 
-def judged(assignment, all_answers):
+def graded(pool, assignment, all_answers):
+    futures = [pool.submit(Worker.grade, assignment, corpus.submission(assignment, each)) for each in all_answers]
+    return (future.result().result for future in futures)
+
+
+def results(assignment, all_answers):
     with contextlib.closing(LocalPool()) as pool:
         pool.prepare(assignment, len(all_answers))
-        futures = [pool.submit(Worker.grade, assignment, corpus.submission(assignment, each)) for each in all_answers]
-        for future in futures:
-            yield corpus.losses(future.result().result)
+        yield from graded(pool, assignment, all_answers)
+
+
+def judged(assignment, all_answers):
+    return map(corpus.losses, results(assignment, all_answers))
+
+
+def why_held(result):
+    """Return why a result is left to a person, or "" if its score stands."""
+    if result.score is None:
+        return f"{result.status}: {result.reason}"
+    return f"held: {result.obstacles}" if result.doubtful else ""
+
+
+def faults_of(question):
+    return f"lines {question.lines}" + "".join(f"; {f.line} {f.kind} {f.edit!r}" for f in question.faults)
 
 
 def report(name, lost):

@@ -1,6 +1,7 @@
 """Times whole commands."""
 
 import compileall
+import contextlib
 import os
 import platform
 import select
@@ -36,6 +37,24 @@ def timed(course, *command, keys=b""):
         seconds = time.perf_counter() - began
     assert process.wait() in (0, 1), (course.root / "log").read_text()[-2000:]
     return seconds, peak / 2**20
+
+
+def cpu_seconds():
+    """The CPU time so far of this process and all its descendants, living or ended."""
+    total = 0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            times = process.cpu_times()
+            total += times.user + times.system + times.children_user + times.children_system
+    return total
+
+
+def fraction(part, whole):
+    return f"{part} of {whole} ({part / whole:.0%})" if whole else "-"
+
+
+def mean(total, count):
+    return f"{total / count:.2f}" if count else "-"
 
 
 def row(*cells):

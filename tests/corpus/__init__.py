@@ -23,6 +23,12 @@ class Case:
     wrong: str = ""  # the function that holds the one mistake
     named: str = ""
     self_check: bool = False
+    kind: str = ""  # "slip", "two slips", "misconception" or "evasion"
+    lines: list[int] = dataclasses.field(default_factory=list)  # every line that a TA would accept as the faulty one
+    share: float | None = None  # of the points, that a TA would leave
+
+    def __post_init__(self):
+        assert self.kind in ("", "slip", "two slips", "misconception", "evasion"), f"{self.name}: kind {self.kind!r}"
 
 
 def parts(assignment):
@@ -31,7 +37,11 @@ def parts(assignment):
 
 def cases(assignment, corpus="*"):
     paths = sorted((Path(__file__).parent / assignment).glob(f"{corpus}.toml"))
-    return [Case(assignment, **case) for path in paths for case in tomllib.loads(path.read_text())["case"]]
+    return [case for path in paths for case in read(assignment, path)]
+
+
+def read(assignment, path):
+    return [Case(assignment, **case) for case in tomllib.loads(path.read_text())["case"]]
 
 
 def shipped(name, pictures=True):
