@@ -1,0 +1,115 @@
+"""Tries candidates in the student's kernel, and charges each try to a budget of steps."""
+
+import contextlib
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.check.failure import Failure, Raised
+from autograder.kernel.watch import OutOfTime
+from autograder.scoring.checks.aid import Aid
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.checking import BrokenCheck, quietly, run_check
+from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.slips.candidates import Candidate, Place
+from autograder.scoring.slips.examples import Example, closeness
+from autograder.wire.copies import identity
+from autograder.wire.errors import CannotCross, Refused
+
+# A step is a line of the student's code, or a call of any Python function. It takes about a microsecond.
+BUDGET = 1_500_000
+STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 400, 3000  # what our own part of each counts for
+MOST_STOPS = 3  # of candidates that ran out of time where no step is counted, as in a huge power
+
+Test = Example | Check
+
+
+class Overrun(Exception):
+    """The search is taking more time than its steps account for. Only a person can say what the answer is worth."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    passes: bool = False
+    closeness: float = 0
+    lines: int = 0
+    error: str = ""  # the name of the exception that ended it
+    crash: tuple[Place, ...] = ()  # the lines that were running then, the innermost last
+
+    @property
+    def is_endless(self) -> bool:
+        return self.error == "OutOfSteps"
+
+
+class Bench:
+    def __init__(self, session: Session, calls: Calls, checks: Sequence[Check], aid: Aid) -> None:
+        self._session, self._calls, self._checks, self._aid = session, calls, checks, aid
+        self.steps_left = BUDGET
+        self._stops = 0
+        self._deadline = calls.run.seconds_used + calls.run.limits.cell_seconds
+
+    def run(self, test: Test, candidates: Sequence[Candidate], most_lines: int) -> list[Outcome]:
+        """Raises Overrun."""
+        if self._stops >= MOST_STOPS or self._calls.run.seconds_used > self._deadline:
+            raise Overrun
+        if isinstance(test, Check):
+            return [self._run_check(test, candidate, most_lines) for candidate in candidates]
+        try:
+            return self._run_example(test, candidates, most_lines) if candidates else []
+        except (Raised, OutOfTime, CannotCross, Refused) as error:
+            if len(candidates) > 1:
+                half = len(candidates) // 2
+                return self.run(test, candidates[:half], most_lines) + self.run(test, candidates[half:], most_lines)
+            self._stops += getattr(error, "kind", "") == "Stopped"
+            return [Outcome()]
+
+    def _run_example(self, example: Example, candidates: Sequence[Candidate], most_lines: int) -> list[Outcome]:
+        calls, first = self._calls, self._checks[0]
+        base = tuple(piece.text for piece in candidates[0].base)
+        changes = tuple(tuple((i, text) for i, text in enumerate(each.texts) if text != base[i]) for each in candidates)
+        calls.begin(self._aid)
+        with quietly(), calls.checking(first.precedent, first.seconds):
+            expected = example.expected()
+            replies = calls.try_edits(base, changes, example.name, example.arguments, most_lines)
+            if type(replies) is not tuple or len(replies) != len(candidates):
+                raise Refused("the results are too large")
+            rate = functools.partial(_rate, example, expected, {})
+            outcomes = []
+            for reply in replies:
+                has_result = type(reply) is tuple and len(reply) == 2
+                outcome = self._charge(STEPS_OF_A_TRY, reply[0] if type(reply) is tuple and reply else None)
+                outcomes.append(Outcome(*rate(reply[1]), outcome.lines) if has_result else outcome)
+        return outcomes
+
+    def _run_check(self, check: Check, candidate: Candidate, most_lines: int) -> Outcome:
+        calls = self._calls
+        calls.begin(replace(self._aid, statements=candidate.texts, most_lines=most_lines))
+        try:
+            failure = run_check(self._session, check, calls)
+        except BrokenCheck:  # on what an edit has made, and not on the student's own work
+            failure = Failure("")
+        self._stops += bool(failure and "stopped" in failure.mistakes)
+        outcome = self._charge(STEPS_OF_A_CHECK, calls.tally())
+        if failure and failure.is_a_crash:
+            return outcome
+        return Outcome(not failure, 0.5 + (failure.credit if failure else 1) / 2, outcome.lines)
+
+    def _charge(self, price: int, tally: Any) -> Outcome:
+        """Read the kernel's account of a try, which may be forged. At worst that spoils the student's own search."""
+        self.steps_left -= price
+        match tally:
+            case (int(lines), int(calls), str(error), tuple(places)) if min(lines, calls) >= 0:
+                self.steps_left -= lines + calls
+                crash = [each for each in places if type(each) is tuple and list(map(type, each)) == [int, int]]
+                return Outcome(lines=lines, error=error[:60], crash=tuple(crash))
+        return Outcome()
+
+
+def _rate(example: Example, expected: Any, known: dict[Any, tuple[bool, float]], result: Any) -> tuple[bool, float]:
+    key = identity(result)
+    if key not in known:
+        known[key] = False, 0
+        with contextlib.suppress(Failure, Refused):
+            known[key] = (True, 1) if example.accepts(result, expected) else (False, closeness(result, expected))
+    return known[key]

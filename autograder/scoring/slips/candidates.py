@@ -1,0 +1,123 @@
+"""Edited versions of a student's program, and the order in which they are worth trying."""
+
+import difflib
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Set
+from dataclasses import dataclass
+
+from autograder.scoring.slips.edits import edits_of
+from autograder.scoring.slips.edits.code import Edit, spliced
+from autograder.scoring.slips.edits.kinds import Kind
+from autograder.scoring.slips.pieces import Piece
+
+Program = tuple[Piece, ...]
+Place = tuple[int, int]  # the position of a piece in a program, and a line of its text
+
+
+@dataclass(frozen=True)
+class Site:
+    """One edit, at its line in the student's cell."""
+
+    cell: int
+    line: int
+    difference: str  # the lines that it removes and adds, for staff
+
+
+@dataclass(frozen=True)
+class Slip:
+    """One mistake. It may have been made at several sites."""
+
+    kind: Kind
+    change: str
+    words: frozenset[str]  # of the code that it was made in
+    sites: tuple[Site, ...] = ()
+
+    def repeats(self, other: "Slip") -> bool:
+        """Tell whether this is the same edit as another, of code that is much the same."""
+        shared = len(self.words & other.words)
+        is_alike = 2 * shared >= min(len(self.words), len(other.words))
+        return (self.kind, self.change) == (other.kind, other.change) and is_alike
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A program with one more slip put right than its parent. The student's own has no parent."""
+
+    base: Program
+    edits: tuple[tuple[int, Edit], ...] = ()  # each with the position of its piece
+    parent: "Candidate | None" = None
+    rarity: float = 0
+
+    @functools.cached_property
+    def texts(self) -> tuple[str, ...]:
+        texts = [piece.text for piece in self.base]
+        for position in {position for position, _ in self.edits}:
+            splices = [splice for at, edit in self.edits if at == position for splice in edit.splices]
+            texts[position] = spliced(texts[position], splices)
+        return tuple(texts)
+
+    @functools.cached_property
+    def program(self) -> Program:
+        pieces = list(self.base)
+        for position, line in {position: edit.line for position, edit in self.edits}.items():
+            pieces[position] = pieces[position].edited(self.texts[position], line)
+        return tuple(pieces)
+
+    @property
+    def slips(self) -> list[Slip]:
+        if not self.parent:
+            return []
+        first = _slip_of(self.base[self.edits[0][0]], self.edits[0][1])
+        sites = tuple(_site_of(self.base[position], edit) for position, edit in self.edits)
+        return [*self.parent.slips, Slip(first.kind, first.change, first.words, sites)]
+
+
+def children(
+    parent: Candidate, editable: Collection[int], known: Set[str], suspects: Collection[Place], paid: Iterable[Slip]
+) -> list[Candidate]:
+    """List the candidates with one more slip put right, the likeliest first.
+
+    `suspects` are the lines of a crash. `paid` are the student's earlier slips, which they may well have made again.
+    """
+    program, paid = parent.program, list(paid)
+    paid_changes = {slip.change for slip in paid}
+    alike: dict[tuple[Kind, str, str], list[tuple[int, Edit]]] = defaultdict(list)
+    candidates = []
+
+    def add(edits: list[tuple[int, Edit]]) -> None:
+        position, edit = edits[0]
+        rarity = edit.rarity + 0.3 * (len(edits) > 1)
+        if suspects:
+            rarity -= 1.5 if any((at, each.line) in suspects for at, each in edits) else 0
+        if edit.change in paid_changes and any(map(_slip_of(program[position], edit).repeats, paid)):
+            rarity -= 3
+        candidates.append(Candidate(program, tuple(edits), parent, rarity))
+
+    for position in editable:
+        for edit in edits_of(program[position].text, known):
+            add([(position, edit)])
+            alike[edit.kind, edit.change, edit.subject].append((position, edit))
+    for edits in alike.values():
+        if len(edits) > 1 and edits[0][1].rarity <= 3.5 and _are_apart(edits):
+            add(edits)
+    return sorted(candidates, key=lambda each: each.rarity)
+
+
+def _are_apart(edits: list[tuple[int, Edit]]) -> bool:
+    spans = sorted((position, start, end) for position, edit in edits for start, end, _ in edit.splices)
+    return all(a[0] != b[0] or a[2] < b[1] for a, b in zip(spans, spans[1:], strict=False))
+
+
+def _slip_of(piece: Piece, edit: Edit) -> Slip:
+    lines = piece.text.splitlines()
+    line = lines[min(edit.line, len(lines)) - 1].partition("#")[0]
+    return Slip(edit.kind, edit.change, frozenset(re.findall(r"\w+", line)))
+
+
+def _site_of(piece: Piece, edit: Edit) -> Site:
+    old, new = piece.text.splitlines(), spliced(piece.text, edit.splices).splitlines()
+    changed = [line for line in difflib.unified_diff(old, new, n=0, lineterm="")][2:]
+    difference = "\n".join(f"{line[0]} {line[1:]}"[:300] for line in changed[:12] if not line.startswith("@@"))
+    return Site(piece.cell, piece.line_in_cell(edit.line), difference)

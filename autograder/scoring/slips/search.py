@@ -1,0 +1,188 @@
+"""Looks for the fewest and likeliest edits that make a student's program pass its checks."""
+
+import itertools
+from collections.abc import Collection, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+
+from autograder.scoring.checks.session import Check
+from autograder.scoring.slips.bench import Bench, Outcome, Test
+from autograder.scoring.slips.candidates import Candidate, Program, Slip, children
+from autograder.scoring.slips.edits.kinds import Kind
+from autograder.scoring.slips.examples import Example, fresh_examples
+
+USUAL_EXAMPLES = 12  # more are tried only until one fails
+MOST_LINES = 2_000_000  # of a call or a check, with the student's own program
+LINES_OF_A_HANG = 50_000  # the same, if that program has had to be stopped
+MOST_CHILDREN = 1500
+MOST_GRANDCHILDREN = 250  # of each promising child
+BATCHES = (8, 24, 64)  # candidates in one request: the likeliest few, and then ever more
+MOST_UNLUCKY = 0.15  # the share of fresh examples that may fail, since some may lie outside the exercise
+
+
+@dataclass(frozen=True)
+class Task:
+    program: Program
+    editable: Collection[int]  # the positions of the pieces that may be edited
+    known: Set[str]  # the names of the notebook
+    checks: Sequence[Check]
+    failed: Sequence[Check]
+    examples: list[Example]  # the smallest first
+    paid: Sequence[Slip]  # in earlier questions
+    most_slips: int
+    has_hung: bool
+    changes_arguments: bool
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A candidate that does not pass, and how far it gets."""
+
+    candidate: Candidate
+    progress: float
+    outcome: Outcome  # of the first test that it fails
+
+
+class Search:
+    def __init__(self, task: Task, bench: Bench) -> None:
+        self._task, self._bench = task, bench
+        self._original = Candidate(task.program)
+        self._tests: list[Test] = []  # those that the original fails come first
+        self._most_lines: dict[Test, int] = {}
+        self._longest = 0  # the most lines that a right result has needed
+        self._seen = {self._original.texts}
+        self._attempts: list[Attempt] = []
+        self.first_outcome = Outcome()  # of the original
+
+    def run(self) -> Candidate | None:
+        """Raises Overrun."""
+        if not self._choose_tests():
+            return None
+        original = Attempt(self._original, self.first_outcome.closeness, self.first_outcome)
+        repair = self._try_children(original, MOST_CHILDREN)
+        while not repair and self._bench.steps_left > 0 and (attempt := self._most_promising(original)):
+            repair = self._try_children(attempt, MOST_GRANDCHILDREN)
+        return repair and self._without_needless_edits(repair)
+
+    def passes(self, candidate: Candidate) -> bool:
+        """Tell whether a candidate passes the quick tests."""
+        return all(self._run(test, [candidate])[0].passes for test in self._tests)
+
+    def _choose_tests(self) -> bool:
+        """Find the quickest tests that the original fails. There are none if its statements pass when run afresh."""
+        task = self._task
+        outcomes: dict[Test, Outcome] = {}
+        for example in task.examples:
+            if len(outcomes) >= USUAL_EXAMPLES and not all(each.passes for each in outcomes.values()):
+                break
+            outcome = self._measure(example)
+            if task.has_hung or not outcome.is_endless:
+                outcomes[example] = outcome
+            if self._bench.steps_left < 0:
+                return False
+        if all(each.passes for each in outcomes.values()):
+            outcomes = {check: self._measure(check) for check in task.failed[:3]}
+        self._tests = sorted(outcomes, key=lambda test: outcomes[test].passes)
+        self.first_outcome = outcomes[self._tests[0]]
+        return not self.first_outcome.passes
+
+    def _measure(self, test: Test) -> Outcome:
+        """Run the original, and from that set the point at which a candidate counts as endless."""
+        [outcome] = self._bench.run(test, [self._original], LINES_OF_A_HANG if self._task.has_hung else MOST_LINES)
+        usual = 0 if outcome.is_endless else 5 * outcome.lines
+        self._most_lines[test] = usual + int(1000 + 30 * test.size if isinstance(test, Example) else 20_000)
+        return outcome
+
+    def _run(self, test: Test, candidates: Sequence[Candidate]) -> list[Outcome]:
+        outcomes = self._bench.run(test, candidates, self._most_lines.get(test) or self._lines_of_a_check)
+        self._longest = max([self._longest, *(each.lines for each in outcomes if each.passes)])
+        return outcomes
+
+    @property
+    def _lines_of_a_check(self) -> int:
+        return min(100_000 + 300 * self._longest, MOST_LINES)
+
+    def _try_children(self, attempt: Attempt, most: int) -> Candidate | None:
+        for batch in self._batches(itertools.islice(self._new_children(attempt), most)):
+            if self._bench.steps_left <= 0:
+                break
+            for candidate in self._sift(batch):
+                if self._bench.steps_left > 0 and self._is_confirmed(candidate):
+                    return candidate
+        return None
+
+    def _new_children(self, attempt: Attempt) -> Iterator[Candidate]:
+        task = self._task
+        is_only_impure = task.changes_arguments and isinstance(self._tests[0], Check) and not self.first_outcome.error
+        for child in children(attempt.candidate, task.editable, task.known, attempt.outcome.crash, task.paid):
+            if child.texts not in self._seen and (not is_only_impure or child.edits[0][1].kind is Kind.COPY):
+                self._seen.add(child.texts)
+                yield child
+
+    def _batches(self, candidates: Iterator[Candidate]) -> Iterator[list[Candidate]]:
+        """A batch is small enough that it can overdraw the budget only a little."""
+        for size in itertools.chain(BATCHES, itertools.repeat(BATCHES[-1])):
+            first = self._tests[0]
+            affordable = 1 if isinstance(first, Check) else max(1, 500_000 // self._most_lines[first])
+            if not (batch := list(itertools.islice(candidates, min(size, affordable)))):
+                return
+            yield batch
+
+    def _sift(self, batch: list[Candidate]) -> list[Candidate]:
+        """Return the candidates that pass all the quick tests, and note how far the others get."""
+        for passed, test in enumerate(self._tests):
+            outcomes = dict(zip(map(id, batch), self._run(test, batch), strict=True))
+            failing = [each for each in batch if not outcomes[id(each)].passes]
+            self._attempts += [Attempt(each, passed + outcomes[id(each)].closeness, outcomes[id(each)]) for each in failing]
+            batch = [each for each in batch if outcomes[id(each)].passes]
+        return batch
+
+    def _is_confirmed(self, candidate: Candidate) -> bool:
+        """Run the remaining examples, fresh ones, and the checks. One that the candidate fails joins the tests."""
+        task = self._task
+        for check in task.checks:
+            if check not in self._tests and not (outcome := self._run(check, [candidate])[0]).passes:
+                self._attempts.append(Attempt(candidate, len(self._tests) + outcome.closeness, outcome))
+                self._tests.append(self._quicker_than(check, candidate))
+                return False
+        fresh = list(fresh_examples(task.examples))
+        unlucky = [example for example in fresh if not self._run(example, [candidate])[0].passes]
+        return len(unlucky) <= MOST_UNLUCKY * len(fresh)
+
+    def _quicker_than(self, check: Check, candidate: Candidate) -> Test:
+        """Return an example that a candidate fails, or else the check that it has just failed."""
+        for example in self._bench.last_examples():
+            if not self._run(example, [candidate])[0].passes:
+                return example
+        return check
+
+    def _most_promising(self, original: Attempt) -> Attempt | None:
+        """Take the attempt that is likeliest to have put one slip right and left another."""
+
+        def promise(attempt: Attempt) -> float:
+            gain = attempt.progress - original.progress
+            if attempt.outcome.crash and original.outcome.crash:
+                gain += 0.1 * (attempt.outcome.crash > original.outcome.crash)
+            elif attempt.outcome.closeness and original.outcome.error:
+                gain += 0.2
+            is_idle = attempt.progress == original.progress and attempt.outcome.crash == original.outcome.crash
+            return min(gain, 1 + gain / 10) - 0.08 * attempt.candidate.rarity - 0.3 * is_idle
+
+        self._attempts = [each for each in self._attempts if self._may_grow(each.candidate)]
+        best = max(self._attempts, key=promise, default=None)
+        self._attempts = [each for each in self._attempts if each is not best]
+        return best
+
+    def _may_grow(self, candidate: Candidate) -> bool:
+        """A slip that has been paid for does not count."""
+        depth = candidate.depth
+        if depth == self._task.most_slips and self._task.paid:
+            depth -= candidate.rarity < 0
+        return depth < self._task.most_slips
+
+    def _without_needless_edits(self, repair: Candidate) -> Candidate:
+        """An edit that was made in several places may be needed in only some."""
+        for edit in repair.edits if len(repair.edits) > 1 else ():
+            fewer = replace(repair, edits=tuple(each for each in repair.edits if each is not edit))
+            if fewer.edits and self.passes(fewer) and self._is_confirmed(fewer):
+                repair = fewer
+        return repair
