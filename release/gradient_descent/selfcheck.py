@@ -2,19 +2,28 @@
 
 import numpy as np
 from coursekit import (
-    EARLIER,
     FORMAT_ONLY,
+    NotYet,
     as_array,
     call,
     compare,
     drawn,
+    entries,
+    function_check,
     has_legend,
+    heights,
+    is_logarithmic,
     is_near,
     is_number,
     letters,
     need,
+    need_labels,
+    need_shape,
     parts,
+    remark_on_form,
     self_check,
+    shown,
+    word,
 )
 from lab import SWEEP
 
@@ -22,38 +31,44 @@ __all__ = ["letters"]
 
 HINTS = {
     "half-mse": "Your cost is half of what it should be. Some books divide by 2m; this course divides by m.",
-    "cost-is-sum": "Your cost is the sum of the squared errors. It should be their mean.",
-    "cost-is-half-sum": "Your cost is half the sum of the squared errors, as in some books. Here it is their mean.",
-    "missing-brackets": "Your cost is multiplied by m/2: Python reads `1/2*m` as (1/2) times m. We divide by m alone.",
-    "root-of-cost": "You take a square root or a norm. The cost is the mean of the squares, with no root.",
-    "squared-after-sum": "You add the errors up and then square, so they cancel. Square each error first.",
-    "absolute-error": "You average the sizes of the errors. The cost averages their squares.",
-    "broadcast": "A column of shape (m, 1) meets a flat array of shape (m,), which gives an m by m table of errors. "
-    "Keep both flat.",
-    "no-factor-2": "Your gradient is half of what it should be: the derivative of a square brings a factor 2.",
-    "not-averaged": "Your gradient is summed over the rows. It should be averaged over the rows that it uses.",
-    "divided-by-columns": "You divide by the number of columns. m is the number of rows.",
-    "wrong-sign": "Your gradient has the wrong sign. An error is the prediction minus the target.",
-    "ascent": "Your steps go uphill. The gradient points towards a higher cost, so step against it.",
-    "sequential-update": "You move one parameter, and use its new value for the next. "
+    "cost-is-sum": "Your cost equals the sum of the squared errors. It should be their mean.",
+    "cost-is-half-sum": "Your cost equals half the sum of the squared errors, as in some books. Here it is their mean.",
+    "missing-brackets": "Your cost is the sum of the squared errors times m/2. Did you write `1/2*m`? "
+    "Python reads that as (1/2) times m. We divide by m alone.",
+    "root-of-cost": "Do you take a square root or a norm? The cost is the mean of the squares, with no root.",
+    "squared-after-sum": "Do you add the errors up and then square, so that they cancel? Square each error first.",
+    "absolute-error": "Your cost equals the mean size of the errors. It should be the mean of their squares.",
+    "broadcast": "Does a column of shape (m, 1) meet a flat array of shape (m,)? "
+    "That gives an m by m table of errors, and this result. Keep both flat.",
+    "no-factor-2": "The result fits a gradient that is half of what it should be. "
+    "Is the factor 2 from the square missing?",
+    "not-averaged": "The result fits a gradient that is summed over the rows. "
+    "Do you average over the rows that it uses?",
+    "divided-by-columns": "Do you divide by the number of columns? m is the number of rows.",
+    "wrong-sign": "Your gradient has the wrong sign. Is each error the prediction minus the target?",
+    "ascent": "Your steps go uphill. The gradient points towards a higher cost: do you step against it?",
+    "sequential-update": "Do you move one parameter, and use its new value for the next? "
     "Work out the whole gradient first, then move them all together.",
-    "stale-gradient": "Every step uses the gradient at the start. Work it out again at the current theta.",
-    "one-step-short": "You take one step too few. Count how often the loop runs.",
-    "returns-in-loop": "You stop after the first step. Is `return` indented inside the loop?",
-    "no-absolute-value": "You stop too early when parameters move one way: a large negative move is also less than "
-    "the tolerance. Compare the size of each move.",
-    "no-cap": "You go on past `max_iterations`. Stop there even if the parameters still move.",
-    "still-batch": "Every update still uses all the rows, so this is batch descent.",
-    "one-update": "You make one update an epoch. An epoch goes through as many rows as the data has.",
-    "divided-by-full-m": "Each step is divided by the size of the whole data set. Average over the rows of that step.",
-    "shuffled-separately": "Rows of X no longer meet their own y. Shuffle the row numbers, and use them for both.",
-    "last-batch-dropped": "When the batch size does not divide m, you leave out the last, smaller batch.",
-    "nominal-batch-size": "You divide the last, smaller batch by `batch_size`. Average each batch over its own size.",
-    "no-axis": "You take a mean or a spread over the whole table. Each column needs its own: see `axis`.",
-    "variance-for-std": "You use the variance. The standard deviation is its square root.",
-    "own-statistics": "You scale the new rows by their own mean and spread. Use those of the training data, "
-    "which is what theta was fitted to.",
+    "stale-gradient": "Does every step use the gradient at the start? Work it out again at the current theta.",
+    "one-step-short": "The result is that of one step too few. How often does the loop run?",
+    "returns-in-loop": "The result is that of the first step alone. Is `return` indented inside the loop?",
+    "no-absolute-value": "It stops too early when parameters move one way. Do you compare the size of each move? "
+    "A large negative move is also less than the tolerance.",
+    "no-cap": "It counts more steps than `max_iterations`. Does it stop there, even if the parameters still move?",
+    "still-batch": "The result is that of batch descent. Does every update still use all the rows?",
+    "one-update": "The result is that of one update an epoch. Does each epoch go through as many rows as the data has?",
+    "divided-by-full-m": "Is each step divided by the size of the whole data set? Average over the rows of that step.",
+    "shuffled-separately": "Does each row of X still meet its own y? Shuffle the row numbers, and use them for both.",
+    "last-batch-dropped": "When the batch size does not divide m, is the last, smaller batch left out?",
+    "nominal-batch-size": "Do you divide the last, smaller batch by `batch_size`? "
+    "Average each batch over its own size.",
+    "no-axis": "Do you take a mean or a spread over the whole table? Each column needs its own: see `axis`.",
+    "variance-for-std": "Do you use the variance? The standard deviation is its square root.",
+    "own-statistics": "Do you scale the new rows by their own mean and spread? "
+    "Use those of the training data, which is what theta was fitted to.",
 }
+
+SWAPPED = "The second result is the right theta. Return theta first."
 
 X = np.array([[1.0, 0, 2], [1, 1, -1], [1, 3, 1], [1, 2, 4]])
 Y = np.array([3.0, -1, 2, 7])
@@ -67,6 +82,14 @@ def _hinted(values):
 
 
 @self_check
+def student_id(answer):
+    is_typed = isinstance(answer, (str, int)) and any(letter.isalnum() for letter in str(answer))
+    advice = "Type your id at the top and run all cells again: your data is made from it."
+    need(is_typed, f"`student_id` is {shown(answer)}.\n{advice}")
+    return f"Your data is made from the id {answer!r}."
+
+
+@function_check
 def compute_cost(function):
     wrong = {
         "half-mse": 6.1875,
@@ -82,7 +105,7 @@ def compute_cost(function):
     compare("The cost", call(function, X, Y, THETA), [12.375], _hinted(wrong))
 
 
-@self_check
+@function_check
 def compute_gradient(function):
     wrong = {
         "no-factor-2": [-2.5, -5.5, -7.5],
@@ -90,25 +113,31 @@ def compute_gradient(function):
         "divided-by-columns": [-6.66667, -14.6667, -20.0],
         "wrong-sign": [5.0, 11.0, 15.0],
     }
-    compare("The gradient", call(function, X, Y, THETA), [[-5.0, -11.0, -15.0]], _hinted(wrong))
+    gradient = call(function, X, Y, THETA)
+    compare("The gradient", gradient, [[-5.0, -11.0, -15.0]], _hinted(wrong))
     compare("The gradient for a single row", call(function, X[:1], Y[:1], THETA), [[-2, 0, -4]])
+    compare("The gradient for another row", call(function, ALIKE_X[:1], ALIKE_Y[:1], THETA), [[-9, -18, 9]])
+    return remark_on_form(gradient)
 
 
-@self_check
+@function_check
 def normal_equation(function):
-    advice = "Remember that `*` and `/` work entry by entry, and `@` multiplies matrices."
+    advice = "Does it satisfy the equation above? Put it in, and compare the two sides."
     compare("theta", call(function, X, Y), [[0.125, 0.1875, 1.5625]], advice=advice)
 
 
-def _history(history, costs):
+def _history(history, costs, unit):
     """`costs` runs from before the first update to after the last."""
-    compare("cost_history", history, [costs[1:], costs[:-1], costs], advice="Record the cost on all rows. " + EARLIER)
+    advice = f"The final theta is right here. Do you record the cost on all the rows, once in each {unit}?"
+    if isinstance(history, list) and len(history) not in (len(costs) - 1, len(costs)):
+        raise NotYet(f"cost_history has length {len(history)} after {len(costs) - 1} {unit}s. {advice}")
+    compare("cost_history", history, [costs[1:], costs[:-1], costs], advice=advice)
 
 
-@self_check
+@function_check
 def batch_gradient_descent(function):
     theta, history = parts(call(function, X, Y, THETA, 0.05, 4), "theta, cost_history")
-    need(not is_near(history, AFTER_FOUR_STEPS), "Return theta first, and cost_history second.")
+    need(not is_near(history, AFTER_FOUR_STEPS), SWAPPED)
     wrong = {
         "ascent": [-2.14625, -7.26414, -8.22769],
         "no-factor-2": [1.24792, -0.379196, 1.32646],
@@ -117,40 +146,53 @@ def batch_gradient_descent(function):
         "one-step-short": [1.26275, -0.2765, 1.448],
         "returns-in-loop": [1.25, -0.45, 1.25],
     }
-    compare("theta after 4 steps", theta, [AFTER_FOUR_STEPS], _hinted(wrong), EARLIER)
-    _history(history, [12.375, 1.0775, 0.522037, 0.473692, 0.450522])
+    compare("theta after 4 steps", theta, [AFTER_FOUR_STEPS], _hinted(wrong))
+    _history(history, [12.375, 1.0775, 0.522037, 0.473692, 0.450522], "step")
 
 
-@self_check
+def _stop(function, start, cap):
+    """The theta and the count at which a descent stops."""
+    theta, taken = parts(call(function, X, Y, np.array(start), 0.05, 0.01, cap), "theta, n_steps")
+    need(is_number(taken), f"The second result is {shown(taken)}. It should be the number of steps.")
+    return theta, float(as_array(taken))
+
+
+@function_check
 def descend_until_converged(function):
     for start, steps in (([4.0, 4.0, 4.0], 61), ([-5.0, -4.0, -3.0], 73)):
-        _, taken = parts(call(function, X, Y, np.array(start), 0.05, 0.01, 500), "theta, n_steps")
-        need(is_number(taken), "Return theta first, and the number of steps second.")
-        need(taken < 499, "You run to the cap on an example that settles long before. Is `tolerance` used?")
-        need(taken > 2, "You stop at once. Compare the size of each move, and keep the old theta apart from the new.")
+        _, taken = _stop(function, start, 500)
+        seen = f"With a cap of 500, your count of steps is {taken:g} on an example that settles after about {steps}."
+        need(taken < 499, f"{seen} Does the loop end, and return its count, once the moves are below `tolerance`?")
+        need(taken > 2, f"{seen} Is the count kept up, and can the loop end while a parameter still moves, up or down?")
         need(
             abs(taken - steps) <= 1,
-            f"You stop after {taken} steps, which is not right. Stop when every parameter has moved, in either "
-            "direction, by less than the tolerance. " + EARLIER,
+            f"{seen} Are the steps those of batch descent, and do you stop when every parameter has moved, up or "
+            "down, by less than the tolerance?",
         )
-    theta, taken = call(function, X, Y, THETA, 0.05, 0.01, 4)
-    need(taken <= 5, HINTS["no-cap"])
-    compare("theta at a cap of 4 steps", theta, [AFTER_FOUR_STEPS], advice=EARLIER)
+    theta, taken = _stop(function, THETA, 4)
+    seen = f"With a cap of 4, your count of steps is {taken:g} on an example that needs more than 4."
+    need(taken <= 5, f"{seen} {HINTS['no-cap']}")
+    need(taken >= 3, f"{seen} What do you return when the cap is reached?")
+    compare("theta at a cap of 4 steps", theta, [AFTER_FOUR_STEPS])
+
+
+def _theta(function, *arguments):
+    theta, _ = parts(call(function, *arguments, np.random.default_rng(1)), "theta, cost_history")
+    return need_shape("theta", theta, THETA.shape)
 
 
 def _is_not_batch(function, *settings):
     """The settings make four updates."""
-    theta, _ = call(function, X, Y, THETA, 0.05, *settings, np.random.default_rng(0))
-    need(not is_near(theta, AFTER_FOUR_STEPS), HINTS["still-batch"])
+    need(not is_near(_theta(function, X, Y, THETA, 0.05, *settings), AFTER_FOUR_STEPS), HINTS["still-batch"])
 
 
 def _keeps_pairs(function, *settings):
     """On data with no noise, a start on the exact line has no reason to move."""
-    theta, _ = call(function, X, X @ THETA, THETA, 0.02, 5, *settings, np.random.default_rng(1))
-    need(is_near(theta, THETA), HINTS["shuffled-separately"])
+    theta = _theta(function, X, X @ THETA, THETA, 0.02, 5, *settings)
+    need(is_near(theta, THETA), "Started on a line that fits exactly, theta moves. " + HINTS["shuffled-separately"])
 
 
-@self_check
+@function_check
 def stochastic_gradient_descent(function):
     result = call(function, ALIKE_X, ALIKE_Y, THETA, 0.01, 2, np.random.default_rng(0))
     theta, history = parts(result, "theta, cost_history")
@@ -161,13 +203,15 @@ def stochastic_gradient_descent(function):
         "divided-by-columns": [1.25138, -0.497249, 0.248624],
         "ascent": [-0.579386, -4.15877, 2.07939],
     }
-    compare("theta after 2 epochs", theta, [[1.54112, 0.0822485, -0.0411243]], _hinted(wrong), EARLIER)
-    _history(history, [20.25, 5.63964, 1.57065])
+    right = [1.54112, 0.0822485, -0.0411243]
+    need(not is_near(history, right), SWAPPED)
+    compare("theta after 2 epochs", theta, [right], _hinted(wrong))
+    _history(history, [20.25, 5.63964, 1.57065], "epoch")
     _is_not_batch(function, 1)
     _keeps_pairs(function)
 
 
-@self_check
+@function_check
 def minibatch_gradient_descent(function):
     result = call(function, ALIKE_X, ALIKE_Y, THETA, 0.01, 2, 2, np.random.default_rng(0))
     theta, history = parts(result, "theta, cost_history")
@@ -179,77 +223,112 @@ def minibatch_gradient_descent(function):
         "not-averaged": [1.55623, 0.112465, -0.0562325],
         "ascent": [0.269633, -2.46073, 1.23037],
     }
-    compare("theta after 2 epochs", theta, [[1.4017, -0.196606, 0.0983031]], _hinted(wrong), EARLIER)
-    _history(history, [20.25, 9.40418, 4.36734])
-    try:
-        theta, _ = call(function, X, Y, THETA, 0.05, 4, 4, np.random.default_rng(0))
-    except ZeroDivisionError:
-        theta = np.nan
-    need(np.isfinite(as_array(theta)).all(), "When the batch size divides m, you make one more batch, with no rows.")
+    right = [1.4017, -0.196606, 0.0983031]
+    need(not is_near(history, right), SWAPPED)
+    compare("theta after 2 epochs", theta, [right], _hinted(wrong))
+    _history(history, [20.25, 9.40418, 4.36734], "epoch")
+    theta = _theta(function, X, Y, THETA, 0.05, 4, 4)
+    seen = f"With 4 rows and a batch size of 4, theta is {shown(theta)}."
+    need(np.isfinite(theta).all(), f"{seen} Do you make one more batch, with no rows?")
     _is_not_batch(function, 2, 2)
     _keeps_pairs(function, 3)
 
 
-@self_check
+@function_check
 def standardize(function):
     features = np.array([[1.0, 10], [3, 50], [8, 30]])
     scaled, mean, std = parts(call(function, features), "scaled, mean, std")
-    compare("mean", mean, [[4, 30]], _hinted({"no-axis": 17}), "Each column has one mean.")
+    order = "Is the order scaled, mean, std, with one {} for each column?"
+    compare("The second result, mean,", mean, [[4, 30]], _hinted({"no-axis": 17}), order.format("mean"))
     wrong = [(each, HINTS["variance-for-std"]) for each in ([8.66667, 266.667], [13, 400])]
-    compare("std", std, [[2.94392, 16.3299], [3.60555, 20]], wrong, "Each column has one standard deviation.")
-    need(as_array(scaled).shape == features.shape, "`scaled` should have the shape of `features`.")
-    need(is_near(as_array(scaled).mean(axis=0), [0, 0]), "Each column of `scaled` should have mean 0.")
-    need(is_near(np.ptp(as_array(scaled), axis=0) * as_array(std), [7, 40]), "Each column of `scaled` needs spread 1.")
+    compare(
+        "The third result, std,", std, [[2.94392, 16.3299], [3.60555, 20]], wrong, order.format("standard deviation")
+    )
+    scaled = need_shape("The first result, scaled,", scaled, features.shape)
+    centres = scaled.mean(axis=0)
+    need(is_near(centres, [0, 0]), f"The columns of `scaled` have the means {shown(centres)}. Each should be 0.")
+    need(
+        is_near((scaled[1] - scaled[0]) * as_array(std), [2, 40]),
+        f"`scaled` is {shown(scaled)} on the example, which is not right. Is each column centred, and then divided "
+        "by the `std` that you return?",
+    )
 
 
-@self_check
+@function_check
 def predict(function):
     result = call(function, np.array([[5.0, 10], [7, 40]]), np.array([4.0, 30]), np.array([2.0, 10]), THETA)
-    compare("The prediction", result, [[-0.5, 0]], _hinted({"own-statistics": [1.5, 0.5]}), "Scale, then add the ones.")
+    advice = "Do you scale with the given mean and std first, and put the ones in front after that?"
+    compare("The prediction", result, [[-0.5, 0]], _hinted({"own-statistics": [1.5, 0.5]}), advice)
 
 
-@self_check
+def _showing(plots, values):
+    """The plots that show these y values."""
+    return [axes for axes in plots if any(is_near(each, values) for each in heights(axes))]
+
+
+@function_check
 def plot_cost_curve(function):
-    axes = drawn(function, np.array([9.0, 4, 2]))
-    heights = [line.get_ydata() for line in axes.lines] + [dots.get_offsets()[:, 1] for dots in axes.collections]
-    need(any(is_near(each, [9, 4, 2]) for each in heights), "Draw the costs that the function is given.")
+    plots = _showing(drawn(function, np.array([9.0, 4, 2])), [9, 4, 2])
+    need(plots, "Given the costs 9, 4 and 2, your function draws no curve with those heights.")
+    need_labels(plots[0])
 
 
-@self_check
+APART = "Does plt.show(), plt.figure() or a new subplot come in between?"
+
+
+@function_check
 def plot_fit(function):
-    axes = drawn(function, np.array([0.0, 1, 2]), np.array([1.0, 2, 5]), np.array([0.0, 1]), np.array([0.5, 2]))
-    need(len(axes.lines) + len(axes.collections) > 2, "Draw three things: the points, and both lines.")
-    need(has_legend(axes), "Give each line a `label`, and call plt.legend().")
+    plots = drawn(function, np.array([0.0, 1, 2]), np.array([1.0, 2, 5]), np.array([0.0, 1]), np.array([0.5, 2]))
+    axes = max(plots, key=lambda axes: len(heights(axes)))
+    count = len(heights(axes))
+    need(count > 2 or len(plots) == 1, f"Your function draws {len(plots)} plots, and none holds everything. {APART}")
+    need(count > 2, f"The plot holds {count} of three things: the points, and both lines.")
+    need_labels(axes)
+    need(has_legend(axes), "No legend names both lines. Does each have a `label`, and does plt.legend() come after?")
 
 
-@self_check
+@function_check
 def plot_rates(function):
-    axes = drawn(function, {0.2: np.array([9.0, 4, 2]), 0.7: np.array([9.0, 90, 900])})
-    need(len(axes.lines) > 1, "Draw one curve for each rate in `histories`.")
-    need(axes.get_yscale() == "log", 'Make the cost axis logarithmic: plt.yscale("log").')
-    need(has_legend(axes), "Give each curve its rate as a `label`, and call plt.legend().")
+    histories = {0.2: np.array([9.0, 4, 2]), 0.7: np.array([9.0, 90, 900])}
+    plots, homes = drawn(function, histories), []
+    for rate, costs in histories.items():
+        homes.append({axes for each in (costs, np.log10(costs), np.log(costs)) for axes in _showing(plots, each)})
+        need(homes[-1], f"No curve has the heights {shown(costs)}, which are the costs given for the rate {rate}.")
+    shared = [axes for axes in plots if axes in homes[0] and axes in homes[1]]
+    need(shared, f"The curves are not in one plot. {APART}")
+    linear = [axes for axes in _showing(shared, histories[0.2]) if not is_logarithmic(axes)]
+    need(linear != shared, "The cost axis is not logarithmic. See plt.yscale.")
+    need_labels(shared[0])
+    advice = "Does each have its rate as a `label`, and does plt.legend() come after?"
+    need(any(map(has_legend, shared)), f"No legend names both curves. {advice}")
 
 
 @self_check
 def learning_rate(verdicts, steps_needed, largest_stable_rate):
-    for rate in (0.005, 0.9, *SWEEP):
-        verdict = str(verdicts.get(rate)).lower()
-        need(verdict in ("crawls", "converges", "diverges"), f'verdicts[{rate}]: "crawls", "converges" or "diverges".')
-        if rate in SWEEP and verdict != "diverges":
+    verdicts, steps_needed = entries("verdicts", verdicts), entries("steps_needed", steps_needed)
+    for rate in sorted((0.005, 0.9, *SWEEP)):
+        verdict = word(verdicts.get(rate))[:5]
+        need(verdict in ("crawl", "conve", "diver"), f'verdicts[{rate}] should be "crawls", "converges" or "diverges".')
+        if rate in SWEEP and verdict != "diver":
             need(is_number(steps_needed.get(rate)), f"steps_needed[{rate}] should be a number from your table.")
-    need(is_number(largest_stable_rate), "largest_stable_rate should be a number.")
+    need(
+        is_number(largest_stable_rate), f"`largest_stable_rate` is {shown(largest_stable_rate)}. It should be a number."
+    )
     return FORMAT_ONLY
 
 
 @self_check
 def methods(updates_per_epoch, noisiest):
-    names = ("batch", "mini-batch", "sgd")
-    need(all(is_number(updates_per_epoch.get(name)) for name in names), "Give a number for each of the three methods.")
-    need(str(noisiest).lower() in names, 'noisiest should be "batch", "mini-batch" or "sgd".')
+    counts = entries("updates_per_epoch", updates_per_epoch)
+    for name in ("batch", "mini-batch", "sgd"):
+        need(is_number(counts.get(word(name))), f'updates_per_epoch["{name}"] should be a number.')
+    is_method = word(noisiest).startswith(("batch", "minibatch", "sgd", "stochastic"))
+    need(is_method, f'`noisiest` is {shown(noisiest)}. It should be "batch", "mini-batch" or "sgd".')
     return FORMAT_ONLY
 
 
 @self_check
 def numbers(*answers):
-    need(all(np.size(each) == 1 and is_number(np.ravel(each)[0]) for each in answers), "Replace each None by a number.")
+    for answer in answers:
+        need(is_number(answer), f"One of your answers is {shown(answer)}, where one number is asked for.")
     return FORMAT_ONLY
