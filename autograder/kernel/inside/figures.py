@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import inspect
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from PIL import Image
 from autograder.internals.ipython import on_matplotlib_magic
 from autograder.internals.matplotlib import only_new_figures, replace_windows_by_inline
 from autograder.kernel.inside.plots.description import describe_figure, limit_matrices
+
+PYPLOT_FUNCTIONS = {name: value for name, value in vars(pyplot).items() if inspect.isfunction(value)}
 
 
 @matplotlib.rc_context({"interactive": False})  # or the first cell would take the figure for its own
@@ -78,8 +81,17 @@ def held() -> Iterator[Drawing]:
         with contextlib.suppress(Exception):  # not the student's error; `describe` meets it again, if it is called
             shown[figure] = describe_figure(figure)
 
+    _restore_pyplot()
     with only_new_figures(on_show) as opened:
         yield Drawing(opened, shown)
+
+
+def _restore_pyplot() -> None:
+    """Undo assignments such as `plt.xlabel = "step"`, which would break every later plot. A wrapper stays."""
+    names = vars(pyplot)
+    for name, function in PYPLOT_FUNCTIONS.items():
+        if not callable(names.get(name)):
+            names[name] = function
 
 
 def are_open() -> bool:

@@ -76,3 +76,8 @@ def test_empty_and_lost_figures_are_no_plot(code):
 )
 def test_other_kinds_of_plot_have_their_words(code):
     assert drawn(f"{code}; plt.title('t')").title == "t"
+
+
+def test_a_pyplot_function_that_was_overwritten_is_put_back():
+    drawn("plt.plot([1, 2])\nplt.xlabel = 'step'")
+    assert drawn("plt.plot([1, 2])\nplt.xlabel('step')").x_label == "step"
