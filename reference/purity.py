@@ -3,20 +3,24 @@
 import contextlib
 import inspect
 
-from autograder.check import Failure, Raised, require
+from autograder.check import Failure, Raised, is_attempt, require
 
 
 def require_unchanged(student, solution, probes):
-    """`probes` holds the arguments for each function, by name. One that does not run is charged elsewhere."""
-    tried, culprits = [], []
+    """`probes` holds the arguments for each function, by name. One that does not run is charged elsewhere.
+
+    Stubs change nothing either, so at least one function must be a real attempt.
+    """
+    has_attempt, culprits = False, []
     for name, probe in probes.items():
         with contextlib.suppress(Raised):
-            changed = student.function(name).changes(*probe)
-            parameters = list(inspect.signature(getattr(solution, name)).parameters)
-            tried.append(student.function(name)(*probe))
+            function, right = student.function(name), getattr(solution, name)
+            changed = function.changes(*probe)
+            parameters = list(inspect.signature(right).parameters)
+            has_attempt = has_attempt or is_attempt(function, like=right, on=probe)
             if changed or name in student.impure:
                 culprits.append(f"{name} changes {' and '.join(parameters[i] for i in changed) or 'an argument'}")
-    require(any(result is not None for result in tried), "None of the functions gives a result yet.", "not-answered")
+    require(has_attempt, "None of the functions computes a result from its arguments yet.", "not-answered")
     if culprits:
         raise Failure(
             f"{'; '.join(culprits)}. `a -= b`, `a[i] = b` and shuffling in place write into the caller's array: "

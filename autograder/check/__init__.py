@@ -3,6 +3,7 @@
 from autograder.check.choices import Option, choice
 from autograder.check.compare import ANYTHING, AnyOf, number, numbers, same
 from autograder.check.cost import limit_cost
+from autograder.check.dependence import is_attempt
 from autograder.check.expect import expect, naming
 from autograder.check.failure import Failure, Raised, require
 from autograder.check.findings import finding
@@ -28,6 +29,7 @@ __all__ = [
     "expect",
     "finding",
     "forbid",
+    "is_attempt",
     "limit_cost",
     "naming",
     "number",

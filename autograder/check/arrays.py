@@ -1,13 +1,14 @@
 """Compares arrays of numbers, dense or sparse. Axes of length one do not count."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from autograder.check.descriptions import describe
+from autograder.check.descriptions import counted, describe
 from autograder.check.differences import Difference, Rules
 from autograder.check.pairing import first_unpaired
-from autograder.check.values import Array, is_array, is_number, is_sparse, number_array
+from autograder.check.values import SEQUENCES, Array, is_array, is_number, is_sparse, number_array
 
 
 def array_difference(got: Any, expected: Any, wanted: Array, rules: Rules) -> Difference | None:
@@ -101,11 +102,24 @@ def without_match(got: Any, expected: Any, position: int, item: Any) -> Differen
 
 def _wrong_shape(got: Any, expected: Any, shape: tuple[int, ...], wanted_shape: tuple[int, ...]) -> Difference:
     wanted = f"have shape {wanted_shape}" if wanted_shape else "be one number"
-    return Difference(got, expected, f"has shape {shape}, and should {wanted} here", "wrong-shape")
+    return Difference(got, expected, f"{_form(got, shape)}, and should {wanted} here", "wrong-shape")
+
+
+def _form(got: Any, shape: tuple[int, ...]) -> str:
+    """Say what form a result has as the student sees it. `shape` is that of its numbers, less axes of length one."""
+    if is_array(got) or is_sparse(got):
+        return f"has shape {tuple(map(int, np.shape(got)))}" if np.shape(got) else "is one number"
+    if isinstance(got, SEQUENCES):
+        each = (
+            f" with {counted(math.prod(shape) // len(got), 'number')} each" if math.prod(shape) > len(got) > 1 else ""
+        )
+        return f"is a {type(got).__name__} of {counted(len(got), 'item')}{each}"
+    return f"has shape {shape}" if shape else "is one number"
 
 
 def _wrong_entry(got: Any, expected: Any, shape: tuple[int, ...], position: int, found: Any) -> Difference:
     if not shape:
         return Difference(got, expected, found=found)
     index = tuple(map(int, np.unravel_index(position, shape)))
-    return Difference(got, expected, place=(f"index {index[0] if len(index) == 1 else index}",), found=found)
+    place = f"index {index[0] if len(index) == 1 else index}"
+    return Difference(got, expected, place=(place,), found=found, right_items=int(position))

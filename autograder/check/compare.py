@@ -99,14 +99,14 @@ def _difference(got: Any, expected: Any, rules: Rules) -> Difference | None:
 
 
 def _difference_from_all(got: Any, options: tuple[Any, ...], rules: Rules) -> Difference | None:
-    """Return the difference from the first option, unless one of the options fits or there are none."""
+    """Return the difference from the closest option, unless one of the options fits or there are none."""
     differences = []
     for option in options:
         wrong = _difference(got, option, rules)
         if wrong is None:
             return None
         differences.append(wrong)
-    return differences[0] if differences else None
+    return max(differences, key=lambda each: each.progress, default=None)
 
 
 def _difference_from_array(got: Any, expected: Any, rules: Rules) -> Difference | None:
@@ -160,7 +160,7 @@ def _sequence_difference(got: Any, expected: Any, rules: Rules) -> Difference | 
         if wrong is not None and isinstance(expected, tuple):
             return replace(wrong, path=(i, *wrong.path))
         if wrong is not None:
-            return wrong.within(got, expected, f"index {i}")
+            return wrong.within(got, expected, f"index {i}", right_items=i)
     return None
 
 
@@ -195,10 +195,10 @@ def _mapping_difference(got: Any, expected: Mapping[Any, Any], rules: Rules) -> 
     for key in mapping:
         if key not in expected or equals_anything(key):
             return Difference(got, expected, f"should not have the key {describe(key)}", "wrong-labels")
-    for key, item in expected.items():
+    for i, (key, item) in enumerate(expected.items()):
         wrong = _difference(mapping[key], item, rules)
         if wrong is not None:
-            return wrong.within(got, expected, f"key {describe(key)}")
+            return wrong.within(got, expected, f"key {describe(key)}", right_items=i)
     return None
 
 

@@ -33,15 +33,20 @@ def describe_argument(value: Any) -> str:
     if is_tensor(value):
         return f"a tensor of shape {tuple(value.shape)}"
     if isinstance(value, np.random.Generator):
-        return "a generator"
+        return "a random generator"
     if callable(value):
-        return "a function"
+        return "a class" if isinstance(value, type) else "a function"
     return describe(value)
 
 
 def counted(count: int, noun: str) -> str:
     """Return such words as "1 row" or "3 rows"."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def joined(words: list[str]) -> str:
+    """Return such words as "a, b and c"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else "".join(words)
 
 
 def _text(value: Any, depth: int, digits: int) -> str:
@@ -77,25 +82,27 @@ def _number_text(value: Any, digits: int) -> str:
 
 
 def _array_text(value: Any, depth: int, digits: int) -> str:
-    shape = tuple(size for size in np.shape(value) if size != 1)
-    if len(shape) > 1:
+    shape = tuple(map(int, np.shape(value)))
+    if sum(size != 1 for size in shape) > 1 or (len(shape) > 1 and math.prod(shape) > MOST_ITEMS):
         return f"{'a tensor' if is_tensor(value) else 'an array'} of shape {shape}"
-    array = as_numpy(value).squeeze()
+    array = as_numpy(value)
     if array.size > MOST_ITEMS:
         return f"{array.size} {'numbers' if array.dtype.kind in 'iufc' else 'items'}"
     if depth > DEEPEST:
         return "..."
+    if array.ndim > 1:
+        return f"[{', '.join(_array_text(row, depth, digits) for row in array)}]"
     return _text(list(array), depth, digits) if array.ndim else _text(array[()], depth + 1, digits)
 
 
 def _container_text(value: Any, depth: int, digits: int) -> str:
     if isinstance(value, Mapping):
         pairs = (f"{_text(key, depth + 1, digits)}: {_text(value[key], depth + 1, digits)}" for key in value)
-        return f"{{{_joined(pairs, MOST_PARTS)}}}"
+        return f"{{{_first_few(pairs, MOST_PARTS)}}}"
     if isinstance(value, tuple):
-        parts = _joined((_text(part, depth + 1, digits) for part in value), MOST_PARTS)
+        parts = _first_few((_text(part, depth + 1, digits) for part in value), MOST_PARTS)
         return f"({parts},)" if len(value) == 1 else f"({parts})"
-    items = _joined((_text(item, depth + 1, digits=4) for item in value), MOST_ITEMS)
+    items = _first_few((_text(item, depth + 1, digits=4) for item in value), MOST_ITEMS)
     if isinstance(value, Set):
         return f"{{{items}}}" if value else "set()"
     if len(value) > MOST_ITEMS and all(isinstance(item, float) for item in itertools.islice(value, 1000)):
@@ -103,6 +110,6 @@ def _container_text(value: Any, depth: int, digits: int) -> str:
     return f"[{items}]"
 
 
-def _joined(texts: Iterable[str], most: int) -> str:
+def _first_few(texts: Iterable[str], most: int) -> str:
     first = list(itertools.islice(texts, most + 1))
     return ", ".join(first if len(first) <= most else [*first[:most], "..."])

@@ -7,7 +7,17 @@ from typing import Any
 from autograder.check.descriptions import describe
 from autograder.check.tolerance import Tolerance
 
-ORDINALS = ("first", "second", "third")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+def part_name(position: int) -> str:
+    """Name one of the results in a tuple, as in "the first result"."""
+    return f"the {ORDINALS[position]} result" if position < len(ORDINALS) else f"result number {position + 1}"
+
+
+def capitalized(text: str) -> str:
+    """Return the text with a capital first letter. Unlike `str.capitalize`, it leaves the rest alone."""
+    return text[:1].upper() + text[1:]
 
 
 @dataclass(frozen=True)
@@ -40,19 +50,26 @@ class Difference:
     place: tuple[str, ...] = ()  # where in the part, from the outside in, such as ("key 'a'", "index 2")
     found: Any = None  # what the result holds at that place
     path: tuple[int, ...] = ()  # the part's position in nested tuples
+    right_items: int = 0  # of the part, before the wrong one
 
-    def within(self, got: Any, expected: Any, step: str) -> "Difference":
+    @property
+    def progress(self) -> tuple[tuple[int, ...], bool, int]:
+        """A key that is greater the further the comparison got: more right parts, the right form, more right items."""
+        return self.path, not self.symptom or bool(self.place), self.right_items
+
+    def within(self, got: Any, expected: Any, step: str, right_items: int = 0) -> "Difference":
         """Restate the difference of an item as that of its container. `step` says which item it is."""
         place = (step, *(f"index {i}" for i in self.path), *self.place)
         found = self.found if self.place else self.got
-        return Difference(got, expected, self.problem, self.symptom, place, found)
+        return Difference(got, expected, self.problem, self.symptom, place, found, right_items=right_items)
 
     @property
     def part(self) -> str:
         """The name of the wrong part, to begin a sentence."""
-        if self.path and self.path[0] < len(ORDINALS):
-            return f"The {ORDINALS[self.path[0]]} result"
-        return "The result"
+        if not self.path:
+            return "The result"
+        inner = [f"index {i}" for i in reversed(self.path[1:])]
+        return capitalized(" of ".join([*inner, part_name(self.path[0])]))
 
     def sentence(self, is_close: bool = False) -> str:
         """Say what is wrong and where, with no expected value."""
@@ -69,7 +86,7 @@ class Difference:
         subject = " of ".join(reversed(self.place))
         if self.path:
             subject += f" of {self.part.lower()}"
-        return subject[0].upper() + subject[1:]
+        return capitalized(subject)
 
 
 # Compares any two values. It is handed to the modules that compare one kind, for the values inside that kind.

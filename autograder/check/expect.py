@@ -1,17 +1,17 @@
 """Compares a student's function with the reference, and names what is wrong with it."""
 
 import contextlib
-import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from autograder.check.differences import Rules
-from autograder.check.failure import Failure
-from autograder.check.mistakes import Mistake, Mistakes, Probe, as_probes, outcome
+from autograder.check.failure import Failure, Raised
+from autograder.check.mistakes import Mistake, Mistakes, Probe, as_probes, outcome, with_keywords
+from autograder.check.parts import judge_parts
 from autograder.check.student import Function, WithKeywords, as_function
 from autograder.check.symptoms import Case, explain
 from autograder.check.tolerance import Tolerance
-from autograder.wire.copies import copied, identity
+from autograder.wire.copies import identity
 
 
 def expect(
@@ -31,13 +31,14 @@ def expect(
     Both get copies of the arguments, and the same `keywords`. The function may be a closure or a method.
     Results are compared as by `same`, which explains `rtol`, `atol`, `any_order` and `ignore_index`.
     The failure names the one of `mistakes` that explains the function, or else a general symptom.
+    With no such mistake, the parts of a tuple that are right on every probe keep their share of the points.
 
     Example:
         expect(student.variance, like=solution.variance, on=[([1, 2, 6],), ([2, 7],)], mistakes=VARIANCE)
     """
     tested, name = as_function(function), as_function(function).name
     if keywords:
-        tested, like = WithKeywords(tested, dict(keywords)), _with_keywords(like, keywords)
+        tested, like = WithKeywords(tested, dict(keywords)), with_keywords(like, keywords)
     case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
     explains = True
     if type(tested) is Function:
@@ -52,7 +53,7 @@ def expect(
             if not explains:
                 raise Failure("")
             mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
-            failure = _named(mistake) if mistake else explain(case, probe, wrong)
+            failure = _named(mistake) if mistake else _with_credit_for_parts(case, explain(case, probe, wrong))
             failure.about = name
             raise failure
 
@@ -74,12 +75,10 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
         raise _named(mistake) if mistake else failure from None
 
 
-def _with_keywords(like: Callable[..., Any], keywords: Mapping[str, Any]) -> Callable[..., Any]:
-    @functools.wraps(like, updated=())
-    def call(*arguments: Any) -> Any:
-        return like(*arguments, **dict(copied(tuple(keywords.items()))))
-
-    return call
+def _with_credit_for_parts(case: Case, failure: Failure) -> Failure:
+    if not isinstance(failure, Raised) and (parts := judge_parts(case.function, case.like, case.probes, case.rules)):
+        failure.message, failure.credit = f"{failure.message} {parts.sentence()}", parts.credit
+    return failure
 
 
 def _named(mistake: Mistake) -> Failure:

@@ -1,9 +1,10 @@
 """Named mistakes: wrong implementations, each with the hint for a student whose code behaves like it."""
 
 import contextlib
+import functools
 import traceback
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -40,6 +41,16 @@ def outcome(function: Callable[..., Any], probe: Probe, is_fresh: bool = False) 
             seeds.fix()  # as the kernel does
             _remembered[key] = listed(function(*copied(probe)))
     return _remembered[key]
+
+
+def with_keywords(like: Callable[..., Any], keywords: Mapping[str, Any]) -> Callable[..., Any]:
+    """Return one of the author's functions with these keywords, of which each call gets copies."""
+
+    @functools.wraps(like, updated=())
+    def call(*arguments: Any) -> Any:
+        return like(*arguments, **dict(copied(tuple(keywords.items()))))
+
+    return call
 
 
 @dataclass(frozen=True)

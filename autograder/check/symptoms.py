@@ -1,7 +1,11 @@
-"""What can be said of a wrong result when no catalogued mistake explains it."""
+"""What can be said of a wrong result when no catalogued mistake explains it.
+
+Each symptom is worded as what was seen. It names no cause, since many mistakes give the same symptom.
+"""
 
 import contextlib
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,14 +14,17 @@ from typing import Any
 import numpy as np
 
 from autograder.check.compare import difference, same
+from autograder.check.dependence import other_number
 from autograder.check.descriptions import describe, describe_argument
 from autograder.check.differences import Difference, Rules
 from autograder.check.expected import plain
 from autograder.check.failure import Failure, Raised
 from autograder.check.mistakes import Probe, outcome
+from autograder.check.parts import count_parts
 from autograder.check.student import Function
 from autograder.check.tolerance import close
 from autograder.check.values import Numbers, is_frame, is_series, numbers
+from autograder.kernel.watch import Stopped
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,21 @@ class Case:
         if isinstance(got, Raised):
             return got
         return difference(got, outcome(self.like, probe), self.rules)
+
+    def applies_to(self, probe: Probe) -> bool:
+        """Tell whether `like` says what is right for arguments that the author did not choose.
+
+        It may raise on them, or hold only for some, as "ends at the optimum" does for long runs. So the solution's
+        function of the same name must agree with it, if there is one.
+        """
+        right = getattr(sys.modules.get("solution"), self.function.name, self.like)
+        try:
+            expected = outcome(self.like, probe)
+            return right is self.like or difference(outcome(right, probe), expected, self.rules) is None
+        except Stopped:
+            raise
+        except Exception:  # the author's code may refuse the arguments in any way
+            return False
 
     @property
     def parameters(self) -> list[str]:
@@ -61,10 +83,15 @@ def explain(case: Case, probe: Probe, wrong: Difference | Raised) -> Failure:
         seen = f"{wrong.message} The call was {call}."
     else:
         seen = f"{call} returned {describe(case.function.recall(*probe))}."
-    for look_for in (_ignored_argument, _wrong_form, _constant_factor, _one_size_only, _changed_input):
-        symptom = look_for(case, wrong)
-        if symptom is not None:
-            return Failure(f"{symptom.message} {seen}", symptom.name)
+    symptom = (
+        _ignored_argument(case, wrong)
+        or _wrong_form(case, wrong)
+        or _constant_factor(case, wrong)
+        or _one_size_only(case)
+        or _changed_input(case, probe)
+    )
+    if symptom is not None:
+        return Failure(f"{symptom.message} {seen}", symptom.name)
     if isinstance(wrong, Raised):
         return Raised(seen, wrong.kind)
     return Failure(f"{seen} {wrong.sentence(_is_close(wrong))}")
@@ -102,13 +129,13 @@ def _wrong_form(case: Case, wrong: Difference | Raised) -> Symptom | None:
     if isinstance(wrong, Raised):
         return None
     if wrong.got is None:
-        return Symptom("no-return", f"{wrong.part} is None: is there a `return` on every path?")
-    if wrong.symptom and isinstance(wrong.expected, tuple) and not wrong.path:
-        return Symptom(wrong.symptom, f"It should return {len(wrong.expected)} results, separated by commas.")
+        return Symptom("no-return", f"{wrong.part} is None, where a value is needed.")
+    if wrong.symptom and not wrong.path and (count := count_parts(case.like, case.probes)):
+        return Symptom(wrong.symptom, f"It should return {count} results, as a tuple.")
     if wrong.symptom:
         return Symptom(wrong.symptom, wrong.sentence())
     if _is_not_finite(wrong):
-        return Symptom("not-finite", f"{wrong.part} holds infinity or NaN: look for a division by zero.")
+        return Symptom("not-finite", f"{wrong.part} holds infinity or NaN, where a finite number is needed.")
     return None
 
 
@@ -132,13 +159,13 @@ def _constant_factor(case: Case, wrong: Difference | Raised) -> Symptom | None:
         factor = float(np.vdot(first_got, first_expected) / np.vdot(first_expected, first_expected))
     if not 1e-9 < abs(factor) < 1e9 or not all(close(got, factor * expected) for got, expected in pairs):
         return None
-    if np.isclose(factor, 1):  # such as a large integer that is off by one
+    if np.isclose(factor, 1, rtol=1e-3):  # such as a large integer that is off by one
         return None
     if np.isclose(factor, -1):
-        return Symptom("wrong-sign", f"{wrong.part} has the wrong sign: check the order of a subtraction.")
+        return Symptom("wrong-sign", f"{wrong.part} has the right size but the wrong sign, in each test here.")
     fraction = Fraction(factor).limit_denominator(12)
-    times = str(fraction) if np.isclose(float(fraction), factor) else f"{factor:.4g}"
-    return Symptom("constant-factor", f"{wrong.part} is always {times} times what it should be.")
+    times = str(fraction) if np.isclose(float(fraction), factor, atol=0) else f"about {factor:.4g}"
+    return Symptom("constant-factor", f"{wrong.part} is {times} times what it should be, in each test here.")
 
 
 def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
@@ -147,18 +174,15 @@ def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
     ignored = [f"`{name}`" for i, name in enumerate(parameters) if _ignores(case, answered[:3], i)]
     if not ignored or (isinstance(wrong, Difference) and (wrong.got is None or _is_not_finite(wrong))):
         return None
-    return Symptom(
-        "ignores-argument",
-        f"The result does not change when {' or '.join(ignored)} does. "
-        "Use the function's arguments, not the notebook's variables or fixed numbers.",
-    )
+    message = f"The result stayed the same when {' or '.join(ignored)} was changed, and it should not have."
+    return Symptom("ignores-argument", message)
 
 
 def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
     """Tell whether an argument changes the right result on some probe, and the student's on none of those."""
     stayed_the_same = []
     for probe in probes:
-        other = _varied(probe[position])
+        other = other_number(probe[position])
         if other is None:
             continue
         varied = (*probe[:position], other, *probe[position + 1 :])
@@ -168,18 +192,7 @@ def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
     return bool(stayed_the_same) and all(stayed_the_same)
 
 
-def _varied(argument: Any) -> Any:
-    """Return another value of the same kind, or None if we know of none."""
-    if isinstance(argument, np.ndarray) and argument.dtype.kind == "f":
-        return np.where(argument == 1, 1.0, argument * 1.25 + 0.125)  # a column of ones stays one
-    if isinstance(argument, float):
-        return argument * 0.37
-    if type(argument) is int:
-        return argument + 3
-    return None
-
-
-def _one_size_only(case: Case, wrong: Difference | Raised) -> Symptom | None:
+def _one_size_only(case: Case) -> Symptom | None:
     """Show that size is the cause: failing data passes once it has the one good size, and the other way round."""
     tables = [probe for probe in case.probes if isinstance(probe[0], np.ndarray) and probe[0].ndim == 2]
     passing = [probe for probe in tables if not case.wrong(probe)]
@@ -194,7 +207,7 @@ def _one_size_only(case: Case, wrong: Difference | Raised) -> Symptom | None:
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
             mended = not any(case.wrong(_resized(probe, axis, size)) for probe in failing)
             if mended and case.wrong(_resized(passing[0], axis, size + 1)):
-                message = f"It is right for data with {size} {unit}, and for no other size tried."
+                message = f"In these tests, it is right only for data with {size} {unit}."
                 return Symptom("one-size-only", message)
     return None
 
@@ -208,9 +221,9 @@ def _resized(probe: Probe, axis: int, size: int) -> Probe:
     return table.take(picked, axis), *others
 
 
-def _changed_input(case: Case, wrong: Difference | Raised) -> Symptom | None:
+def _changed_input(case: Case, probe: Probe) -> Symptom | None:
     try:
-        changed = case.function.changes(*case.probes[0])
+        changed = case.function.changes(*probe)
     except Raised:
         return None
     if not changed:

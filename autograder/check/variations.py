@@ -4,8 +4,7 @@ Both keep what an exercise may assume without saying so, as far as `assumptions`
 nothing becomes empty, and sequences of one length are cut together. Text, functions, generators and other objects
 are passed on as they are.
 
-A caller must try each new probe first. A check's `like` may raise on it, or may hold only for the author's probes, as
-"ends at the optimum" does for long runs. So skip a probe on which the solution's own function disagrees with `like`.
+A check's `like` may raise on a new probe, or not hold for it. `Case.applies_to` tells which ones can be used.
 """
 
 import itertools

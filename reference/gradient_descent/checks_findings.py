@@ -6,12 +6,10 @@ from functools import partial
 
 import experiments
 import lab
-import problems as p
 import pytest
 import solution
 
 from autograder.check import (
-    Failure,
     Option,
     choice,
     finding,
@@ -27,10 +25,6 @@ def student_id(student):
     typed = lab.tidy_id(student["student_id"])
     student.identify(typed)
     return typed
-
-
-def by_key(answer, tidy=number):
-    return {tidy(key): value for key, value in answer.items()} if isinstance(answer, dict) else {}
 
 
 def rate_key(key):
@@ -49,38 +43,28 @@ def within(share=0.0, amount=0.0):
 @points(2, cell="check_learning_rate")
 def test_verdicts(student):
     """You tell which rates crawl, converge and diverge on your data."""
-
-    def agrees(answer, table):
-        return all(word(by_key(answer, rate_key).get(rate))[:5] == verdict[:5] for rate, (verdict, _) in table.items())
-
-    hint = "Apply the three definitions to each row of your table."
     finding(
         student,
         "verdicts",
         like=solution,
-        measure=partial(experiments.sweep, student_id(student)),
-        agrees=agrees,
-        hint=hint,
+        measure=partial(experiments.verdicts, student_id(student)),
+        key=rate_key,
+        each=lambda answer, verdict: word(answer)[:5] == verdict[:5],
+        hint="Apply the three definitions to each row of your table.",
     )
 
 
 @points(2, cell="check_learning_rate")
 def test_steps_needed(student):
     """You report the steps that each rate needs on your data."""
-
-    def agrees(answer, table):
-        rates = [rate for rate in lab.SWEEP if table[rate][0] != "diverges"]
-        steps = by_key(answer, rate_key)
-        return rates and all(same(steps.get(rate), table[rate][1], rtol=0, atol=1) for rate in rates)
-
-    hint = "The numbers depend on your student id: run the experiment again after changing it."
     finding(
         student,
         "steps_needed",
         like=solution,
-        measure=partial(experiments.sweep, student_id(student)),
-        agrees=agrees,
-        hint=hint,
+        measure=partial(experiments.steps_needed, student_id(student)),
+        key=rate_key,
+        each=within(amount=1),
+        hint="Run the experiment with your student id as it is now, and compare with its table.",
     )
 
 
@@ -123,13 +107,14 @@ def test_more_steps(student):
 @points(1, cell="check_methods")
 def test_updates_per_epoch(student):
     """You count the updates in an epoch of each method."""
-    counts = by_key(student["updates_per_epoch"], word)
-    require(
-        any(value is not None for value in counts.values()), "`updates_per_epoch` is not filled in.", "not-answered"
+    finding(
+        student,
+        "updates_per_epoch",
+        like=solution,
+        measure=lambda code: {"batch": 1, "mini-batch": 7, "sgd": 100},
+        key=word,
+        hint="Each group of rows, of whatever size, gives one update. Count the groups in an epoch.",
     )
-    for method, right in (("batch", 1), ("mini-batch", 7), ("sgd", 100)):
-        hint = f"The count for {method} is not right. How many groups of rows are there, a last, smaller one included?"
-        require(same(counts.get(word(method)), right), hint)
 
 
 @points(1, cell="check_methods")
@@ -137,14 +122,14 @@ def test_noisiest(student):
     """You see which method is the noisiest at the end."""
     answer = word(student["noisiest"])
     require(answer, "`noisiest` is not filled in.", "not-answered")
-    loops = {"check_stochastic_gradient_descent", "check_minibatch_gradient_descent", "check_compute_gradient"}
-    if answer in ("batch", "minibatch") and not loops <= student.passed_cells:
-        with contextlib.suppress(Failure):  # their own picture may really show that
-            student.stochastic_gradient_descent(*p.THREE_ROWS[0])
-            return
-    require(
-        answer.startswith(("sgd", "stochastic")), "Look at the close-up: the fewer rows a step sees, the more it errs."
-    )
+    if answer.startswith(("sgd", "stochastic")):
+        return
+    hint = "Look at the close-up: the fewer rows a step sees, the more it errs."
+    loops = ("compute_gradient", *(f"{method}_gradient_descent" for method in ("batch", "minibatch", "stochastic")))
+    has_wrong_loop = any(f"check_{name}" not in student.passed_cells for name in loops)
+    require(answer in ("batch", "minibatch") and has_wrong_loop, hint)  # their own picture may really show that
+    measure = partial(experiments.noisiest, student_id(student))
+    finding(student, "noisiest", like=solution, measure=measure, agrees=lambda _, noisy: answer in noisy, hint=hint)
 
 
 @points(2, cell="check_scaling")

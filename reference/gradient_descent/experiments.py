@@ -55,6 +55,37 @@ def sweep(student_id, code):
     return table
 
 
+def verdicts(student_id, code):
+    return {rate: verdict for rate, (verdict, _) in sorted(sweep(student_id, code).items())}
+
+
+def steps_needed(student_id, code):
+    """The steps of each rate that the notebook asks about, and that does not diverge."""
+    table = sweep(student_id, code)
+    return {rate: table[rate][1] for rate in lab.SWEEP if table[rate][0] != "diverges"}
+
+
+def _jitter(one_epoch):
+    """How much the move changes from epoch to epoch in the close-up. A run that overflows has no limit to it."""
+    path = [np.zeros(2)]
+    for _ in range(30):
+        path.append(lab.flat(one_epoch(path[-1].copy())[0]))
+    jitter = np.abs(np.diff(path[15:], n=2, axis=0)).mean()
+    return jitter if np.isfinite(jitter) else np.inf
+
+
+@functools.lru_cache(2)
+def noisiest(student_id, code):
+    """The methods that jump about at least half as much as any other."""
+    (X, y, _), rng = my_problem(student_id), np.random.default_rng(0)
+    jitters = {
+        "batch": _jitter(lambda theta: code.batch_gradient_descent(X, y, theta, 0.08, 1)),
+        "minibatch": _jitter(lambda theta: code.minibatch_gradient_descent(X, y, theta, 0.08, 1, 16, rng)),
+        "sgd": _jitter(lambda theta: code.stochastic_gradient_descent(X, y, theta, 0.08, 1, rng)),
+    }
+    return {method for method, jitter in jitters.items() if jitter >= max(jitters.values()) / 2}
+
+
 def stability(student_id, code):
     """A test of whether a rate is stable."""
     X, y, start = my_problem(student_id)

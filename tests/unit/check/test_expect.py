@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from autograder.check import Failure, Mistakes, expect, naming, require
+from autograder.check import ANYTHING, Failure, Mistakes, expect, naming, require
 from tests.unit.scoring.no_kernel import student_of
 
 PROBES = [(np.array([[1.0, 2], [3, 5], [4, 9]]), 2.0), (np.array([[2.0, 7], [1, 3]]), 0.5)]
@@ -31,8 +31,8 @@ def failure_of(body, mistakes=None):
         ("return scale * X.mean()", "wrong-shape", "should have shape (2,)"),
         ("return scale * X.mean(0) * [1, np.inf]", "not-finite", "infinity or NaN"),
         ("return -scale * X.mean(0)", "wrong-sign", "the wrong sign"),
-        ("return scale * X.mean(0) / 2", "constant-factor", "always 1/2 times"),
-        ("return 2 * X.mean(0)", "ignores-argument", "when `scale` does"),
+        ("return scale * X.mean(0) / 2", "constant-factor", "is 1/2 times"),
+        ("return 2 * X.mean(0)", "ignores-argument", "when `scale` was changed"),
         ("return scale * X.sum(0) / 3", "one-size-only", "with 3 rows"),
         ("X += 1; return scale * X.mean(0)", "changes-input", "changed `X`"),
     ],
@@ -89,3 +89,38 @@ def test_naming_replaces_a_failure_of_the_authors_own(mistakes):
 
 def test_a_mistake_knows_where_it_was_added(mistakes):
     assert mistakes.known[0].place.startswith(f"{__file__}:")
+
+
+def parts(X, scale):
+    return X.mean(axis=0), scale * X.sum(), scale, len(X), 7, ANYTHING
+
+
+def failure_of_parts(body, mistakes=None):
+    with pytest.raises(Failure) as caught:
+        expect(function(f"return {body}"), like=parts, on=PROBES, mistakes=mistakes)
+    return caught.value
+
+
+@pytest.mark.parametrize(
+    ("body", "credit"),
+    [
+        ("X.mean(0), 0, scale, len(X), 7, 0", 1 / 2),
+        ("X.mean(0), scale * X.sum(), scale, len(X), 8, 0", 2 / 3),
+        ("0, 0, scale, len(X), 7, 0", 0),
+        ("X[:2].mean(0), 0, scale, len(X), 7, 0", 0),
+        ("X.mean(0), 0", 0),
+    ],
+)
+def test_parts_that_are_right_on_every_probe_and_not_free_keep_their_share(body, credit):
+    assert failure_of_parts(body).credit == credit
+
+
+def test_the_message_says_which_part_is_wrong():
+    message = failure_of_parts("X.mean(0), X.max() + scale, scale, len(X), 7, 0").message
+    assert message.endswith("The first result is right in each test here, and the second result is not.")
+
+
+def test_a_named_mistake_keeps_its_own_credit_whatever_parts_are_right():
+    known = Mistakes("f", on=PROBES)
+    known.add("zero", "It is zero.", lambda X, scale: (X.mean(0), 0, scale, len(X), 7, 0), credit=0.1)
+    assert failure_of_parts("X.mean(0), 0, scale, len(X), 7, 0", known).credit == 0.1

@@ -1,13 +1,13 @@
-"""What `expect` and `finding` say of results of every type."""
+"""What `expect` says of results of every type."""
 
 import itertools
 from math import factorial, nan
-from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.check import Failure, Mistakes, expect, finding
+from autograder.check import AnyOf, Failure, Mistakes, expect
 from autograder.check.student import OtherFunction
 
 SALES = pd.DataFrame({"city": ["rome", "oslo", "rome"], "price": [1.0, 5.0, 2.0]})
@@ -45,7 +45,14 @@ def test_a_huge_integer_is_not_taken_for_infinity():
         (lambda n: {n}, lambda n: {n, 777}, "The result lacks 1 item."),
         (lambda n: {n, 2}, lambda n: {n, 777}, "The result should not hold 2."),
         (lambda n: "x" * 20 * n + "y", lambda n: "x" * 20 * n + "777", "at character 100, where it has 'y'."),
-        (lambda n: nan, lambda n: 777.0 * n, "The result holds infinity or NaN"),
+        (lambda n: nan, lambda n: 777.0 * n, "The result holds infinity or NaN, where a finite number is needed."),
+        (lambda n: ([1, 2], [3, n]), lambda n: np.full(2, 777), "is a tuple of 2 items with 2 numbers each, and"),
+        (lambda n: np.ones((3, 1)), lambda n: np.full(2, 777), "has shape (3, 1), and should have shape (2,)"),
+        (lambda n: np.ones((2, 1)), lambda n: np.full(2, 777), "returned [[1], [1]]."),
+        (lambda n: (1, 2, 3, None), lambda n: (1, 2, 3, 777), "The fourth result is None"),
+        (lambda n: ((1, None), 2), lambda n: ((1, 777), 2), "Index 1 of the first result is None"),
+        (lambda n: (n, 0), lambda n: AnyOf((777, 1), (n, 777)), "The second result is not right"),
+        (lambda n: [1, n, 0], lambda n: AnyOf([777], [777, n, 0], [1, n, 777]), "first goes wrong at index 2"),
     ],
 )
 def test_a_message_names_the_place_and_hides_the_expected_value(function, like, words):
@@ -82,25 +89,3 @@ def test_a_mistake_that_gives_nan_explains_a_nan():
     mistakes = Mistakes("f", on=[(1.0,)])
     mistakes.add("breaks", "It breaks.", lambda x: (x, [nan]))
     assert failure_of(lambda x: (x, [nan]), lambda x: (x, [x]), 1.0, mistakes=mistakes).message == "It breaks."
-
-
-class LocalStudent(dict):
-    """Stands in for a Student with the variable `answer`, whose experiment gives NaN."""
-
-    result = nan
-
-
-def report(answer, right):
-    like = SimpleNamespace(result=right)
-    finding(LocalStudent(answer=answer), "answer", like=like, measure=lambda code: code.result, hint="Look.")
-
-
-def test_a_finding_names_the_column():
-    report(SALES.copy(), SALES)
-    with pytest.raises(Failure, match=r"Column 'price' holds text, not numbers\. Look\."):
-        report(SALES.astype(str), SALES)
-
-
-def test_nan_is_no_finding_even_if_the_students_code_gives_it():
-    with pytest.raises(Failure, match="is nan, which is not what the experiment shows"):
-        report(nan, 1.0)
