@@ -76,7 +76,7 @@ def test_the_author_may_say_how_keys_and_parts_are_compared():
     ],
 )
 def test_only_an_honest_attempt_is_followed(body, is_followed):
-    like = SimpleNamespace(walk=lambda start, rate, steps: start + rate * steps)
-    source = f"def walk(start, rate, steps): return {body}\nanswer = walk(2.0, 0.5, 10)"
-    failure = failure_of(source, lambda code: code.walk(2.0, 0.5, 10), like)
+    like = SimpleNamespace(walk=lambda start, rate, steps, unit: start + rate * steps)
+    source = f"def walk(start, rate, steps, unit=1): return {body}\nanswer = walk(2.0, 0.5, 10)"
+    failure = failure_of(source, lambda code: code.walk(2.0, 0.5, 10, unit=1), like)
     assert (failure is None) == is_followed
