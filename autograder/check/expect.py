@@ -51,10 +51,10 @@ def expect(
         tried.add(identity(probe))
         if wrong := case.wrong(probe):
             if not explains:
-                raise Failure("")
+                raise wrong if isinstance(wrong, Raised) else Failure("")
             mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
             failure = _named(mistake) if mistake else _with_credit_for_parts(case, explain(case, probe, wrong))
-            failure.about = name
+            failure.about, failure.is_a_crash = name, isinstance(wrong, Raised)
             raise failure
 
 

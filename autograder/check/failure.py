@@ -20,6 +20,7 @@ class Failure(Exception):
         self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
         self.about = ""  # the function that was compared; a cell reports one failure about it
         self.picture: Picture | None = None
+        self.is_a_crash = False  # whether the student's code gave no result
 
     def __str__(self) -> str:
         return self.message
@@ -28,6 +29,7 @@ class Failure(Exception):
         """Return a copy that marking may change, and that holds on to nothing in the kernel."""
         plain = Failure(self.message, *self.mistakes, credit=self.credit)
         plain.named, plain.about, plain.picture = self.named, self.about, self.picture
+        plain.is_a_crash = self.is_a_crash
         return plain
 
     def excuse(self, reason: str) -> None:
@@ -44,6 +46,7 @@ class Raised(Failure):
     def __init__(self, message: str, kind: str, *mistakes: str) -> None:
         super().__init__(message, *mistakes)
         self.kind = kind
+        self.is_a_crash = True
 
 
 def require(condition: object, message: str, *mistakes: str) -> None:

@@ -4,12 +4,17 @@ import pytest
 
 
 def points(
-    worth: float | None = None, *, cell: str | None = None, seconds: float | None = None
+    worth: float | None = None,
+    *,
+    cell: str | None = None,
+    seconds: float | None = None,
+    slips: tuple[float, ...] | None = None,
 ) -> pytest.MarkDecorator:
     """Set what a hidden check does not take from the notebook. Its docstring is the sentence that the student reads.
 
     Without `worth`, the checks of a cell share what is left of its points. Without `cell`, `test_mean` counts for
-    `check_mean`. `seconds` is the time limit for each of the check's calls.
+    `check_mean`. `seconds` is the time limit for each of the check's calls. `slips` gives the shares of the cell's
+    points that an answer keeps with one slip and with two. They are (0.6, 0.3) by default, and () turns the search off.
 
     Example:
         @points(3, cell="check_mean")
@@ -17,4 +22,11 @@ def points(
             '''mean gives the mean of lists of any length.'''
             expect(student.mean, like=solution.mean, on=SAMPLES)
     """
-    return pytest.mark.points(worth, cell, seconds)
+    if slips is not None and not (isinstance(slips, tuple | list) and _are_falling_shares(slips)):
+        raise ValueError("slips must be a tuple of at most two shares below 1, the larger first, such as (0.6, 0.3)")
+    return pytest.mark.points(worth, cell, seconds, slips)
+
+
+def _are_falling_shares(shares: tuple[float, ...]) -> bool:
+    are_shares = all(isinstance(share, int | float) and 0 <= share < 1 for share in shares)
+    return are_shares and len(shares) <= 2 and list(shares) == sorted(shares, reverse=True)

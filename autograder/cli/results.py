@@ -8,7 +8,7 @@ from typing import Any
 
 from autograder.cli.screen import listing, say
 from autograder.formats.text import count, some
-from autograder.model.result import Question, Result, labels
+from autograder.model.result import Question, Result, Verdict, labels
 from autograder.record.standing import State, shared_identities
 from autograder.workflow.grade import GradedClass
 
@@ -115,6 +115,8 @@ def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dic
                 "max_score": question.points,
                 "mistakes": question.mistakes,
                 "feedback": question.feedback,
+                "lines": question.lines,
+                "edits": [fault.edit for fault in question.faults if fault.edit],
                 "manual": question.by_hand,
             }
             for question, score in scores
@@ -126,6 +128,17 @@ def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dic
     }
 
 
+def _print_finding(verdict: Verdict) -> None:
+    if verdict.earned < verdict.points:
+        say(f"{'':12}Not met: {verdict.sentence}")
+    for line in verdict.feedback.splitlines():
+        say(f"{'':12}{line}", "yellow")
+    for fault in verdict.faults:
+        if fault.edit:
+            say(f"{'':12}For staff only, the repair of line {fault.line}:", "dim")
+            say(textwrap.indent(fault.edit, " " * 14), "dim")
+
+
 def print_result(name: str, result: Result) -> None:
     if result.score is None:
         say(f"{result.status}: {result.reason}", "red")
@@ -135,10 +148,8 @@ def print_result(name: str, result: Result) -> None:
         style = "dim" if question.score is None else "green" if question.score == question.points else "red"
         say(f"{mark:>5} / {question.points:<4g}{question.title or question.id}", style)
         for verdict in question.verdicts:
-            if verdict.earned < verdict.points:
-                say(f"{'':12}Not met: {verdict.sentence}")
-            if verdict.feedback:
-                say(f"{'':12}{verdict.feedback}", "yellow")
+            if not verdict.follows:
+                _print_finding(verdict)
         if question.feedback and not question.verdicts:
             say(f"{'':12}{question.feedback}", "yellow")
     for note in (*result.repairs, *result.incidents):

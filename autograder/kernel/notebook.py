@@ -93,6 +93,27 @@ class Run:
         """Return the code of the cells that have run."""
         return [code for code, _ in self._history]
 
+    def cells_so_far(self) -> list[Cell]:
+        return self.cells[: self._position + 1]
+
+    @property
+    def seconds_used(self) -> float:
+        return self._used + (self._kernel.used if self._kernel else 0)
+
+    @contextlib.contextmanager
+    def off_the_record(self) -> Iterator[None]:
+        """Forget the obstacles and limits that the code within the block meets."""
+        before = list(self.notes), list(self.incidents), self._has_hung
+        try:
+            yield
+        finally:
+            self.notes, self.incidents, self._has_hung = before
+
+    def start_afresh(self) -> None:
+        """Give up the kernel and its files. The next one runs the earlier cells again."""
+        self.close()
+        self.scratch.reset()
+
     def note_stop(self, stop: Stopped) -> None:
         """Show in the present cell that it had to be stopped."""
         self.outputs.add_error("Stopped", f"The cell {stop}.")
@@ -178,8 +199,7 @@ class Run:
         return self._kernel
 
     def _check_time(self) -> None:
-        used = self._used + (self._kernel.used if self._kernel else 0)
-        if used > self.limits.notebook_seconds:
+        if self.seconds_used > self.limits.notebook_seconds:
             raise Unfinished(
                 f"It ran for more than {self.limits.notebook_seconds:g} seconds in all.",
                 "Look at it with `autograder check`, or raise c.Autograder.notebook_seconds.",

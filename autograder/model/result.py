@@ -36,6 +36,27 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class Fault:
+    """A line of the student's code: one whose repair makes the checks pass, or one that crashes."""
+
+    line: int  # in its cell, counted from 1
+    code: str
+    kind: str  # "crash", or the kind of slip
+    remark: str  # what the student is asked or told of the line
+    elsewhere: str = ""  # if the line is not in the question's answer cell: the name that it helps to define
+    edit: str = ""  # the repair, which only staff may see
+    is_repeated: bool = False  # whether an earlier question has paid for the same slip
+
+    @property
+    def place(self) -> str:
+        return f"Line {self.line} of the cell with `{self.elsewhere}`" if self.elsewhere else f"Line {self.line}"
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.place}, `{self.code.replace('`', '')}`: {self.remark}"
+
+
+@dataclass(frozen=True)
 class Verdict:
     """The outcome of one hidden check, in words that the student may read."""
 
@@ -45,6 +66,8 @@ class Verdict:
     feedback: str = ""
     mistakes: tuple[str, ...] = ()
     picture: Picture | None = None
+    faults: tuple[Fault, ...] = ()
+    follows: bool = False  # whether it fails for a cause that another verdict gives
 
 
 @dataclass(frozen=True)
@@ -71,6 +94,15 @@ class Question:
     @property
     def mistakes(self) -> list[str]:
         return list(dict.fromkeys(name for verdict in self.verdicts for name in verdict.mistakes))
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return tuple(dict.fromkeys(fault for verdict in self.verdicts for fault in verdict.faults))
+
+    @property
+    def lines(self) -> list[int]:
+        """The numbers of the faulty lines in the answer's cell."""
+        return sorted({fault.line for fault in self.faults if not fault.elsewhere})
 
 
 @dataclass(frozen=True)

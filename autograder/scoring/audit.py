@@ -172,7 +172,7 @@ def _try_mistakes(grader: Grader, run: Run, catalogue: Mistakes, cell: str) -> I
     session = grader.session
     for mistake in catalogue.known:
         calls = CallsWithStandIn(run, grader.executor.background, catalogue.function, mistake.function)
-        verdicts = Marking(session, calls).mark(cell)
+        verdicts = Marking(session, calls, searches=False).mark(cell)
         what = f"{session.relative(mistake.place)}: the mistake {'+'.join(mistake.names)!r}"
         if all(verdict.earned == verdict.points for verdict in verdicts):
             yield f"{what} passes every check of {cell}. Add a check or a probe that it fails."

@@ -4,6 +4,7 @@ import builtins
 import contextlib
 import math
 import re
+import textwrap
 from collections.abc import Callable
 
 from autograder.formats.markdown import last_heading
@@ -108,7 +109,7 @@ def _score_verdicts(verdicts: tuple[Verdict, ...], points: float) -> tuple[float
     unmet = [verdict for verdict in verdicts if verdict.earned < verdict.points]
     is_flawless = bool(verdicts) and not unmet  # the shares of the points may not add up exactly
     score = points if is_flawless else clamped(sum(verdict.earned for verdict in verdicts), points)
-    feedback = " ".join(verdict.feedback for verdict in verdicts if verdict.feedback)
+    feedback = " ".join(dict.fromkeys(each.feedback for each in verdicts if each.feedback and not each.follows))
     if not feedback and score < points:
         feedback = "Not met: " + " ".join(verdict.sentence for verdict in unmet)
     return score, feedback
@@ -169,7 +170,7 @@ def show_verdicts(cell: Cell, verdicts: tuple[Verdict, ...]) -> None:
     for verdict in verdicts:
         lines.append(f"{verdict.earned:g}/{verdict.points:g}  {verdict.sentence}\n")
         if verdict.feedback:
-            lines.append(f"     {verdict.feedback}\n")
+            lines.append(textwrap.indent(verdict.feedback, "     ") + "\n")
     score = {"text/plain": str(clamped(sum(verdict.earned for verdict in verdicts), points_of(cell)))}
     cell["outputs"] = [
         {"output_type": "stream", "name": "stdout", "text": "".join(lines)},

@@ -52,6 +52,14 @@ def is_plain(value: Any) -> bool:
     return type(value) is tuple or bool(kind and kind.refill and not kind.is_stream)
 
 
+def is_all_data(value: Any, depth: int = 0) -> bool:
+    """Tell whether a value holds nothing that stays with its owner, such as a function or a handle."""
+    if any(type(value) is each for each in CONTAINERS):
+        items = value.values() if type(value) is dict else value
+        return depth < DEEPEST and all(is_all_data(item, depth + 1) for item in items)
+    return type(value) in ATOMS or type(value) is bytes or (not is_handle(value) and kind_of(value) is not None)
+
+
 def identity(value: Any, depth: int = 0) -> Any:
     """Return a key that is equal for equal data. Anything else in it is compared as an object."""
     cls = type(value)

@@ -4,8 +4,9 @@ import contextlib
 import enum
 import functools
 import importlib
+import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ import zmq
 from autograder.kernel.inside import figures
 from autograder.kernel.inside.copies import Copies
 from autograder.kernel.inside.lending import lending
+from autograder.kernel.inside.mending import Mending
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.protocol import CHECKS
 from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
+from autograder.wire.copies import copied
 from autograder.wire.folder import Folder
 from autograder.wire.kinds.base import Parts
 from autograder.wire.patches import ABSENT
@@ -47,6 +50,8 @@ class Switchboard:
             name = request[:1]
             if name not in self._agents:
                 self._agents[name] = Agent(self._exchange, self._namespace, self._observer, name == CHECKS)
+            if name != CHECKS and CHECKS in self._agents:
+                self._agents[CHECKS].leave()
             self._socket.send(self._agents[name].answer(request[1:]))
         for agent in self._agents.values():
             agent.leave()
@@ -73,12 +78,14 @@ class Agent(Channel):
         self._unpatched: dict[tuple[str, str], Any] = {}
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
         self._copies = Copies()
+        self._mending = Mending(namespace)
         self._result: Any = None  # of the request that is being answered
         self._depth = 0  # of requests within requests
 
     def leave(self) -> None:
-        """Undo the test's patches, since the kernel is about to run cells."""
+        """Undo the test's patches and repairs, since the kernel is about to run cells."""
         self._undo_patches()
+        self._mending.undo()
         self._random, self._copies = None, Copies()
 
     def _undo_patches(self) -> None:
@@ -95,10 +102,12 @@ class Agent(Channel):
             if not self._depth:
                 called = arguments[0] if verb in ("call", "probe", "draw", "time") and type(arguments[0]) is str else ""
                 stack.enter_context(self._captured.listening())
-                if lent := {name: each for name, each in self._lent.items() if name != called}:
+                if verb != "try" and (lent := {name: each for name, each in self._lent.items() if name != called}):
                     stack.enter_context(lending(self._namespace, lent))
                 if self._is_for_checks and verb != "draw":
                     stack.enter_context(figures.held())
+                if self._mending.steps and verb not in ("try", "tally"):
+                    stack.enter_context(self._mending.steps.counting())
             self._depth += 1
             try:
                 shown = getattr(sys, "last_value", None)
@@ -158,6 +167,31 @@ class Agent(Channel):
     def _time(self, function: Any, *how: Any) -> float:
         return time_calls(self._resolved(function), *how)
 
+    def _try(self, name: str, arguments: Parts, statements: Parts, versions: Parts, most_lines: int) -> Parts:
+        """Call a function in each version of some statements. A version gives new texts for some of their positions.
+
+        Return for each its tally, and its result if it has one.
+        """
+        replies: list[Parts] = []
+        for version in map(dict, versions):
+            texts = [version.get(position, text) for position, text in enumerate(statements)]
+            self._mending.apply(texts, self._mending.forms, most_lines)
+            given = copied(arguments)
+            seeds.fix()
+            try:
+                with lending(self._namespace, self._lent), self._mending.steps.counting():  # type: ignore[union-attr]
+                    value = self._read(name)(*given)
+                    value = list(itertools.islice(value, most_lines)) if isinstance(value, Iterator) else value
+                replies.append((self._mending.tally(), value))
+            except BaseException as error:
+                self._mending.note(error)
+                replies.append((self._mending.tally(),))
+        self._captured.take()
+        return tuple(replies)
+
+    def _tally(self, _: str) -> Parts:
+        return self._mending.tally()
+
     def _resolved(self, function: Any) -> Any:
         """A name means the student's own function, also while a patch stands in its place."""
         if type(function) is not str:
@@ -166,6 +200,7 @@ class Agent(Channel):
         return self._read(function) if own is ABSENT else own
 
     def on_error(self, error: BaseException) -> None:
+        self._mending.note(error)
         self._observer.note_error(error)
 
     def stand_in(self, form: str, parts: Parts) -> Any:
@@ -203,6 +238,9 @@ class Agent(Channel):
             self._random = None
             seeds.fix()
             self._lent, self._folder = dict(arguments[0]), None
+            with self._captured.listening(), figures.held() if arguments[1] else contextlib.nullcontext():
+                self._mending.apply(*arguments[1:])
+            self._captured.take()
         elif verb == "random":
             self._watch_random_numbers().set(*arguments)
         elif verb == "share folder":

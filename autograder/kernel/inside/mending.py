@@ -1,19 +1,19 @@
 """Runs edited copies of the student's own statements over the notebook's names, and takes them back."""
 
+import contextlib
 import copy
 import functools
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
-from autograder.kernel.inside.steps import FILE_PREFIX
+from autograder.kernel.inside.steps import FILE_PREFIX, Steps
 from autograder.wire.forms import Form, in_form
 
 LARGEST_COPY = 20_000  # items of a global variable
-Crash = tuple[str, tuple[tuple[int, int], ...]]  # the error's name, and the statement and line of each frame
 
 
 class Mending:
@@ -21,17 +21,26 @@ class Mending:
         self._namespace = namespace
         self._before: dict[str, Any] | None = None
         self._rewired: list[tuple[FunctionType, CodeType, Any, Any]] = []  # each with what it had
-        self.crash: Crash | None = None  # the last one in edited code
+        self._crash: tuple[str, tuple[tuple[int, int], ...]] = "", ()
+        self.forms: Sequence[tuple[str, Form]] = ()
+        self.steps: Steps | None = None
 
-    def apply(self, statements: Sequence[str], forms: Iterable[tuple[str, Form]]) -> None:
-        """Run the statements in the place of any earlier ones, and make the named functions give results in a form."""
+    def apply(self, statements: Sequence[str], forms: Sequence[tuple[str, Form]], most_lines: int) -> None:
+        """Run statements in the place of any earlier ones, and make some functions give their results in a form.
+
+        Unless `most_lines` is 0, steps are counted from now on.
+        """
         self.undo()
-        self.crash = None
+        self._crash, self.forms, self.steps = ("", ()), forms, Steps(most_lines) if most_lines else None
         if statements or forms:
             self._before = dict(self._namespace)
         for number, text in enumerate(statements):
             try:
-                self._run(*_compiled(text, number))
+                code, names = _compiled(text, number)
+                self._protect(names)
+                with self.steps.counting() if self.steps else contextlib.nullcontext():
+                    exec(code, self._namespace)
+                self._rewire(code)
             except BaseException as error:  # as in a notebook, the later ones still run
                 self.note(error)
         for name, form in forms:
@@ -47,24 +56,31 @@ class Mending:
             self._namespace.update(self._before)
             self._before = None
 
+    def tally(self) -> tuple[Any, ...]:
+        """Return the lines and calls so far, the name of the last error, and the statement and line of its frames."""
+        return *((self.steps.lines, self.steps.calls) if self.steps else (0, 0)), *self._crash
+
     def note(self, error: BaseException) -> None:
         frames = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
         if isinstance(error, SyntaxError):
             frames.append((str(error.filename), error.lineno or 1))
         places = [(int(file[len(FILE_PREFIX) : -1]), line) for file, line in frames if file.startswith(FILE_PREFIX)]
         if places:
-            self.crash = type(error).__name__, tuple(dict.fromkeys(places[-20:]))
+            self._crash = type(error).__name__, tuple(dict.fromkeys(places[-20:]))
 
-    def _run(self, code: CodeType, names: frozenset[str]) -> None:
-        namespace, before = self._namespace, self._before or {}
-        for name in names & before.keys():  # an edit must not spoil the data of later questions
-            if namespace.get(name) is before[name] and _is_small_data(before[name]):
-                namespace[name] = copy.deepcopy(before[name])
-        exec(code, namespace)
+    def _protect(self, names: frozenset[str]) -> None:
+        """Give the code copies of the data that it names, so that no edit spoils that for later questions."""
+        before = self._before or {}
+        for name in names & before.keys():
+            if self._namespace.get(name) is before[name] and _is_small_data(before[name]):
+                self._namespace[name] = copy.deepcopy(before[name])
+
+    def _rewire(self, code: CodeType) -> None:
+        """An alias or a default argument may hold the function that a statement has replaced, so that changes too."""
         for name in code.co_names:
-            old, new = before.get(name), namespace.get(name)
+            old: Any = (self._before or {}).get(name)
+            new: Any = self._namespace.get(name)
             if _is_plain_function(old) and _is_plain_function(new) and new.__code__ in code.co_consts:
-                # An alias or a default argument may hold the old function, so that is changed too.
                 self._rewired.append((old, old.__code__, old.__defaults__, old.__kwdefaults__))
                 old.__code__, old.__defaults__, old.__kwdefaults__ = new.__code__, new.__defaults__, new.__kwdefaults__
 
@@ -85,7 +101,7 @@ def _is_small_data(value: Any) -> bool:
     return type(value) in (list, dict, set) and len(value) <= LARGEST_COPY // 20
 
 
-def _is_plain_function(value: Any) -> Any:
+def _is_plain_function(value: Any) -> bool:
     return type(value) is FunctionType and not value.__closure__ and value.__module__ == "__main__"
 
 

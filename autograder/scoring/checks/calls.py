@@ -5,7 +5,7 @@ import functools
 import itertools
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,17 +17,20 @@ from autograder.kernel.notebook import Run
 from autograder.kernel.protocol import CHECKS
 from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
+from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.conversation import Conversation, Exchange
 from autograder.scoring.checks.cpu_limit import CpuLimit
 from autograder.scoring.checks.trace import Trace, form_of
 from autograder.wire import introspection, seeds
-from autograder.wire.copies import copied
+from autograder.wire.copies import copied, is_all_data
 from autograder.wire.errors import Refused
 from autograder.wire.folder import Folder
+from autograder.wire.forms import Form, form
 from autograder.wire.guarded import Permissions
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
+MOST_CALLS_KEPT = 30  # of each check on the solution
 SPARE_ITEMS = 25_000  # that a check may take from iterators, beyond ten times as many as from the solution's
 
 
@@ -36,11 +39,13 @@ class Calls:
 
     def __init__(self, run: Run, background: Background, is_solution: bool = False) -> None:
         self.run, self.is_solution = run, is_solution
-        self.functions, self._background = background.functions, background
+        self.functions, self.background = background.functions, background
         # These hold for the whole notebook.
         self.passed_cells: set[str] = set()
         self.impure: set[str] = set()
+        self.result_forms: dict[str, Form] = {}
         self.identity = ""
+        self.met_unknown_name = False
         self._ever_stopped: set[str] = set()
         self._array_positions: defaultdict[str, set[int]] = defaultdict(set)  # where checks give a function arrays
         self._conversation: Conversation | None = None
@@ -48,11 +53,10 @@ class Calls:
         self._folder_numbers = itertools.count(1)
         # These hold since `begin`.
         self.borrowed: set[str] = set()  # the lent functions that the student's code has called
-        self.met_unknown_name = False
         self.outcomes: dict[Any, Any] = {}
         self.cases: list[Any] = []
         self.explains = True
-        self._lent: Mapping[str, Callable[..., Any]] = {}
+        self._aid = Aid()
         self._stops: Counter[str] = Counter()
         # These hold within `checking`.
         self.trace = Trace()
@@ -64,11 +68,10 @@ class Calls:
         self._usual_items = 0
         self._cpu = CpuLimit()
 
-    def begin(self, lent: Mapping[str, Callable[..., Any]]) -> None:
-        """Start on a cell's checks, with these functions lent in the place of the student's own of the same names."""
+    def begin(self, aid: Aid) -> None:
+        """Start on some checks, with this aid in the place of the student's own code."""
         self.borrowed = set()
-        self.met_unknown_name = False
-        self._lent = lent
+        self._aid = aid
         self._has_begun = False
         self.outcomes.clear()
         self.cases = []
@@ -82,7 +85,7 @@ class Calls:
         self._seconds, self._on_copies, self._has_begun = seconds or self.run.limits.call_seconds, on_copies, False
         seeds.fix()
         introspection.install()
-        self._background.patches.look_for_modules()
+        self.background.patches.look_for_modules()
         if self._conversation:
             self._conversation.random.changes()  # the kernel seeds itself alike
         try:
@@ -91,6 +94,24 @@ class Calls:
         finally:
             self.patched.clear()
             self._end_check()
+
+    @contextlib.contextmanager
+    def experimenting(self) -> Iterator[None]:
+        """Run code that the student did not write as it stands. Nothing that it does is held against them."""
+        before = (
+            set(self.impure),
+            set(self._ever_stopped),
+            dict(self.result_forms),
+            self.identity,
+            self.met_unknown_name,
+        )
+        self.explains = False
+        try:
+            with self.run.off_the_record():
+                yield
+        finally:
+            self.impure, self._ever_stopped, self.result_forms, self.identity, self.met_unknown_name = before
+            self.explains = True
 
     @contextlib.contextmanager
     def shared_folder(self) -> Iterator[Path]:
@@ -105,26 +126,30 @@ class Calls:
 
     def read(self, name: str) -> Any:
         value = self._ready().request("read", name)
+        if not isinstance(value, int | str | np.integer | np.bool_ | None):
+            self.trace.subjects.add(name)
         if value is not None:  # a value that a student has typed may be right in many forms
             self.trace.forms[-1:] = [(name, "a value")]
         return value
 
     def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any:
-        self._note_arrays(name, arguments)
+        self._note_call(name, arguments, keywords)
         conversation = self._ready()
         had_changed, conversation.has_changed_ours = conversation.has_changed_ours, False
         try:
-            return conversation.request("call", name, arguments, tuple(keywords.items()))
+            return self._noting_form(name, conversation.request("call", name, arguments, tuple(keywords.items())))
         finally:
             if conversation.has_changed_ours:
                 self.impure.add(name)
             conversation.has_changed_ours |= had_changed
 
     def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply:
-        self._note_arrays(name, arguments)
+        self._note_call(name, arguments, keywords)
         with self._apart() as conversation:
             reply = call_on_copies(
-                lambda given, named: conversation.request("probe", name, given, tuple(named.items())),
+                lambda given, named: self._noting_form(
+                    name, conversation.request("probe", name, given, tuple(named.items()))
+                ),
                 arguments,
                 keywords,
             )
@@ -133,6 +158,8 @@ class Calls:
         return reply
 
     def draw(self, function: Any, arguments: Arguments, keywords: Keywords) -> Any:
+        if type(function) is str:
+            self.trace.subjects.add(function)
         with self._apart() as conversation:
             return conversation.request("draw", function, copied(arguments), copied(tuple(keywords.items())))
 
@@ -152,10 +179,37 @@ class Calls:
             for name, data in files.items()
             if name.endswith(".py")
         }
-        return self.run.code_so_far(), modules, set(self._background.given)
+        return [*self.run.code_so_far(), *self._aid.statements], modules, set(self.background.given)
 
     def doubt(self, reason: str) -> None:
         self.doubts.append(reason)
+
+    # What the search for slips uses
+
+    def try_edits(self, name: str, arguments: Arguments, *program: Any) -> Any:
+        """Call a function on copies, in each of several edited versions. The kernel's agent explains `program`."""
+        with self._apart() as conversation:
+            return conversation.request("try", name, copied(arguments), *program)
+
+    def tally(self) -> Any:
+        """Return the kernel's account of the steps and the crash of the last check, or None if it was stopped."""
+        with contextlib.suppress(Raised), self.checking(Trace()):
+            self._has_begun = True  # a new check would start a new account
+            return self._ready().request("tally", "")
+        return None
+
+    def _note_call(self, name: str, arguments: Arguments, keywords: Keywords) -> None:
+        self.trace.subjects.add(name)
+        self._array_positions[name].update(i for i, each in enumerate(arguments) if type(each) is np.ndarray)
+        if self.is_solution and len(self.trace.calls) < MOST_CALLS_KEPT and not keywords and is_all_data(arguments):
+            conversation = self._ready()
+            if not (conversation.patches_in_force() or conversation.folder):
+                self.trace.calls.append((name, copied(arguments)))
+
+    def _noting_form(self, name: str, result: Any) -> Any:
+        for forms in (self.trace.result_forms, self.result_forms):
+            forms.setdefault(name, form(result))
+        return result
 
     # The conversation
 
@@ -164,7 +218,7 @@ class Calls:
         kernel = self.run.ready_kernel()
         if self._conversation is None or kernel is not self._kernel:
             self._end_check()
-            self._conversation, self._kernel = Conversation(self, self._supervise, self._background.patches), kernel
+            self._conversation, self._kernel = Conversation(self, self._supervise, self.background.patches), kernel
             self._has_begun = False
         conversation = self._conversation
         if not self._has_begun:
@@ -173,8 +227,9 @@ class Calls:
             conversation.on_copies, conversation.folder = self._on_copies, None
             conversation.most_items = None if self.is_solution else SPARE_ITEMS + 10 * self._usual_items
             conversation.forget_patches()
-            lent = tuple((name, (self._lent_function(name), name not in self._ever_stopped)) for name in self._lent)
-            conversation.queued = [("begin", lent)]
+            aid = self._aid
+            lent = tuple((name, (self._lent_function(name), name not in self._ever_stopped)) for name in aid.lent)
+            conversation.queued = [("begin", lent, aid.statements, tuple(aid.forms.items()), aid.most_lines)]
         return conversation
 
     def _end_check(self) -> None:
@@ -230,21 +285,20 @@ class Calls:
 
     def _exchange_unpatched(self, exchange: Exchange, data: bytes) -> bytes:
         """While we wait, we watch the kernel, and the check's patches must not reach that."""
-        with self._background.patches.lifted():
+        with self.background.patches.lifted():
             return exchange(data)
 
     # Lending
 
-    def _note_arrays(self, name: str, arguments: Arguments) -> None:
-        self._array_positions[name].update(i for i, each in enumerate(arguments) if type(each) is np.ndarray)
-
     def _lent_function(self, name: str) -> Callable[..., Any]:
         def lent(*arguments: Any, **keywords: Any) -> Any:
-            if name not in self._lent:  # the student's code has kept it
+            if name not in self._aid.lent:  # the student's code has kept it
                 raise Refused(f"{name} is no longer lent")
             self.borrowed.add(name)
             arrays = self._array_positions[name]
-            return self._lent[name](*(_as_array(a) if i in arrays else a for i, a in enumerate(arguments)), **keywords)
+            return self._aid.lent[name](
+                *(_as_array(a) if i in arrays else a for i, a in enumerate(arguments)), **keywords
+            )
 
         return lent
 

@@ -4,6 +4,7 @@ import contextlib
 import re
 import traceback
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -45,8 +46,7 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     if isinstance(error, NoScore):
         raise error
     failure = _as_failure(error, session, check, calls)
-    cells, _, given = calls.code()
-    own = [source for source in cells if source not in given]
+    own = [source for source in calls.run.code_so_far() if source not in calls.background.given]
     if identity_tests.depends_on_identity(own, calls.trace.given_classes):
         calls.doubt(identity_tests.REASON)
     if calls.doubts:
@@ -54,18 +54,24 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     return failure
 
 
-def _run(session: Session, check: Check, calls: Calls, on_copies: bool) -> BaseException | None:
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Keep what the author's and the student's code print or warn of from the terminal."""
     with (
         contextlib.redirect_stdout(Transcript()),
         contextlib.redirect_stderr(Transcript()),
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
     ):
-        try:
-            with calls.checking(check.precedent, check.seconds, on_copies):
-                return session.run(check, calls)
-        except OutOfTime as error:
-            return error
+        yield
+
+
+def _run(session: Session, check: Check, calls: Calls, on_copies: bool) -> BaseException | None:
+    try:
+        with quietly(), calls.checking(check.precedent, check.seconds, on_copies):
+            return session.run(check, calls)
+    except OutOfTime as error:
+        return error
 
 
 def _is_assertion(error: BaseException) -> bool:

@@ -1,139 +1,161 @@
 """Marks one student's cells so that each mistake is charged once.
 
-A cell named check_<f> is about the function f. Once f is known to be wrong, or to change its arguments, the
-reference's f is lent to the student's later functions, and they are judged on their own work.
+Later code runs with the repairs of earlier slips in place. A cell named check_<f> is about the function f: if f is
+wrong beyond repair, or changes its arguments, the reference's f is lent to the cells after it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import replace
 
 from autograder.check.failure import Failure
-from autograder.model.result import Verdict, clamped
+from autograder.check.smallest_call import smallest_call
+from autograder.kernel.watch import OutOfTime
+from autograder.model.result import Verdict
+from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.calls import Calls
-from autograder.scoring.checks.checking import run_check
-from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.checks.checking import quietly
+from autograder.scoring.checks.session import Session
+from autograder.scoring.checks.trial import Part, Trial, parts_of, run_trial
+from autograder.scoring.checks.verdicts import Account, failing_verdicts, passing_verdicts
+from autograder.scoring.slips.mender import Diagnosis, Mender
+from autograder.wire.forms import Form
 
-
-@dataclass(frozen=True)
-class Trial:
-    """One run of all of a cell's checks."""
-
-    outcomes: list[tuple[Check, Failure | None]]
-    borrowed: frozenset[str]  # the lent functions that the student's code called
-
-    @property
-    def failures(self) -> list[Failure]:
-        return [failure for _, failure in self.outcomes if failure is not None]
-
-    @property
-    def loses_points(self) -> bool:
-        return any(failure.credit < 1 for failure in self.failures)
+PAID = "You lost marks for this earlier, and lose none here."
 
 
 class Marking:
     """Marks the cells of one notebook in order, and remembers which mistakes have been paid for."""
 
-    def __init__(self, session: Session, calls: Calls) -> None:
-        self._session = session
-        self._calls = calls
+    def __init__(self, session: Session, calls: Calls, searches: bool = True) -> None:
+        self._session, self._calls, self._searches = session, calls, searches and not calls.is_solution
+        self._mender = Mender(session, calls)
+        self._cells: list[str] = []  # in the order in which they were first marked
         self._wrong_functions: set[str] = set()
+        self._suspects: set[str] = set()  # passed their own checks, and yet a later function needed the reference's
         self._charged_in: dict[str, str] = {}  # for each named mistake, the cell that paid for it
 
     def mark(self, cell: str) -> tuple[Verdict, ...]:
         """Run the checks of a cell, and return a verdict for each."""
-        trial = self._try(cell, lent=self._wrong_functions | self._calls.impure)
-        note = ""
-        if trial.borrowed:
-            helpers = ", ".join(sorted(trial.borrowed))
-            note = f"Your own work here is right. It will give right results once {helpers} is mended."
-            if trial.loses_points:
-                unaided = self._try(cell, lent=set())
-                if not unaided.loses_points:
-                    trial = unaided
-                    note = f"This works only because it makes up for the mistake in {helpers}. Mend both."
-        elif trial.loses_points:
-            self._suspect_helpers(cell, trial.failures)
-        self._remember(cell, trial.failures)
-        return _verdicts(trial, note)
-
-    def _try(self, cell: str, lent: set[str]) -> Trial:
-        """Run a cell's checks, with the reference's functions in the place of those named in `lent`."""
-        reference = self._session.reference_functions() if lent else {}
-        function = _function_of(cell)
-        if function not in reference:  # a finding is judged on what the student really saw
-            lent = set()
-        self._calls.begin({name: reference[name] for name in sorted(lent - {function}) if name in reference})
-        outcomes = [(check, run_check(self._session, check, self._calls)) for check in self._session.checks_of(cell)]
-        trial = Trial(outcomes, frozenset(self._calls.borrowed))
-        for failure in trial.failures:
-            if self._is_repeated_slip(cell, failure):
-                failure.excuse(f"{failure.message} You lost marks for this earlier, and lose none here.")
-        return trial
-
-    def _is_repeated_slip(self, cell: str, failure: Failure) -> bool:
-        # A mistake that leaves no credit is work not done, which is not excused the second time.
-        if not failure.named or not 0 < failure.credit < 1:
-            return False
-        return all(name in self._charged_in and self._charged_in[name] != cell for name in failure.mistakes)
-
-    def _suspect_helpers(self, cell: str, failures: list[Failure]) -> None:
-        """Find a helper that passed its own checks and is still the cause. This cell then pays, and no later one."""
-        are_unexplained = all(failure.about and not failure.mistakes for failure in failures)
-        if not are_unexplained or self._calls.met_unknown_name:
-            return
-        aided = self._try(cell, lent={_function_of(passed) for passed in self._calls.passed_cells})
-        if aided.loses_points or not aided.borrowed:
-            return
-        self._wrong_functions |= aided.borrowed
-        helpers = " or ".join(sorted(aided.borrowed))
-        for failure in failures:
-            failure.message += f" Look at what {helpers} returns here, and at the shapes that you pass to it."
-
-    def _remember(self, cell: str, failures: list[Failure]) -> None:
-        if not failures:
-            self._wrong_functions.discard(_function_of(cell))
+        if cell not in self._cells:
+            self._cells.append(cell)
+        self._wrong_functions.discard(_function_of(cell))
+        self._calls.met_unknown_name = False
+        verdicts, has_passed = [], True
+        for part in parts_of(self._session, self._calls, cell):
+            trial, note = self._fairest_trial(part)
+            verdicts += self._judge(part, trial, note) if trial.failures else passing_verdicts(trial, note)
+            has_passed &= not trial.failures
+        if has_passed:
             self._calls.passed_cells.add(cell)
-            return
-        self._wrong_functions.add(_function_of(cell))
-        for failure in failures:
-            if failure.named:
-                for name in failure.mistakes:
-                    self._charged_in.setdefault(name, cell)
+        return tuple(verdicts)
+
+    # Running a part on its own merits
+
+    def _fairest_trial(self, part: Part) -> tuple[Trial, str]:
+        """Run a part so that no earlier answer counts against it, and say what that took."""
+        statements, mended = self._mender.repairs_for(part)
+        trial = self._try(part, self._lending(part, self._wrong_functions | self._calls.impure, Aid({}, statements)))
+        helpers = _listed(trial.borrowed | mended - part.subjects)
+        note = helpers and f"These checks ran with your mistake in {helpers} put right, so it costs nothing here."
+        if not trial.loses_points:
+            return trial, note
+        if trial.borrowed or mended:
+            unaided = self._try(part, Aid(), until_a_loss=True)
+            if not unaided.loses_points:
+                return unaided, helpers and f"This works with your {helpers} as it is, and will not once that is right."
+        if forms := self._unusual_forms(part):
+            conformed = self._try(part, replace(trial.aid, forms=forms))
+            if (conformed.lost, conformed.has_crashed) < (trial.lost, trial.has_crashed):
+                return conformed, (
+                    f"Your {_listed(forms)} gives its result in another type or shape than the exercise asks for, and "
+                    "this code fails on that. These checks ran with the result converted, so it costs nothing here."
+                )
+        return trial, note
+
+    def _try(self, part: Part, aid: Aid, until_a_loss: bool = False) -> Trial:
+        return run_trial(self._session, self._calls, part, aid, until_a_loss)
+
+    def _lending(self, part: Part, names: set[str], aid: Aid) -> Aid:
+        """Add to an aid the reference's functions of some names. Help flows only from earlier cells to later ones."""
+        earlier = names & set(map(_function_of, self._cells[: self._cells.index(part.cell)]))
+        reference = self._session.reference_functions() if earlier else {}
+        if _function_of(part.cell) not in reference:  # a finding is judged on what the student really saw
+            return aid
+        return replace(aid, lent={**aid.lent, **{name: reference[name] for name in sorted(earlier & set(reference))}})
+
+    def _unusual_forms(self, part: Part) -> dict[str, Form]:
+        """Return the solution's form for each helper whose results, which a check may accept, have another."""
+        own = self._calls.result_forms
+        usual = {name: form for check in self._session.checks for name, form in check.precedent.result_forms.items()}
+        unusual = {name for name in own if own[name] != usual.get(name, own[name])}
+        return {name: usual[name] for name in sorted(unusual & self._mender.names_used_by(part))} if unusual else {}
+
+    # Judging a failure
+
+    def _judge(self, part: Part, trial: Trial, note: str) -> list[Verdict]:
+        failures = trial.failures
+        shares, is_named = self._session.slip_shares(part.cell), any(failure.named for failure in failures)
+        if self._suspects and not is_named and (account := self._misfit(part, trial, self._suspects, share=1)):
+            return failing_verdicts(trial, account)
+        diagnosis = Diagnosis()
+        if self._searches and shares:
+            diagnosis = self._mender.diagnose(part, trial, most_slips=1 if is_named else len(shares))
+        if not diagnosis.is_repaired:
+            self._wrong_functions.add(_function_of(part.cell))
+        if is_named or not trial.loses_points:
+            account = self._by_the_catalogue(part, trial, diagnosis)
+        elif diagnosis.is_repaired:
+            share = (1, *shares, 0)[min(diagnosis.new_slips, len(shares) + 1)] if diagnosis.has_merit else 0
+            account = Account(diagnosis.faults, True, share, PAID if share == 1 else "")
+        else:
+            passed = set(map(_function_of, self._calls.passed_cells))
+            misfit = self._misfit(part, trial, passed, share=shares[0] if shares else 0)
+            account = replace(misfit or Account(remark=self._smallest_call(trial)), faults=diagnosis.faults)
+        return failing_verdicts(trial, replace(account, remark=f"{account.remark} {note}".strip()))
+
+    def _by_the_catalogue(self, part: Part, trial: Trial, diagnosis: Diagnosis) -> Account:
+        """The author's credit stands, unless the same mistake has been paid for."""
+        named = [failure for failure in trial.failures if failure.named]
+        is_same_edit = diagnosis.has_merit and not diagnosis.new_slips
+        for failure in named:
+            payers = [self._charged_in.setdefault(name, part.cell) for name in failure.mistakes]
+            # A mistake that leaves no credit is work not done, which is not excused the second time.
+            if 0 < failure.credit < 1 and (part.cell not in payers or is_same_edit):
+                failure.excuse(f"{failure.message} {PAID}")
+        return Account(diagnosis.faults, diagnosis.is_repaired)
+
+    def _misfit(self, part: Part, trial: Trial, helpers: set[str], share: float) -> Account | None:
+        """Find helpers that passed their own checks, and without which a part would pass too. It counts as a slip."""
+        helpers = helpers & self._mender.names_used_by(part)
+        if not helpers or not all(failure.about or failure.is_a_crash for failure in trial.failures):
+            return None
+        with self._calls.experimenting():
+            aided = self._try(part, self._lending(part, helpers, trial.aid), until_a_loss=True)
+        needed = aided.borrowed & helpers
+        if aided.loses_points or not needed:
+            return None
+        self._suspects |= needed
+        remark = (
+            f"This passes with the course's own {_listed(needed)} in the place of yours. "
+            "Look at what you pass in those calls, and at what comes back."
+        )
+        return Account((), True, share, f"{remark} {PAID}" if share == 1 else remark)
+
+    def _smallest_call(self, trial: Trial) -> str:
+        for ending in trial.endings:
+            if self._searches and ending.failure and ending.failure.about and ending.cases:
+                self._calls.begin(trial.aid)
+                try:
+                    with self._calls.experimenting(), quietly(), self._calls.checking(ending.check.precedent):
+                        return smallest_call(ending.cases[-1])
+                except (Failure, OutOfTime):
+                    break
+        return ""
 
 
 def _function_of(cell: str) -> str:
     return cell.removeprefix("check_")
 
 
-def _verdicts(trial: Trial, note: str) -> tuple[Verdict, ...]:
-    """Give each check its verdict. The note goes with the first, and only if all have passed."""
-    if trial.failures:
-        note = ""
-    reported = _one_for_each_cause(trial.failures)
-    verdicts = []
-    for check, failure in trial.outcomes:
-        if failure is None:
-            verdicts.append(Verdict(check.sentence, check.points, check.points, note))
-            note = ""
-            continue
-        earned = clamped(failure.credit * check.points, check.points)
-        if failure in reported:
-            verdict = Verdict(check.sentence, check.points, earned, failure.message, failure.mistakes, failure.picture)
-        else:
-            verdict = Verdict(check.sentence, check.points, earned, picture=failure.picture)
-        verdicts.append(verdict)
-    return tuple(verdicts)
-
-
-def _one_for_each_cause(failures: list[Failure]) -> list[Failure]:
-    """Choose the failures whose messages the student reads."""
-    by_cause: dict[str | tuple[str, ...], Failure] = {}
-    named = [failure for failure in failures if failure.named]
-    if named:  # a named mistake accounts for the cell's other failures too
-        for failure in named:
-            by_cause.setdefault(failure.mistakes, failure)
-    else:
-        with_symptom = [failure for failure in failures if failure.mistakes]
-        without_symptom = [failure for failure in failures if not failure.mistakes]
-        for failure in with_symptom + without_symptom:
-            by_cause.setdefault(failure.about or failure.mistakes or failure.message, failure)
-    return list(by_cause.values())
+def _listed(names: Iterable[str]) -> str:
+    return " and ".join(f"`{name[:80]}`" for name in sorted(names)[:5])

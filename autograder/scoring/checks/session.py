@@ -23,10 +23,11 @@ from autograder.scoring.checks.notebook_solution import NotebookSolution
 from autograder.scoring.checks.trace import Trace
 
 CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
-MARKER = "points(worth, cell, seconds): what a hidden check is worth, its grade cell, and its time limit"
+MARKER = "points(worth, cell, seconds, slips): what a hidden check is worth, its cell, its time limit, a slip's credit"
+SLIP_SHARES = (0.6, 0.3)  # of the points, that an answer keeps with one slip and with two
 
 
-@dataclass
+@dataclass(eq=False)
 class Check:
     """One hidden check, or one case of a parametrized one."""
 
@@ -36,6 +37,7 @@ class Check:
     sentence: str
     place: str  # file and line
     seconds: float | None = None  # for each call, if not the course's
+    slips: tuple[float, ...] | None = None
     precedent: Trace = field(default_factory=Trace)  # of its run on the solution
 
 
@@ -46,17 +48,18 @@ class Terms:
     worth: float | None
     cell: str
     seconds: float | None
+    slips: tuple[float, ...] | None
 
 
 def terms_of(item: pytest.Function, cells: Collection[str]) -> Terms:
     """Find a test's terms. `test_mean_of_nothing` counts for the cell `check_mean`, unless it says otherwise."""
-    marker = item.get_closest_marker("points")
-    worth, cell, seconds = marker.args if marker else (None, None, None)
+    markers = [marker.args for marker in item.iter_markers("points")]  # the test's own first, and then its file's
+    worth, cell, seconds, slips = (next((each[i] for each in markers if each[i] is not None), None) for i in range(4))
     subject = item.originalname.removeprefix("test_").lower()
     fitting = [name for name in cells if f"{subject}_".startswith(f"{re.sub('^(check|test)_', '', name).lower()}_")]
     if not (cell or fitting):
         raise Refusal(f"{item.name} needs @points(cell=...), or a name such as test_mean for the cell check_mean.")
-    return Terms(worth, cell or max(fitting, key=len), seconds)
+    return Terms(worth, cell or max(fitting, key=len), seconds, slips)
 
 
 def import_paths(root: Path, assignment: str) -> list[str]:
@@ -101,6 +104,14 @@ class Session:
 
     def checks_of(self, cell: str) -> list[Check]:
         return [check for check in self.checks if check.cell == cell]
+
+    def slip_shares(self, cell: str) -> tuple[float, ...]:
+        return next((check.slips for check in self.checks_of(cell) if check.slips is not None), SLIP_SHARES)
+
+    @property
+    def subjects(self) -> set[str]:
+        """The names of the notebook that any check uses."""
+        return {name for check in self.checks for name in check.precedent.subjects}
 
     def reference_functions(self) -> dict[str, Callable[..., Any]]:
         """Return by name the functions and classes of the solution."""
@@ -173,7 +184,8 @@ class Session:
             if cases[_test_of(item)] > 1:  # a case's id could give its expected value away
                 numbers[_test_of(item)] += 1
                 sentence += f" (Case {numbers[_test_of(item)]} of {cases[_test_of(item)]}.)"
-            checks.append(Check(item, own.cell, worth / cases[_test_of(item)], sentence, place, own.seconds))
+            share = worth / cases[_test_of(item)]
+            checks.append(Check(item, own.cell, share, sentence, place, own.seconds, own.slips))
         return checks
 
     def _place_of(self, item: pytest.Function) -> str:

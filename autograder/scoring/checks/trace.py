@@ -8,6 +8,7 @@ import numpy as np
 
 from autograder.check.descriptions import counted, describe
 from autograder.check.values import SEQUENCES, is_array, is_frame, is_number, is_series
+from autograder.wire.forms import Form
 from autograder.wire.handles import is_handle
 
 MOST_FORMS = 200
@@ -19,6 +20,9 @@ class Trace:
 
     asked: set[str] = field(default_factory=set)  # the operators and methods to which it gave values
     forms: list[tuple[str, str]] = field(default_factory=list)  # of the first results, each with what gave it
+    subjects: set[str] = field(default_factory=set)  # the notebook's names that it used, but for those easily guessed
+    result_forms: dict[str, Form] = field(default_factory=dict)  # of the first result of each function
+    calls: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)  # on plain data; kept only of the solution
     items: int = 0  # that it took from the student's iterators
     has_changed_arguments: bool = False
     has_changed_a_copy: bool = False  # of a library's object, which the check cannot see

@@ -13,7 +13,7 @@ from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.checking import BrokenCheck, quietly, run_check
 from autograder.scoring.checks.session import Check, Session
 from autograder.scoring.slips.candidates import Candidate, Place
-from autograder.scoring.slips.examples import Example, closeness
+from autograder.scoring.slips.examples import Example, closeness, examples_of
 from autograder.wire.copies import identity
 from autograder.wire.errors import CannotCross, Refused
 
@@ -36,6 +36,7 @@ class Outcome:
     lines: int = 0
     error: str = ""  # the name of the exception that ended it
     crash: tuple[Place, ...] = ()  # the lines that were running then, the innermost last
+    impure: frozenset[str] = frozenset()  # the functions that a check saw change an argument
 
     @property
     def is_endless(self) -> bool:
@@ -64,14 +65,18 @@ class Bench:
             self._stops += getattr(error, "kind", "") == "Stopped"
             return [Outcome()]
 
+    def last_examples(self) -> list[Example]:
+        """Return the examples of the `expect` on which the last check ended."""
+        return examples_of(self._calls.cases[-1:])
+
     def _run_example(self, example: Example, candidates: Sequence[Candidate], most_lines: int) -> list[Outcome]:
         calls, first = self._calls, self._checks[0]
         base = tuple(piece.text for piece in candidates[0].base)
         changes = tuple(tuple((i, text) for i, text in enumerate(each.texts) if text != base[i]) for each in candidates)
-        calls.begin(self._aid)
+        calls.begin(replace(self._aid, statements=()))
         with quietly(), calls.checking(first.precedent, first.seconds):
             expected = example.expected()
-            replies = calls.try_edits(base, changes, example.name, example.arguments, most_lines)
+            replies = calls.try_edits(example.case.function.name, example.arguments, base, changes, most_lines)
             if type(replies) is not tuple or len(replies) != len(candidates):
                 raise Refused("the results are too large")
             rate = functools.partial(_rate, example, expected, {})
@@ -84,6 +89,7 @@ class Bench:
 
     def _run_check(self, check: Check, candidate: Candidate, most_lines: int) -> Outcome:
         calls = self._calls
+        calls.impure = set()
         calls.begin(replace(self._aid, statements=candidate.texts, most_lines=most_lines))
         try:
             failure = run_check(self._session, check, calls)
@@ -93,7 +99,7 @@ class Bench:
         outcome = self._charge(STEPS_OF_A_CHECK, calls.tally())
         if failure and failure.is_a_crash:
             return outcome
-        return Outcome(not failure, 0.5 + (failure.credit if failure else 1) / 2, outcome.lines)
+        return Outcome(not failure, 0.5 if failure else 1, outcome.lines, impure=frozenset(calls.impure))
 
     def _charge(self, price: int, tally: Any) -> Outcome:
         """Read the kernel's account of a try, which may be forged. At worst that spoils the student's own search."""

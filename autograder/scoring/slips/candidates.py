@@ -66,6 +66,10 @@ class Candidate:
         return tuple(pieces)
 
     @property
+    def depth(self) -> int:
+        return self.parent.depth + 1 if self.parent else 0
+
+    @property
     def slips(self) -> list[Slip]:
         if not self.parent:
             return []

@@ -1,8 +1,10 @@
 """Single calls with known results. Hundreds of candidates can be tried on one in the time of a few checks."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,56 +14,60 @@ from autograder.check.differences import Rules
 from autograder.check.expected import ANYTHING, AnyOf
 from autograder.check.failure import Failure
 from autograder.check.mistakes import Probe, outcome
+from autograder.check.student import Function
 from autograder.check.symptoms import Case
 from autograder.check.tolerance import Tolerance
 from autograder.check.variations import nearby, size
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.checking import quietly
 from autograder.scoring.checks.trace import Trace
+from autograder.wire.copies import is_all_data
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    name: str
+    case: Case
     arguments: Probe
-    like: Callable[..., Any]
-    rules: Rules
 
-    @property
+    @functools.cached_property
     def size(self) -> float:
         return sum(size(self.arguments))
 
     def expected(self) -> Any:
-        return outcome(self.like, self.arguments)
+        return outcome(self.case.like, self.arguments)
 
     def accepts(self, result: Any, expected: Any) -> bool:
-        return difference(result, expected, self.rules) is None
+        return difference(result, expected, self.case.rules) is None
 
 
 def examples_of(cases: Iterable[Case]) -> list[Example]:
     """Return the calls that `expect` has made or would have made, the smallest first."""
-    examples = [Example(case.function.name, probe, case.like, case.rules) for case in cases for probe in case.probes]
-    return sorted(examples, key=lambda each: each.size)
+    return sorted((Example(case, probe) for case in cases for probe in case.probes), key=lambda each: each.size)
 
 
-def plain_examples(precedents: Iterable[Trace], reference: Mapping[str, Callable[..., Any]]) -> list[Example]:
-    """Return the calls that checks have made to the solution. Another result than its own may be right too."""
-    calls = [call for precedent in precedents for call in precedent.calls if call[0] in reference]
-    examples = [Example(name, arguments, reference[name], Rules(Tolerance())) for name, arguments in calls]
-    return sorted(filter(has_a_result, examples), key=lambda each: each.size)
+def plain_examples(calls: Calls, precedents: Iterable[Trace], reference: Mapping[str, Any]) -> list[Example]:
+    """Return the calls of other checks to the solution. Their authors may accept other results too."""
+    probes = defaultdict(list)
+    for name, arguments in (call for precedent in precedents for call in precedent.calls if call[0] in reference):
+        probes[name].append(arguments)
+    cases = [Case(Function(calls, name), reference[name], probes[name], Rules(Tolerance())) for name in probes]
+    with quietly():
+        return [each for each in examples_of(cases) if _is_of_use(each)]
 
 
-def fresh_examples(examples: list[Example]) -> Iterator[Example]:
+def fresh_examples(examples: list[Example]) -> list[Example]:
     """Make new calls of each function whose results are so few that a wrong candidate may hit them all by luck."""
-    for like in dict.fromkeys(example.like for example in examples):
-        own = [example for example in examples if example.like is like]
-        if all(_is_guessable(plain(example.expected())) for example in own[:3]):
-            near = (replace(own[0], arguments=probe) for probe in nearby(each.arguments for each in own))
-            yield from filter(has_a_result, near)
+    fresh = []
+    with quietly():
+        for like in dict.fromkeys(example.case.like for example in examples):
+            own = [example for example in examples if example.case.like is like]
+            if all(_is_of_use(each) and _is_guessable(plain(each.expected())) for each in own[:3]):
+                fresh += [Example(own[0].case, probe) for probe in nearby(each.arguments for each in own)]
+        return [each for each in fresh if _is_of_use(each)]
 
 
-def has_a_result(example: Example) -> bool:
-    with contextlib.suppress(Exception):
-        return example.expected() is not None
-    return False
+def _is_of_use(example: Example) -> bool:
+    return example.case.applies_to(example.arguments) and is_all_data(plain(example.expected()))
 
 
 def closeness(result: Any, expected: Any) -> float:

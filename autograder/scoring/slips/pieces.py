@@ -86,7 +86,9 @@ def pieces_of(cell: int, source: str) -> list[Piece]:
     if nodes is None or any(isinstance(node, ast.Return) for node in nodes):
         return [piece(1, len(lines))]
     starts = [min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))]) for node in nodes]
-    return list(dict.fromkeys(piece(start, node.end_lineno or start) for start, node in zip(starts, nodes, strict=True)))
+    return list(
+        dict.fromkeys(piece(start, node.end_lineno or start) for start, node in zip(starts, nodes, strict=True))
+    )
 
 
 def reached(pieces: list[Piece], names: Iterable[str]) -> list[Piece]:

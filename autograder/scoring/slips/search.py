@@ -1,5 +1,6 @@
 """Looks for the fewest and likeliest edits that make a student's program pass its checks."""
 
+import functools
 import itertools
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
@@ -30,7 +31,7 @@ class Task:
     paid: Sequence[Slip]  # in earlier questions
     most_slips: int
     has_hung: bool
-    changes_arguments: bool
+    impure: set[str]  # the functions that change an argument
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Search:
         self._seen = {self._original.texts}
         self._attempts: list[Attempt] = []
         self.first_outcome = Outcome()  # of the original
+        self.impure: set[str] = set()  # the functions of the repair that change an argument
 
     def run(self) -> Candidate | None:
         """Raises Overrun."""
@@ -105,14 +107,15 @@ class Search:
         for batch in self._batches(itertools.islice(self._new_children(attempt), most)):
             if self._bench.steps_left <= 0:
                 break
+            passed = len(self._tests)
             for candidate in self._sift(batch):
-                if self._bench.steps_left > 0 and self._is_confirmed(candidate):
+                if self._bench.steps_left > 0 and self._sift([candidate], passed) and self._is_confirmed(candidate):
                     return candidate
         return None
 
     def _new_children(self, attempt: Attempt) -> Iterator[Candidate]:
         task = self._task
-        is_only_impure = task.changes_arguments and isinstance(self._tests[0], Check) and not self.first_outcome.error
+        is_only_impure = task.impure and isinstance(self._tests[0], Check) and not self.first_outcome.error
         for child in children(attempt.candidate, task.editable, task.known, attempt.outcome.crash, task.paid):
             if child.texts not in self._seen and (not is_only_impure or child.edits[0][1].kind is Kind.COPY):
                 self._seen.add(child.texts)
@@ -127,26 +130,38 @@ class Search:
                 return
             yield batch
 
-    def _sift(self, batch: list[Candidate]) -> list[Candidate]:
-        """Return the candidates that pass all the quick tests, and note how far the others get."""
-        for passed, test in enumerate(self._tests):
-            outcomes = dict(zip(map(id, batch), self._run(test, batch), strict=True))
-            failing = [each for each in batch if not outcomes[id(each)].passes]
-            self._attempts += [Attempt(each, passed + outcomes[id(each)].closeness, outcomes[id(each)]) for each in failing]
-            batch = [each for each in batch if outcomes[id(each)].passes]
+    def _sift(self, batch: list[Candidate], first: int = 0) -> list[Candidate]:
+        """Return the candidates that pass the quick tests from some position on, and note how far the others get."""
+        for passed, test in enumerate(self._tests[first:], first):
+            outcomes = list(zip(batch, self._run(test, batch), strict=True))
+            self._attempts += [Attempt(each, passed + got.closeness, got) for each, got in outcomes if not got.passes]
+            batch = [each for each, got in outcomes if got.passes]
         return batch
 
     def _is_confirmed(self, candidate: Candidate) -> bool:
-        """Run the remaining examples, fresh ones, and the checks. One that the candidate fails joins the tests."""
-        task = self._task
+        """Try a candidate that passes the quick tests on the checks and on fresh examples.
+
+        A check that it fails joins the quick tests.
+        """
+        task, impure = self._task, set[str]()
         for check in task.checks:
-            if check not in self._tests and not (outcome := self._run(check, [candidate])[0]).passes:
+            [outcome] = self._run(check, [candidate])
+            if not outcome.passes:
                 self._attempts.append(Attempt(candidate, len(self._tests) + outcome.closeness, outcome))
                 self._tests.append(self._quicker_than(check, candidate))
                 return False
-        fresh = list(fresh_examples(task.examples))
-        unlucky = [example for example in fresh if not self._run(example, [candidate])[0].passes]
-        return len(unlucky) <= MOST_UNLUCKY * len(fresh)
+            impure |= outcome.impure
+        if impure - task.impure and not self.first_outcome.error:  # the edit has brought in a mistake of its own
+            return False
+        unlucky = [example for example in self._fresh if not self._run(example, [candidate])[0].passes]
+        if len(unlucky) > MOST_UNLUCKY * len(self._fresh):
+            return False
+        self.impure = impure
+        return True
+
+    @functools.cached_property
+    def _fresh(self) -> list[Example]:
+        return fresh_examples(self._task.examples)
 
     def _quicker_than(self, check: Check, candidate: Candidate) -> Test:
         """Return an example that a candidate fails, or else the check that it has just failed."""
