@@ -83,5 +83,5 @@ def _with_credit_for_parts(case: Case, failure: Failure) -> Failure:
 
 def _named(mistake: Mistake) -> Failure:
     failure = Failure(mistake.hint, *mistake.names, credit=mistake.credit)
-    failure.named = True
+    failure.named, failure.may_be_slip = True, mistake.may_be_slip
     return failure

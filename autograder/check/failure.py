@@ -18,6 +18,7 @@ class Failure(Exception):
         self.mistakes = mistakes
         self.credit = credit
         self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
+        self.may_be_slip = False  # whether that mistake keeps a slip's credit if a repair is found
         self.about = ""  # the function that was compared; a cell reports one failure about it
         self.picture: Picture | None = None
         self.is_a_crash = False  # whether the student's code gave no result
@@ -28,8 +29,7 @@ class Failure(Exception):
     def as_plain(self) -> "Failure":
         """Return a copy that marking may change, and that holds on to nothing in the kernel."""
         plain = Failure(self.message, *self.mistakes, credit=self.credit)
-        plain.named, plain.about, plain.picture = self.named, self.about, self.picture
-        plain.is_a_crash = self.is_a_crash
+        vars(plain).update({name: getattr(self, name) for name in vars(plain)})
         return plain
 
     def excuse(self, reason: str) -> None:

@@ -63,6 +63,7 @@ class Mistake:
     credit: float
     sign: Callable[[Function], object] | None
     place: str  # file and line
+    may_be_slip: bool
 
     def explains(self, probe: Probe, observed: Any, rules: Rules) -> bool:
         """Tell whether this mistake would give what the student's function gave on a probe."""
@@ -96,11 +97,13 @@ class Mistakes:
         *,
         credit: float = 0,
         sign: Callable[[Function], object] | None = None,
+        may_be_slip: bool = False,
     ) -> Any:
         """Add a mistake; without `function`, as a decorator. Two that are made together are named "one+other".
 
         `credit` is the share of a failed check's points that is kept. A mistake whose results are random is
-        known by its `sign`, a test of the student's function, and not by comparing results.
+        known by its `sign`, a test of the student's function, and not by comparing results. With `may_be_slip`, an
+        answer that one small edit puts right keeps at least the credit of a slip.
         """
         caller = traceback.extract_stack(limit=2)[0]
         place = f"{caller.filename}:{caller.lineno}"
@@ -108,7 +111,7 @@ class Mistakes:
             raise ValueError("credit must be at least 0 and below 1")
 
         def register(function: Implementation) -> Implementation:
-            self.known.append(Mistake(tuple(name.split("+")), hint, function, credit, sign, place))
+            self.known.append(Mistake(tuple(name.split("+")), hint, function, credit, sign, place, may_be_slip))
             return function
 
         return register(function) if function else register

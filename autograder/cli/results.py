@@ -116,7 +116,7 @@ def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dic
                 "mistakes": question.mistakes,
                 "feedback": question.feedback,
                 "lines": question.lines,
-                "edits": [fault.edit for fault in question.faults if fault.edit],
+                "edits": list(dict.fromkeys(fault.edit for fault in question.faults if fault.edit)),
                 "manual": question.by_hand,
             }
             for question, score in scores
@@ -133,10 +133,9 @@ def _print_finding(verdict: Verdict) -> None:
         say(f"{'':12}Not met: {verdict.sentence}")
     for line in verdict.feedback.splitlines():
         say(f"{'':12}{line}", "yellow")
-    for fault in verdict.faults:
-        if fault.edit:
-            say(f"{'':12}For staff only, the repair of line {fault.line}:", "dim")
-            say(textwrap.indent(fault.edit, " " * 14), "dim")
+    for edit in dict.fromkeys(fault.edit for fault in verdict.faults if fault.edit):
+        say(f"{'':12}The repair, which only staff see:", "dim")
+        say(textwrap.indent(edit, " " * 14), "dim")
 
 
 def print_result(name: str, result: Result) -> None:

@@ -45,7 +45,6 @@ class Fault:
     remark: str  # what the student is asked or told of the line
     elsewhere: str = ""  # if the line is not in the question's answer cell: the name that it helps to define
     edit: str = ""  # the repair, which only staff may see
-    is_repeated: bool = False  # whether an earlier question has paid for the same slip
 
     @property
     def place(self) -> str:

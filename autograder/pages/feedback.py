@@ -28,6 +28,17 @@ class Section:
         return [str(judged.value) for judged in self.scored.comments.values()]
 
     @property
+    def marked_lines(self) -> tuple[int, ...]:
+        """The faulty lines of the answer as it is shown, which may be several cells in one."""
+        question = self.scored.question
+        lines = [line.strip()[:200] for line in question.answer.splitlines()]
+        marked = []
+        for fault in question.faults:
+            alike = [number for number, line in enumerate(lines, 1) if line == fault.code]
+            marked += [fault.line] if fault.line in alike else alike * (len(alike) == 1)
+        return tuple(marked)
+
+    @property
     def deserves_a_look(self) -> bool:
         score, question = self.scored.score, self.scored.question
         return bool(self.comments or question.feedback or (score is not None and score < question.points))

@@ -21,8 +21,14 @@ WIDTH, HEIGHT = 300, 150
 
 
 @functools.lru_cache(4096)
-def highlighted(code: str) -> Markup:
-    return Markup(pygments.highlight(shortened(code), _LEXER, _FORMATTER))
+def highlighted(code: str, marked: tuple[int, ...] = ()) -> Markup:
+    """Colour code. If some of its lines are to be marked, all of them get their numbers."""
+    coloured = pygments.highlight(shortened(code), _LEXER, _FORMATTER)
+    if not marked:
+        return Markup(coloured)
+    lines = enumerate(coloured.removesuffix("\n").split("\n"), 1)
+    tagged = ((("mark" if number in marked else "span"), line) for number, line in lines)
+    return Markup("".join(f'<{tag} class="line">{line}\n</{tag}>' for tag, line in tagged))
 
 
 @functools.lru_cache(4096)
@@ -57,7 +63,7 @@ def curves(picture: Picture) -> Curves:
     return Curves(yours, expected, logarithmic)
 
 
-_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 _pages = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.pages"),
     autoescape=True,

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from autograder.model.assignment import Assignment
-from autograder.model.result import Question
+from autograder.model.result import Question, Verdict
 from autograder.pages.render import render
 from autograder.pages.similarity import leads
 from autograder.record.standing import Standing, State, shared_identities
@@ -27,7 +27,7 @@ class Difficulty:
 class Common:
     name: str
     question: Question
-    example: str
+    example: Verdict  # the shortest finding
     students: int
 
 
@@ -71,14 +71,14 @@ def _difficulties(graded: list[Standing]) -> list[Difficulty]:
 
 def _commonest(graded: list[Standing]) -> list[Common]:
     """A student who repeats a mistake in a later question counts once, where they first made it."""
-    seen: dict[tuple[str, str], list[tuple[Question, str]]] = defaultdict(list)
+    seen: dict[tuple[str, str], list[tuple[Question, Verdict]]] = defaultdict(list)
     for standing in graded:
         for question in (scored.question for scored in standing.scores):
             charged = [verdict for verdict in question.verdicts if verdict.earned < verdict.points]
-            for name, feedback in {n: v.feedback for v in charged for n in v.mistakes if n not in UNTAUGHT}.items():
-                seen[name, question.key].append((question, feedback))
+            for name, verdict in {n: v for v in charged for n in v.mistakes if n not in UNTAUGHT}.items():
+                seen[name, question.key].append((question, verdict))
     common = [
-        Common(name, cases[0][0], min((feedback for _, feedback in cases), key=len), len(cases))
+        Common(name, cases[0][0], min((verdict for _, verdict in cases), key=lambda v: len(v.feedback)), len(cases))
         for (name, _), cases in seen.items()
     ]
     return sorted(common, key=lambda each: -each.students)[:MOST_MISTAKES]

@@ -32,5 +32,6 @@ def in_form(value: Any, wanted: Form) -> Any:
         if wanted == "list":
             return list(items)
         array = np.asarray(items)
-        return array if array.ndim == wanted else np.array(array.squeeze(), ndmin=wanted)  # type: ignore[call-overload]
+        if isinstance(wanted, int):
+            return array if array.ndim == wanted else np.array(array.squeeze(), ndmin=wanted)
     return value

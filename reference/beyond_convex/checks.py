@@ -144,7 +144,7 @@ def test_vanishing(student):
     choice(student["vanishing"], right="a", wrong=wrong)
 
 
-@points(2, cell="check_arguments")
+@points(2, cell="check_arguments", slips=(0,))
 def test_arguments_are_left_alone(student):
     """None of your functions changes an array that it is given."""
     probes = {

@@ -178,8 +178,8 @@ def test_stops_in_time(student):
 
 @points(3, cell="check_descend_until_converged")
 def test_stops_at_the_cap(student):
-    """Otherwise it stops after max_iterations steps, also when it diverges."""
-    probes = [*p.CAPPED, p.UNSTABLE, p.NEVER_SETTLED]
+    """Only otherwise does it stop after max_iterations steps, also when it diverges."""
+    probes = [*p.CAPPED, p.UNSTABLE, p.NEVER_SETTLED, p.SETTLED]  # so that a loop with no test at all earns nothing
     expect(student.descend_until_converged, like=outcomes.stopping, on=probes, mistakes=loop_mistakes.STOPPING)
 
 
@@ -268,7 +268,7 @@ def test_predict(student):
     expect(student.predict, like=solution.predict, on=p.NEWCOMERS, mistakes=mistakes.PREDICTION)
 
 
-@points(3, cell="check_arguments")
+@points(3, cell="check_arguments", slips=(0,))
 def test_arguments_are_left_alone(student):
     """None of your functions changes an array that it is given."""
     probes = {

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import outcomes
 import problems as p
+from credit import IDEA_OR_SLIP, SLIP, TWO_SLIPS, UNDONE_OR_SLIP, WRONG_IDEA
 from lab import with_ones
 from selfcheck import HINTS
 from solution import compute_gradient, normal_equation
@@ -18,16 +19,23 @@ SCALING = Mistakes("standardize", on=p.TABLES)
 PREDICTION = Mistakes("predict", on=p.NEWCOMERS[:2])
 
 HINTS = HINTS | {
-    "row-count-typed-in": "The number of rows is typed in as 100. Take it from the data that the function is given.",
-    "divided-twice": "You divide by m twice. A mean has already divided by it.",
-    "not-squared": "You average the errors as they are, so they cancel. Square each one first.",
-    "one-number": "Your gradient is one number. It needs one for each parameter: sum over the rows only.",
-    "factor-x-missing": "Every parameter gets the same slope. Each error must be weighted by that parameter's column.",
-    "intercept-left-out": "The intercept is left out. X already has its column of ones, so treat all columns alike.",
-    "squared-residual": "You use the squared errors. After differentiating, the errors appear unsquared.",
-    "start-ignored": "You start from zeros. Start from the `theta` that the function is given.",
-    "wrong-order": "Your results come back in the wrong order. Follow the order that the docstring gives.",
-    "only-two-parameters": "Only the first two parameters are handled. X may have any number of columns.",
+    "row-count-typed-in": "The result is right only for 100 rows. Do you take their number from the given data?",
+    "divided-twice": "The result is divided by m once too often. A mean has already divided by it.",
+    "not-squared": "Your cost equals the mean of the errors as they are, so they cancel. Is each one squared?",
+    "one-number": "Your gradient is one number. It needs one for each parameter: do you sum over the rows only?",
+    "factor-x-missing": "Every parameter gets the same slope. Is each error weighted by that parameter's column?",
+    "intercept-left-out": "The result leaves out the intercept. X already has its column of ones: treat all alike.",
+    "squared-residual": "The result fits squared errors. After differentiating, the errors appear unsquared.",
+    "start-ignored": "The result is that of a start at zeros. Do you start from the `theta` that is given?",
+    "only-two-parameters": "The result covers only the first two parameters. X may have any number of columns.",
+    "entrywise-inverse": "The result fits one over each entry of XᵀX. That is not its inverse: see np.linalg.",
+    "no-inverse": "The result fits a product with no inverse in it. Is the equation solved for theta?",
+    "ones-added-again": "The result has a second intercept. Do you add a column of ones? X already has one.",
+    "wrong-axis": "The result is scaled row by row. A feature is a column: take the mean and spread down the columns.",
+    "not-centred": "The scaled features still hold their mean. Do you subtract it?",
+    "not-divided": "The scaled features are only centred. Do you divide by the standard deviation?",
+    "not-scaled": "The result is that of the raw features, but theta fits scaled ones.",
+    "no-intercept": "The predictions lack the intercept, theta[0].",
 }
 
 
@@ -36,49 +44,48 @@ def of_errors(formula):
     return lambda X, y, theta: formula(X, X @ theta - y, len(y))
 
 
-# name, the share of the marks that is kept, and the formula
+# name, what is kept, and the formula
 COSTS = [
-    ("half-mse", 0.5, of_errors(lambda X, e, m: e @ e / (2 * m))),
-    ("cost-is-sum", 0.4, of_errors(lambda X, e, m: e @ e)),
-    ("cost-is-half-sum", 0.4, of_errors(lambda X, e, m: e @ e / 2)),
-    ("missing-brackets", 0.4, of_errors(lambda X, e, m: e @ e * m / 2)),
-    ("divided-by-columns", 0.4, of_errors(lambda X, e, m: e @ e / X.shape[1])),
-    ("divided-twice", 0.4, of_errors(lambda X, e, m: e @ e / m**2)),
-    ("row-count-typed-in", 0.5, of_errors(lambda X, e, m: e @ e / 100)),
-    ("root-of-cost", 0.3, of_errors(lambda X, e, m: np.sqrt(e @ e / m))),
-    ("root-of-cost", 0.3, of_errors(lambda X, e, m: np.sqrt(e @ e) / m)),
-    ("root-of-cost", 0.3, of_errors(lambda X, e, m: np.sqrt(e @ e))),
-    ("squared-after-sum", 0.2, of_errors(lambda X, e, m: e.sum() ** 2 / m)),
-    ("squared-after-sum", 0.2, of_errors(lambda X, e, m: e.mean() ** 2)),
-    ("absolute-error", 0.2, of_errors(lambda X, e, m: np.abs(e).mean())),
-    ("not-squared", 0, of_errors(lambda X, e, m: e.mean())),
-    ("broadcast", 0.4, lambda X, y, theta: np.mean(np.subtract.outer(X @ theta, y) ** 2)),
-    ("broadcast", 0.4, lambda X, y, theta: np.sum(np.subtract.outer(X @ theta, y) ** 2) / len(y)),
+    ("half-mse", SLIP, of_errors(lambda X, e, m: e @ e / (2 * m))),
+    ("cost-is-sum", SLIP, of_errors(lambda X, e, m: e @ e)),
+    ("cost-is-half-sum", SLIP, of_errors(lambda X, e, m: e @ e / 2)),
+    ("divided-by-columns", SLIP, of_errors(lambda X, e, m: e @ e / X.shape[1])),
+    ("divided-twice", SLIP, of_errors(lambda X, e, m: e @ e / m**2)),
+    ("row-count-typed-in", SLIP, of_errors(lambda X, e, m: e @ e / 100)),
+    ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e / m))),
+    ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e) / m)),
+    ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e))),
+    ("squared-after-sum", IDEA_OR_SLIP, of_errors(lambda X, e, m: e.sum() ** 2 / m)),
+    ("squared-after-sum", IDEA_OR_SLIP, of_errors(lambda X, e, m: e.mean() ** 2)),
+    ("absolute-error", WRONG_IDEA, of_errors(lambda X, e, m: np.abs(e).mean())),
+    ("not-squared", IDEA_OR_SLIP, of_errors(lambda X, e, m: e.mean())),
+    ("broadcast", SLIP, lambda X, y, theta: np.mean(np.subtract.outer(X @ theta, y) ** 2)),
+    ("broadcast", SLIP, lambda X, y, theta: np.sum(np.subtract.outer(X @ theta, y) ** 2) / len(y)),
 ]
 GRADIENTS = [
-    ("no-factor-2", 0.5, of_errors(lambda X, e, m: e @ X / m)),
-    ("not-averaged", 0.4, of_errors(lambda X, e, m: 2 * e @ X)),
-    ("no-factor-2+not-averaged", 0.25, of_errors(lambda X, e, m: e @ X)),
-    ("divided-twice", 0.4, of_errors(lambda X, e, m: 2 * e @ X / m**2)),
-    ("divided-by-columns", 0.4, of_errors(lambda X, e, m: 2 * e @ X / X.shape[1])),
-    ("row-count-typed-in", 0.5, of_errors(lambda X, e, m: 2 * e @ X / 100)),
-    ("wrong-sign", 0.4, of_errors(lambda X, e, m: -2 * e @ X / m)),
-    ("one-number", 0.2, of_errors(lambda X, e, m: 2 * (e @ X).sum() / m)),
-    ("one-number", 0.2, of_errors(lambda X, e, m: 2 * (e @ X).mean() / m)),
-    ("one-number", 0.2, of_errors(lambda X, e, m: 2 * (e @ X).mean())),
-    ("factor-x-missing", 0.2, of_errors(lambda X, e, m: np.full(X.shape[1], 2 * e.mean()))),
-    ("intercept-left-out", 0.3, of_errors(lambda X, e, m: 2 * e @ X / m * (np.arange(X.shape[1]) > 0))),
-    ("squared-residual", 0.2, of_errors(lambda X, e, m: 2 * e**2 @ X / m)),
+    ("no-factor-2", SLIP, of_errors(lambda X, e, m: e @ X / m)),
+    ("not-averaged", SLIP, of_errors(lambda X, e, m: 2 * e @ X)),
+    ("no-factor-2+not-averaged", TWO_SLIPS, of_errors(lambda X, e, m: e @ X)),
+    ("divided-twice", SLIP, of_errors(lambda X, e, m: 2 * e @ X / m**2)),
+    ("divided-by-columns", SLIP, of_errors(lambda X, e, m: 2 * e @ X / X.shape[1])),
+    ("row-count-typed-in", SLIP, of_errors(lambda X, e, m: 2 * e @ X / 100)),
+    ("wrong-sign", SLIP, of_errors(lambda X, e, m: -2 * e @ X / m)),
+    ("one-number", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * (e @ X).sum() / m)),
+    ("one-number", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * (e @ X).mean() / m)),
+    ("one-number", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * (e @ X).mean())),
+    ("factor-x-missing", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.full(X.shape[1], 2 * e.mean()))),
+    ("intercept-left-out", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * e @ X / m * (np.arange(X.shape[1]) > 0))),
+    ("squared-residual", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * e**2 @ X / m)),
 ]
 # These give a gradient of another shape, which a loop cannot repeat.
 MISSHAPEN = [
-    ("factor-x-missing", 0, of_errors(lambda X, e, m: 2 * e.mean())),
-    ("intercept-left-out", 0.3, of_errors(lambda X, e, m: 2 * e @ X[:, 1:] / m)),
-    ("intercept-left-out", 0.3, lambda X, y, theta: 2 * (X[:, 1:] @ theta[1:] - y) @ X / len(y)),
-    ("only-two-parameters", 0.3, of_errors(lambda X, e, m: 2 * e @ X[:, :2] / m)),
-    ("only-two-parameters", 0.3, lambda X, y, theta: compute_gradient(X[:, :2], y, theta[:2])),
-    ("broadcast", 0.4, lambda X, y, theta: 2 * X.T @ np.subtract.outer(X @ theta, y) / len(y)),
-    ("broadcast", 0.4, lambda X, y, theta: -2 * X.T @ np.subtract.outer(y, X @ theta) / len(y)),
+    ("factor-x-missing", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * e.mean())),
+    ("intercept-left-out", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * e @ X[:, 1:] / m)),
+    ("intercept-left-out", IDEA_OR_SLIP, lambda X, y, theta: 2 * (X[:, 1:] @ theta[1:] - y) @ X / len(y)),
+    ("only-two-parameters", WRONG_IDEA, of_errors(lambda X, e, m: 2 * e @ X[:, :2] / m)),
+    ("only-two-parameters", WRONG_IDEA, lambda X, y, theta: compute_gradient(X[:, :2], y, theta[:2])),
+    ("broadcast", SLIP, lambda X, y, theta: 2 * X.T @ np.subtract.outer(X @ theta, y) / len(y)),
+    ("broadcast", SLIP, lambda X, y, theta: -2 * X.T @ np.subtract.outer(y, X @ theta) / len(y)),
 ]
 
 
@@ -87,7 +94,7 @@ def hint(name):
 
 
 def add(catalogue, name, credit, function, **more):
-    catalogue.add(name, hint(name), function, credit=credit, **more)
+    catalogue.add(name, hint(name), function, **credit, **more)
 
 
 for entry in COSTS:
@@ -95,23 +102,12 @@ for entry in COSTS:
 for entry in GRADIENTS + MISSHAPEN:
     add(GRADIENT, *entry)
 
-NORMAL.add(
-    "entrywise-inverse",
-    "You take one over each entry of the matrix. That is not the inverse of a matrix: see np.linalg.",
-    lambda X, y: (1 / (X.T @ X)) @ X.T @ y,
-)
-NORMAL.add(
-    "no-inverse", "You multiply by XᵀX. The equation has to be solved for theta.", lambda X, y: X.T @ X @ X.T @ y
-)
-NORMAL.add("no-inverse", "You return the right-hand side. The equation has to be solved for theta.", lambda X, y: y @ X)
-NORMAL.add(
-    "ones-added-again",
-    "You add a column of ones, but X already has one.",
-    lambda X, y: np.linalg.pinv(with_ones(X)) @ y,
-    credit=0.4,
-)
-add(NORMAL, "intercept-left-out", 0.3, lambda X, y: normal_equation(X[:, 1:], y))
-add(NORMAL, "only-two-parameters", 0.3, lambda X, y: normal_equation(X[:, :2], y))
+add(NORMAL, "entrywise-inverse", WRONG_IDEA, lambda X, y: (1 / (X.T @ X)) @ X.T @ y)
+add(NORMAL, "no-inverse", IDEA_OR_SLIP, lambda X, y: X.T @ X @ X.T @ y)
+add(NORMAL, "no-inverse", UNDONE_OR_SLIP, lambda X, y: y @ X)
+add(NORMAL, "ones-added-again", SLIP, lambda X, y: np.linalg.pinv(with_ones(X)) @ y)
+add(NORMAL, "intercept-left-out", IDEA_OR_SLIP, lambda X, y: normal_equation(X[:, 1:], y))
+add(NORMAL, "only-two-parameters", WRONG_IDEA, lambda X, y: normal_equation(X[:, :2], y))
 
 
 def by_row(features, ddof=0):
@@ -124,25 +120,22 @@ def rescaled(formula):
     return lambda f: AnyOf(*((formula(f, mean, std), mean, std) for _, mean, std in outcomes.scaling(f).options))
 
 
-WRONG_AXIS = "You scale each row. A feature is a column, so take the mean and the spread down the columns."
 for axes in ((None, None), (0, None), (None, 0)):
-    add(SCALING, "no-axis", 0.3, partial(outcomes.scaling, axes=axes))
+    add(SCALING, "no-axis", SLIP, partial(outcomes.scaling, axes=axes))
 for function in (by_row, partial(by_row, ddof=1), partial(outcomes.scaling, axes=(1, 1))):
-    SCALING.add("wrong-axis", WRONG_AXIS, function, credit=0.3)
-add(SCALING, "variance-for-std", 0.4, partial(outcomes.scaling, spread=np.var))
-add(SCALING, "variance-for-std", 0.4, rescaled(lambda f, mean, std: (f - mean) / std**2))
-add(SCALING, "wrong-order", 0.6, lambda f: AnyOf(*((a, c, b) for a, b, c in outcomes.scaling(f).options)))
-add(SCALING, "wrong-order", 0.6, lambda f: AnyOf(*((b, c, a) for a, b, c in outcomes.scaling(f).options)))
-SCALING.add("not-centred", "You do not subtract the mean.", rescaled(lambda f, mean, std: f / std))
-SCALING.add("not-divided", "You do not divide by the standard deviation.", rescaled(lambda f, mean, std: f - mean))
-BRACKETS = "Only the mean is divided by the standard deviation. Put brackets around the subtraction."
-SCALING.add("scaling-brackets", BRACKETS, rescaled(lambda f, mean, std: f - mean / std))
+    add(SCALING, "wrong-axis", SLIP, function)
+add(SCALING, "variance-for-std", SLIP, partial(outcomes.scaling, spread=np.var))
+add(SCALING, "variance-for-std", SLIP, rescaled(lambda f, mean, std: (f - mean) / std**2))
+add(SCALING, "not-centred", IDEA_OR_SLIP, rescaled(lambda f, mean, std: f / std))
+add(SCALING, "not-divided", IDEA_OR_SLIP, rescaled(lambda f, mean, std: f - mean))
 
 for ddof in (0, 1):
-    add(PREDICTION, "own-statistics", 0.3, lambda f, m, s, t, d=ddof: with_ones((f - f.mean(0)) / f.std(0, ddof=d)) @ t)
-PREDICTION.add(
-    "not-scaled", "You use the raw features, but theta fits scaled ones.", lambda f, m, s, t: with_ones(f) @ t
-)
-PREDICTION.add("scaling-brackets", BRACKETS, lambda f, mean, std, theta: with_ones(f - mean / std) @ theta)
-PREDICTION.add("no-intercept", "The intercept, theta[0], is missing.", lambda f, m, s, theta: (f - m) / s @ theta[1:])
-add(PREDICTION, "variance-for-std", 0.4, lambda f, mean, std, theta: with_ones((f - mean) / std**2) @ theta)
+    add(
+        PREDICTION,
+        "own-statistics",
+        WRONG_IDEA,
+        lambda f, m, s, t, d=ddof: with_ones((f - f.mean(0)) / f.std(0, ddof=d)) @ t,
+    )
+add(PREDICTION, "not-scaled", IDEA_OR_SLIP, lambda f, mean, std, theta: with_ones(f) @ theta)
+add(PREDICTION, "no-intercept", SLIP, lambda f, mean, std, theta: (f - mean) / std @ theta[1:])
+add(PREDICTION, "variance-for-std", SLIP, lambda f, mean, std, theta: with_ones((f - mean) / std**2) @ theta)

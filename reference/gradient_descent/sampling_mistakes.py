@@ -5,6 +5,7 @@ import math
 import numpy as np
 import outcomes
 import problems as p
+from credit import IDEA_OR_SLIP, SLIP, UNDONE_OR_SLIP
 from loop_mistakes import add_common
 from mistakes import add, of_errors
 from solution import compute_gradient, normal_equation
@@ -81,22 +82,33 @@ def records_every_update(function):
 
 
 for catalogue, loop in ((SGD, outcomes.sgd), (MINIBATCH, outcomes.minibatch)):
-    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))]], cost=None))
-    add(catalogue, "still-batch", 0, planned(lambda m, size=1: [[list(range(m))] * math.ceil(m / size)], cost=None))
-    add(catalogue, "divided-by-full-m", 0.4, scaled_by(loop, lambda m, size=1: m))
-    add(catalogue, "shuffled-separately", 0.3, unpaired, sign=lambda f: steps_rightly(f) and leaves_the_exact_line(f))
+    add(catalogue, "still-batch", UNDONE_OR_SLIP, planned(lambda m, size=1: [[list(range(m))]], cost=None))
+    add(
+        catalogue,
+        "still-batch",
+        UNDONE_OR_SLIP,
+        planned(lambda m, size=1: [[list(range(m))] * math.ceil(m / size)], cost=None),
+    )
+    add(catalogue, "divided-by-full-m", SLIP, scaled_by(loop, lambda m, size=1: m))
+    add(
+        catalogue,
+        "shuffled-separately",
+        IDEA_OR_SLIP,
+        unpaired,
+        sign=lambda f: steps_rightly(f) and leaves_the_exact_line(f),
+    )
     catalogue.add(
         "rows-missed",
         "Some rows are never used." if catalogue is SGD else "An epoch should use each row once; yours skips some.",
         planned(lambda m, size=1: [[[0] * len(rows) for rows in next(outcomes.batches(m, size))]]),
-        credit=0.4,
+        **IDEA_OR_SLIP,
         sign=lambda f: steps_rightly(f) and not leaves_the_exact_line(f) and misses_rows(f),
     )
-    add(catalogue, "returns-in-loop", 0.3, lambda X, y, t, r, n, *rest, loop=loop: loop(X, y, t, r, 1, *rest))
     catalogue.add(
         "cost-per-update",
-        "You record a cost after every update. Record one an epoch, outside the inner loop.",
+        "The history holds a cost for every update. Record one an epoch, outside the inner loop.",
         lambda *arguments, loop=loop: (loop(*arguments).options[0][0], np.ones(updates(*arguments))),
+        **SLIP,
         sign=lambda f: steps_rightly(f, cost=None) and records_every_update(f),
     )
 
@@ -113,14 +125,14 @@ def with_an_empty_batch(m, size):
     return ([*plan, []] if m % size == 0 else plan for plan in outcomes.batches(m, size))
 
 
-add(SGD, "one-update", 0.2, planned(first_only(outcomes.single_rows)))
-add(MINIBATCH, "one-update", 0.2, planned(first_only(outcomes.batches)))
-add(MINIBATCH, "last-batch-dropped", 0.3, planned(full_batches, cost=None))
-add(MINIBATCH, "nominal-batch-size", 0.3, scaled_by(outcomes.minibatch, lambda m, size: size))
+add(SGD, "one-update", IDEA_OR_SLIP, planned(first_only(outcomes.single_rows)))
+add(MINIBATCH, "one-update", IDEA_OR_SLIP, planned(first_only(outcomes.batches)))
+add(MINIBATCH, "last-batch-dropped", SLIP, planned(full_batches, cost=None))
+add(MINIBATCH, "nominal-batch-size", SLIP, scaled_by(outcomes.minibatch, lambda m, size: size))
 for gradient in (compute_gradient, of_errors(lambda X, e, m: 2 * e @ X / m)):  # it raises, or gives NaN
     MINIBATCH.add(
         "empty-batch",
-        "When the batch size divides m, you make one more batch, with no rows in it.",
+        "When the batch size divides m, do you make one more batch, with no rows in it?",
         planned(with_an_empty_batch, gradient=gradient, cost=None),
-        credit=0.3,
+        **SLIP,
     )

@@ -17,6 +17,7 @@ from autograder.kernel.inside.copies import Copies
 from autograder.kernel.inside.lending import lending
 from autograder.kernel.inside.mending import Mending
 from autograder.kernel.inside.observer import Observer
+from autograder.kernel.inside.steps import fits
 from autograder.kernel.protocol import CHECKS
 from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
@@ -182,7 +183,7 @@ class Agent(Channel):
                 with lending(self._namespace, self._lent), self._mending.steps.counting():  # type: ignore[union-attr]
                     value = self._read(name)(*given)
                     value = list(itertools.islice(value, most_lines)) if isinstance(value, Iterator) else value
-                replies.append((self._mending.tally(), value))
+                replies.append((self._mending.tally(), value) if fits(value, most_lines) else (self._mending.tally(),))
             except BaseException as error:
                 self._mending.note(error)
                 replies.append((self._mending.tally(),))

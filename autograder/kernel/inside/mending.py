@@ -49,7 +49,8 @@ class Mending:
 
     def undo(self) -> None:
         while self._rewired:
-            function, function.__code__, function.__defaults__, function.__kwdefaults__ = self._rewired.pop()
+            function, code, defaults, keyword_defaults = self._rewired.pop()
+            function.__code__, function.__defaults__, function.__kwdefaults__ = code, defaults, keyword_defaults
         if self._before is not None:
             for name in self._namespace.keys() - self._before.keys():
                 del self._namespace[name]

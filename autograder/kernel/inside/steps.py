@@ -7,7 +7,11 @@ from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 FILE_PREFIX = "<edited "
+LOOK_EVERY = 7  # lines
+LARGEST = {int: 10_000, str: 2 << 20, list: 4 << 20, tuple: 4 << 20, np.ndarray: 64 << 20}  # bytes
 
 
 class OutOfSteps(BaseException):
@@ -36,8 +40,27 @@ class Steps:
         self.calls += 1
         return self._on_line if frame.f_code.co_filename.startswith(FILE_PREFIX) else None
 
-    def _on_line(self, *_: Any) -> Any:
+    def _on_line(self, frame: FrameType, *_: Any) -> Any:
         self.lines += 1
-        if self.lines > self._most_lines:
+        if self.lines > self._most_lines or (self.lines % LOOK_EVERY == 0 and _has_exploded(frame)):
             raise OutOfSteps
         return self._on_line
+
+
+def _has_exploded(frame: FrameType) -> bool:
+    """Tell whether a variable is huge. An edit such as `xs += xs` fills any memory within a few steps."""
+    values = frame.f_locals.values()
+    return any(sys.getsizeof(each) > LARGEST[type(each)] for each in values if type(each) in LARGEST)
+
+
+def fits(value: Any, most_items: int) -> bool:
+    """Tell whether a result is small enough to compare. A list that holds itself is not."""
+    waiting = [value]
+    while waiting and most_items >= 0:
+        item = waiting.pop()
+        if type(item) in (list, tuple, set, dict):
+            most_items -= len(item)
+            waiting += item.values() if type(item) is dict else item
+        elif type(item) is np.ndarray:
+            most_items -= item.size // 10
+    return most_items >= 0

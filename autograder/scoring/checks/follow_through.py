@@ -56,7 +56,7 @@ class Marking:
         statements, mended = self._mender.repairs_for(part)
         trial = self._try(part, self._lending(part, self._wrong_functions | self._calls.impure, Aid({}, statements)))
         helpers = _listed(trial.borrowed | mended - part.subjects)
-        note = helpers and f"These checks ran with your mistake in {helpers} put right, so it costs nothing here."
+        note = helpers and f"Your mistake in {helpers} was put right for these checks, so it is not charged again."
         if not trial.loses_points:
             return trial, note
         if trial.borrowed or mended:
@@ -102,10 +102,10 @@ class Marking:
             diagnosis = self._mender.diagnose(part, trial, most_slips=1 if is_named else len(shares))
         if not diagnosis.is_repaired:
             self._wrong_functions.add(_function_of(part.cell))
+        share = (1, *shares, 0)[min(diagnosis.new_slips, len(shares) + 1)] if diagnosis.has_merit else 0
         if is_named or not trial.loses_points:
-            account = self._by_the_catalogue(part, trial, diagnosis)
+            account = self._by_the_catalogue(part, trial, diagnosis, share)
         elif diagnosis.is_repaired:
-            share = (1, *shares, 0)[min(diagnosis.new_slips, len(shares) + 1)] if diagnosis.has_merit else 0
             account = Account(diagnosis.faults, True, share, PAID if share == 1 else "")
         else:
             passed = set(map(_function_of, self._calls.passed_cells))
@@ -113,16 +113,16 @@ class Marking:
             account = replace(misfit or Account(remark=self._smallest_call(trial)), faults=diagnosis.faults)
         return failing_verdicts(trial, replace(account, remark=f"{account.remark} {note}".strip()))
 
-    def _by_the_catalogue(self, part: Part, trial: Trial, diagnosis: Diagnosis) -> Account:
-        """The author's credit stands, unless the same mistake has been paid for."""
+    def _by_the_catalogue(self, part: Part, trial: Trial, diagnosis: Diagnosis, share: float) -> Account:
+        """The author's credit stands, unless the mistake has been paid for, or they allow that it is a mere slip."""
         named = [failure for failure in trial.failures if failure.named]
-        is_same_edit = diagnosis.has_merit and not diagnosis.new_slips
+        may_be_slip = all(failure.may_be_slip for failure in named)
         for failure in named:
             payers = [self._charged_in.setdefault(name, part.cell) for name in failure.mistakes]
             # A mistake that leaves no credit is work not done, which is not excused the second time.
-            if 0 < failure.credit < 1 and (part.cell not in payers or is_same_edit):
+            if (0 < failure.credit < 1 and (part.cell not in payers or share == 1)) or (may_be_slip and share == 1):
                 failure.excuse(f"{failure.message} {PAID}")
-        return Account(diagnosis.faults, diagnosis.is_repaired)
+        return Account(diagnosis.faults, diagnosis.is_repaired, share if may_be_slip else 0)
 
     def _misfit(self, part: Part, trial: Trial, helpers: set[str], share: float) -> Account | None:
         """Find helpers that passed their own checks, and without which a part would pass too. It counts as a slip."""

@@ -18,7 +18,7 @@ from autograder.wire.copies import identity
 from autograder.wire.errors import CannotCross, Refused
 
 # A step is a line of the student's code, or a call of any Python function. It takes about a microsecond.
-BUDGET = 1_500_000
+BUDGET = 2_400_000
 STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 400, 3000  # what our own part of each counts for
 MOST_STOPS = 3  # of candidates that ran out of time where no step is counted, as in a huge power
 
@@ -58,7 +58,9 @@ class Bench:
             return [self._run_check(test, candidate, most_lines) for candidate in candidates]
         try:
             return self._run_example(test, candidates, most_lines) if candidates else []
-        except (Raised, OutOfTime, CannotCross, Refused) as error:
+        except OutOfTime:
+            raise Overrun from None
+        except (Raised, CannotCross, Refused) as error:
             if len(candidates) > 1:
                 half = len(candidates) // 2
                 return self.run(test, candidates[:half], most_lines) + self.run(test, candidates[half:], most_lines)

@@ -2,6 +2,7 @@
 
 import difflib
 import functools
+import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
@@ -34,6 +35,11 @@ class Slip:
     words: frozenset[str]  # of the code that it was made in
     sites: tuple[Site, ...] = ()
 
+    def goes_with(self, other: "Slip") -> bool:
+        """Tell whether two edits of one answer put one mistake right, such as two wrong arguments of a call."""
+        places = [{(site.cell, site.line) for site in slip.sites} for slip in (self, other)]
+        return self.repeats(other) or (self.kind is other.kind is Kind.NAME and places[0] == places[1])
+
     def repeats(self, other: "Slip") -> bool:
         """Tell whether this is the same edit as another, of code that is much the same."""
         shared = len(self.words & other.words)
@@ -49,6 +55,7 @@ class Candidate:
     edits: tuple[tuple[int, Edit], ...] = ()  # each with the position of its piece
     parent: "Candidate | None" = None
     rarity: float = 0
+    is_paid: bool = False  # whether its slip repeats one of an earlier question
 
     @functools.cached_property
     def texts(self) -> tuple[str, ...]:
@@ -66,15 +73,16 @@ class Candidate:
         return tuple(pieces)
 
     @property
-    def depth(self) -> int:
-        return self.parent.depth + 1 if self.parent else 0
+    def lineage(self) -> list["Candidate"]:
+        """The candidates from the student's own program to this one."""
+        return [*self.parent.lineage, self] if self.parent else [self]
 
     @property
     def slips(self) -> list[Slip]:
         if not self.parent:
             return []
         first = _slip_of(self.base[self.edits[0][0]], self.edits[0][1])
-        sites = tuple(_site_of(self.base[position], edit) for position, edit in self.edits)
+        sites = tuple(site for position, edit in self.edits for site in _sites_of(self.base[position], edit))
         return [*self.parent.slips, Slip(first.kind, first.change, first.words, sites)]
 
 
@@ -92,17 +100,15 @@ def children(
 
     def add(edits: list[tuple[int, Edit]]) -> None:
         position, edit = edits[0]
-        rarity = edit.rarity + 0.3 * (len(edits) > 1)
-        if suspects:
-            rarity -= 1.5 if any((at, each.line) in suspects for at, each in edits) else 0
-        if edit.change in paid_changes and any(map(_slip_of(program[position], edit).repeats, paid)):
-            rarity -= 3
-        candidates.append(Candidate(program, tuple(edits), parent, rarity))
+        is_suspect = any((at, each.line) in suspects for at, each in edits)
+        is_paid = edit.change in paid_changes and any(map(_slip_of(program[position], edit).repeats, paid))
+        rarity = edit.rarity + 0.3 * (len(edits) > 1) - 1.5 * is_suspect - 3 * is_paid
+        candidates.append(Candidate(program, tuple(edits), parent, rarity, is_paid))
 
     for position in editable:
         for edit in edits_of(program[position].text, known):
             add([(position, edit)])
-            alike[edit.kind, edit.change, edit.subject].append((position, edit))
+            alike[edit.kind, edit.change, edit.subject * (edit.kind is not Kind.AXIS)].append((position, edit))
     for edits in alike.values():
         if len(edits) > 1 and edits[0][1].rarity <= 3.5 and _are_apart(edits):
             add(edits)
@@ -111,7 +117,7 @@ def children(
 
 def _are_apart(edits: list[tuple[int, Edit]]) -> bool:
     spans = sorted((position, start, end) for position, edit in edits for start, end, _ in edit.splices)
-    return all(a[0] != b[0] or a[2] < b[1] for a, b in zip(spans, spans[1:], strict=False))
+    return all(a[0] != b[0] or a[2] < b[1] for a, b in itertools.pairwise(spans))
 
 
 def _slip_of(piece: Piece, edit: Edit) -> Slip:
@@ -120,8 +126,8 @@ def _slip_of(piece: Piece, edit: Edit) -> Slip:
     return Slip(edit.kind, edit.change, frozenset(re.findall(r"\w+", line)))
 
 
-def _site_of(piece: Piece, edit: Edit) -> Site:
+def _sites_of(piece: Piece, edit: Edit) -> list[Site]:
     old, new = piece.text.splitlines(), spliced(piece.text, edit.splices).splitlines()
-    changed = [line for line in difflib.unified_diff(old, new, n=0, lineterm="")][2:]
+    changed = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
     difference = "\n".join(f"{line[0]} {line[1:]}"[:300] for line in changed[:12] if not line.startswith("@@"))
-    return Site(piece.cell, piece.line_in_cell(edit.line), difference)
+    return [Site(piece.cell, piece.line_in_cell(line), difference) for line in (edit.line, edit.other_line) if line]

@@ -160,15 +160,16 @@ class Mender:
         for old, new in zip(program, repair.program, strict=True):
             if old != new:
                 self._repaired[new.place] = part.subjects, new
-        faults, new_slips = [], []
+        faults: list[Fault] = []
+        new_slips: list[Slip] = []
         for slip in repair.slips:
             is_paid = any(map(slip.repeats, paid))
-            if not is_paid and not any(map(slip.repeats, new_slips)):
+            if not is_paid and not any(map(slip.goes_with, new_slips)):
                 new_slips.append(slip)
             for site in slip.sites:
                 fault = self._fault(part, program, site.cell, site.line, slip.kind.label, slip.kind.value)
-                faults.append(replace(fault, edit=site.difference, is_repeated=is_paid))
-        self._paid += [(part.subjects, slip) for slip in new_slips if merit]
+                faults.append(replace(fault, edit=site.difference))
+        self._paid += [(part.subjects, slip) for slip in repair.slips if merit and not any(map(slip.repeats, paid))]
         return Diagnosis(tuple(sorted(faults, key=lambda each: each.line)), True, len(new_slips), merit)
 
     def _crash(self, part: Part, task: Task, outcome: Outcome) -> tuple[Fault, ...]:

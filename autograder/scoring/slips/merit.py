@@ -19,14 +19,13 @@ def has_merit(repair: Candidate, own: Collection[int], given: int, passes: Calla
 
     `own` are the positions of their pieces, and `given` counts the operations that the stub had.
     """
-    first = repair
-    while first.parent:
-        first = first.parent
+    first = repair.lineage[0]
     written, kept = (_operations(each, own) - given for each in (first, repair))
     if any(error_in(first.texts[position]) for position in own):
         written = kept
-    needed = min(written, kept - _count_spare_operations(repair, own, passes))
-    return needed > repair.depth - (written > kept) and 2 * needed > written
+    replaced = sum(slip.kind in (Kind.FUNCTION, Kind.OPERATOR, Kind.SIGN) for slip in repair.slips)
+    sound = min(written, kept - _count_spare_operations(repair, own, passes)) - replaced
+    return sound > 0 and 2 * sound >= max(written, kept)
 
 
 def _operations(candidate: Candidate, own: Collection[int]) -> int:

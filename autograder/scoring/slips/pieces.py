@@ -128,7 +128,7 @@ def _changed_in_place(statement: ast.stmt) -> set[str]:
     """Find `xs` in `xs[0] = 1` and in `xs.append(1)`, also within a loop."""
     if isinstance(statement, (*FUNCTIONS, ast.ClassDef)):
         return set()
-    targets = []
+    targets: list[object] = []
     for node in ast.walk(statement):
         if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
             targets.append(node.value)

@@ -15,6 +15,7 @@ USUAL_EXAMPLES = 12  # more are tried only until one fails
 MOST_LINES = 2_000_000  # of a call or a check, with the student's own program
 LINES_OF_A_HANG = 50_000  # the same, if that program has had to be stopped
 MOST_CHILDREN = 1500
+KEPT_FOR_PAIRS = 900_000  # steps
 MOST_GRANDCHILDREN = 250  # of each promising child
 BATCHES = (8, 24, 64)  # candidates in one request: the likeliest few, and then ever more
 MOST_UNLUCKY = 0.15  # the share of fresh examples that may fail, since some may lie outside the exercise
@@ -60,14 +61,13 @@ class Search:
         if not self._choose_tests():
             return None
         original = Attempt(self._original, self.first_outcome.closeness, self.first_outcome)
-        repair = self._try_children(original, MOST_CHILDREN)
+        repair = self._try_children(original, MOST_CHILDREN, KEPT_FOR_PAIRS * (self._task.most_slips > 1))
         while not repair and self._bench.steps_left > 0 and (attempt := self._most_promising(original)):
             repair = self._try_children(attempt, MOST_GRANDCHILDREN)
         return repair and self._without_needless_edits(repair)
 
     def passes(self, candidate: Candidate) -> bool:
-        """Tell whether a candidate passes the quick tests."""
-        return all(self._run(test, [candidate])[0].passes for test in self._tests)
+        return all(self._run(test, [candidate])[0].passes for test in dict.fromkeys([*self._tests, *self._task.checks]))
 
     def _choose_tests(self) -> bool:
         """Find the quickest tests that the original fails. There are none if its statements pass when run afresh."""
@@ -83,7 +83,7 @@ class Search:
                 return False
         if all(each.passes for each in outcomes.values()):
             outcomes = {check: self._measure(check) for check in task.failed[:3]}
-        self._tests = sorted(outcomes, key=lambda test: outcomes[test].passes)
+        self._tests = sorted(outcomes, key=lambda test: (outcomes[test].passes, outcomes[test].lines))
         self.first_outcome = outcomes[self._tests[0]]
         return not self.first_outcome.passes
 
@@ -103,9 +103,9 @@ class Search:
     def _lines_of_a_check(self) -> int:
         return min(100_000 + 300 * self._longest, MOST_LINES)
 
-    def _try_children(self, attempt: Attempt, most: int) -> Candidate | None:
+    def _try_children(self, attempt: Attempt, most: int, steps_kept: int = 0) -> Candidate | None:
         for batch in self._batches(itertools.islice(self._new_children(attempt), most)):
-            if self._bench.steps_left <= 0:
+            if self._bench.steps_left <= (steps_kept if isinstance(self._tests[0], Example) else 0):
                 break
             passed = len(self._tests)
             for candidate in self._sift(batch):
@@ -180,7 +180,9 @@ class Search:
             elif attempt.outcome.closeness and original.outcome.error:
                 gain += 0.2
             is_idle = attempt.progress == original.progress and attempt.outcome.crash == original.outcome.crash
-            return min(gain, 1 + gain / 10) - 0.08 * attempt.candidate.rarity - 0.3 * is_idle
+            return (
+                min(gain, 1 + gain / 10) - 0.08 * attempt.candidate.rarity - 0.3 * is_idle + attempt.candidate.is_paid
+            )
 
         self._attempts = [each for each in self._attempts if self._may_grow(each.candidate)]
         best = max(self._attempts, key=promise, default=None)
@@ -188,16 +190,14 @@ class Search:
         return best
 
     def _may_grow(self, candidate: Candidate) -> bool:
-        """A slip that has been paid for does not count."""
-        depth = candidate.depth
-        if depth == self._task.most_slips and self._task.paid:
-            depth -= candidate.rarity < 0
-        return depth < self._task.most_slips
+        """One slip that has been paid for does not count."""
+        edited = candidate.lineage[1:]
+        return len(edited) - any(each.is_paid for each in edited) < self._task.most_slips
 
     def _without_needless_edits(self, repair: Candidate) -> Candidate:
         """An edit that was made in several places may be needed in only some."""
         for edit in repair.edits if len(repair.edits) > 1 else ():
             fewer = replace(repair, edits=tuple(each for each in repair.edits if each is not edit))
-            if fewer.edits and self.passes(fewer) and self._is_confirmed(fewer):
+            if fewer.edits and self._sift([fewer]) and self._is_confirmed(fewer):
                 repair = fewer
         return repair

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.scoring.slips.edits.code import Code, Edit, called_name
+from autograder.scoring.slips.edits.code import STYLES, Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.edits.names import in_scope
 
@@ -75,9 +75,11 @@ def _siblings(code: Code, call: ast.Call) -> Iterator[Edit]:
         others = difflib.get_close_matches(old, FUNCTION_NAMES, 1, 0.75)
     if isinstance(call.func, ast.Name) and old in code.known:  # such as the student's own earlier functions
         others += difflib.get_close_matches(old, sorted(code.known - {old}), 3, 0.5)
+    is_repeated = old.endswith("label") and sum(called_name(node) == old for node in code.nodes) > 1
+    rarity = 0.5 if is_repeated else 2.6 if old.endswith(("label", "title")) else 1.8
     for new in dict.fromkeys(others):
         splice = end - len(old.encode()), end, new
-        yield Edit(Kind.FUNCTION, call.func.end_lineno or 0, (splice,), 1.8, f"{old} to {new}", code.text(call))
+        yield Edit(Kind.FUNCTION, call.func.end_lineno or 0, (splice,), rarity, f"{old} to {new}", code.text(call))
     if old == "dot" and len(call.args) == 2:
         yield code.rewrite(call, " * ".join(map(code.operand, call.args)), Kind.FUNCTION, 3, "dot to *")
     if isinstance(call.func, ast.Name | ast.Attribute) and len(call.args) == 1 and not code.is_library(call.func):
@@ -96,7 +98,7 @@ def _arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
 
     for position, part in enumerate(parts):
         kind = Kind.AXIS if getattr(part, "arg", "") == "axis" else Kind.CALL
-        rarity = 2 if isinstance(part, ast.keyword) else 3.5
+        rarity = 3.5 if getattr(part, "arg", None) in (None, "label", *STYLES) else 2
         yield with_arguments(texts[:position] + texts[position + 1 :], kind, rarity, f"drop {texts[position]}")
     if name in REDUCTIONS or (name in JOINS and code.is_library(call.func)):
         if not any(keyword.arg == "axis" for keyword in call.keywords):

@@ -16,6 +16,7 @@ Splice = tuple[int, int, str]  # the bytes from one offset to another, and the t
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp, ast.Dict, ast.Set)
 BINDING_TIGHTLY = (ast.BinOp, ast.UnaryOp, ast.Attribute, ast.Starred)
 LOOPS = (ast.For, ast.While)
+STYLES = ("figsize", "dpi", "s", "alpha", "color", "lw", "linewidth", "linestyle", "marker", "markersize", "fontsize")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Edit:
     rarity: float  # from 0, for what is surely a slip, to about 6. Common edits are tried first
     change: str  # what it does, in words that are the same wherever it is done
     subject: str  # the code that it is done to
+    other_line: int = 0  # one that is as much to blame, such as the neighbour that a statement changes places with
 
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
@@ -78,7 +80,8 @@ class Code:
             is_docstring = isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)
             if not is_docstring:
                 yield child
-                if not isinstance(child, ast.JoinedStr | ast.Raise | ast.arg) and not is_print(child):
+                is_style = isinstance(child, ast.keyword) and child.arg in STYLES
+                if not (isinstance(child, ast.JoinedStr | ast.Raise | ast.arg) or is_print(child) or is_style):
                     yield from self._walk(child)
 
     def _is_value(self, node: ast.AST) -> bool:
@@ -143,7 +146,9 @@ class Code:
         parent, (start, end) = self.parents[node], self.span(node)
         is_tight = isinstance(parent, BINDING_TIGHTLY) or (isinstance(parent, ast.Subscript) and parent.value is node)
         has_brackets = self.data[start - 1 : start] == b"(" and self.data[end : end + 1] == b")"
-        return self.replace(node, f"({new})" if is_tight and not has_brackets else new, kind, rarity, change)
+        return self.replace(
+            node, f"({new})" if is_tight and not (has_brackets or new.isalnum()) else new, kind, rarity, change
+        )
 
     def wrap(self, node: Any, template: str, kind: Kind, rarity: float) -> Edit:
         """Put an expression in the place of the braces of a template, such as "abs({})" or "{} + 1"."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from autograder.scoring.slips.edits.code import Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
+from autograder.scoring.slips.edits.names import in_scope
 
 
 def edits(code: Code) -> Iterator[Edit]:
@@ -61,6 +62,8 @@ def _reordered(code: Code, node: ast.Tuple | ast.List) -> Iterator[Edit]:
         yield code.replace(node, other, Kind.SHAPE, 3, "list or tuple")
         if texts:
             yield code.replace(node, texts[0], Kind.SHAPE, 3, "drop the list")
+        for name in () if texts else in_scope(code, node):
+            yield code.replace(node, f"[{name}]", Kind.VALUE, 3.2, "a first item")
 
 
 def _reshaped(code: Code, node: Any) -> Iterator[Edit]:

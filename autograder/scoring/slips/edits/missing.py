@@ -3,6 +3,7 @@
 import ast
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from autograder.formats.python import FUNCTIONS, names_read
@@ -11,6 +12,7 @@ from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.edits.names import in_scope
 from autograder.scoring.slips.edits.statements import results
 
+CHANGING_METHODS = ("append", "extend", "insert", "add", "pop", "remove", "sort", "reverse")
 FINISHING_A_PLOT = ("legend()", "xlabel('x')", "ylabel('y')", "yscale('log')")
 
 
@@ -23,6 +25,7 @@ def edits(code: Code) -> Iterator[Edit]:
             yield from _return(code, node)
             yield from _guard(code, node)
             yield from _finish(code, node)
+            yield from _beginning(code, node)
         elif isinstance(node, LOOPS):
             yield from _bookkeeping(code, node)
 
@@ -33,7 +36,8 @@ def _step(code: Code, node: Any) -> Iterator[Edit]:
     is_term = isinstance(getattr(parent, "op", None), ast.Add | ast.Sub) and isinstance(parent, ast.BinOp)
     is_argument = isinstance(parent, ast.Call | ast.Compare | ast.Attribute)
     if is_whole or is_term or isinstance(parent, ast.Tuple):
-        late = 0.3 * (not isinstance(parent, ast.Return)) + 0.5 * is_term  # a factor is most often missed at the end
+        # A factor is most often missed in the last formula, and not where its result is merely named.
+        late = 0.5 * (is_term or isinstance(node, ast.Name)) + 0.3 * (1 - node.lineno / len(code.starts))
         yield code.wrap(node, "-{}", Kind.SIGN, 2.8 + late)
         for template in ("2 * {}", "{} / 2"):
             yield code.wrap(node, template, Kind.MISSING_STEP, 2.8 + late)
@@ -43,6 +47,10 @@ def _step(code: Code, node: Any) -> Iterator[Edit]:
                 yield code.wrap(node, f"{{}} {operator} {name}", Kind.MISSING_STEP, (1.7 if is_unused else 5) + late)
         for name in code.parameters[:2]:
             yield code.wrap(node, f"{{}} / len({name})", Kind.MISSING_STEP, 2.6 + late)
+    if isinstance(parent, ast.Assign) and isinstance(node, ast.Name | ast.Call):
+        yield code.wrap(node, "0 * {}", Kind.VALUE, 3.4)
+    if called_name(parent) in ("exp", "log", "sqrt"):
+        yield code.wrap(node, "-{}", Kind.SIGN, 2.2)
     if is_whole or is_argument:
         yield code.wrap(node, "abs({})", Kind.MISSING_STEP, 2.5 if isinstance(parent, ast.Compare) else 3.2)
         yield code.wrap(node, "{} ** 2", Kind.MISSING_STEP, 3.4)
@@ -69,6 +77,38 @@ def _return(code: Code, function: Any) -> Iterator[Edit]:
     for count in () if others else (2, 3):
         for chosen in itertools.permutations(changed[: 10 - 2 * count], count):
             yield from code.insert(last, f"return {', '.join(chosen)}", Kind.RETURN, 1 + count)
+
+
+def _beginning(code: Code, function: Any) -> Iterator[Edit]:
+    """Give a variable a start of its own, before the first statement that changes it in place."""
+    seen = set()
+    for statement in function.body:
+        for node in ast.walk(statement):
+            name = _changed_by(node)
+            if not name or name in seen:
+                continue
+            seen.add(name)
+            if name in code.parameters:
+                for edit in code.insert(statement, f"{name} = {name}.copy()", Kind.COPY, 2.5, before=True):
+                    yield replace(edit, line=node.lineno)  # type: ignore[attr-defined]
+            if name not in code.parameters or function.args.defaults:
+                for start in ("0", "1") if isinstance(node, ast.AugAssign) else ("[]", "{}"):
+                    for edit in code.insert(statement, f"{name} = {start}", Kind.START, 1.8, before=True):
+                        yield replace(edit, line=node.lineno)  # type: ignore[attr-defined]
+
+
+def _changed_by(node: ast.AST) -> str:
+    """Return the name of the variable that a node changes in place, if any."""
+    target: object = None
+    if isinstance(node, ast.AugAssign):
+        target = node.target
+    elif isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        target = node.value
+    elif isinstance(node, ast.Call) and called_name(node) == "shuffle" and node.args:
+        target = node.args[0]
+    elif isinstance(node, ast.Call) and called_name(node) in CHANGING_METHODS:
+        target = getattr(node.func, "value", None)
+    return getattr(target, "id", "")
 
 
 def _guard(code: Code, function: Any) -> Iterator[Edit]:
@@ -100,9 +140,15 @@ def _ends_a_plot(node: ast.stmt) -> bool:
 
 def _bookkeeping(code: Code, loop: Any) -> Iterator[Edit]:
     """Count a step, hand a value on to the next round, keep a result, or leave the loop."""
-    last, names, assigned = loop.body[-1], in_scope(code, loop), _assigned(loop)
+    last, names, assigned = loop.body[-1], in_scope(code, loop.body[-1]), _assigned(loop)
     fixed = [name for name in names if name not in assigned and name in _assigned(code.tree) | set(code.parameters)]
-    places = [node for node in ast.walk(loop) if isinstance(node, ast.If) and node.body[-1] in code.parents]
+    places = [node for node in ast.walk(loop) if isinstance(node, ast.If)]
+    for node in places:  # if cost < best: best = cost
+        if isinstance(node.test, ast.Compare):
+            for side, value in itertools.permutations([node.test.left, node.test.comparators[0]]):
+                if getattr(side, "id", "") in fixed:
+                    new = f"{code.text(side)} = {code.text(value)}"
+                    yield from code.insert(node.body[-1], new, Kind.MISSING_STATEMENT, 2.5)
     for place in [last, *(node.body[-1] for node in places)]:
         is_exit = isinstance(place, ast.Return | ast.Break)
         rare = 3.3 if place is last else 4

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS
-from autograder.scoring.slips.edits.code import LOOPS, Code, Edit
+from autograder.formats.python import FUNCTIONS, names_bound
+from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
 
 COMPOUND = (*LOOPS, ast.If, ast.With)
@@ -27,11 +27,15 @@ def edits(code: Code) -> Iterator[Edit]:
                 yield from _into_the_end(code, block[position : last + 1], block[position - 1])
         for later in block[position + 1 :]:
             if isinstance(later, LOOPS):
-                yield from _move(code, [node], later.body[0], True, Kind.OUTSIDE_LOOP, 2)
+                is_a_start = bool(names_bound(node) & names_bound(later))  # of a variable that the loop changes
+                yield from _move(code, [node], later.body[0], True, Kind.OUTSIDE_LOOP, 2 + 0.9 * is_a_start)
                 yield from _into_the_end(code, [node], later)
         for distance, other in enumerate(block, -position):
+            is_late_show = called_name(getattr(node, "value", node)) == "show" and other is block[-1]
             if distance:
-                yield from _move(code, [node], other, distance < 0, Kind.PLACE, 2.2 + 0.4 * abs(distance))
+                yield from _move(
+                    code, [node], other, distance < 0, Kind.PLACE, 1 if is_late_show else 2.2 + 0.4 * abs(distance)
+                )
 
 
 def _outwards(code: Code, moved: list[Any]) -> Iterator[Edit]:
@@ -43,7 +47,7 @@ def _outwards(code: Code, moved: list[Any]) -> Iterator[Edit]:
         if not code.text(outer).startswith("elif"):
             yield from _move(code, moved, outer, False, kind, (0.8 if is_last else 2.5) + depth / 2 + len(moved) / 5)
             if len(moved) == 1:
-                yield from _move(code, moved, outer, True, kind, 1.8 + depth)
+                yield from _move(code, moved, outer, True, kind, (1.2 if moved[0] is outer.body[0] else 2) + depth)
 
 
 def _into_the_end(code: Code, moved: list[Any], compound: Any) -> Iterator[Edit]:
@@ -66,4 +70,7 @@ def _move(code: Code, moved: list[Any], beside: Any, before: bool, kind: Kind, r
     left = f"{old}pass\n" if len(moved) == len(code.block_of(moved[0])) else ""
     offset = code.starts[beside.lineno if before else beside.end_lineno + 1]
     splices = (start, end, left), (offset, offset, text)
-    yield Edit(kind, moved[0].lineno, splices, rarity, f"move {type(moved[0]).__name__}", lines[0].strip())
+    block = code.block_of(moved[0])
+    is_a_swap = kind is Kind.PLACE and abs(block.index(beside) - block.index(moved[0])) == 1
+    change = f"move {type(moved[0]).__name__}"
+    yield Edit(kind, moved[0].lineno, splices, rarity, change, lines[0].strip(), beside.lineno * is_a_swap)

@@ -16,7 +16,9 @@ MOST_VARIABLES = 20
 def edits(code: Code) -> Iterator[Edit]:
     values = set(code.values)
     for node in code.nodes:
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        if isinstance(node, ast.FunctionDef) and node in code.tree.body:
+            yield from _other_title(code, node)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield from _other_target(code, node)
         elif isinstance(node, ast.Name) and not code.is_defined(node.id):
             yield from _misspelt(code, node)
@@ -28,7 +30,7 @@ def edits(code: Code) -> Iterator[Edit]:
 
 def in_scope(code: Code, node: Any) -> list[str]:
     """Return the variables that may have a value at a node."""
-    last = max([node.lineno, *(each.end_lineno for each in code.ancestors(node) if isinstance(each, LOOPS))])
+    last: int = max([node.lineno, *(each.end_lineno or 0 for each in code.ancestors(node) if isinstance(each, LOOPS))])
     stored = {each.id for each in code.nodes if isinstance(each, ast.Name) and each.lineno <= last}
     return [name for name in code.variables if name in code.parameters or name in stored][:MOST_VARIABLES]
 
@@ -42,7 +44,7 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
     for name in in_scope(code, node):
         if name != old:
             is_alike = name.lower() in old.lower() or old.lower() in name.lower()
-            rarity = usual - 1.8 * (name in code.unused) - 0.8 * (is_alike and len(name + old) > 5)
+            rarity = usual - 1.8 * (name in code.unused) - (1.4 if len(name + old) > 5 else 0.6) * is_alike
             yield code.replace(node, name, kind, rarity + is_number(node) * (not is_typed_in), f"{old} to {name}")
     if is_foreign or is_typed_in or isinstance(code.parents[node], ast.BinOp):
         is_divisor = isinstance(getattr(code.parents[node], "op", None), ast.Div) and code.parents[node].right is node
@@ -55,8 +57,15 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
         yield code.replace(node, f"self.{old}", Kind.NAME, 3, "add self")
 
 
+def _other_title(code: Code, function: ast.FunctionDef) -> Iterator[Edit]:
+    old = function.name
+    start = code.data.index(old.encode(), code.span(function)[0] + len("def"))
+    for name in difflib.get_close_matches(old, sorted(code.known - {old}), 1, 0.7):
+        yield Edit(Kind.NAME, function.lineno, ((start, start + len(old.encode()), name),), 3, f"def {name}", old)
+
+
 def _other_target(code: Code, node: ast.Name) -> Iterator[Edit]:
-    rarity = 1.5 if node.id in code.unused else 4.5
+    rarity = 2 if node.id in code.unused else 4.5
     for name in in_scope(code, node):
         if name != node.id:
             yield code.replace(node, name, Kind.NAME, rarity, f"{node.id} to {name}")

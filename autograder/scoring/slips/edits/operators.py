@@ -80,6 +80,10 @@ def _arithmetic(code: Code, node: ast.BinOp) -> Iterator[Edit]:
     # Any other power could be too large to compute.
     if old in ("*", "^") and isinstance(node.right, ast.Constant) and node.right.value in (0.5, 2, 3):
         yield with_operator(code, node.left, "**", Kind.OPERATOR, 0 if old == "^" else 1.5)
+    is_cut = called_name(code.parents[node]) in ("int", "floor", "round")
+    if old == "//" or (old == "/" and is_cut):
+        rounded_up = f"-(-{code.operand(node.left)} // {code.operand(node.right)})"
+        yield code.rewrite(node, rounded_up, Kind.OFF_BY_ONE, 1.5, "round up")
     if old in ("-", "/", "//", "%", "@"):
         yield code.swap(node.left, node.right, Kind.ORDER, 1 if old == "-" else 2)
     if old in ("+", "-") and code.text(node.right) == "1":
@@ -123,15 +127,18 @@ def _condition(code: Code, node: ast.Compare | ast.BoolOp) -> Iterator[Edit]:
         yield code.swap(parts[0], parts[1], Kind.ORDER, 2.5)
         for kept in parts:
             yield code.replace(node, code.text(kept), Kind.CONDITION, 3, "drop a part")
-    if not isinstance(node, ast.Compare) or len(parts) > 2:
-        return
-    left, operator, right = code.text(parts[0]), operator_after(code, parts[0])[2], code.text(parts[1])
+    if isinstance(node, ast.Compare) and len(parts) == 2:
+        yield from _comparison(code, node)
+
+
+def _comparison(code: Code, node: ast.Compare) -> Iterator[Edit]:
+    left, operator, right = code.text(node.left), operator_after(code, node.left)[2], code.text(node.comparators[0])
     if right in ("()", "[]", "''", '""', "None", "tuple()", "list()"):
         yield code.replace(node, f"len({left}) {operator.replace('is', '==')} 0", Kind.EMPTY_INPUT, 2, "by length")
     call = code.parents[node]
     if isinstance(call, ast.Call) and call.args == [node]:  # abs(x < 1)
         yield code.rewrite(call, f"{code.text(call.func)}({left}) {operator} {right}", Kind.BRACKETS, 1.5, "compare")
-    inner = parts[0]
+    inner = node.left
     if called_name(inner) in ("all", "any") and isinstance(inner, ast.Call):  # all(x) < 1
         whole = inner.args[0] if inner.args else getattr(inner.func, "value", inner)
         text = f"{called_name(inner)}({code.operand(whole)} {operator} {right})"
@@ -142,6 +149,8 @@ def _constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
     value = node.value
     if type(value) is bool:
         yield code.replace(node, str(not value), Kind.VALUE, 2)
+    elif isinstance(value, str) and "{" in value:
+        yield code.replace(node, f"f{code.text(node)}", Kind.VALUE, 0.5, "add f")
     elif isinstance(value, int | float):
         is_a_count = isinstance(value, int) and not isinstance(code.parents[node], ast.BinOp)
         is_axis = getattr(code.parents[node], "arg", "") == "axis"

@@ -45,7 +45,8 @@ def _assignment(code: Code, node: ast.Assign) -> Iterator[Edit]:
     if isinstance(target, ast.Attribute):  # plt.xlabel = "x"
         yield code.replace(node, f"{code.text(target)}({code.text(node.value)})", Kind.CALL, 1, "= to a call")
     if isinstance(node.value, ast.Call):  # xs = xs.append(1)
-        yield code.replace(node, code.text(node.value), Kind.LOST_RESULT, 2.3, "drop the target")
+        is_a_method = called_name(node.value) in ("append", "extend", "sort", "reverse", "remove", "shuffle")
+        yield code.replace(node, code.text(node.value), Kind.LOST_RESULT, 1 if is_a_method else 2.9, "drop the target")
     if isinstance(target, ast.Name) and _is_in_a_loop(code, node):
         yield code.replace(node, f"{target.id}.append({code.text(node.value)})", Kind.UPDATE, 3, "= to append")
     if isinstance(target, ast.Name) and isinstance(node.value, ast.Call):
