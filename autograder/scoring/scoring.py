@@ -48,7 +48,7 @@ def questions_of(
         elif is_test(cell):
             answer = "\n\n".join(work.answers[each] for each in tested[name] if work.answers.get(each))
             if has_hidden_checks(cell):
-                score, feedback = _score_verdicts(own_verdicts, points_of(cell))
+                score, feedback = score_of_verdicts(own_verdicts, points_of(cell))
             else:
                 score, feedback = score_of_asserts(executed[name], cell["source"] != released, solved)
         elif is_task(cell):
@@ -104,7 +104,7 @@ def tested_answers(master: Master) -> dict[str, list[str]]:
     return tested
 
 
-def _score_verdicts(verdicts: tuple[Verdict, ...], points: float) -> tuple[float, str]:
+def score_of_verdicts(verdicts: tuple[Verdict, ...], points: float) -> tuple[float, str]:
     """The score and the feedback of a cell that hidden checks mark."""
     unmet = [verdict for verdict in verdicts if verdict.earned < verdict.points]
     is_flawless = bool(verdicts) and not unmet  # the shares of the points may not add up exactly

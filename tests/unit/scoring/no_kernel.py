@@ -2,6 +2,7 @@
 
 import contextlib
 import queue
+import sys
 import threading
 from types import SimpleNamespace
 
@@ -21,20 +22,33 @@ class Hung(BaseException):
 
 
 def hang():
-    raise Hung
+    """Run out of time at once. While steps are counted, it is their limit that ends a loop."""
+    if not sys.gettrace():
+        raise Hung
+    return True
 
 
 class RunInThread:
     """Stands in for a Run. The student's code may call `hang()` to run out of time at once."""
 
-    def __init__(self, source):
+    seconds_used = 0
+
+    def __init__(self, source, **answers):
+        """`answers` are further cells, by grade id. An error ends only its own cell."""
         self.limits = Limits()
         self.incidents, self.doubts = [], []
-        self.note_doubt = self.doubts.append
+        self.note_doubt, self.off_the_record = self.doubts.append, contextlib.nullcontext
         self.scratch = SimpleNamespace(files={})
-        self.code_so_far = lambda: [source]
+        self.cells = [
+            {"cell_type": "code", "source": text, "metadata": {"nbgrader": {"grade_id": name, "solution": True}}}
+            for name, text in {"": source, **answers}.items()
+        ]
+        self.cells_so_far, self.code_so_far = lambda: self.cells, lambda: [source, *answers.values()]
         self.namespace = {"np": np, "hang": hang, "__name__": "__main__"}
         exec(source, self.namespace)
+        for text in answers.values():
+            with contextlib.suppress(Exception):
+                exec(text, self.namespace)
         self._requests, self._replies = queue.SimpleQueue(), queue.SimpleQueue()
         self._kernel = None
 

@@ -1,0 +1,69 @@
+"""Small assignments that are marked in full, with no kernel and no pytest session."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+from autograder.check import Student
+from autograder.formats.python import defines_function, names_bound, statements_that_run
+from autograder.model.result import Question
+from autograder.scoring.checks.background import Background
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.follow_through import Marking
+from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.scoring import score_of_verdicts
+from tests.unit.scoring.no_kernel import RunInThread
+
+
+class Exercises(Session):
+    """`answers` holds the solution's cells by name. The checks of `f` count for the cell `check_f`, of 10 points."""
+
+    def __init__(self, stubs=(), slips=None, **answers):
+        self.root, self.broken, self.checks = Path(__file__).parent, {}, []
+        self.answers, self._stubs, self._slips = answers, dict(stubs), slips
+        self.solution = SimpleNamespace(np=np)
+        exec("\n".join(answers.values()), vars(self.solution))
+
+    def add(self, name, *tests):
+        for test in tests:
+            self.checks.append(Check(test, f"check_{name}", 10 / len(tests), "It is right.", "", slips=self._slips))
+        return self
+
+    def reference_functions(self):
+        return {name: value for name, value in vars(self.solution).items() if callable(value)}
+
+    def run(self, check, calls):
+        try:
+            check.item(Student(calls))
+        except Exception as error:
+            return error
+        return None
+
+    def mark(self, **changes):
+        """Mark the solution with some cells replaced, and return the questions by name."""
+        if not any(check.precedent.forms for check in self.checks):
+            self._mark(self.answers, is_solution=True)
+        return self._mark(self.answers | changes, is_solution=False)
+
+    def scores(self, **changes):
+        return [question.score for question in self.mark(**changes).values()]
+
+    def _mark(self, answers, is_solution):
+        nodes = [node for text in self.answers.values() for node in statements_that_run(text)]
+        background = Background(
+            functions={name for node in filter(defines_function, nodes) for name in names_bound(node)},
+            given={"import numpy as np"},
+            worked_out={name for node in nodes for name in names_bound(node)} - {"result"},
+            stubs={f"check_{name}": {name: self._stubs.get(name, "")} for name in answers},
+        )
+        self.last_run = RunInThread("import numpy as np", **answers)
+        marking = Marking(self, Calls(self.last_run, background, is_solution))
+        questions = {}
+        for cell in dict.fromkeys(check.cell for check in self.checks):
+            verdicts = marking.mark(cell)
+            score, feedback = score_of_verdicts(verdicts, 10)
+            questions[cell.removeprefix("check_")] = Question(
+                "", cell, "", 10, score, False, "", "", feedback, verdicts
+            )
+        return questions
