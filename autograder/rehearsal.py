@@ -19,11 +19,11 @@ from autograder.model.assignment import Assignment
 from autograder.model.cells import grade_id, has_hidden_checks
 from autograder.model.errors import Refusal, Unreadable
 from autograder.scoring.asserts.placement import Placement
-from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.background import background_of
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.notebook_solution import NotebookSolution
 from autograder.scoring.checks.session import terms_of
+from autograder.scoring.checks.substitutes import Substitutes
 from autograder.scoring.checks.trace import Trace
 from autograder.scoring.grader import sample
 from autograder.scoring.repair.submission import Repairer
@@ -123,4 +123,4 @@ class Rehearsal:
                     for cell in filter(has_hidden_checks, run.steps()):
                         yield grade_id(cell), calls
                         calls.passed_cells.add(grade_id(cell))
-                        calls.begin(Aid())
+                        calls.begin(Substitutes())

@@ -40,17 +40,15 @@ def expect(
     if keywords:
         tested, like = WithKeywords(tested, dict(keywords)), with_keywords(like, keywords)
     case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
-    explains = True
     if type(tested) is Function:
         tested.notebook.cases.append(case)
-        explains = tested.notebook.explains
     tried = set()
     for probe in case.probes:
         tested.attempt(*probe)
         outcome(like, probe, is_fresh=identity(probe) in tried)  # a function with a memory may answer otherwise
         tried.add(identity(probe))
         if wrong := case.wrong(probe):
-            if not explains:
+            if not _is_explained(function):
                 raise wrong if isinstance(wrong, Raised) else Failure("")
             mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
             failure = _named(mistake) if mistake else _with_credit_for_parts(case, explain(case, probe, wrong))
@@ -69,10 +67,14 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
     try:
         yield
     except Failure as failure:
-        if type(function) is Function and not function.notebook.explains:
+        if not _is_explained(function):
             raise
         mistake = mistakes.identify(as_function(function))
         raise _named(mistake) if mistake else failure from None
+
+
+def _is_explained(function: object) -> bool:
+    return type(function) is not Function or function.notebook.explains
 
 
 def _with_credit_for_parts(case: Case, failure: Failure) -> Failure:
@@ -83,5 +85,5 @@ def _with_credit_for_parts(case: Case, failure: Failure) -> Failure:
 
 def _named(mistake: Mistake) -> Failure:
     failure = Failure(mistake.hint, *mistake.names, credit=mistake.credit)
-    failure.named, failure.may_be_slip = True, mistake.may_be_slip
+    failure.named = mistake
     return failure

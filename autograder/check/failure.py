@@ -1,5 +1,7 @@
 """How a check says no."""
 
+from typing import Any
+
 from autograder.model.result import Picture
 
 
@@ -17,14 +19,17 @@ class Failure(Exception):
         self.message = message
         self.mistakes = mistakes
         self.credit = credit
-        self.named = False  # a catalogued mistake explains all of it, and so can be charged just once
-        self.may_be_slip = False  # whether that mistake keeps a slip's credit if a repair is found
+        self.named: Any = None  # the catalogued Mistake that explains all of it, and so can be charged just once
         self.about = ""  # the function that was compared; a cell reports one failure about it
         self.picture: Picture | None = None
         self.is_a_crash = False  # whether the student's code gave no result
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def was_stopped(self) -> bool:
+        return "stopped" in self.mistakes
 
     def as_plain(self) -> "Failure":
         """Return a copy that marking may change, and that holds on to nothing in the kernel."""

@@ -63,6 +63,7 @@ class Mistake:
     credit: float
     sign: Callable[[Function], object] | None
     place: str  # file and line
+    as_slips: int
     may_be_slip: bool
 
     def explains(self, probe: Probe, observed: Any, rules: Rules) -> bool:
@@ -97,13 +98,16 @@ class Mistakes:
         *,
         credit: float = 0,
         sign: Callable[[Function], object] | None = None,
+        as_slips: int = 0,
         may_be_slip: bool = False,
     ) -> Any:
         """Add a mistake; without `function`, as a decorator. Two that are made together are named "one+other".
 
         `credit` is the share of a failed check's points that is kept. A mistake whose results are random is
-        known by its `sign`, a test of the student's function, and not by comparing results. With `may_be_slip`, an
-        answer that one small edit puts right keeps at least the credit of a slip.
+        known by its `sign`, a test of the student's function, and not by comparing results.
+
+        With `as_slips=1` it keeps at least what one slip keeps. With `may_be_slip`, it does so only if one small
+        edit puts the answer right.
         """
         caller = traceback.extract_stack(limit=2)[0]
         place = f"{caller.filename}:{caller.lineno}"
@@ -111,7 +115,9 @@ class Mistakes:
             raise ValueError("credit must be at least 0 and below 1")
 
         def register(function: Implementation) -> Implementation:
-            self.known.append(Mistake(tuple(name.split("+")), hint, function, credit, sign, place, may_be_slip))
+            self.known.append(
+                Mistake(tuple(name.split("+")), hint, function, credit, sign, place, as_slips, may_be_slip)
+            )
             return function
 
         return register(function) if function else register

@@ -33,7 +33,7 @@ class Notebook(Protocol):
     functions: Collection[str]  # the names that the solution defines as functions
     patched: dict[str, Any]  # what stands in the place of some names, until the check ends
     outcomes: dict[Any, Any]  # of the calls on copies in this cell
-    cases: list[Any]  # what `expect` has compared in this cell
+    cases: list[Any]  # what `expect` has compared in this check
     explains: bool  # false while a repair is tried, when nobody reads why a check fails
 
     def read(self, name: str) -> Any: ...

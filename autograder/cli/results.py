@@ -116,7 +116,7 @@ def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dic
                 "mistakes": question.mistakes,
                 "feedback": question.feedback,
                 "lines": question.lines,
-                "edits": list(dict.fromkeys(fault.edit for fault in question.faults if fault.edit)),
+                "edits": [edit for verdict in question.verdicts for edit in verdict.edits],
                 "manual": question.by_hand,
             }
             for question, score in scores
@@ -133,7 +133,7 @@ def _print_finding(verdict: Verdict) -> None:
         say(f"{'':12}Not met: {verdict.sentence}")
     for line in verdict.feedback.splitlines():
         say(f"{'':12}{line}", "yellow")
-    for edit in dict.fromkeys(fault.edit for fault in verdict.faults if fault.edit):
+    for edit in verdict.edits:
         say(f"{'':12}The repair, which only staff see:", "dim")
         say(textwrap.indent(edit, " " * 14), "dim")
 

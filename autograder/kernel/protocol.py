@@ -3,3 +3,7 @@
 KERNEL, COLD = "kernel", "cold"  # what a parent loads before it forks: a kernel, nothing, or else the module named
 # The first byte of a message on the call channel names its conversation. An empty one sends the kernel back to cells.
 CHECKS, JUDGE = b"c", b"j"
+
+
+class OutOfSteps(BaseException):
+    """Ends edited code that has run too long. It is no Exception, so that the student's own handlers let it through."""

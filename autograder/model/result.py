@@ -68,6 +68,10 @@ class Verdict:
     faults: tuple[Fault, ...] = ()
     follows: bool = False  # whether it fails for a cause that another verdict gives
 
+    @property
+    def edits(self) -> list[str]:
+        return list(dict.fromkeys(fault.edit for fault in self.faults if fault.edit))
+
 
 @dataclass(frozen=True)
 class Question:

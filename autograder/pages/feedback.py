@@ -31,11 +31,12 @@ class Section:
     def marked_lines(self) -> tuple[int, ...]:
         """The faulty lines of the answer as it is shown, which may be several cells in one."""
         question = self.scored.question
-        lines = [line.strip()[:200] for line in question.answer.splitlines()]
+        lines = [line.strip() for line in question.answer.split("\n")]
         marked = []
-        for fault in question.faults:
-            alike = [number for number, line in enumerate(lines, 1) if line == fault.code]
-            marked += [fault.line] if fault.line in alike else alike * (len(alike) == 1)
+        for fault in (each for each in question.faults if not each.elsewhere):
+            alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
+            if fault.line in alike or len(alike) == 1:
+                marked.append(fault.line if fault.line in alike else alike[0])
         return tuple(marked)
 
     @property

@@ -21,9 +21,9 @@ from autograder.scoring.asserts.placement import Place, key_of
 from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.conversation import as_raised
-from autograder.scoring.checks.follow_through import Marking
 from autograder.scoring.checks.session import Session
 from autograder.scoring.grader import Grader, sample
+from autograder.scoring.marking.follow_through import Marking
 from autograder.wire.copies import copied
 
 OF_A_LIBRARY_CLASS = r"\b(?:patch\.object|monkeypatch\.setattr)\((?!student\.|solution\.)(?:\w+\.)+[A-Z]\w*,"

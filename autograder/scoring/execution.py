@@ -16,8 +16,8 @@ from autograder.scoring.asserts.judging import Judging
 from autograder.scoring.asserts.placement import Place, Placement, key_of
 from autograder.scoring.checks.background import background_of
 from autograder.scoring.checks.calls import Calls
-from autograder.scoring.checks.follow_through import Marking
 from autograder.scoring.checks.session import Session
+from autograder.scoring.marking.follow_through import Marking
 from autograder.scoring.obstacles import Meeting, Sieve
 from autograder.scoring.repair.submission import Repaired
 from autograder.scoring.scoring import show_verdicts, shows_an_error

@@ -27,7 +27,6 @@ HINTS = HINTS | {
     "no-decay": "Every step has the same rate. It should shrink as k grows.",
     "judged-by-start": "It picks the descent with the lowest start. What counts is where each one ends.",
     "one-end": "It always returns the end of the same descent, the first or the last. Are all the ends compared?",
-    "height-returned": "It returns the lowest height. Return the point that has it.",
     "start-returned": "It returns the start of the best descent. Return its end.",
     "all-at-once": "The result fits all coordinates moving together. Each slope needs its own coordinate moved alone.",
     "any-entry": "It accepts a gradient as soon as one entry is close. Every entry has to be.",
@@ -35,7 +34,6 @@ HINTS = HINTS | {
     "wrong-sign": "Your gradient has the wrong sign. Is each error the probability minus the label?",
     "sigmoid-sign": "The result fits a sigmoid that falls where it should rise. Look at the sign in its exponent.",
     "sigmoid-slope": "Do you multiply by the sigmoid's slope? With this cost, that factor cancels.",
-    "path-returned": "It returns the whole path. Return its last point.",
     "tanh-left-out": "The result is the product of the weights alone. Each link's tanh has a slope too.",
     "slope-at-input": "Do you square what goes into a link? The slope of tanh is 1 minus the square of what comes out.",
     "output-returned": "It returns the chain's output. Return its derivative.",
@@ -90,7 +88,6 @@ add(RESTARTS, "highest-end", choosing(lambda f, starts, ends: max(ends, key=f)),
 add(RESTARTS, "judged-by-start", choosing(lambda f, starts, ends: ends[np.argmin([*map(f, starts)])]))
 add(RESTARTS, "one-end", choosing(lambda f, starts, ends: ends[0]))
 add(RESTARTS, "one-end", choosing(lambda f, starts, ends: ends[-1]))
-add(RESTARTS, "height-returned", choosing(lambda f, starts, ends: min(map(f, ends))), SLIP)
 add(RESTARTS, "start-returned", choosing(lambda f, starts, ends: starts[np.argmin([*map(f, ends)])]), SLIP)
 
 for side in (1, -1):
@@ -126,15 +123,14 @@ GRADIENTS = {
 }
 
 
-def fitting(gradient, part=-1):
-    return lambda X, y, *rest: descend(lambda theta: gradient(X, y, theta), np.zeros(X.shape[1]), *rest)[part]
+def fitting(gradient):
+    return lambda X, y, *rest: descend(lambda theta: gradient(X, y, theta), np.zeros(X.shape[1]), *rest)[-1]
 
 
 for name, gradient in GRADIENTS.items():
     credit = IDEA_OR_SLIP if name in ("no-sigmoid", "sigmoid-slope") else SLIP
     add(LOGISTIC, name, gradient, credit)
     add(FIT, name, fitting(gradient), credit)
-add(FIT, "path-returned", fitting(solution.logistic_gradient, slice(None)), SLIP)
 
 
 def of_links(formula):

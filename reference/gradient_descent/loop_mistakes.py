@@ -21,7 +21,7 @@ CONVENTIONS = {"no-factor-2": "half-mse", "not-averaged": "cost-is-sum", "no-fac
 
 
 def add_common(catalogue, loop, has_history=True, without=()):
-    """What can go wrong in any loop: a gradient or a cost written again inside it, and the start."""
+    """What can go wrong in any loop: a gradient or a cost written again inside it."""
     costs = {name: cost for name, _, cost in COSTS} if has_history else {}
     for name, credit, gradient in GRADIENTS:
         if name not in ("one-number", *without):
@@ -34,7 +34,6 @@ def add_common(catalogue, loop, has_history=True, without=()):
     if has_history:
         for name, credit, cost in COSTS:
             catalogue.add(name, f"In the history: {hint(name)}", partial(loop, cost=cost), **credit)
-    add(catalogue, "start-ignored", SLIP, lambda X, y, theta, *rest: loop(X, y, 0 * theta, *rest))
 
 
 add_common(BATCH, outcomes.batch)

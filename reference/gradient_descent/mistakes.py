@@ -19,14 +19,11 @@ SCALING = Mistakes("standardize", on=p.TABLES)
 PREDICTION = Mistakes("predict", on=p.NEWCOMERS[:2])
 
 HINTS = HINTS | {
-    "row-count-typed-in": "The result is right only for 100 rows. Do you take their number from the given data?",
-    "divided-twice": "The result is divided by m once too often. A mean has already divided by it.",
     "not-squared": "Your cost equals the mean of the errors as they are, so they cancel. Is each one squared?",
     "one-number": "Your gradient is one number. It needs one for each parameter: do you sum over the rows only?",
     "factor-x-missing": "Every parameter gets the same slope. Is each error weighted by that parameter's column?",
     "intercept-left-out": "The result leaves out the intercept. X already has its column of ones: treat all alike.",
     "squared-residual": "The result fits squared errors. After differentiating, the errors appear unsquared.",
-    "start-ignored": "The result is that of a start at zeros. Do you start from the `theta` that is given?",
     "only-two-parameters": "The result covers only the first two parameters. X may have any number of columns.",
     "entrywise-inverse": "The result fits one over each entry of XᵀX. That is not its inverse: see np.linalg.",
     "no-inverse": "The result fits a product with no inverse in it. Is the equation solved for theta?",
@@ -50,8 +47,6 @@ COSTS = [
     ("cost-is-sum", SLIP, of_errors(lambda X, e, m: e @ e)),
     ("cost-is-half-sum", SLIP, of_errors(lambda X, e, m: e @ e / 2)),
     ("divided-by-columns", SLIP, of_errors(lambda X, e, m: e @ e / X.shape[1])),
-    ("divided-twice", SLIP, of_errors(lambda X, e, m: e @ e / m**2)),
-    ("row-count-typed-in", SLIP, of_errors(lambda X, e, m: e @ e / 100)),
     ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e / m))),
     ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e) / m)),
     ("root-of-cost", IDEA_OR_SLIP, of_errors(lambda X, e, m: np.sqrt(e @ e))),
@@ -66,9 +61,7 @@ GRADIENTS = [
     ("no-factor-2", SLIP, of_errors(lambda X, e, m: e @ X / m)),
     ("not-averaged", SLIP, of_errors(lambda X, e, m: 2 * e @ X)),
     ("no-factor-2+not-averaged", TWO_SLIPS, of_errors(lambda X, e, m: e @ X)),
-    ("divided-twice", SLIP, of_errors(lambda X, e, m: 2 * e @ X / m**2)),
     ("divided-by-columns", SLIP, of_errors(lambda X, e, m: 2 * e @ X / X.shape[1])),
-    ("row-count-typed-in", SLIP, of_errors(lambda X, e, m: 2 * e @ X / 100)),
     ("wrong-sign", SLIP, of_errors(lambda X, e, m: -2 * e @ X / m)),
     ("one-number", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * (e @ X).sum() / m)),
     ("one-number", IDEA_OR_SLIP, of_errors(lambda X, e, m: 2 * (e @ X).mean() / m)),

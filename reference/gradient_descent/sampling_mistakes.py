@@ -16,7 +16,7 @@ SGD = Mistakes("stochastic_gradient_descent", on=[*p.ONE_BY_ONE, *p.THREE_ROWS])
 MINIBATCH = Mistakes("minibatch_gradient_descent", on=[*p.IN_BATCHES, *p.WITH_A_REST, *p.FEW_BATCHES])
 
 # Over one row, a sum is a mean.
-add_common(SGD, outcomes.sgd, without=("not-averaged", "no-factor-2+not-averaged", "divided-twice"))
+add_common(SGD, outcomes.sgd, without=("not-averaged", "no-factor-2+not-averaged"))
 add_common(MINIBATCH, outcomes.minibatch)
 
 

@@ -14,8 +14,8 @@ import zmq
 
 from autograder.kernel.inside import figures
 from autograder.kernel.inside.copies import Copies
+from autograder.kernel.inside.edited_code import EditedCode
 from autograder.kernel.inside.lending import lending
-from autograder.kernel.inside.mending import Mending
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.inside.steps import fits
 from autograder.kernel.protocol import CHECKS
@@ -79,14 +79,14 @@ class Agent(Channel):
         self._unpatched: dict[tuple[str, str], Any] = {}
         self._last_lists: dict[str, list[tuple[list[Any], str]]] = {}  # by function: each list and how it looked
         self._copies = Copies()
-        self._mending = Mending(namespace)
+        self._edited = EditedCode(namespace)
         self._result: Any = None  # of the request that is being answered
         self._depth = 0  # of requests within requests
 
     def leave(self) -> None:
         """Undo the test's patches and repairs, since the kernel is about to run cells."""
         self._undo_patches()
-        self._mending.undo()
+        self._edited.undo()
         self._random, self._copies = None, Copies()
 
     def _undo_patches(self) -> None:
@@ -107,8 +107,8 @@ class Agent(Channel):
                     stack.enter_context(lending(self._namespace, lent))
                 if self._is_for_checks and verb != "draw":
                     stack.enter_context(figures.held())
-                if self._mending.steps and verb not in ("try", "tally"):
-                    stack.enter_context(self._mending.steps.counting())
+                if self._edited.steps and verb not in ("try", "step_count"):
+                    stack.enter_context(self._edited.steps.counting())
             self._depth += 1
             try:
                 shown = getattr(sys, "last_value", None)
@@ -171,27 +171,29 @@ class Agent(Channel):
     def _try(self, name: str, arguments: Parts, statements: Parts, versions: Parts, most_lines: int) -> Parts:
         """Call a function in each version of some statements. A version gives new texts for some of their positions.
 
-        Return for each its tally, and its result if it has one.
+        Return for each its step_count, and its result if it has one.
         """
         replies: list[Parts] = []
         for version in map(dict, versions):
             texts = [version.get(position, text) for position, text in enumerate(statements)]
-            self._mending.apply(texts, self._mending.forms, most_lines)
+            self._edited.apply(texts, self._edited.layouts, most_lines)
             given = copied(arguments)
             seeds.fix()
             try:
-                with lending(self._namespace, self._lent), self._mending.steps.counting():  # type: ignore[union-attr]
+                with lending(self._namespace, self._lent), self._edited.steps.counting():  # type: ignore[union-attr]
                     value = self._read(name)(*given)
                     value = list(itertools.islice(value, most_lines)) if isinstance(value, Iterator) else value
-                replies.append((self._mending.tally(), value) if fits(value, most_lines) else (self._mending.tally(),))
+                replies.append(
+                    (self._edited.step_count(), value) if fits(value, most_lines) else (self._edited.step_count(),)
+                )
             except BaseException as error:
-                self._mending.note(error)
-                replies.append((self._mending.tally(),))
+                self._edited.note(error)
+                replies.append((self._edited.step_count(),))
         self._captured.take()
         return tuple(replies)
 
-    def _tally(self, _: str) -> Parts:
-        return self._mending.tally()
+    def _step_count(self, _: str) -> Parts:
+        return self._edited.step_count()
 
     def _resolved(self, function: Any) -> Any:
         """A name means the student's own function, also while a patch stands in its place."""
@@ -201,7 +203,7 @@ class Agent(Channel):
         return self._read(function) if own is ABSENT else own
 
     def on_error(self, error: BaseException) -> None:
-        self._mending.note(error)
+        self._edited.note(error)
         self._observer.note_error(error)
 
     def stand_in(self, form: str, parts: Parts) -> Any:
@@ -240,7 +242,7 @@ class Agent(Channel):
             seeds.fix()
             self._lent, self._folder = dict(arguments[0]), None
             with self._captured.listening(), figures.held() if arguments[1] else contextlib.nullcontext():
-                self._mending.apply(*arguments[1:])
+                self._edited.apply(*arguments[1:])
             self._captured.take()
         elif verb == "random":
             self._watch_random_numbers().set(*arguments)

@@ -9,13 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.kernel.protocol import OutOfSteps
+
 FILE_PREFIX = "<edited "
 LOOK_EVERY = 7  # lines
 LARGEST = {int: 10_000, str: 2 << 20, list: 4 << 20, tuple: 4 << 20, np.ndarray: 64 << 20}  # bytes
-
-
-class OutOfSteps(BaseException):
-    """It is no Exception, so that the student's own handlers let it through."""
 
 
 class Steps:

@@ -1,6 +1,7 @@
 """Makes the checks' calls into one student's kernel, and remembers what marking needs to know of them."""
 
 import contextlib
+import copy
 import functools
 import itertools
 import tempfile
@@ -12,24 +13,26 @@ from typing import Any
 import numpy as np
 
 from autograder.check.failure import Raised
-from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
+from autograder.check.student import Arguments, Function, Keywords, Reply, call_on_copies
 from autograder.kernel.notebook import Run
 from autograder.kernel.protocol import CHECKS
 from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
-from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.conversation import Conversation, Exchange
 from autograder.scoring.checks.cpu_limit import CpuLimit
+from autograder.scoring.checks.substitutes import Substitutes
 from autograder.scoring.checks.trace import Trace, form_of
 from autograder.wire import introspection, seeds
 from autograder.wire.copies import copied, is_all_data
 from autograder.wire.errors import Refused
 from autograder.wire.folder import Folder
-from autograder.wire.forms import Form, form
 from autograder.wire.guarded import Permissions
+from autograder.wire.kinds.base import Parts
+from autograder.wire.layouts import Layout, layout_of
 
 MOST_STOPS = 2  # after so many runaway calls, a function is not called again for the same cell
+LEARNT_OF_THE_STUDENT = ("impure", "result_layouts", "identity", "met_unknown_name", "_ever_stopped")
 MOST_CALLS_KEPT = 30  # of each check on the solution
 SPARE_ITEMS = 25_000  # that a check may take from iterators, beyond ten times as many as from the solution's
 
@@ -43,7 +46,7 @@ class Calls:
         # These hold for the whole notebook.
         self.passed_cells: set[str] = set()
         self.impure: set[str] = set()
-        self.result_forms: dict[str, Form] = {}
+        self.result_layouts: dict[str, Layout] = {}
         self.identity = ""
         self.met_unknown_name = False
         self._ever_stopped: set[str] = set()
@@ -56,7 +59,7 @@ class Calls:
         self.outcomes: dict[Any, Any] = {}
         self.cases: list[Any] = []
         self.explains = True
-        self._aid = Aid()
+        self._substitutes = Substitutes()
         self._stops: Counter[str] = Counter()
         # These hold within `checking`.
         self.trace = Trace()
@@ -68,10 +71,10 @@ class Calls:
         self._usual_items = 0
         self._cpu = CpuLimit()
 
-    def begin(self, aid: Aid) -> None:
-        """Start on some checks, with this aid in the place of the student's own code."""
+    def begin(self, substitutes: Substitutes) -> None:
+        """Start on some checks, with these substitutes in the place of the student's own code."""
         self.borrowed = set()
-        self._aid = aid
+        self._substitutes = substitutes
         self._has_begun = False
         self.outcomes.clear()
         self.cases = []
@@ -98,20 +101,13 @@ class Calls:
     @contextlib.contextmanager
     def experimenting(self) -> Iterator[None]:
         """Run code that the student did not write as it stands. Nothing that it does is held against them."""
-        before = (
-            set(self.impure),
-            set(self._ever_stopped),
-            dict(self.result_forms),
-            self.identity,
-            self.met_unknown_name,
-        )
+        before = {name: copy.copy(getattr(self, name)) for name in LEARNT_OF_THE_STUDENT}
         self.explains = False
         try:
             with self.run.off_the_record():
                 yield
         finally:
-            self.impure, self._ever_stopped, self.result_forms, self.identity, self.met_unknown_name = before
-            self.explains = True
+            vars(self).update(before, explains=True)
 
     @contextlib.contextmanager
     def shared_folder(self) -> Iterator[Path]:
@@ -137,7 +133,7 @@ class Calls:
         conversation = self._ready()
         had_changed, conversation.has_changed_ours = conversation.has_changed_ours, False
         try:
-            return self._noting_form(name, conversation.request("call", name, arguments, tuple(keywords.items())))
+            return self._noting_layout(name, conversation.request("call", name, arguments, tuple(keywords.items())))
         finally:
             if conversation.has_changed_ours:
                 self.impure.add(name)
@@ -147,7 +143,7 @@ class Calls:
         self._note_call(name, arguments, keywords)
         with self._apart() as conversation:
             reply = call_on_copies(
-                lambda given, named: self._noting_form(
+                lambda given, named: self._noting_layout(
                     name, conversation.request("probe", name, given, tuple(named.items()))
                 ),
                 arguments,
@@ -179,36 +175,39 @@ class Calls:
             for name, data in files.items()
             if name.endswith(".py")
         }
-        return [*self.run.code_so_far(), *self._aid.statements], modules, set(self.background.given)
+        return [*self.run.code_so_far(), *self._substitutes.statements], modules, set(self.background.given)
 
     def doubt(self, reason: str) -> None:
         self.doubts.append(reason)
 
     # What the search for slips uses
 
-    def try_edits(self, name: str, arguments: Arguments, *program: Any) -> Any:
-        """Call a function on copies, in each of several edited versions. The kernel's agent explains `program`."""
+    def try_edits(
+        self, name: str, arguments: Arguments, statements: tuple[str, ...], versions: Parts, most_lines: int
+    ) -> Any:
+        """Call a function on copies, in each edited version of some statements. The kernel's agent has the details."""
         with self._apart() as conversation:
-            return conversation.request("try", name, copied(arguments), *program)
+            return conversation.request("try", name, copied(arguments), statements, versions, most_lines)
 
-    def tally(self) -> Any:
+    def step_count(self) -> Any:
         """Return the kernel's account of the steps and the crash of the last check, or None if it was stopped."""
         with contextlib.suppress(Raised), self.checking(Trace()):
             self._has_begun = True  # a new check would start a new account
-            return self._ready().request("tally", "")
+            return self._ready().request("step_count", "")
         return None
 
     def _note_call(self, name: str, arguments: Arguments, keywords: Keywords) -> None:
         self.trace.subjects.add(name)
+        self.trace.passed.update(each.name for each in (*arguments, *keywords.values()) if type(each) is Function)
         self._array_positions[name].update(i for i, each in enumerate(arguments) if type(each) is np.ndarray)
         if self.is_solution and len(self.trace.calls) < MOST_CALLS_KEPT and not keywords and is_all_data(arguments):
             conversation = self._ready()
             if not (conversation.patches_in_force() or conversation.folder):
                 self.trace.calls.append((name, copied(arguments)))
 
-    def _noting_form(self, name: str, result: Any) -> Any:
-        for forms in (self.trace.result_forms, self.result_forms):
-            forms.setdefault(name, form(result))
+    def _noting_layout(self, name: str, result: Any) -> Any:
+        for layouts in (self.trace.result_layouts, self.result_layouts):
+            layouts.setdefault(name, layout_of(result))
         return result
 
     # The conversation
@@ -227,9 +226,13 @@ class Calls:
             conversation.on_copies, conversation.folder = self._on_copies, None
             conversation.most_items = None if self.is_solution else SPARE_ITEMS + 10 * self._usual_items
             conversation.forget_patches()
-            aid = self._aid
-            lent = tuple((name, (self._lent_function(name), name not in self._ever_stopped)) for name in aid.lent)
-            conversation.queued = [("begin", lent, aid.statements, tuple(aid.forms.items()), aid.most_lines)]
+            substitutes = self._substitutes
+            lent = tuple(
+                (name, (self._lent_function(name), name not in self._ever_stopped)) for name in substitutes.lent
+            )
+            conversation.queued = [
+                ("begin", lent, substitutes.statements, tuple(substitutes.layouts.items()), substitutes.most_lines)
+            ]
         return conversation
 
     def _end_check(self) -> None:
@@ -292,11 +295,11 @@ class Calls:
 
     def _lent_function(self, name: str) -> Callable[..., Any]:
         def lent(*arguments: Any, **keywords: Any) -> Any:
-            if name not in self._aid.lent:  # the student's code has kept it
+            if name not in self._substitutes.lent:  # the student's code has kept it
                 raise Refused(f"{name} is no longer lent")
             self.borrowed.add(name)
             arrays = self._array_positions[name]
-            return self._aid.lent[name](
+            return self._substitutes.lent[name](
                 *(_as_array(a) if i in arrays else a for i, a in enumerate(arguments)), **keywords
             )
 

@@ -21,6 +21,7 @@ from autograder.model.errors import Refusal
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.notebook_solution import NotebookSolution
 from autograder.scoring.checks.trace import Trace
+from autograder.wire.layouts import Layout
 
 CHECK_FILES = "checks*.py"  # checks.py, and any more that a long one is split into
 MARKER = "points(worth, cell, seconds, slips): what a hidden check is worth, its cell, its time limit, a slip's credit"
@@ -112,6 +113,11 @@ class Session:
     def subjects(self) -> set[str]:
         """The names of the notebook that any check uses."""
         return {name for check in self.checks for name in check.precedent.subjects}
+
+    @property
+    def result_layouts(self) -> dict[str, Layout]:
+        """Those of the solution's functions."""
+        return {name: each for check in self.checks for name, each in check.precedent.result_layouts.items()}
 
     def reference_functions(self) -> dict[str, Callable[..., Any]]:
         """Return by name the functions and classes of the solution."""

@@ -8,8 +8,8 @@ import numpy as np
 
 from autograder.check.descriptions import counted, describe
 from autograder.check.values import SEQUENCES, is_array, is_frame, is_number, is_series
-from autograder.wire.forms import Form
 from autograder.wire.handles import is_handle
+from autograder.wire.layouts import Layout
 
 MOST_FORMS = 200
 
@@ -21,7 +21,8 @@ class Trace:
     asked: set[str] = field(default_factory=set)  # the operators and methods to which it gave values
     forms: list[tuple[str, str]] = field(default_factory=list)  # of the first results, each with what gave it
     subjects: set[str] = field(default_factory=set)  # the notebook's names that it used, but for those easily guessed
-    result_forms: dict[str, Form] = field(default_factory=dict)  # of the first result of each function
+    passed: set[str] = field(default_factory=set)  # the notebook's functions that it gave to those as arguments
+    result_layouts: dict[str, Layout] = field(default_factory=dict)  # of the first result of each function
     calls: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)  # on plain data; kept only of the solution
     items: int = 0  # that it took from the student's iterators
     has_changed_arguments: bool = False

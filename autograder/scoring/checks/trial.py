@@ -5,23 +5,27 @@ from dataclasses import dataclass
 
 from autograder.check.failure import Failure
 from autograder.check.symptoms import Case
-from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.checking import run_check
 from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.checks.substitutes import Substitutes
 
 
 @dataclass(frozen=True)
-class Part:
-    """Neighbouring checks of a cell that use the same code of the notebook. Most cells have one part."""
+class CheckGroup:
+    """Neighbouring checks of a cell that use the same code of the notebook. Most cells have one."""
 
     cell: str
     subjects: frozenset[str]  # the names of that code. There are none if the answer is a value to be typed in
     checks: tuple[Check, ...]
 
+    @property
+    def names_used(self) -> frozenset[str]:
+        return self.subjects.union(*(check.precedent.passed for check in self.checks))
+
 
 @dataclass(frozen=True)
-class Ending:
+class CheckResult:
     check: Check
     failure: Failure | None
     cases: list[Case]  # what `expect` compared. If that failed, it did so on the last
@@ -29,19 +33,19 @@ class Ending:
 
 @dataclass(frozen=True)
 class Trial:
-    """One run of a part's checks."""
+    """One run of a group's checks."""
 
-    aid: Aid
-    endings: list[Ending]
+    substitutes: Substitutes
+    results: list[CheckResult]
     borrowed: frozenset[str]  # the lent functions that the student's code called
 
     @property
     def failures(self) -> list[Failure]:
-        return [ending.failure for ending in self.endings if ending.failure]
+        return [result.failure for result in self.results if result.failure]
 
     @property
     def lost(self) -> float:
-        return sum((1 - each.failure.credit) * each.check.points for each in self.endings if each.failure)
+        return sum((1 - each.failure.credit) * each.check.points for each in self.results if each.failure)
 
     @property
     def loses_points(self) -> bool:
@@ -52,20 +56,24 @@ class Trial:
         return any(failure.is_a_crash for failure in self.failures)
 
 
-def parts_of(session: Session, calls: Calls, cell: str) -> list[Part]:
+def groups_of(session: Session, calls: Calls, cell: str) -> list[CheckGroup]:
     def subjects(check: Check) -> frozenset[str]:
         return frozenset(check.precedent.subjects & calls.background.worked_out)
 
-    return [Part(cell, names, tuple(checks)) for names, checks in itertools.groupby(session.checks_of(cell), subjects)]
+    return [
+        CheckGroup(cell, names, tuple(checks)) for names, checks in itertools.groupby(session.checks_of(cell), subjects)
+    ]
 
 
-def run_trial(session: Session, calls: Calls, part: Part, aid: Aid, until_a_loss: bool = False) -> Trial:
-    calls.begin(aid)
-    endings = []
-    for check in part.checks:
+def run_trial(
+    session: Session, calls: Calls, group: CheckGroup, substitutes: Substitutes, until_a_loss: bool = False
+) -> Trial:
+    calls.begin(substitutes)
+    results = []
+    for check in group.checks:
         calls.cases = []
         failure = run_check(session, check, calls)
-        endings.append(Ending(check, failure, calls.cases))
+        results.append(CheckResult(check, failure, calls.cases))
         if until_a_loss and failure and failure.credit < 1:
             break
-    return Trial(aid, endings, frozenset(calls.borrowed))
+    return Trial(substitutes, results, frozenset(calls.borrowed))

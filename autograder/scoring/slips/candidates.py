@@ -1,8 +1,10 @@
 """Edited versions of a student's program, and the order in which they are worth trying."""
 
+import builtins
 import difflib
 import functools
 import itertools
+import keyword
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
@@ -12,6 +14,9 @@ from autograder.scoring.slips.edits import edits_of
 from autograder.scoring.slips.edits.code import Edit, spliced
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.pieces import Piece
+
+IN_SEVERAL_PLACES, AT_A_CRASH, MADE_BEFORE = 0.3, -1.5, -3  # what each adds to the rarity of an edit
+COMMON_WORDS = frozenset({*keyword.kwlist, *vars(builtins), "np", "plt", "self"})  # which make no two lines alike
 
 Program = tuple[Piece, ...]
 Place = tuple[int, int]  # the position of a piece in a program, and a line of its text
@@ -43,7 +48,7 @@ class Slip:
     def repeats(self, other: "Slip") -> bool:
         """Tell whether this is the same edit as another, of code that is much the same."""
         shared = len(self.words & other.words)
-        is_alike = 2 * shared >= min(len(self.words), len(other.words))
+        is_alike = self.words == other.words or 2 * shared >= min(len(self.words), len(other.words)) > 0
         return (self.kind, self.change) == (other.kind, other.change) and is_alike
 
 
@@ -87,11 +92,11 @@ class Candidate:
 
 
 def children(
-    parent: Candidate, editable: Collection[int], known: Set[str], suspects: Collection[Place], paid: Iterable[Slip]
+    parent: Candidate, editable: Collection[int], known: Set[str], crash_lines: Collection[Place], paid: Iterable[Slip]
 ) -> list[Candidate]:
     """List the candidates with one more slip put right, the likeliest first.
 
-    `suspects` are the lines of a crash. `paid` are the student's earlier slips, which they may well have made again.
+    `paid` are the student's earlier slips, which they may well have made again.
     """
     program, paid = parent.program, list(paid)
     paid_changes = {slip.change for slip in paid}
@@ -100,15 +105,22 @@ def children(
 
     def add(edits: list[tuple[int, Edit]]) -> None:
         position, edit = edits[0]
-        is_suspect = any((at, each.line) in suspects for at, each in edits)
+        is_suspect = any((at, each.line) in crash_lines for at, each in edits)
         is_paid = edit.change in paid_changes and any(map(_slip_of(program[position], edit).repeats, paid))
-        rarity = edit.rarity + 0.3 * (len(edits) > 1) - 1.5 * is_suspect - 3 * is_paid
+        rarity = edit.rarity
+        if len(edits) > 1:
+            rarity += IN_SEVERAL_PLACES
+        if is_suspect:
+            rarity += AT_A_CRASH
+        if is_paid:
+            rarity += MADE_BEFORE
         candidates.append(Candidate(program, tuple(edits), parent, rarity, is_paid))
 
     for position in editable:
         for edit in edits_of(program[position].text, known):
             add([(position, edit)])
-            alike[edit.kind, edit.change, edit.subject * (edit.kind is not Kind.AXIS)].append((position, edit))
+            subject = "" if edit.kind is Kind.AXIS else edit.subject  # whoever forgets one axis forgets them all
+            alike[edit.kind, edit.change, subject].append((position, edit))
     for edits in alike.values():
         if len(edits) > 1 and edits[0][1].rarity <= 3.5 and _are_apart(edits):
             add(edits)
@@ -123,7 +135,7 @@ def _are_apart(edits: list[tuple[int, Edit]]) -> bool:
 def _slip_of(piece: Piece, edit: Edit) -> Slip:
     lines = piece.text.splitlines()
     line = lines[min(edit.line, len(lines)) - 1].partition("#")[0]
-    return Slip(edit.kind, edit.change, frozenset(re.findall(r"\w+", line)))
+    return Slip(edit.kind, edit.change, frozenset(re.findall(r"\w+", line)) - COMMON_WORDS)
 
 
 def _sites_of(piece: Piece, edit: Edit) -> list[Site]:

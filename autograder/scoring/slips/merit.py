@@ -14,7 +14,9 @@ MOST_FORMULAS = 40
 HOLDERS = (ast.Tuple, ast.List, ast.Dict, ast.IfExp, ast.BoolOp, ast.Lambda)
 
 
-def has_merit(repair: Candidate, own: Collection[int], given: int, passes: Callable[[Candidate], bool]) -> bool:
+def is_mostly_own_work(
+    repair: Candidate, own: Collection[int], given: int, passes: Callable[[Candidate], bool]
+) -> bool:
     """Tell whether the student's own code does most of the repaired program's work.
 
     `own` are the positions of their pieces, and `given` counts the operations that the stub had.

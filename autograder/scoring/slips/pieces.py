@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from autograder.formats.python import (
     FOREIGN_CELL,
     FUNCTIONS,
+    all_nodes,
     defines_function,
     globals_of_functions,
     names_bound,
@@ -33,7 +34,7 @@ class Piece:
     start: int  # the line on which it began before any edit
 
     @property
-    def place(self) -> tuple[int, int]:
+    def key(self) -> tuple[int, int]:
         return self.cell, self.start
 
     @functools.cached_property
@@ -42,6 +43,8 @@ class Piece:
 
     @functools.cached_property
     def is_definition(self) -> bool:
+        if not self.nodes:  # Python cannot read it, and it may hold some
+            return True
         return all(defines_function(node) or isinstance(node, ast.ClassDef) for node in self.nodes)
 
     @functools.cached_property
@@ -56,6 +59,13 @@ class Piece:
         if not self.nodes:
             return set(re.findall(r"\w+", self.text))
         return globals_of_functions(self.nodes) if isinstance(self.nodes[0], FUNCTIONS) else names_read(self.nodes)
+
+    @property
+    def identifiers(self) -> set[str]:
+        """The names and attributes that it mentions."""
+        if not self.nodes:
+            return self.reads
+        return {getattr(node, "id", "") or getattr(node, "attr", "") for node in all_nodes(self.nodes)}
 
     @property
     def is_editable(self) -> bool:

@@ -6,16 +6,17 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from autograder.scoring.checks.session import Check
-from autograder.scoring.slips.bench import Bench, Outcome, Test
 from autograder.scoring.slips.candidates import Candidate, Program, Slip, children
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.examples import Example, fresh_examples
+from autograder.scoring.slips.runner import Outcome, Runner, Test
 
 USUAL_EXAMPLES = 12  # more are tried only until one fails
 MOST_LINES = 2_000_000  # of a call or a check, with the student's own program
 LINES_OF_A_HANG = 50_000  # the same, if that program has had to be stopped
 MOST_CHILDREN = 1500
 KEPT_FOR_PAIRS = 900_000  # steps
+MOST_OVERDRAWN = 600_000  # steps, for looking closely at a repair that has been found
 MOST_GRANDCHILDREN = 250  # of each promising child
 BATCHES = (8, 24, 64)  # candidates in one request: the likeliest few, and then ever more
 MOST_UNLUCKY = 0.15  # the share of fresh examples that may fail, since some may lie outside the exercise
@@ -36,7 +37,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class NearMiss:
     """A candidate that does not pass, and how far it gets."""
 
     candidate: Candidate
@@ -45,14 +46,14 @@ class Attempt:
 
 
 class Search:
-    def __init__(self, task: Task, bench: Bench) -> None:
-        self._task, self._bench = task, bench
+    def __init__(self, task: Task, runner: Runner) -> None:
+        self._task, self._runner = task, runner
         self._original = Candidate(task.program)
         self._tests: list[Test] = []  # those that the original fails come first
         self._most_lines: dict[Test, int] = {}
         self._longest = 0  # the most lines that a right result has needed
         self._seen = {self._original.texts}
-        self._attempts: list[Attempt] = []
+        self._misses: list[NearMiss] = []
         self.first_outcome = Outcome()  # of the original
         self.impure: set[str] = set()  # the functions of the repair that change an argument
 
@@ -60,13 +61,16 @@ class Search:
         """Raises Overrun."""
         if not self._choose_tests():
             return None
-        original = Attempt(self._original, self.first_outcome.closeness, self.first_outcome)
-        repair = self._try_children(original, MOST_CHILDREN, KEPT_FOR_PAIRS * (self._task.most_slips > 1))
-        while not repair and self._bench.steps_left > 0 and (attempt := self._most_promising(original)):
-            repair = self._try_children(attempt, MOST_GRANDCHILDREN)
+        original = NearMiss(self._original, self.first_outcome.closeness, self.first_outcome)
+        repair = self._try_children(original, MOST_CHILDREN, KEPT_FOR_PAIRS if self._task.most_slips > 1 else 0)
+        while not repair and self._runner.steps_left > 0 and (miss := self._most_promising(original)):
+            repair = self._try_children(miss, MOST_GRANDCHILDREN)
         return repair and self._without_needless_edits(repair)
 
     def passes(self, candidate: Candidate) -> bool:
+        """Tell whether a variant of a repair passes too. Once the budget is far overdrawn, none does."""
+        if self._runner.steps_left < -MOST_OVERDRAWN:
+            return False
         return all(self._run(test, [candidate])[0].passes for test in dict.fromkeys([*self._tests, *self._task.checks]))
 
     def _choose_tests(self) -> bool:
@@ -79,7 +83,7 @@ class Search:
             outcome = self._measure(example)
             if task.has_hung or not outcome.is_endless:
                 outcomes[example] = outcome
-            if self._bench.steps_left < 0:
+            if self._runner.steps_left < 0:
                 return False
         if all(each.passes for each in outcomes.values()):
             outcomes = {check: self._measure(check) for check in task.failed[:3]}
@@ -89,13 +93,13 @@ class Search:
 
     def _measure(self, test: Test) -> Outcome:
         """Run the original, and from that set the point at which a candidate counts as endless."""
-        [outcome] = self._bench.run(test, [self._original], LINES_OF_A_HANG if self._task.has_hung else MOST_LINES)
+        [outcome] = self._runner.run(test, [self._original], LINES_OF_A_HANG if self._task.has_hung else MOST_LINES)
         usual = 0 if outcome.is_endless else 5 * outcome.lines
         self._most_lines[test] = usual + int(1000 + 30 * test.size if isinstance(test, Example) else 20_000)
         return outcome
 
     def _run(self, test: Test, candidates: Sequence[Candidate]) -> list[Outcome]:
-        outcomes = self._bench.run(test, candidates, self._most_lines.get(test) or self._lines_of_a_check)
+        outcomes = self._runner.run(test, candidates, self._most_lines.get(test) or self._lines_of_a_check)
         self._longest = max([self._longest, *(each.lines for each in outcomes if each.passes)])
         return outcomes
 
@@ -103,20 +107,20 @@ class Search:
     def _lines_of_a_check(self) -> int:
         return min(100_000 + 300 * self._longest, MOST_LINES)
 
-    def _try_children(self, attempt: Attempt, most: int, steps_kept: int = 0) -> Candidate | None:
-        for batch in self._batches(itertools.islice(self._new_children(attempt), most)):
-            if self._bench.steps_left <= (steps_kept if isinstance(self._tests[0], Example) else 0):
+    def _try_children(self, miss: NearMiss, most: int, steps_kept: int = 0) -> Candidate | None:
+        for batch in self._batches(itertools.islice(self._new_children(miss), most)):
+            if self._runner.steps_left <= (steps_kept if isinstance(self._tests[0], Example) else 0):
                 break
             passed = len(self._tests)
             for candidate in self._sift(batch):
-                if self._bench.steps_left > 0 and self._sift([candidate], passed) and self._is_confirmed(candidate):
+                if self._runner.steps_left > 0 and self._sift([candidate], passed) and self._is_confirmed(candidate):
                     return candidate
         return None
 
-    def _new_children(self, attempt: Attempt) -> Iterator[Candidate]:
+    def _new_children(self, miss: NearMiss) -> Iterator[Candidate]:
         task = self._task
         is_only_impure = task.impure and isinstance(self._tests[0], Check) and not self.first_outcome.error
-        for child in children(attempt.candidate, task.editable, task.known, attempt.outcome.crash, task.paid):
+        for child in children(miss.candidate, task.editable, task.known, miss.outcome.crash, task.paid):
             if child.texts not in self._seen and (not is_only_impure or child.edits[0][1].kind is Kind.COPY):
                 self._seen.add(child.texts)
                 yield child
@@ -134,7 +138,7 @@ class Search:
         """Return the candidates that pass the quick tests from some position on, and note how far the others get."""
         for passed, test in enumerate(self._tests[first:], first):
             outcomes = list(zip(batch, self._run(test, batch), strict=True))
-            self._attempts += [Attempt(each, passed + got.closeness, got) for each, got in outcomes if not got.passes]
+            self._misses += [NearMiss(each, passed + got.closeness, got) for each, got in outcomes if not got.passes]
             batch = [each for each, got in outcomes if got.passes]
         return batch
 
@@ -147,7 +151,7 @@ class Search:
         for check in task.checks:
             [outcome] = self._run(check, [candidate])
             if not outcome.passes:
-                self._attempts.append(Attempt(candidate, len(self._tests) + outcome.closeness, outcome))
+                self._misses.append(NearMiss(candidate, len(self._tests) + outcome.closeness, outcome))
                 self._tests.append(self._quicker_than(check, candidate))
                 return False
             impure |= outcome.impure
@@ -165,28 +169,16 @@ class Search:
 
     def _quicker_than(self, check: Check, candidate: Candidate) -> Test:
         """Return an example that a candidate fails, or else the check that it has just failed."""
-        for example in self._bench.last_examples():
+        for example in self._runner.last_examples():
             if not self._run(example, [candidate])[0].passes:
                 return example
         return check
 
-    def _most_promising(self, original: Attempt) -> Attempt | None:
-        """Take the attempt that is likeliest to have put one slip right and left another."""
-
-        def promise(attempt: Attempt) -> float:
-            gain = attempt.progress - original.progress
-            if attempt.outcome.crash and original.outcome.crash:
-                gain += 0.1 * (attempt.outcome.crash > original.outcome.crash)
-            elif attempt.outcome.closeness and original.outcome.error:
-                gain += 0.2
-            is_idle = attempt.progress == original.progress and attempt.outcome.crash == original.outcome.crash
-            return (
-                min(gain, 1 + gain / 10) - 0.08 * attempt.candidate.rarity - 0.3 * is_idle + attempt.candidate.is_paid
-            )
-
-        self._attempts = [each for each in self._attempts if self._may_grow(each.candidate)]
-        best = max(self._attempts, key=promise, default=None)
-        self._attempts = [each for each in self._attempts if each is not best]
+    def _most_promising(self, original: NearMiss) -> NearMiss | None:
+        """Take the near miss that is likeliest to have put one slip right and left another."""
+        self._misses = [each for each in self._misses if self._may_grow(each.candidate)]
+        best = max(self._misses, key=lambda each: _promise(each, original), default=None)
+        self._misses = [each for each in self._misses if each is not best]
         return best
 
     def _may_grow(self, candidate: Candidate) -> bool:
@@ -195,9 +187,30 @@ class Search:
         return len(edited) - any(each.is_paid for each in edited) < self._task.most_slips
 
     def _without_needless_edits(self, repair: Candidate) -> Candidate:
-        """An edit that was made in several places may be needed in only some."""
-        for edit in repair.edits if len(repair.edits) > 1 else ():
+        """The last edit of two may do by itself, and one that was made in several places may be needed in only some."""
+        if repair.parent is not self._original:
+            last = repair.edits[0][1].summary
+            task = self._task
+            singles = children(self._original, task.editable, task.known, (), task.paid)
+            alone = [each for each in singles if each.edits[0][1].summary == last]
+            repair = next((each for each in alone if self.passes(each) and self._is_confirmed(each)), repair)
+        for edit in repair.edits:
             fewer = replace(repair, edits=tuple(each for each in repair.edits if each is not edit))
-            if fewer.edits and self._sift([fewer]) and self._is_confirmed(fewer):
+            if fewer.edits and self.passes(fewer) and self._is_confirmed(fewer):
                 repair = fewer
         return repair
+
+
+def _promise(miss: NearMiss, original: NearMiss) -> float:
+    """Rate a near miss. Passing one more test counts 1, and the other weights only order what ties on that."""
+    gain = miss.progress - original.progress
+    promise = min(gain, 1 + gain / 10) - 0.08 * miss.candidate.rarity
+    if miss.outcome.crash > original.outcome.crash > ():  # it gets further before it crashes
+        promise += 0.1
+    if miss.outcome.closeness and original.outcome.error:  # it no longer crashes
+        promise += 0.2
+    if not gain and miss.outcome.crash == original.outcome.crash:  # it has changed nothing
+        promise -= 0.3
+    if miss.candidate.is_paid:
+        promise += 1
+    return promise

@@ -1,5 +1,7 @@
 """Small assignments that are marked in full, with no kernel and no pytest session."""
 
+import contextlib
+import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -7,13 +9,37 @@ import numpy as np
 
 from autograder.check import Student
 from autograder.formats.python import defines_function, names_bound, statements_that_run
+from autograder.kernel.watch import Stopped
 from autograder.model.result import Question
 from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.calls import Calls
-from autograder.scoring.checks.follow_through import Marking
 from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.marking.follow_through import Marking
 from autograder.scoring.scoring import score_of_verdicts
 from tests.unit.scoring.no_kernel import RunInThread
+
+
+class RunToTheEnd(RunInThread):
+    """One thread serves all the calls, as a kernel does between two cells."""
+
+    _thread = None
+
+    @contextlib.contextmanager
+    def calling(self, conversation, seconds):
+        if not self._thread:
+            self._thread = threading.Thread(target=self.ready_kernel().serve, daemon=True)
+            self._thread.start()
+        try:
+            yield lambda data: self._exchange(conversation + data)
+        except Stopped:
+            self.close()
+            raise
+
+    def close(self):
+        if self._thread:
+            self._requests.put(b"")
+            self._thread.join(10)
+        self._thread = self._kernel = None
 
 
 class Exercises(Session):
@@ -57,7 +83,7 @@ class Exercises(Session):
             worked_out={name for node in nodes for name in names_bound(node)} - {"result"},
             stubs={f"check_{name}": {name: self._stubs.get(name, "")} for name in answers},
         )
-        self.last_run = RunInThread("import numpy as np", **answers)
+        self.last_run = RunToTheEnd("import numpy as np", **answers)
         marking = Marking(self, Calls(self.last_run, background, is_solution))
         questions = {}
         for cell in dict.fromkeys(check.cell for check in self.checks):
@@ -66,4 +92,5 @@ class Exercises(Session):
             questions[cell.removeprefix("check_")] = Question(
                 "", cell, "", 10, score, False, "", "", feedback, verdicts
             )
+        self.last_run.close()
         return questions

@@ -29,6 +29,10 @@ class Edit:
     subject: str  # the code that it is done to
     other_line: int = 0  # one that is as much to blame, such as the neighbour that a statement changes places with
 
+    @property
+    def summary(self) -> tuple[Kind, str]:
+        return self.kind, self.change
+
 
 def spliced(text: str, splices: Iterable[Splice]) -> str:
     data = text.encode()
@@ -154,14 +158,21 @@ class Code:
         """Put an expression in the place of the braces of a template, such as "abs({})" or "{} + 1"."""
         if "({})" in template:
             return self.replace(node, template.replace("{}", self.text(node)), kind, rarity, template)
-        make = self.rewrite if " " in template or template.startswith("-") else self.replace
+        make = self.replace if template.startswith(("{}.", "{}[", "{}(", "[")) else self.rewrite
         return make(node, template.replace("{}", self.operand(node)), kind, rarity, template)
 
     def swap(self, first: Any, second: Any, kind: Kind, rarity: float) -> Edit:
         parent = self.parents[first]
         text = self.operand if isinstance(parent, ast.BinOp) else self.text
         splices = (*self.span(first), text(second)), (*self.span(second), text(first))
-        return Edit(kind, first.lineno, splices, rarity, f"swap in {type(parent).__name__}", self.text(parent))
+        return Edit(
+            kind,
+            first.lineno,
+            splices,
+            rarity,
+            f"swap in {called_name(parent) or type(parent).__name__}",
+            self.text(parent),
+        )
 
     def insert(self, beside: Any, new: str, kind: Kind, rarity: float, before: bool = False) -> Iterator[Edit]:
         """Add a statement after another, or before it."""

@@ -62,8 +62,9 @@ def _reordered(code: Code, node: ast.Tuple | ast.List) -> Iterator[Edit]:
         yield code.replace(node, other, Kind.SHAPE, 3, "list or tuple")
         if texts:
             yield code.replace(node, texts[0], Kind.SHAPE, 3, "drop the list")
-        for name in () if texts else in_scope(code, node):
-            yield code.replace(node, f"[{name}]", Kind.VALUE, 3.2, "a first item")
+        else:
+            for name in in_scope(code, node):
+                yield code.replace(node, f"[{name}]", Kind.VALUE, 3.2, "a first item")
 
 
 def _reshaped(code: Code, node: Any) -> Iterator[Edit]:
@@ -85,4 +86,4 @@ def _reshaped(code: Code, node: Any) -> Iterator[Edit]:
         yield code.wrap(node, f"{code.numpy}.ravel({{}})", Kind.SHAPE, 3.8)
         if is_whole:
             yield code.wrap(node, f"{code.numpy}.array({{}})", Kind.SHAPE, 3.5)
-        yield code.wrap(node, "{}[:,None]", Kind.SHAPE, 5)
+        yield code.wrap(node, "{}[:, None]", Kind.SHAPE, 5)

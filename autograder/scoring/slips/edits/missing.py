@@ -37,7 +37,7 @@ def _step(code: Code, node: Any) -> Iterator[Edit]:
     is_argument = isinstance(parent, ast.Call | ast.Compare | ast.Attribute)
     if is_whole or is_term or isinstance(parent, ast.Tuple):
         # A factor is most often missed in the last formula, and not where its result is merely named.
-        late = 0.5 * (is_term or isinstance(node, ast.Name)) + 0.3 * (1 - node.lineno / len(code.starts))
+        late = 0.3 * (1 - node.lineno / len(code.starts)) + (0.5 if is_term or isinstance(node, ast.Name) else 0)
         yield code.wrap(node, "-{}", Kind.SIGN, 2.8 + late)
         for template in ("2 * {}", "{} / 2"):
             yield code.wrap(node, template, Kind.MISSING_STEP, 2.8 + late)
@@ -74,7 +74,9 @@ def _return(code: Code, function: Any) -> Iterator[Edit]:
     for rank, result in enumerate(dict.fromkeys(others + results(code, names))):
         yield from code.insert(last, f"return {result}", Kind.RETURN, 1.2 + rank / 20)
     changed = [name for name in names if name not in code.parameters or name in _assigned(function)][:7]
-    for count in () if others else (2, 3):
+    if others:
+        return
+    for count in (2, 3):
         for chosen in itertools.permutations(changed[: 10 - 2 * count], count):
             yield from code.insert(last, f"return {', '.join(chosen)}", Kind.RETURN, 1 + count)
 
@@ -114,7 +116,9 @@ def _changed_by(node: ast.AST) -> str:
 def _guard(code: Code, function: Any) -> Iterator[Edit]:
     for name in code.parameters[:3]:
         first = next((node for node in function.body if _takes_items_of(name, node)), None)
-        for result in ("0", "[]", "None", "False") if first else ():
+        if first is None:
+            continue
+        for result in ("0", "[]", "None", "False"):
             yield from code.insert(first, f"if len({name}) == 0: return {result}", Kind.EMPTY_INPUT, 3.9, before=True)
 
 

@@ -28,7 +28,7 @@ def edits(code: Code) -> Iterator[Edit]:
         for later in block[position + 1 :]:
             if isinstance(later, LOOPS):
                 is_a_start = bool(names_bound(node) & names_bound(later))  # of a variable that the loop changes
-                yield from _move(code, [node], later.body[0], True, Kind.OUTSIDE_LOOP, 2 + 0.9 * is_a_start)
+                yield from _move(code, [node], later.body[0], True, Kind.OUTSIDE_LOOP, 2.9 if is_a_start else 2)
                 yield from _into_the_end(code, [node], later)
         for distance, other in enumerate(block, -position):
             is_late_show = called_name(getattr(node, "value", node)) == "show" and other is block[-1]
@@ -73,4 +73,4 @@ def _move(code: Code, moved: list[Any], beside: Any, before: bool, kind: Kind, r
     block = code.block_of(moved[0])
     is_a_swap = kind is Kind.PLACE and abs(block.index(beside) - block.index(moved[0])) == 1
     change = f"move {type(moved[0]).__name__}"
-    yield Edit(kind, moved[0].lineno, splices, rarity, change, lines[0].strip(), beside.lineno * is_a_swap)
+    yield Edit(kind, moved[0].lineno, splices, rarity, change, lines[0].strip(), beside.lineno if is_a_swap else 0)

@@ -17,7 +17,7 @@ def edits(code: Code) -> Iterator[Edit]:
     values = set(code.values)
     for node in code.nodes:
         if isinstance(node, ast.FunctionDef) and node in code.tree.body:
-            yield from _other_title(code, node)
+            yield from _other_function_name(code, node)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield from _other_target(code, node)
         elif isinstance(node, ast.Name) and not code.is_defined(node.id):
@@ -40,16 +40,19 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
     is_foreign = isinstance(node, ast.Name) and node.id not in code.variables  # a global, or a slip of the pen
     is_typed_in = is_number(node) and node.value != 2
     kind = Kind.VALUE if is_number(node) else Kind.NAME
-    usual = 1.5 if is_foreign or is_typed_in else 3.5
+    usual = 1.5 if is_foreign or is_typed_in else 4.5 if is_number(node) else 3.5
+    is_divisor = (
+        isinstance(getattr(code.parents[node], "op", None), ast.Div)
+        and getattr(code.parents[node], "right", None) is node
+    )
     for name in in_scope(code, node):
+        rarity = usual - 1.8 if name in code.unused else usual
+        if name.lower() in old.lower() or old.lower() in name.lower():
+            rarity -= 1.4 if len(name + old) > 5 else 0.6
         if name != old:
-            is_alike = name.lower() in old.lower() or old.lower() in name.lower()
-            rarity = usual - 1.8 * (name in code.unused) - (1.4 if len(name + old) > 5 else 0.6) * is_alike
-            yield code.replace(node, name, kind, rarity + is_number(node) * (not is_typed_in), f"{old} to {name}")
-    if is_foreign or is_typed_in or isinstance(code.parents[node], ast.BinOp):
-        is_divisor = isinstance(getattr(code.parents[node], "op", None), ast.Div) and code.parents[node].right is node
-        for name in in_scope(code, node) if is_foreign or is_typed_in or is_divisor else ():
-            yield code.replace(node, f"len({name})", kind, usual + 0.5, f"{old} to a length")
+            yield code.replace(node, name, kind, rarity, f"{old} to {name}")
+        if is_foreign or is_typed_in or is_divisor:
+            yield code.replace(node, f"len({name})", kind, min(usual + 0.5, 4), f"{old} to a length")
     if is_number(node) and not isinstance(code.parents[node], ast.keyword):
         for name in code.parameters[:2]:
             yield code.replace(node, f"{name}.shape[1]", kind, 4, f"{old} to a width")
@@ -57,7 +60,7 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
         yield code.replace(node, f"self.{old}", Kind.NAME, 3, "add self")
 
 
-def _other_title(code: Code, function: ast.FunctionDef) -> Iterator[Edit]:
+def _other_function_name(code: Code, function: ast.FunctionDef) -> Iterator[Edit]:
     old = function.name
     start = code.data.index(old.encode(), code.span(function)[0] + len("def"))
     for name in difflib.get_close_matches(old, sorted(code.known - {old}), 1, 0.7):

@@ -134,7 +134,8 @@ def _condition(code: Code, node: ast.Compare | ast.BoolOp) -> Iterator[Edit]:
 def _comparison(code: Code, node: ast.Compare) -> Iterator[Edit]:
     left, operator, right = code.text(node.left), operator_after(code, node.left)[2], code.text(node.comparators[0])
     if right in ("()", "[]", "''", '""', "None", "tuple()", "list()"):
-        yield code.replace(node, f"len({left}) {operator.replace('is', '==')} 0", Kind.EMPTY_INPUT, 2, "by length")
+        by_length = {"is": "==", "is not": "!="}.get(operator, operator)
+        yield code.replace(node, f"len({left}) {by_length} 0", Kind.EMPTY_INPUT, 2, "by length")
     call = code.parents[node]
     if isinstance(call, ast.Call) and call.args == [node]:  # abs(x < 1)
         yield code.rewrite(call, f"{code.text(call.func)}({left}) {operator} {right}", Kind.BRACKETS, 1.5, "compare")

@@ -25,8 +25,8 @@ def edits(code: Code) -> Iterator[Edit]:
             yield from _lost_result(code, node)
         elif isinstance(node, ast.Return):
             yield from _return(code, node)
-        elif isinstance(node, ast.Break | ast.Continue | ast.Pass):
-            for new in ("break", "continue") if _is_in_a_loop(code, node) else ():
+        elif isinstance(node, ast.Break | ast.Continue | ast.Pass) and _is_in_a_loop(code, node):
+            for new in ("break", "continue"):
                 yield code.replace(node, new, Kind.LEAVING, 1.5)
         elif isinstance(node, ast.For):
             for template in ("range({})", "range(len({}))", "enumerate({})", "{}.items()"):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from autograder.check import Raised, Student
-from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.calls import MOST_STOPS
+from autograder.scoring.checks.substitutes import Substitutes
 from tests.unit.scoring.no_kernel import calls_of
 
 
@@ -24,22 +24,22 @@ def test_a_function_that_keeps_hanging_is_given_up_until_the_next_cell():
         assert "Does every loop in it end?" in raised_by(calls, "f", falsy).message
     assert "was not tried again" in raised_by(calls, "f", 1).message
     assert calls.run.incidents == ["f ran for more than 5 seconds."] * MOST_STOPS
-    calls.begin(Aid())
+    calls.begin(Substitutes())
     assert Student(calls).f(1) == 1
 
 
 def test_a_lent_function_is_used_and_noted_but_never_answers_for_itself():
     calls = calls_of("def f(): return 'own'\ndef g(): return f()")
-    calls.begin(Aid({"f": lambda: "lent"}))
+    calls.begin(Substitutes({"f": lambda: "lent"}))
     assert (Student(calls).f(), calls.borrowed) == ("own", set())
     assert (Student(calls).g(), calls.borrowed) == ("lent", {"f"})
 
 
 def test_a_lent_function_cannot_be_kept():
     calls = calls_of("f = None\ndef g(): global kept; kept = f")
-    calls.begin(Aid({"f": lambda: "lent"}))
+    calls.begin(Substitutes({"f": lambda: "lent"}))
     Student(calls).g()
-    calls.begin(Aid())
+    calls.begin(Substitutes())
     assert "no longer lent" in raised_by(calls, "kept").message
 
 
@@ -47,7 +47,7 @@ def test_a_lent_function_cannot_be_kept():
 def test_a_lent_function_gets_an_array_for_a_list_only_where_its_checks_pass_arrays(probe, kind):
     calls = calls_of("def f(x): pass\ndef g(): return f([2])")
     Student(calls).f(probe)
-    calls.begin(Aid({"f": lambda x: type(x).__name__}))
+    calls.begin(Substitutes({"f": lambda x: type(x).__name__}))
     assert Student(calls).g() == kind
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from autograder.check import expect, forbid, points
-from autograder.scoring.slips import bench
+from autograder.scoring.slips import runner
 from tests.unit.scoring.exercises import Exercises
 
 RIGHT = """def f(rows, weights):
@@ -78,7 +78,7 @@ def test_shares_that_make_no_sense_are_refused(slips):
 
 @pytest.fixture
 def small_budget(monkeypatch):
-    monkeypatch.setattr(bench, "BUDGET", 100_000)
+    monkeypatch.setattr(runner, "BUDGET", 100_000)
 
 
 @pytest.mark.usefixtures("small_budget")

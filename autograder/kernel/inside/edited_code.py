@@ -11,28 +11,28 @@ from typing import Any
 import numpy as np
 
 from autograder.kernel.inside.steps import FILE_PREFIX, Steps
-from autograder.wire.forms import Form, in_form
+from autograder.wire.layouts import Layout, in_layout
 
 LARGEST_COPY = 20_000  # items of a global variable
 
 
-class Mending:
+class EditedCode:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self._before: dict[str, Any] | None = None
         self._rewired: list[tuple[FunctionType, CodeType, Any, Any]] = []  # each with what it had
         self._crash: tuple[str, tuple[tuple[int, int], ...]] = "", ()
-        self.forms: Sequence[tuple[str, Form]] = ()
+        self.layouts: Sequence[tuple[str, Layout]] = ()
         self.steps: Steps | None = None
 
-    def apply(self, statements: Sequence[str], forms: Sequence[tuple[str, Form]], most_lines: int) -> None:
-        """Run statements in the place of any earlier ones, and make some functions give their results in a form.
+    def apply(self, statements: Sequence[str], layouts: Sequence[tuple[str, Layout]], most_lines: int) -> None:
+        """Run statements in the place of any earlier ones, and make some functions give their results in a layout.
 
         Unless `most_lines` is 0, steps are counted from now on.
         """
         self.undo()
-        self._crash, self.forms, self.steps = ("", ()), forms, Steps(most_lines) if most_lines else None
-        if statements or forms:
+        self._crash, self.layouts, self.steps = ("", ()), layouts, Steps(most_lines) if most_lines else None
+        if statements or layouts:
             self._before = dict(self._namespace)
         for number, text in enumerate(statements):
             try:
@@ -43,9 +43,9 @@ class Mending:
                 self._rewire(code)
             except BaseException as error:  # as in a notebook, the later ones still run
                 self.note(error)
-        for name, form in forms:
+        for name, layout in layouts:
             if callable(self._namespace.get(name)):
-                self._namespace[name] = _giving(form, self._namespace[name])
+                self._namespace[name] = _giving(layout, self._namespace[name])
 
     def undo(self) -> None:
         while self._rewired:
@@ -57,7 +57,7 @@ class Mending:
             self._namespace.update(self._before)
             self._before = None
 
-    def tally(self) -> tuple[Any, ...]:
+    def step_count(self) -> tuple[Any, ...]:
         """Return the lines and calls so far, the name of the last error, and the statement and line of its frames."""
         return *((self.steps.lines, self.steps.calls) if self.steps else (0, 0)), *self._crash
 
@@ -106,9 +106,9 @@ def _is_plain_function(value: Any) -> bool:
     return type(value) is FunctionType and not value.__closure__ and value.__module__ == "__main__"
 
 
-def _giving(form: Form, function: Callable[..., Any]) -> Callable[..., Any]:
+def _giving(layout: Layout, function: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(function)
     def conforming(*arguments: Any, **keywords: Any) -> Any:
-        return in_form(function(*arguments, **keywords), form)
+        return in_layout(function(*arguments, **keywords), layout)
 
     return conforming

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.check.failure import Failure, Raised
+from autograder.kernel.protocol import OutOfSteps
 from autograder.kernel.watch import OutOfTime
-from autograder.scoring.checks.aid import Aid
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.checking import BrokenCheck, quietly, run_check
 from autograder.scoring.checks.session import Check, Session
+from autograder.scoring.checks.substitutes import Substitutes
 from autograder.scoring.slips.candidates import Candidate, Place
 from autograder.scoring.slips.examples import Example, closeness, examples_of
 from autograder.wire.copies import identity
@@ -40,12 +41,12 @@ class Outcome:
 
     @property
     def is_endless(self) -> bool:
-        return self.error == "OutOfSteps"
+        return self.error == OutOfSteps.__name__
 
 
-class Bench:
-    def __init__(self, session: Session, calls: Calls, checks: Sequence[Check], aid: Aid) -> None:
-        self._session, self._calls, self._checks, self._aid = session, calls, checks, aid
+class Runner:
+    def __init__(self, session: Session, calls: Calls, checks: Sequence[Check], substitutes: Substitutes) -> None:
+        self._session, self._calls, self._checks, self._substitutes = session, calls, checks, substitutes
         self.steps_left = BUDGET
         self._stops = 0
         self._deadline = calls.run.seconds_used + calls.run.limits.cell_seconds
@@ -64,7 +65,7 @@ class Bench:
             if len(candidates) > 1:
                 half = len(candidates) // 2
                 return self.run(test, candidates[:half], most_lines) + self.run(test, candidates[half:], most_lines)
-            self._stops += getattr(error, "kind", "") == "Stopped"
+            self._stops += isinstance(error, Raised) and error.was_stopped
             return [Outcome()]
 
     def last_examples(self) -> list[Example]:
@@ -75,7 +76,7 @@ class Bench:
         calls, first = self._calls, self._checks[0]
         base = tuple(piece.text for piece in candidates[0].base)
         changes = tuple(tuple((i, text) for i, text in enumerate(each.texts) if text != base[i]) for each in candidates)
-        calls.begin(replace(self._aid, statements=()))
+        calls.begin(replace(self._substitutes, statements=()))
         with quietly(), calls.checking(first.precedent, first.seconds):
             expected = example.expected()
             replies = calls.try_edits(example.case.function.name, example.arguments, base, changes, most_lines)
@@ -92,21 +93,21 @@ class Bench:
     def _run_check(self, check: Check, candidate: Candidate, most_lines: int) -> Outcome:
         calls = self._calls
         calls.impure = set()
-        calls.begin(replace(self._aid, statements=candidate.texts, most_lines=most_lines))
+        calls.begin(replace(self._substitutes, statements=candidate.texts, most_lines=most_lines))
         try:
             failure = run_check(self._session, check, calls)
         except BrokenCheck:  # on what an edit has made, and not on the student's own work
             failure = Failure("")
-        self._stops += bool(failure and "stopped" in failure.mistakes)
-        outcome = self._charge(STEPS_OF_A_CHECK, calls.tally())
+        self._stops += bool(failure and failure.was_stopped)
+        outcome = self._charge(STEPS_OF_A_CHECK, calls.step_count())
         if failure and failure.is_a_crash:
             return outcome
         return Outcome(not failure, 0.5 if failure else 1, outcome.lines, impure=frozenset(calls.impure))
 
-    def _charge(self, price: int, tally: Any) -> Outcome:
+    def _charge(self, price: int, step_count: Any) -> Outcome:
         """Read the kernel's account of a try, which may be forged. At worst that spoils the student's own search."""
         self.steps_left -= price
-        match tally:
+        match step_count:
             case (int(lines), int(calls), str(error), tuple(places)) if min(lines, calls) >= 0:
                 self.steps_left -= lines + calls
                 crash = [each for each in places if type(each) is tuple and list(map(type, each)) == [int, int]]

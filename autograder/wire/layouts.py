@@ -1,4 +1,4 @@
-"""The form of a result: what a comparison overlooks, and code that is built on the result does not."""
+"""The layout of a result: what a comparison overlooks, and code that is built on the result does not."""
 
 import contextlib
 from collections.abc import Iterator
@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-Form = str | int | tuple["Form", ...]  # "number", "list", "other", the axes of an array, or the forms of a tuple
+Layout = str | int | tuple["Layout", ...]  # "number", "list", "other", the axes of an array, or the layouts of a tuple
 
 
-def form(value: Any) -> Form:
+def layout_of(value: Any) -> Layout:
     if type(value) is tuple and len(value) <= 8:
-        return tuple(map(form, value))
+        return tuple(map(layout_of, value))
     if type(value) is np.ndarray:
         return value.ndim
     if issubclass(type(value), int | float | np.number):
@@ -19,12 +19,12 @@ def form(value: Any) -> Form:
     return "list" if type(value) is list else "other"
 
 
-def in_form(value: Any, wanted: Form) -> Any:
-    """Return the same items in the wanted form, or else the value as it is."""
+def in_layout(value: Any, wanted: Layout) -> Any:
+    """Return the same items in the wanted layout, or else the value as it is."""
     with contextlib.suppress(TypeError, ValueError):
         if isinstance(wanted, tuple) and len(value) == len(wanted):
-            return tuple(map(in_form, value, wanted))
-        if form(value) == wanted or wanted == "other" or value is None:
+            return tuple(map(in_layout, value, wanted))
+        if layout_of(value) == wanted or wanted == "other" or value is None:
             return value
         items = list(value) if isinstance(value, Iterator) else value
         if wanted == "number":

@@ -1,0 +1,130 @@
+"""Finds what is wrong with one student's failing answers, and remembers which slips have been paid for."""
+
+import re
+from dataclasses import dataclass, replace
+
+from autograder.model.result import Fault
+from autograder.scoring.checks.calls import Calls
+from autograder.scoring.checks.session import Session
+from autograder.scoring.checks.trial import CheckGroup, Trial
+from autograder.scoring.slips.candidates import Candidate, Program, Slip
+from autograder.scoring.slips.examples import examples_of, plain_examples
+from autograder.scoring.slips.merit import is_mostly_own_work
+from autograder.scoring.slips.pieces import count_operations
+from autograder.scoring.slips.programs import StudentCode
+from autograder.scoring.slips.runner import Outcome, Overrun, Runner
+from autograder.scoring.slips.search import Search, Task
+
+NOT_SEARCHED = {"breaks-rule", "too-slow"}  # the failures of `forbid` and `limit_cost`, which no slip explains
+# Edits of code with these names could leave traces in files or libraries, which later questions must not meet.
+REACHES_OUTSIDE = re.compile(
+    r"open|os|sys|shutil|Path|save\w*|dump|to_(?!numpy|list|dict)\w+|write\w*|seterr|set_\w*options?|rcParams"
+)
+LONGEST_LINE = 200  # characters that are quoted
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """What the search found. Without a repair, it may still know the line of a crash."""
+
+    faults: tuple[Fault, ...] = ()
+    is_repaired: bool = False
+    deserves_credit: bool = False
+    new_slips: int = 0  # those that no earlier question has paid for
+    made_pure: frozenset[str] = frozenset()  # the functions that changed an argument, and do not once repaired
+
+    @property
+    def is_paid(self) -> bool:
+        return self.deserves_credit and not self.new_slips
+
+
+class SlipFinder:
+    """Serves one run of one notebook."""
+
+    def __init__(self, session: Session, calls: Calls, code: StudentCode) -> None:
+        self._session, self._calls, self._code = session, calls, code
+        self._paid: list[tuple[frozenset[str], Slip]] = []  # each with the subjects that it was found for
+        self._diagnoses: dict[tuple[CheckGroup, Program], Diagnosis] = {}
+
+    def diagnose(self, group: CheckGroup, trial: Trial, most_slips: int) -> Diagnosis:
+        calls, program = self._calls, self._code.program(group)
+        if not self._is_worth_a_search(group, trial, program):
+            return Diagnosis()
+        if (group, program) not in self._diagnoses:
+            try:
+                with calls.experimenting():
+                    self._diagnoses[group, program] = self._search(group, trial, program, most_slips)
+            except Overrun:
+                calls.run.note_doubt("the search for a slip in the code ran out of time")
+                self._diagnoses[group, program] = Diagnosis()
+            if any(REACHES_OUTSIDE.fullmatch(word) for piece in program for word in piece.identifiers):
+                calls.run.start_afresh()
+        calls.impure -= self._diagnoses[group, program].made_pure
+        return self._diagnoses[group, program]
+
+    def _is_worth_a_search(self, group: CheckGroup, trial: Trial, program: Program) -> bool:
+        own = [program[position] for position in self._code.editable(group, program)]
+        if not own or any(NOT_SEARCHED.intersection(failure.mistakes) for failure in trial.failures):
+            return False
+        if self._calls.met_unknown_name and self._code.needs_a_later_cell(program):  # it is marked again at the end
+            return False
+        written = sum(count_operations(piece.nodes) for piece in own)
+        return written > self._code.given_operations(group, program) or not all(piece.nodes for piece in own)
+
+    def _search(self, group: CheckGroup, trial: Trial, program: Program, most_slips: int) -> Diagnosis:
+        calls = self._calls
+        examples = examples_of(case for result in trial.results for case in result.cases)
+        precedents = [check.precedent for check in group.checks]
+        if not examples and any(precedent.calls for precedent in precedents):
+            examples = plain_examples(calls, precedents, self._session.reference_functions())
+        task = Task(
+            program=program,
+            editable=self._code.editable(group, program),
+            known=self._code.names() | group.subjects,
+            checks=group.checks,
+            failed=[result.check for result in trial.results if result.failure],
+            examples=examples,
+            paid=[slip for subjects, slip in self._paid if subjects != group.subjects],
+            most_slips=most_slips,
+            has_hung=any(failure.was_stopped for failure in trial.failures),
+            impure=calls.impure & group.subjects,
+        )
+        search = Search(task, Runner(self._session, calls, group.checks, trial.substitutes))
+        repair = search.run()
+        if repair is None:
+            return Diagnosis(self._crash(group, task, search.first_outcome) if trial.has_crashed else ())
+        self._code.keep_repair(group, program, repair.program)
+        given = self._code.given_operations(group, program)
+        deserves_credit = is_mostly_own_work(repair, task.editable, given, search.passes)
+        unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
+        if deserves_credit:
+            self._paid += [(group.subjects, slip) for slip in unpaid]
+        new_slips = sum(not any(map(slip.goes_with, unpaid[:position])) for position, slip in enumerate(unpaid))
+        made_pure = frozenset(task.impure - search.impure)
+        return Diagnosis(self._faults(group, program, repair), True, deserves_credit, new_slips, made_pure)
+
+    def _faults(self, group: CheckGroup, program: Program, repair: Candidate) -> tuple[Fault, ...]:
+        faults = []
+        for slip in repair.slips:
+            for site in slip.sites:
+                fault = self._fault(group, program, site.cell, site.line)
+                faults.append(replace(fault, kind=slip.kind.label, remark=slip.kind.value, edit=site.difference))
+        return tuple(sorted(faults, key=lambda each: each.line))
+
+    def _crash(self, group: CheckGroup, task: Task, outcome: Outcome) -> tuple[Fault, ...]:
+        """Return the innermost line of the group's own code that was running when it crashed."""
+        places = [place for place in outcome.crash if place[0] in task.editable]
+        if not places or outcome.is_endless or outcome.error == NotImplementedError.__name__:
+            return ()
+        position, line = places[-1]
+        fault = self._fault(group, task.program, task.program[position].cell, task.program[position].line_in_cell(line))
+        return (replace(fault, kind="crash", remark=f"the code stops here with {outcome.error}."),)
+
+    def _fault(self, group: CheckGroup, program: Program, cell: int, line: int) -> Fault:
+        """Return a fault that so far says only where it is."""
+        lines = self._calls.run.cells[cell]["source"].encode(errors="replace").splitlines()
+        fault = Fault(line, lines[line - 1].decode().strip()[:LONGEST_LINE], kind="", remark="")
+        if cell in self._code.answer_cells(group):
+            return fault
+        names = [name for piece in program if piece.cell == cell and line in piece.lines for name in piece.binds]
+        return replace(fault, elsewhere=min(names, default="it")[:LONGEST_LINE])
