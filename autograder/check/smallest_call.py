@@ -48,6 +48,8 @@ def smallest_call(case: Case) -> str:
     wrong = case.wrong(probe)
     if wrong is None or len(call) > LONGEST_CALL:
         return ""
+    if describe(case.function.recall(*probe)) != describe(case.function.attempt(*probe)):
+        return ""  # it remembers earlier calls, so the student would see something else
     if isinstance(wrong, Raised):
         return f"Try `{call}`: {wrong.message}"
     return f"Try `{call}`: it returned {describe(case.function.recall(*probe))}. {wrong.sentence()}"

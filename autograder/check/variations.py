@@ -1,7 +1,7 @@
 """Makes new arguments from an author's probes: smaller ones, and others near them.
 
 Both keep what an exercise may assume without saying so, as far as `assumptions` can see it. Signs and types stay,
-nothing becomes empty, and sequences of one length are cut together. Text, functions, generators and other objects
+nothing becomes empty, and sequences of one length are cut together. Functions, generators and other objects
 are passed on as they are.
 
 A check's `like` may raise on a new probe, or not hold for it. `Case.applies_to` tells which ones can be used.
@@ -19,8 +19,8 @@ from autograder.check.mistakes import Probe
 from autograder.check.values import is_frame, is_series
 from autograder.wire.copies import identity
 
-MOST_NEARBY = 24
-MOST_ORIGINS = 3  # the probes that `nearby` starts from
+MOST_NEARBY = 40
+MOST_ORIGINS = 8  # the probes that `nearby` starts from
 MOST_SINGLE_DROPS = 8  # of a longer axis, only halves and ends are cut
 DEEPEST = 6
 
@@ -57,6 +57,7 @@ def _neighbours(probe: Probe, known: list[Probe]) -> list[Iterator[Probe]]:
     kinds = [
         _shortened(probe, _single_drops),
         _replaced(probe, _neighbouring_integers),
+        _replaced(probe, _other_texts),
         _replaced(probe, _with_other_floats),
         _replaced(probe, _with_another_item),
         _recombined(probe, known),
@@ -215,6 +216,14 @@ def _neighbouring_integers(value: Any) -> Iterator[Any]:
         has_same_sign = other > 0 if value >= 0 else other < 0
         if has_same_sign and (type(value) is int or np.iinfo(value).min <= other <= np.iinfo(value).max):
             yield type(value)(other)
+
+
+def _other_texts(value: Any) -> Iterator[str]:
+    """Rearrange or shorten a text of letters and spaces. Any other may have a format."""
+    if type(value) is str and len(value) > 2 and value.replace(" ", "").isalpha():
+        yield from (
+            text for text in (value[::-1], value[1:], value[:-1], value[2:] + value[:2]) if text == text.strip()
+        )
 
 
 def _with_other_floats(value: Any) -> Iterator[Any]:

@@ -143,7 +143,7 @@ def print_result(name: str, result: Result) -> None:
         say(f"{result.status}: {result.reason}", "red")
         return
     for question in result.questions:
-        mark = "?" if question.score is None else f"{question.score:g}"
+        mark = "?" if question.score is None else f"{round(question.score, 2):g}"
         style = "dim" if question.score is None else "green" if question.score == question.points else "red"
         say(f"{mark:>5} / {question.points:<4g}{question.title or question.id}", style)
         for verdict in question.verdicts:

@@ -47,6 +47,7 @@ class Run:
         self._position = 0
         self._kernel: Kernel | None = None
         self._history: list[tuple[str, Role]] = []  # the code that brings a new kernel to where the last one was
+        self._versions: Mapping[str, str] = {}  # of some of that code, to be run in its place
         self._used = 0.0
         self._has_checks = any(map(has_hidden_checks, cells))
         self._has_hung = False
@@ -91,7 +92,7 @@ class Run:
 
     def code_so_far(self) -> list[str]:
         """Return the code of the cells that have run."""
-        return [code for code, _ in self._history]
+        return [self._versions.get(code, code) for code, _ in self._history]
 
     def cells_so_far(self) -> list[Cell]:
         return self.cells[: self._position + 1]
@@ -113,6 +114,12 @@ class Run:
         """Give up the kernel and its files. The next one runs the earlier cells again."""
         self.close()
         self.scratch.reset()
+
+    def use_versions(self, versions: Mapping[str, str]) -> None:
+        """From now on, have a kernel that has run other versions of some earlier cells, given by their own text."""
+        if versions != self._versions:
+            self._versions = versions
+            self.start_afresh()
 
     def note_stop(self, stop: Stopped) -> None:
         """Show in the present cell that it had to be stopped."""
@@ -209,7 +216,7 @@ class Run:
         """Run earlier code again, unseen. If it has to be stopped this time, it is dropped, and so is the kernel."""
         code, role = self._history[position]
         try:
-            kernel.execute(code, self.limits.cell_seconds, lambda _: None, role)
+            kernel.execute(self._versions.get(code, code), self.limits.cell_seconds, lambda _: None, role)
             kernel.journal.new_notes()  # which were read the first time
         except Stopped as stop:
             del self._history[position]

@@ -12,6 +12,7 @@ from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
 
 MOST_FIGURES = 40
+CELL_FILE = re.compile(r"\(\d+\.py, ")  # in a syntax error
 
 
 @dataclass
@@ -95,7 +96,7 @@ def _add_errors(sections: dict[str, Section], notebook: str, cells: list[Cell]) 
         if is_answer(cell) or not grade_id(cell):
             for output in _shown(cell):
                 if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
-                    message = "" if tests_have_run else f": {output['evalue'][:300]}"
+                    message = "" if tests_have_run else f": {CELL_FILE.sub('(', output['evalue'][:300])}"
                     errors.append(output["ename"][:40] + message)
         if is_scored(cell) and (section := sections.get(f"{notebook}/{grade_id(cell)}")):
             section.is_code, section.errors = is_code(cell), errors

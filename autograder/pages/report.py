@@ -75,10 +75,16 @@ def _commonest(graded: list[Standing]) -> list[Common]:
     for standing in graded:
         for question in (scored.question for scored in standing.scores):
             charged = [verdict for verdict in question.verdicts if verdict.earned < verdict.points]
-            for name, verdict in {n: v for v in charged for n in v.mistakes if n not in UNTAUGHT}.items():
+            for name, verdict in {n: v for v in charged for n in _causes(v)}.items():
                 seen[name, question.key].append((question, verdict))
     common = [
         Common(name, cases[0][0], min((verdict for _, verdict in cases), key=lambda v: len(v.feedback)), len(cases))
         for (name, _), cases in seen.items()
     ]
     return sorted(common, key=lambda each: -each.students)[:MOST_MISTAKES]
+
+
+def _causes(verdict: Verdict) -> list[str]:
+    """A slip says more than the symptom that comes with it."""
+    slips = [name for name in verdict.mistakes if name in {fault.kind for fault in verdict.faults}]
+    return slips or [name for name in verdict.mistakes if name not in UNTAUGHT]

@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import functools
+import re
 import traceback
 from collections.abc import Callable, Sequence
 from types import CodeType, FunctionType
@@ -10,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from autograder.kernel.inside.steps import FILE_PREFIX, Steps
+from autograder.kernel.inside.steps import Steps
 from autograder.wire.layouts import Layout, in_layout
 
+FILE_PREFIX = "<edited "
+CATCHING_EVERYTHING = re.compile(r"(?m)^([ \t]*)except(?: *(?=:)| +BaseException\b)")
 LARGEST_COPY = 20_000  # items of a global variable
 
 
@@ -31,13 +34,18 @@ class EditedCode:
         Unless `most_lines` is 0, steps are counted from now on.
         """
         self.undo()
-        self._crash, self.layouts, self.steps = ("", ()), layouts, Steps(most_lines) if most_lines else None
+        self._crash, self.layouts, self.steps = (
+            ("", ()),
+            layouts,
+            Steps(self._namespace, most_lines) if most_lines else None,
+        )
         if statements or layouts:
             self._before = dict(self._namespace)
         for number, text in enumerate(statements):
             try:
                 code, names = _compiled(text, number)
-                self._protect(names)
+                if self.steps:
+                    self._protect(names)
                 with self.steps.counting() if self.steps else contextlib.nullcontext():
                     exec(code, self._namespace)
                 self._rewire(code)
@@ -70,7 +78,7 @@ class EditedCode:
             self._crash = type(error).__name__, tuple(dict.fromkeys(places[-20:]))
 
     def _protect(self, names: frozenset[str]) -> None:
-        """Give the code copies of the data that it names, so that no edit spoils that for later questions."""
+        """Give the code copies of the data that it names, so that no edit spoils that for the next one."""
         before = self._before or {}
         for name in names & before.keys():
             if self._namespace.get(name) is before[name] and _is_small_data(before[name]):
@@ -88,6 +96,7 @@ class EditedCode:
 
 @functools.lru_cache(512)
 def _compiled(text: str, number: int) -> tuple[CodeType, frozenset[str]]:
+    text = CATCHING_EVERYTHING.sub(r"\1except Exception", text)  # which would swallow the end of its steps
     code = compile(text, f"{FILE_PREFIX}{number}>", "exec", dont_inherit=True)
     return code, _names_in(code)
 
@@ -99,7 +108,7 @@ def _names_in(code: CodeType) -> frozenset[str]:
 def _is_small_data(value: Any) -> bool:
     if type(value) is np.ndarray:
         return value.size <= LARGEST_COPY
-    return type(value) in (list, dict, set) and len(value) <= LARGEST_COPY // 20
+    return isinstance(value, list | dict | set) and len(value) <= LARGEST_COPY // 20
 
 
 def _is_plain_function(value: Any) -> bool:

@@ -69,7 +69,7 @@ def _copy_of(function: FunctionType, name: str) -> FunctionType:
 
 
 def _call_in_own_style(right: AnyFunction, own: Any, own_is_safe: bool, /, *arguments: Any, **keywords: Any) -> Any:
-    """Call the right function, accepting the keywords of the student's own and giving the shape that it gives.
+    """Call the right function, accepting the keywords of the student's own and giving the shape and type that it gives.
 
     The student's other code counts on both.
     """
@@ -78,13 +78,20 @@ def _call_in_own_style(right: AnyFunction, own: Any, own_is_safe: bool, /, *argu
             bound = inspect.signature(own).bind(*arguments, **keywords)
             arguments, keywords = bound.args, bound.kwargs
     value = right(*arguments, **keywords)
-    if own_is_safe and isinstance(value, np.ndarray | float) and not any(map(callable, arguments)):
+    if own_is_safe and isinstance(value, np.ndarray | float | dict | tuple) and not any(map(callable, arguments)):
         with contextlib.suppress(Exception):
             return _shaped_like(own(*map(copy.copy, arguments), **keywords), value)
     return value
 
 
 def _shaped_like(model: Any, value: Any) -> Any:
+    if isinstance(value, tuple):
+        return model._make(value)  # a named tuple
+    if isinstance(value, dict):
+        mapping = copy.copy(model)  # such as a Counter
+        mapping.clear()
+        mapping.update(value)
+        return mapping if isinstance(mapping, dict) else value
     shaped = np.reshape(value, np.shape(model))
     if isinstance(model, list):
         return shaped.tolist()

@@ -11,16 +11,15 @@ import numpy as np
 
 from autograder.kernel.protocol import OutOfSteps
 
-FILE_PREFIX = "<edited "
 LOOK_EVERY = 7  # lines
 LARGEST = {int: 10_000, str: 2 << 20, list: 4 << 20, tuple: 4 << 20, np.ndarray: 64 << 20}  # bytes
 
 
 class Steps:
-    def __init__(self, most_lines: int) -> None:
-        self.lines = 0  # that the edited code has run
+    def __init__(self, namespace: dict[str, Any], most_lines: int) -> None:
+        self.lines = 0  # that the notebook's code has run
         self.calls = 0  # of any Python function, which stand for the work of libraries
-        self._most_lines = most_lines
+        self._namespace, self._most_lines = namespace, most_lines
 
     @contextlib.contextmanager
     def counting(self) -> Iterator[None]:
@@ -36,7 +35,7 @@ class Steps:
 
     def _on_call(self, frame: FrameType, *_: Any) -> Any:
         self.calls += 1
-        return self._on_line if frame.f_code.co_filename.startswith(FILE_PREFIX) else None
+        return self._on_line if frame.f_globals is self._namespace else None
 
     def _on_line(self, frame: FrameType, *_: Any) -> Any:
         self.lines += 1

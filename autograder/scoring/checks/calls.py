@@ -75,6 +75,7 @@ class Calls:
         """Start on some checks, with these substitutes in the place of the student's own code."""
         self.borrowed = set()
         self._substitutes = substitutes
+        self.run.use_versions(substitutes.cells)
         self._has_begun = False
         self.outcomes.clear()
         self.cases = []

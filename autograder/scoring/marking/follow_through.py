@@ -22,12 +22,13 @@ from autograder.scoring.slips.programs import StudentCode
 from autograder.wire.layouts import Layout
 
 PAID = "You lost marks for this earlier, and lose none here."
-PUT_RIGHT = "Your mistake in {} was put right for these checks, so it is not charged again."
-MAKES_UP = "This works with your {} as it is, and will not once that is right."
+PUT_RIGHT = "These checks ran with a working {} in the place of yours, so that you are not charged twice."
+MAKES_UP = "This passes with your {} as it is now. When you correct that, check this again."
 CONVERTED = (
     "Your {} gives its result in another type or shape than this code can use. "
     "These checks ran with that result converted, so it costs nothing here."
 )
+KEEPS = "An answer with {} keeps at least {:.0%} of the points."
 NEEDS_OURS = (
     "This passes with the course's own {} in the place of yours. "
     "Look at what you pass in those calls, and at what comes back."
@@ -61,6 +62,8 @@ class Marking:
                 has_passed = False
             else:
                 verdicts += passing_verdicts(trial, note)
+                self._code.settle(group)
+        self._calls.begin(Substitutes())
         if has_passed:
             self._calls.passed_cells.add(cell)
         return tuple(verdicts)
@@ -69,12 +72,12 @@ class Marking:
 
     def _fairest_trial(self, group: CheckGroup) -> tuple[Trial, str]:
         """Return the trial that counts, and a note on what that took."""
-        statements, repaired = self._code.repairs_for(group)
+        repairs, repaired = self._code.repairs_for(group)
         calls_a_repair = bool(repaired & group.subjects)
         if calls_a_repair and not (unaided := self._try(group, Substitutes(), until_a_loss=True)).loses_points:
             return unaided, ""
         faulty = self._wrong_functions | self._calls.impure
-        trial = self._try(group, self._lending(group, faulty, Substitutes(statements=statements)))
+        trial = self._try(group, self._lending(group, faulty, repairs))
         helpers = _listed(trial.borrowed | repaired)
         note = PUT_RIGHT.format(helpers) if helpers else ""
         if not trial.loses_points:
@@ -83,6 +86,11 @@ class Marking:
             unaided = self._try(group, Substitutes(), until_a_loss=True)
             if not unaided.loses_points:
                 return unaided, MAKES_UP.format(helpers)
+        lending = self._lending(group, faulty | self._code.repaired_subjects, Substitutes())
+        if repaired and (lending.lent.keys() - faulty) & self._code.helpers_of(group):
+            with_ours = self._try(group, lending, until_a_loss=True)  # a repair may be right only for its own checks
+            if not with_ours.loses_points:
+                return with_ours, PUT_RIGHT.format(_listed(with_ours.borrowed))
         if layouts := self._unusual_layouts(group):
             converted = self._try(group, replace(trial.substitutes, layouts=layouts))
             if (converted.lost, converted.has_crashed) < (trial.lost, trial.has_crashed):
@@ -116,16 +124,20 @@ class Marking:
         diagnosis = Diagnosis()
         if self._searches and (most_slips := len(self._session.slip_shares(group.cell))):
             diagnosis = self._finder.diagnose(group, trial, 1 if is_named else most_slips)
-        if not diagnosis.is_repaired:
+        if diagnosis.is_repaired:
+            self._code.settle(group)
+        else:
             self._wrong_functions.add(_function_of(group.cell))
         share = self._share_kept(group, diagnosis.new_slips) if diagnosis.deserves_credit else 0
         if is_named or not trial.loses_points:
             return self._by_the_catalogue(group, trial, diagnosis, share)
         if diagnosis.is_repaired:
-            return Explanation(diagnosis.faults, True, share, PAID if diagnosis.is_paid and share else "")
+            return Explanation(diagnosis.faults, True, share, _why_kept(diagnosis.new_slips, share))
         if helpers := self._helpers_to_blame(group, trial, set(map(_function_of, self._calls.passed_cells))):
             self._blamed |= helpers
             return Explanation(diagnosis.faults, True, self._share_kept(group, 1), NEEDS_OURS.format(_listed(helpers)))
+        if trial.borrowed and trial.has_crashed and not self._try(group, Substitutes()).has_crashed:
+            self._calls.run.note_doubt("the code crashes only when the reference stands in for an earlier answer")
         return Explanation(diagnosis.faults, remark=self._smallest_call(trial))
 
     def _share_kept(self, group: CheckGroup, new_slips: int) -> float:
@@ -157,8 +169,11 @@ class Marking:
         return frozenset() if aided.loses_points else aided.borrowed & helpers
 
     def _smallest_call(self, trial: Trial) -> str:
+        """Return a call for the student to paste, unless their notebook would run it with other helpers."""
+        if not self._searches or trial.borrowed or replace(trial.substitutes, lent={}) != Substitutes():
+            return ""
         for result in trial.results:
-            if self._searches and result.failure and result.failure.about and result.cases:
+            if result.failure and result.failure.about and result.cases:
                 self._calls.begin(trial.substitutes)
                 try:
                     with self._calls.experimenting(), quietly(), self._calls.checking(result.check.precedent):
@@ -166,6 +181,12 @@ class Marking:
                 except (Failure, OutOfTime):
                     break
         return ""
+
+
+def _why_kept(new_slips: int, share: float) -> str:
+    if not share:
+        return ""
+    return KEEPS.format("one slip" if new_slips == 1 else "two slips", share) if new_slips else PAID
 
 
 def _function_of(cell: str) -> str:

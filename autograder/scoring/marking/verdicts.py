@@ -39,10 +39,11 @@ def failing_verdicts(trial: Trial, explanation: Explanation) -> list[Verdict]:
     reported = {lead: failures[lead]}
     verdicts = []
     for check in checks:
-        scored = check.sentence, check.points, clamped(check.points - losses.get(check, 0), check.points)
+        earned = clamped(check.points - losses[check], check.points) if losses.get(check) else check.points
+        scored = check.sentence, check.points, earned
         failure = failures.get(check)
         if failure is None:
-            verdicts.append(Verdict(check.sentence, check.points, check.points))
+            verdicts.append(Verdict(*scored))
         elif check is lead:
             verdicts.append(Verdict(*scored, *_finding(failure, explanation), failure.picture, explanation.faults))
         elif echo := _echo(failure, reported, explanation):

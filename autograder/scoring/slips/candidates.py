@@ -1,10 +1,8 @@
 """Edited versions of a student's program, and the order in which they are worth trying."""
 
-import builtins
 import difflib
 import functools
 import itertools
-import keyword
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
@@ -16,7 +14,9 @@ from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.pieces import Piece
 
 IN_SEVERAL_PLACES, AT_A_CRASH, MADE_BEFORE = 0.3, -1.5, -3  # what each adds to the rarity of an edit
-COMMON_WORDS = frozenset({*keyword.kwlist, *vars(builtins), "np", "plt", "self"})  # which make no two lines alike
+LEAST_LIKENESS = 0.75  # the share of the shorter line's words and signs that two lines with one mistake have in common
+# These changes put right the same wrong habit, whatever else stands on the line.
+HABITS = ("move Return", "add return", "print", "^ to **", "= to a call", "drop Raise", "unquote", "anew")
 
 Program = tuple[Piece, ...]
 Place = tuple[int, int]  # the position of a piece in a program, and a line of its text
@@ -28,7 +28,6 @@ class Site:
 
     cell: int
     line: int
-    difference: str  # the lines that it removes and adds, for staff
 
 
 @dataclass(frozen=True)
@@ -37,19 +36,21 @@ class Slip:
 
     kind: Kind
     change: str
-    words: frozenset[str]  # of the code that it was made in
+    words: tuple[str, ...]  # and signs, of the line that it was made in
     sites: tuple[Site, ...] = ()
 
     def goes_with(self, other: "Slip") -> bool:
         """Tell whether two edits of one answer put one mistake right, such as two wrong arguments of a call."""
-        places = [{(site.cell, site.line) for site in slip.sites} for slip in (self, other)]
-        return self.repeats(other) or (self.kind is other.kind is Kind.NAME and places[0] == places[1])
+        is_one_place = self.kind is other.kind is not Kind.MISSING_STEP and self.sites == other.sites
+        return is_one_place or self.repeats(other)
 
     def repeats(self, other: "Slip") -> bool:
-        """Tell whether this is the same edit as another, of code that is much the same."""
-        shared = len(self.words & other.words)
-        is_alike = self.words == other.words or 2 * shared >= min(len(self.words), len(other.words)) > 0
-        return (self.kind, self.change) == (other.kind, other.change) and is_alike
+        """Tell whether this is the same edit as another, of a line that is much the same."""
+        if (self.kind, self.change) != (other.kind, other.change):
+            return False
+        blocks = difflib.SequenceMatcher(None, self.words, other.words, autojunk=False).get_matching_blocks()
+        is_alike = sum(block.size for block in blocks) >= LEAST_LIKENESS * min(len(self.words), len(other.words))
+        return self.change in HABITS or (is_alike and self.words[:1] == other.words[:1])
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def children(
     program, paid = parent.program, list(paid)
     paid_changes = {slip.change for slip in paid}
     alike: dict[tuple[Kind, str, str], list[tuple[int, Edit]]] = defaultdict(list)
+    inserted = {edit.subject for _, edit in parent.edits if edit.subject == edit.change}  # statements, not to be moved
     candidates = []
 
     def add(edits: list[tuple[int, Edit]]) -> None:
@@ -118,6 +120,8 @@ def children(
 
     for position in editable:
         for edit in edits_of(program[position].text, known):
+            if edit.subject in inserted:
+                continue
             add([(position, edit)])
             subject = "" if edit.kind is Kind.AXIS else edit.subject  # whoever forgets one axis forgets them all
             alike[edit.kind, edit.change, subject].append((position, edit))
@@ -135,11 +139,8 @@ def _are_apart(edits: list[tuple[int, Edit]]) -> bool:
 def _slip_of(piece: Piece, edit: Edit) -> Slip:
     lines = piece.text.splitlines()
     line = lines[min(edit.line, len(lines)) - 1].partition("#")[0]
-    return Slip(edit.kind, edit.change, frozenset(re.findall(r"\w+", line)) - COMMON_WORDS)
+    return Slip(edit.kind, edit.change, tuple(re.findall(r"\w+|\S", line)))
 
 
 def _sites_of(piece: Piece, edit: Edit) -> list[Site]:
-    old, new = piece.text.splitlines(), spliced(piece.text, edit.splices).splitlines()
-    changed = list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:]
-    difference = "\n".join(f"{line[0]} {line[1:]}"[:300] for line in changed[:12] if not line.startswith("@@"))
-    return [Site(piece.cell, piece.line_in_cell(line), difference) for line in (edit.line, edit.other_line) if line]
+    return [Site(piece.cell, piece.line_in_cell(line)) for line in (edit.line, edit.other_line) if line]

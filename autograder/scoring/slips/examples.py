@@ -23,6 +23,8 @@ from autograder.scoring.checks.checking import quietly
 from autograder.scoring.checks.trace import Trace
 from autograder.wire.copies import is_all_data
 
+MOST_FRESH = 40
+
 
 @dataclass(frozen=True, eq=False)
 class Example:
@@ -55,15 +57,15 @@ def plain_examples(calls: Calls, precedents: Iterable[Trace], reference: Mapping
         return [each for each in examples_of(cases) if _is_of_use(each)]
 
 
-def fresh_examples(examples: list[Example]) -> list[Example]:
-    """Make new calls of each function whose results are so few that a wrong candidate may hit them all by luck."""
+def fresh_examples(examples: list[Example], has_branches: bool) -> list[Example]:
+    """Make new calls wherever a wrong candidate may pass by luck: if results are few, or each may have its branch."""
     fresh = []
     with quietly():
         for like in dict.fromkeys(example.case.like for example in examples):
             own = [example for example in examples if example.case.like is like]
-            if all(_is_of_use(each) and _is_guessable(plain(each.expected())) for each in own[:3]):
+            if all(_is_of_use(each) and (has_branches or _is_guessable(plain(each.expected()))) for each in own[:3]):
                 fresh += [Example(own[0].case, probe) for probe in nearby(each.arguments for each in own)]
-        return [each for each in fresh if _is_of_use(each)]
+        return [each for each in fresh[:MOST_FRESH] if _is_of_use(each)]
 
 
 def _is_of_use(example: Example) -> bool:

@@ -1,6 +1,6 @@
 """Finds what is wrong with one student's failing answers, and remembers which slips have been paid for."""
 
-import re
+import difflib
 from dataclasses import dataclass, replace
 
 from autograder.model.result import Fault
@@ -9,18 +9,15 @@ from autograder.scoring.checks.session import Session
 from autograder.scoring.checks.trial import CheckGroup, Trial
 from autograder.scoring.slips.candidates import Candidate, Program, Slip
 from autograder.scoring.slips.examples import examples_of, plain_examples
-from autograder.scoring.slips.merit import is_mostly_own_work
+from autograder.scoring.slips.merit import Merit
 from autograder.scoring.slips.pieces import count_operations
 from autograder.scoring.slips.programs import StudentCode
 from autograder.scoring.slips.runner import Outcome, Overrun, Runner
 from autograder.scoring.slips.search import Search, Task
 
 NOT_SEARCHED = {"breaks-rule", "too-slow"}  # the failures of `forbid` and `limit_cost`, which no slip explains
-# Edits of code with these names could leave traces in files or libraries, which later questions must not meet.
-REACHES_OUTSIDE = re.compile(
-    r"open|os|sys|shutil|Path|save\w*|dump|to_(?!numpy|list|dict)\w+|write\w*|seterr|set_\w*options?|rcParams"
-)
 LONGEST_LINE = 200  # characters that are quoted
+MOST_LINES_SHOWN = 24  # of a repair
 
 
 @dataclass(frozen=True)
@@ -57,7 +54,7 @@ class SlipFinder:
             except Overrun:
                 calls.run.note_doubt("the search for a slip in the code ran out of time")
                 self._diagnoses[group, program] = Diagnosis()
-            if any(REACHES_OUTSIDE.fullmatch(word) for piece in program for word in piece.identifiers):
+            if self._code.leaves_traces(group):
                 calls.run.start_afresh()
         calls.impure -= self._diagnoses[group, program].made_pure
         return self._diagnoses[group, program]
@@ -95,7 +92,7 @@ class SlipFinder:
             return Diagnosis(self._crash(group, task, search.first_outcome) if trial.has_crashed else ())
         self._code.keep_repair(group, program, repair.program)
         given = self._code.given_operations(group, program)
-        deserves_credit = is_mostly_own_work(repair, task.editable, given, search.passes)
+        deserves_credit = Merit(repair, task.editable, given, search.passes).is_mostly_own_work()
         unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
         if deserves_credit:
             self._paid += [(group.subjects, slip) for slip in unpaid]
@@ -104,12 +101,12 @@ class SlipFinder:
         return Diagnosis(self._faults(group, program, repair), True, deserves_credit, new_slips, made_pure)
 
     def _faults(self, group: CheckGroup, program: Program, repair: Candidate) -> tuple[Fault, ...]:
-        faults = []
+        faults, edit = [], _difference(program, repair.program)
         for slip in repair.slips:
             for site in slip.sites:
                 fault = self._fault(group, program, site.cell, site.line)
-                faults.append(replace(fault, kind=slip.kind.label, remark=slip.kind.value, edit=site.difference))
-        return tuple(sorted(faults, key=lambda each: each.line))
+                faults.append(replace(fault, kind=slip.kind.label, remark=slip.kind.value, edit=edit))
+        return tuple(sorted(dict.fromkeys(faults), key=lambda each: each.line))
 
     def _crash(self, group: CheckGroup, task: Task, outcome: Outcome) -> tuple[Fault, ...]:
         """Return the innermost line of the group's own code that was running when it crashed."""
@@ -128,3 +125,10 @@ class SlipFinder:
             return fault
         names = [name for piece in program if piece.cell == cell and line in piece.lines for name in piece.binds]
         return replace(fault, elsewhere=min(names, default="it")[:LONGEST_LINE])
+
+
+def _difference(before: Program, after: Program) -> str:
+    """Show staff the lines that a repair removes and adds."""
+    old, new = ("".join(piece.text for piece in program).splitlines() for program in (before, after))
+    changed = [line for line in list(difflib.unified_diff(old, new, n=0, lineterm=""))[2:] if not line.startswith("@@")]
+    return "\n".join(f"{line[0]} {line[1:LONGEST_LINE]}" for line in changed[:MOST_LINES_SHOWN])

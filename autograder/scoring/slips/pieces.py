@@ -4,6 +4,7 @@ import ast
 import difflib
 import functools
 import re
+import textwrap
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ from autograder.formats.python import (
 )
 from autograder.scoring.slips.edits.code import error_in
 
-LONGEST = 12_000  # characters of a statement that is searched
+LONGEST = 6000  # characters of a statement that is searched
 DEFINITION = re.compile(r"(?m)^\s*(?:def|class) +(\w+)")
 OPERATIONS = (ast.BinOp, ast.BoolOp, ast.Compare, ast.Call, ast.Subscript, ast.AugAssign, ast.For, ast.While, ast.If)
 
@@ -31,7 +32,8 @@ class Piece:
     cell: int  # the position of its cell
     text: str
     lines: tuple[int, ...]  # for each line of the text, its number in the student's cell
-    start: int  # the line on which it began before any edit
+    start: int  # the lines on which it began and ended before any edit
+    end: int
 
     @property
     def key(self) -> tuple[int, int]:
@@ -39,7 +41,7 @@ class Piece:
 
     @functools.cached_property
     def nodes(self) -> list[ast.stmt]:
-        return [] if error_in(self.text) else statements_with_magics(self.text) or []
+        return statements_with_magics(self.text) or []
 
     @functools.cached_property
     def is_definition(self) -> bool:
@@ -68,8 +70,22 @@ class Piece:
         return {getattr(node, "id", "") or getattr(node, "attr", "") for node in all_nodes(self.nodes)}
 
     @property
+    def is_import(self) -> bool:
+        return any(isinstance(node, ast.Import | ast.ImportFrom) for node in self.nodes)
+
+    @property
+    def is_plain_function(self) -> bool:
+        """Whether other code looks it up by name at each call, and so sees a new version at once."""
+        return len(self.nodes) == 1 and isinstance(self.nodes[0], FUNCTIONS) and not self.nodes[0].decorator_list
+
+    @property
+    def needs_ipython(self) -> bool:
+        return "get_ipython" in self.identifiers
+
+    @property
     def is_editable(self) -> bool:
-        return len(self.text) <= LONGEST and not any(isinstance(n, ast.Import | ast.ImportFrom) for n in self.nodes)
+        is_too_deep = not self.nodes and not getattr(error_in(self.text), "lineno", None)
+        return len(self.text) <= LONGEST and not (self.is_import or is_too_deep)
 
     def edited(self, text: str, line: int) -> "Piece":
         """Return it with another text. Lines that are new count as the one of this number in the old text."""
@@ -85,12 +101,13 @@ class Piece:
 
 @functools.lru_cache(512)
 def pieces_of(cell: int, source: str) -> list[Piece]:
+    source = textwrap.dedent(source)  # as IPython does
     lines = [line.decode().rstrip("\r\n") + "\n" for line in source.encode(errors="replace").splitlines(keepends=True)]
     if FOREIGN_CELL.match(source):
         return []
 
     def piece(first: int, last: int) -> Piece:
-        return Piece(cell, "".join(lines[first - 1 : last]), tuple(range(first, last + 1)), first)
+        return Piece(cell, "".join(lines[first - 1 : last]), tuple(range(first, last + 1)), first, last)
 
     nodes = statements_with_magics(source)
     if nodes is None or any(isinstance(node, ast.Return) for node in nodes):
@@ -108,6 +125,8 @@ def reached(pieces: list[Piece], names: Iterable[str]) -> list[Piece]:
     while waiting:
         name = waiting.pop()
         binders = [piece for piece in pieces if name in piece.binds]
+        if not any(name in names_bound(node) for piece in binders if not piece.is_import for node in piece.nodes):
+            binders = [piece for piece in binders if piece.is_import or not piece.nodes]  # `plt.show()` makes no `plt`
         if binders and binders[-1].is_definition:
             binders = binders[-1:]
         for piece in (each for each in binders if each.cell == binders[-1].cell):
@@ -117,10 +136,18 @@ def reached(pieces: list[Piece], names: Iterable[str]) -> list[Piece]:
     return [piece for piece in pieces if piece in found]
 
 
+def with_pieces(source: str, pieces: Iterable[Piece]) -> str:
+    """Return a cell's source with edited pieces in the place of their originals."""
+    lines = [line.decode() + "\n" for line in textwrap.dedent(source).encode(errors="replace").splitlines()]
+    for piece in sorted(pieces, key=lambda each: -each.start):
+        lines[piece.start - 1 : piece.end] = [piece.text]
+    return "".join(lines)
+
+
 def misnamed(pieces: list[Piece], names: Collection[str], cells: Collection[int]) -> set[str]:
-    """Find the definitions in some cells whose names are near misses of names that nothing defines."""
+    """Find the names that some cells define which are near misses of names that nothing defines."""
     defined = {name for piece in pieces for name in piece.binds}
-    own = sorted(name for piece in pieces if piece.cell in cells and piece.is_definition for name in piece.binds)
+    own = sorted(name for piece in pieces if piece.cell in cells for name in piece.binds)
     return {near for name in names if name not in defined for near in difflib.get_close_matches(name, own, 1, 0.7)}
 
 
@@ -130,7 +157,8 @@ def count_operations(nodes: Iterable[ast.AST]) -> int:
     for node in nodes:
         is_idle = isinstance(node, ast.Raise) or getattr(getattr(node, "func", None), "id", "") == "print"
         if not is_idle:
-            count += isinstance(node, OPERATIONS) + count_operations(ast.iter_child_nodes(node))
+            sets_attribute = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+            count += (sets_attribute or isinstance(node, OPERATIONS)) + count_operations(ast.iter_child_nodes(node))
     return count
 
 

@@ -14,13 +14,13 @@ from autograder.scoring.checks.checking import BrokenCheck, quietly, run_check
 from autograder.scoring.checks.session import Check, Session
 from autograder.scoring.checks.substitutes import Substitutes
 from autograder.scoring.slips.candidates import Candidate, Place
-from autograder.scoring.slips.examples import Example, closeness, examples_of
+from autograder.scoring.slips.examples import Example, closeness, examples_of, fresh_examples
 from autograder.wire.copies import identity
 from autograder.wire.errors import CannotCross, Refused
 
 # A step is a line of the student's code, or a call of any Python function. It takes about a microsecond.
 BUDGET = 2_400_000
-STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 400, 3000  # what our own part of each counts for
+STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 250, 3000  # what our own part of each counts for
 MOST_STOPS = 3  # of candidates that ran out of time where no step is counted, as in a huge power
 
 Test = Example | Check
@@ -68,6 +68,14 @@ class Runner:
             self._stops += isinstance(error, Raised) and error.was_stopped
             return [Outcome()]
 
+    def fresh_examples(self, examples: list[Example], has_branches: bool) -> list[Example]:
+        """Make new examples, within the limits of a check. Raises Overrun."""
+        try:
+            with self._calls.checking(self._checks[0].precedent):
+                return fresh_examples(examples, has_branches)
+        except OutOfTime:
+            raise Overrun from None
+
     def last_examples(self) -> list[Example]:
         """Return the examples of the `expect` on which the last check ended."""
         return examples_of(self._calls.cases[-1:])
@@ -84,9 +92,10 @@ class Runner:
                 raise Refused("the results are too large")
             rate = functools.partial(_rate, example, expected, {})
             outcomes = []
-            for reply in replies:
+            for reply, change in zip(replies, changes, strict=True):
+                price = STEPS_OF_A_TRY + sum(len(text) for _, text in change) // 2  # for compiling
                 has_result = type(reply) is tuple and len(reply) == 2
-                outcome = self._charge(STEPS_OF_A_TRY, reply[0] if type(reply) is tuple and reply else None)
+                outcome = self._charge(price, reply[0] if type(reply) is tuple and reply else None)
                 outcomes.append(Outcome(*rate(reply[1]), outcome.lines) if has_result else outcome)
         return outcomes
 

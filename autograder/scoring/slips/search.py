@@ -2,13 +2,14 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
 from autograder.scoring.checks.session import Check
 from autograder.scoring.slips.candidates import Candidate, Program, Slip, children
 from autograder.scoring.slips.edits.kinds import Kind
-from autograder.scoring.slips.examples import Example, fresh_examples
+from autograder.scoring.slips.examples import Example
 from autograder.scoring.slips.runner import Outcome, Runner, Test
 
 USUAL_EXAMPLES = 12  # more are tried only until one fails
@@ -19,7 +20,7 @@ KEPT_FOR_PAIRS = 900_000  # steps
 MOST_OVERDRAWN = 600_000  # steps, for looking closely at a repair that has been found
 MOST_GRANDCHILDREN = 250  # of each promising child
 BATCHES = (8, 24, 64)  # candidates in one request: the likeliest few, and then ever more
-MOST_UNLUCKY = 0.15  # the share of fresh examples that may fail, since some may lie outside the exercise
+MOST_UNLUCKY = 0.05  # the share of fresh examples that may fail, since some may lie outside the exercise
 
 
 @dataclass(frozen=True)
@@ -165,7 +166,8 @@ class Search:
 
     @functools.cached_property
     def _fresh(self) -> list[Example]:
-        return fresh_examples(self._task.examples)
+        has_branches = any(re.search(r"\bif\b", self._task.program[position].text) for position in self._task.editable)
+        return self._runner.fresh_examples(self._task.examples, has_branches)
 
     def _quicker_than(self, check: Check, candidate: Candidate) -> Test:
         """Return an example that a candidate fails, or else the check that it has just failed."""

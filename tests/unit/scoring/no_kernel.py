@@ -11,6 +11,7 @@ import numpy as np
 from autograder.check import Student
 from autograder.formats.python import defines_function, names_bound, statements_that_run
 from autograder.kernel.inside.agent import Switchboard
+from autograder.kernel.notebook import Run
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.limits import Limits
 from autograder.scoring.checks.background import Background
@@ -39,18 +40,31 @@ class RunInThread:
         self.incidents, self.doubts = [], []
         self.note_doubt, self.off_the_record = self.doubts.append, contextlib.nullcontext
         self.scratch = SimpleNamespace(files={})
+        self._versions = {}
         self.cells = [
             {"cell_type": "code", "source": text, "metadata": {"nbgrader": {"grade_id": name, "solution": True}}}
             for name, text in {"": source, **answers}.items()
         ]
         self.cells_so_far, self.code_so_far = lambda: self.cells, lambda: [source, *answers.values()]
-        self.namespace = {"np": np, "hang": hang, "__name__": "__main__"}
-        exec(source, self.namespace)
-        for text in answers.values():
-            with contextlib.suppress(Exception):
-                exec(text, self.namespace)
+        self._run_cells()
         self._requests, self._replies = queue.SimpleQueue(), queue.SimpleQueue()
         self._kernel = None
+
+    def _run_cells(self):
+        self.namespace = {"np": np, "hang": hang, "__name__": "__main__"}
+        exec(self.cells[0]["source"], self.namespace)
+        for cell in self.cells[1:]:
+            with contextlib.suppress(Exception):
+                exec(self._versions.get(cell["source"], cell["source"]), self.namespace)
+
+    def close(self):
+        self._kernel = None
+
+    def start_afresh(self):
+        self.close()
+        self._run_cells()
+
+    use_versions = Run.use_versions
 
     def ready_kernel(self):
         socket = SimpleNamespace(recv=self._requests.get, send=self._replies.put)

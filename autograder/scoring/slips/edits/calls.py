@@ -8,7 +8,6 @@ from typing import Any
 
 from autograder.scoring.slips.edits.code import STYLES, Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
-from autograder.scoring.slips.edits.names import in_scope
 
 SIBLINGS = (
     "sum mean",
@@ -53,6 +52,16 @@ SIBLINGS = (
 )
 FUNCTION_NAMES = sorted({name for group in SIBLINGS for name in group.split()} | {"legend", "copy", "transpose"})
 REDUCTIONS = ("sum", "mean", "min", "max", "std", "var", "prod", "median", "argmin", "argmax", "any", "all", "norm")
+# Functions, and a keyword that their callers forget.
+KEYWORDS = (
+    ("array asarray zeros_like empty_like", "dtype=float"),
+    ("choice", "replace=False"),
+    ("std var", "ddof=1"),
+    ("sorted sort", "reverse=True"),
+    ("sort_values sort_index", "ascending=False"),
+    ("min max sorted", "key={}.get"),
+    ("min max sorted", "key=len"),
+)
 JOINS = ("append", "concatenate", "insert", "stack")
 
 
@@ -75,7 +84,9 @@ def _siblings(code: Code, call: ast.Call) -> Iterator[Edit]:
         others = difflib.get_close_matches(old, FUNCTION_NAMES, 1, 0.75)
     if isinstance(call.func, ast.Name) and old in code.known:  # such as the student's own earlier functions
         others += difflib.get_close_matches(old, sorted(code.known - {old}), 3, 0.5)
-    is_repeated = old.endswith("label") and sum(called_name(node) == old for node in code.nodes) > 1
+    is_repeated = old.endswith("label") and any(
+        called_name(node) == old and node.lineno < call.lineno for node in code.nodes
+    )
     rarity = 0.5 if is_repeated else 2.6 if old.endswith(("label", "title")) else 1.8
     for new in dict.fromkeys(others):
         splice = end - len(old.encode()), end, new
@@ -106,19 +117,19 @@ def _arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
                 yield with_arguments([*texts, axis], Kind.AXIS, 1.5, axis)
         else:
             yield with_arguments([*texts, "keepdims=True"], Kind.SHAPE, 3, "keepdims")
-    if name in ("array", "zeros_like", "empty_like", "asarray"):
-        yield with_arguments([*texts, "dtype=float"], Kind.SHAPE, 3, "dtype")
-    if name == "choice":
-        yield with_arguments([*texts, "replace=False"], Kind.CALL, 2, "replace")
+    for names, keyword in KEYWORDS:
+        if name in names.split():
+            yield with_arguments([*texts, keyword.format(*texts[:1] or ["_"])], Kind.CALL, 2.5, keyword)
     if name in ("plot", "scatter", "semilogy") and not any(keyword.arg == "label" for keyword in call.keywords):
-        for variable in [*in_scope(code, call)[-2:], str(call.lineno)]:
+        for variable in [*code.in_scope(call)[-2:], str(call.lineno)]:
             yield with_arguments([*texts, f"label=str({variable})"], Kind.CALL, 2, "label")
     if len(call.args) > 1 and name in ("zeros", "ones", "empty", "hstack", "vstack", "column_stack", "concatenate"):
         yield with_arguments([f"({', '.join(texts)})"], Kind.BRACKETS, 0.5, "one tuple")
-    if isinstance(call.func, ast.Name) and not call.keywords and (name in code.known or name == "range"):
-        for variable in in_scope(code, call):
+    is_plain = isinstance(call.func, ast.Name) and (name in code.known or name == "range")
+    if call.args or is_plain:
+        for variable in code.in_scope(call) if is_plain else code.unused:
             if variable not in texts:
-                for position in range(len(texts) + 1):
+                for position in range(len(call.args) + 1):
                     rarity = 2.5 if variable in code.unused else 5
                     yield with_arguments([*texts[:position], variable, *texts[position:]], Kind.CALL, rarity, "add")
 

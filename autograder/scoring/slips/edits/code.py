@@ -9,13 +9,14 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS
+from autograder.formats.python import COMPREHENSIONS, FUNCTIONS
 from autograder.scoring.slips.edits.kinds import Kind
 
 Splice = tuple[int, int, str]  # the bytes from one offset to another, and the text that takes their place
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp, ast.Dict, ast.Set)
 BINDING_TIGHTLY = (ast.BinOp, ast.UnaryOp, ast.Attribute, ast.Starred)
 LOOPS = (ast.For, ast.While)
+MOST_VARIABLES = 20  # that are tried in one place
 STYLES = ("figsize", "dpi", "s", "alpha", "color", "lw", "linewidth", "linestyle", "marker", "markersize", "fontsize")
 
 
@@ -113,6 +114,18 @@ class Code:
     def is_defined(self, name: str) -> bool:
         is_nested = any(isinstance(node, FUNCTIONS) and node.name == name for node in self.statements)
         return name in self._own_names or name in self.known or hasattr(builtins, name) or is_nested
+
+    def in_scope(self, node: Any) -> list[str]:
+        """Return the variables that may have a value at a node."""
+        repeating = [each for each in self.ancestors(node) if isinstance(each, (*LOOPS, *COMPREHENSIONS))]
+        last = max([node.lineno - 1, *(each.end_lineno or 0 for each in repeating)])
+        bound = [name for name in self.variables if name in self.parameters or self._first_stores[name] <= last]
+        return bound[:MOST_VARIABLES]
+
+    @functools.cached_property
+    def _first_stores(self) -> dict[str, int]:
+        stores = [node for node in self.nodes if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load)]
+        return {node.id: node.lineno for node in reversed(stores)}
 
     def ancestors(self, node: ast.AST) -> Iterator[Any]:
         while node in self.parents:

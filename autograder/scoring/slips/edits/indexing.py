@@ -3,11 +3,11 @@
 import ast
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from autograder.scoring.slips.edits.code import Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
-from autograder.scoring.slips.edits.names import in_scope
 
 
 def edits(code: Code) -> Iterator[Edit]:
@@ -32,7 +32,8 @@ def edits(code: Code) -> Iterator[Edit]:
 
 def _subscript(code: Code, node: ast.Subscript) -> Iterator[Edit]:
     index, old = node.slice, code.text(node.slice)
-    yield code.replace(node, code.operand(node.value), Kind.INDEX, 2.5, "drop the index")
+    whole = code.replace(node, code.operand(node.value), Kind.INDEX, 2.5, "drop the index")
+    yield replace(whole, subject=f"{old} on line {node.lineno}")  # X[rows] and y[rows] go together
     if isinstance(index, ast.Slice):
         lower, upper = (code.text(part) if part else "" for part in (index.lower, index.upper))
         others = [f"{lower}:", f":{upper}", f"{lower or 1}:{upper}", f"{lower}:{upper or -1}"]
@@ -63,7 +64,7 @@ def _reordered(code: Code, node: ast.Tuple | ast.List) -> Iterator[Edit]:
         if texts:
             yield code.replace(node, texts[0], Kind.SHAPE, 3, "drop the list")
         else:
-            for name in in_scope(code, node):
+            for name in code.in_scope(node):
                 yield code.replace(node, f"[{name}]", Kind.VALUE, 3.2, "a first item")
 
 

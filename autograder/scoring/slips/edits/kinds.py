@@ -20,7 +20,7 @@ class Kind(Enum):
     SHAPE = "does each value here have the shape and type that you mean?"
     INDEX = "is this the part of the data that you mean?"
     COPY = "is this meant to work on the original, or on a copy?"
-    START = "what does this hold when the function begins?"
+    START = "what does this hold at first?"
     UPDATE = "what is meant to happen to the old value?"
     LOST_RESULT = "what does this give, and where does that go?"
     MISSING_STEP = "is a step of the calculation missing here?"

@@ -7,9 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.formats.python import FUNCTIONS, names_read
-from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, called_name
+from autograder.scoring.slips.edits.code import LOOPS, MOST_VARIABLES, Code, Edit, called_name
 from autograder.scoring.slips.edits.kinds import Kind
-from autograder.scoring.slips.edits.names import in_scope
 from autograder.scoring.slips.edits.statements import results
 
 CHANGING_METHODS = ("append", "extend", "insert", "add", "pop", "remove", "sort", "reverse")
@@ -41,7 +40,7 @@ def _step(code: Code, node: Any) -> Iterator[Edit]:
         yield code.wrap(node, "-{}", Kind.SIGN, 2.8 + late)
         for template in ("2 * {}", "{} / 2"):
             yield code.wrap(node, template, Kind.MISSING_STEP, 2.8 + late)
-        for name in in_scope(code, node):
+        for name in code.in_scope(node):
             is_unused = name in code.unused
             for operator in "/*-+" if is_unused else "/*":
                 yield code.wrap(node, f"{{}} {operator} {name}", Kind.MISSING_STEP, (1.7 if is_unused else 5) + late)
@@ -51,6 +50,9 @@ def _step(code: Code, node: Any) -> Iterator[Edit]:
         yield code.wrap(node, "0 * {}", Kind.VALUE, 3.4)
     if called_name(parent) in ("exp", "log", "sqrt"):
         yield code.wrap(node, "-{}", Kind.SIGN, 2.2)
+    if getattr(node, "id", "") in code.parameters or (is_whole and not isinstance(node, ast.BinOp)):
+        for template in ("{}.lower()", "{}.strip()", "{}.split()", "sorted({})", "int({})"):
+            yield code.wrap(node, template, Kind.MISSING_STEP, 4.3)
     if is_whole or is_argument:
         yield code.wrap(node, "abs({})", Kind.MISSING_STEP, 2.5 if isinstance(parent, ast.Compare) else 3.2)
         yield code.wrap(node, "{} ** 2", Kind.MISSING_STEP, 3.4)
@@ -69,7 +71,7 @@ def _return(code: Code, function: Any) -> Iterator[Edit]:
     last = function.body[-1]
     if isinstance(last, ast.Return):
         return
-    names = in_scope(code, last)
+    names = code.variables[:MOST_VARIABLES]
     others = [code.text(node.value) for node in code.statements if isinstance(node, ast.Return) and node.value]
     for rank, result in enumerate(dict.fromkeys(others + results(code, names))):
         yield from code.insert(last, f"return {result}", Kind.RETURN, 1.2 + rank / 20)
@@ -115,10 +117,8 @@ def _changed_by(node: ast.AST) -> str:
 
 def _guard(code: Code, function: Any) -> Iterator[Edit]:
     for name in code.parameters[:3]:
-        first = next((node for node in function.body if _takes_items_of(name, node)), None)
-        if first is None:
-            continue
-        for result in ("0", "[]", "None", "False"):
+        users = [node for node in function.body if _takes_items_of(name, node)][:3]
+        for first, result in itertools.product(users, ("0", "[]", "None", "False")):
             yield from code.insert(first, f"if len({name}) == 0: return {result}", Kind.EMPTY_INPUT, 3.9, before=True)
 
 
@@ -133,6 +133,8 @@ def _finish(code: Code, function: Any) -> Iterator[Edit]:
     if "plt" not in names_read([function]):
         return
     last = next((node for node in reversed(function.body) if not _ends_a_plot(node)), function.body[-1])
+    if not calls & {"xlabel", "ylabel", "set"}:
+        yield from code.insert(last, "plt.xlabel('x'); plt.ylabel('y')", Kind.MISSING_STATEMENT, 1)
     for call in FINISHING_A_PLOT:
         if call.partition("(")[0] not in calls:
             yield from code.insert(last, f"plt.{call}", Kind.MISSING_STATEMENT, 0.9)
@@ -144,7 +146,7 @@ def _ends_a_plot(node: ast.stmt) -> bool:
 
 def _bookkeeping(code: Code, loop: Any) -> Iterator[Edit]:
     """Count a step, hand a value on to the next round, keep a result, or leave the loop."""
-    last, names, assigned = loop.body[-1], in_scope(code, loop.body[-1]), _assigned(loop)
+    last, names, assigned = loop.body[-1], code.in_scope(loop.body[-1]), _assigned(loop)
     fixed = [name for name in names if name not in assigned and name in _assigned(code.tree) | set(code.parameters)]
     places = [node for node in ast.walk(loop) if isinstance(node, ast.If)]
     for node in places:  # if cost < best: best = cost

@@ -45,7 +45,8 @@ def _outwards(code: Code, moved: list[Any]) -> Iterator[Edit]:
             return
         kind = Kind.INSIDE_LOOP if isinstance(outer, LOOPS) else kind
         if not code.text(outer).startswith("elif"):
-            yield from _move(code, moved, outer, False, kind, (0.8 if is_last else 2.5) + depth / 2 + len(moved) / 5)
+            usual = 2.5 if not is_last else 0.8 if kind is Kind.INSIDE_LOOP else 1.6
+            yield from _move(code, moved, outer, False, kind, usual + depth / 2 + len(moved) / 5)
             if len(moved) == 1:
                 yield from _move(code, moved, outer, True, kind, (1.2 if moved[0] is outer.body[0] else 2) + depth)
 

@@ -3,20 +3,21 @@
 import ast
 import builtins
 import difflib
+import re
 import sys
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, is_number
+from autograder.scoring.slips.edits.code import Code, Edit, is_number
 from autograder.scoring.slips.edits.kinds import Kind
 
-MOST_VARIABLES = 20
+TITLE = re.compile(rb"def\s+([^\s(]+)\s*\(")
 
 
 def edits(code: Code) -> Iterator[Edit]:
     values = set(code.values)
     for node in code.nodes:
-        if isinstance(node, ast.FunctionDef) and node in code.tree.body:
+        if isinstance(node, ast.FunctionDef):
             yield from _other_function_name(code, node)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield from _other_target(code, node)
@@ -26,13 +27,6 @@ def edits(code: Code) -> Iterator[Edit]:
             yield from _other_value(code, node)
         elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self":
             yield from _other_attribute(code, node)
-
-
-def in_scope(code: Code, node: Any) -> list[str]:
-    """Return the variables that may have a value at a node."""
-    last: int = max([node.lineno, *(each.end_lineno or 0 for each in code.ancestors(node) if isinstance(each, LOOPS))])
-    stored = {each.id for each in code.nodes if isinstance(each, ast.Name) and each.lineno <= last}
-    return [name for name in code.variables if name in code.parameters or name in stored][:MOST_VARIABLES]
 
 
 def _other_value(code: Code, node: Any) -> Iterator[Edit]:
@@ -45,7 +39,7 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
         isinstance(getattr(code.parents[node], "op", None), ast.Div)
         and getattr(code.parents[node], "right", None) is node
     )
-    for name in in_scope(code, node):
+    for name in code.in_scope(node):
         rarity = usual - 1.8 if name in code.unused else usual
         if name.lower() in old.lower() or old.lower() in name.lower():
             rarity -= 1.4 if len(name + old) > 5 else 0.6
@@ -56,23 +50,34 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
     if is_number(node) and not isinstance(code.parents[node], ast.keyword):
         for name in code.parameters[:2]:
             yield code.replace(node, f"{name}.shape[1]", kind, 4, f"{old} to a width")
-    if not is_foreign and isinstance(node, ast.Name) and "self" in code.data.decode() and node.id in code.parameters:
+    if not is_foreign and isinstance(node, ast.Name) and b"self" in code.data and node.id in code.parameters:
         yield code.replace(node, f"self.{old}", Kind.NAME, 3, "add self")
 
 
 def _other_function_name(code: Code, function: ast.FunctionDef) -> Iterator[Edit]:
     old = function.name
-    start = code.data.index(old.encode(), code.span(function)[0] + len("def"))
-    for name in difflib.get_close_matches(old, sorted(code.known - {old}), 1, 0.7):
-        yield Edit(Kind.NAME, function.lineno, ((start, start + len(old.encode()), name),), 3, f"def {name}", old)
+    title = TITLE.match(code.data, code.span(function)[0])
+    if not title:
+        return
+    is_method = isinstance(code.parents[function], ast.ClassDef)
+    others = (
+        [f"__{old.strip('_')}__"] if is_method else difflib.get_close_matches(old, sorted(code.known - {old}), 1, 0.7)
+    )
+    for name in others:
+        yield Edit(Kind.NAME, function.lineno, ((*title.span(1), name),), 1 if "_" in old[0] else 3, f"def {name}", old)
+    if is_method and [each.arg for each in function.args.args[:1]] != ["self"]:
+        yield Edit(Kind.CALL, function.lineno, ((title.end(), title.end(), "self, "),), 0.5, "add self", old)
 
 
 def _other_target(code: Code, node: ast.Name) -> Iterator[Edit]:
     rarity = 2 if node.id in code.unused else 4.5
-    for name in in_scope(code, node):
+    for name in code.in_scope(node):
         if name != node.id:
             yield code.replace(node, name, Kind.NAME, rarity, f"{node.id} to {name}")
-    if "self" in code.data.decode():
+    if isinstance(code.parents[code.parents[node]], ast.Module):
+        for name in difflib.get_close_matches(node.id, sorted(code.known - {node.id}), 1, 0.7):
+            yield code.replace(node, name, Kind.NAME, 2)
+    if b"self" in code.data:
         yield code.replace(node, f"self.{node.id}", Kind.NAME, rarity, "add self")
 
 

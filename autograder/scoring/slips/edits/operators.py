@@ -1,6 +1,7 @@
 """Edits of operators, conditions, brackets, signs and numbers."""
 
 import ast
+import itertools
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -53,6 +54,10 @@ def edits(code: Code) -> Iterator[Edit]:
             yield from _constant(code, node)
         elif isinstance(node, ast.If | ast.While | ast.IfExp):
             yield code.wrap(node.test, "not {}", Kind.CONDITION, 2.5)
+    numbers = [node for node in code.values if is_number(node) and isinstance(code.parents[node], ast.BinOp)]
+    for first, second in itertools.pairwise(numbers):
+        if first.lineno == second.lineno:  # 5 / 9 for 9 / 5
+            yield code.swap(first, second, Kind.ORDER, 3)
     for node in code.values:
         if _is_a_count(code, node):
             for template in ("{} + 1", "{} - 1"):
@@ -127,6 +132,10 @@ def _condition(code: Code, node: ast.Compare | ast.BoolOp) -> Iterator[Edit]:
         yield code.swap(parts[0], parts[1], Kind.ORDER, 2.5)
         for kept in parts:
             yield code.replace(node, code.text(kept), Kind.CONDITION, 3, "drop a part")
+    first, others = parts[0], parts[1:]
+    if isinstance(node, ast.BoolOp) and isinstance(first, ast.Compare) and all(type(o) is ast.Constant for o in others):
+        options = ", ".join(map(code.text, [first.comparators[0], *others]))  # x == 1 or 2
+        yield code.replace(node, f"{code.text(first.left)} in ({options})", Kind.CONDITION, 0.5, "one of")
     if isinstance(node, ast.Compare) and len(parts) == 2:
         yield from _comparison(code, node)
 
@@ -150,8 +159,8 @@ def _constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
     value = node.value
     if type(value) is bool:
         yield code.replace(node, str(not value), Kind.VALUE, 2)
-    elif isinstance(value, str) and "{" in value:
-        yield code.replace(node, f"f{code.text(node)}", Kind.VALUE, 0.5, "add f")
+    elif isinstance(value, str):
+        yield from _text(code, node, value)
     elif isinstance(value, int | float):
         is_a_count = isinstance(value, int) and not isinstance(code.parents[node], ast.BinOp)
         is_axis = getattr(code.parents[node], "arg", "") == "axis"
@@ -165,6 +174,16 @@ def _constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
         if value == 0 and isinstance(code.parents[node], ast.Assign):
             for infinite in ("float('inf')", "-float('inf')"):
                 yield code.replace(node, infinite, Kind.VALUE, 2.5)
+
+
+def _text(code: Code, node: ast.Constant, value: str) -> Iterator[Edit]:
+    if "{" in value:
+        yield code.replace(node, f"f{code.text(node)}", Kind.VALUE, 0.5, "add f")
+    if value in ("True", "False", "None", *code.variables):
+        yield code.replace(node, value, Kind.SHAPE, 1 if value[0].isupper() else 3.5, "unquote")
+    if isinstance(code.parents[node], ast.Subscript | ast.Compare | ast.Return):
+        for other in dict.fromkeys((value.lower(), value.capitalize())):
+            yield code.replace(node, repr(other), Kind.VALUE, 2.5)
 
 
 def _is_a_count(code: Code, node: Any) -> bool:

@@ -8,7 +8,6 @@ from typing import Any
 from autograder.formats.python import FUNCTIONS
 from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, called_name, is_print
 from autograder.scoring.slips.edits.kinds import Kind
-from autograder.scoring.slips.edits.names import in_scope
 from autograder.scoring.slips.edits.operators import ARITHMETIC, operator_after, with_operator
 
 
@@ -47,6 +46,8 @@ def _assignment(code: Code, node: ast.Assign) -> Iterator[Edit]:
     if isinstance(node.value, ast.Call):  # xs = xs.append(1)
         is_a_method = called_name(node.value) in ("append", "extend", "sort", "reverse", "remove", "shuffle")
         yield code.replace(node, code.text(node.value), Kind.LOST_RESULT, 1 if is_a_method else 2.9, "drop the target")
+    if called_name(node.value) == "sort" and (items := getattr(node.value.func, "value", None)):  # type: ignore[attr-defined]
+        yield code.replace(node.value, f"sorted({code.text(items)})", Kind.LOST_RESULT, 1, "sorted")
     if isinstance(target, ast.Name) and _is_in_a_loop(code, node):
         yield code.replace(node, f"{target.id}.append({code.text(node.value)})", Kind.UPDATE, 3, "= to append")
     if isinstance(target, ast.Name) and isinstance(node.value, ast.Call):
@@ -64,6 +65,9 @@ def _update(code: Code, node: ast.AugAssign) -> Iterator[Edit]:
         edit = with_operator(code, node.target, f"{new}=", kind, 1.2 + rank)
         yield replace(edit, change=f"{operator} to {new}")  # the same slip as in `a = a + b`
     yield with_operator(code, node.target, "=", Kind.UPDATE, 1.6)
+    if isinstance(node.target, ast.Subscript):
+        old = f"{code.text(node.target.value)}.get({code.text(node.target.slice)}, 0)"
+        yield code.replace(node, f"{target} = {old} {operator} {code.operand(node.value)}", Kind.START, 2.5, "get")
     anew = code.replace(node, f"{target} = {target} {operator} {code.operand(node.value)}", Kind.COPY, 1.4, "anew")
     yield replace(anew, subject=target)
 
@@ -79,17 +83,19 @@ def _lost_result(code: Code, node: Any) -> Iterator[Edit]:
     if isinstance(value, ast.Compare):
         yield with_operator(code, value.left, "=", Kind.OPERATOR, 0.5)
     used = {each.id for each in ast.walk(value) if isinstance(each, ast.Name)}
-    for name in in_scope(code, node):
+    for name in code.in_scope(node):
         if name in used:
             rarity = 2.5 if isinstance(value, ast.Call) else 0.5
             yield code.replace(node, f"{name} = {code.text(value)}", Kind.LOST_RESULT, rarity, "add a target")
+        elif isinstance(value, ast.Call) and _is_in_a_loop(code, node):
+            yield code.replace(node, f"{name} += {code.text(value)}", Kind.LOST_RESULT, 3, "add to a target")
     if called_name(value) == "sort" and isinstance(value.func, ast.Attribute):
         target = code.text(value.func.value)
         yield code.replace(node, f"{target} = sorted({target})", Kind.COPY, 2, "sorted")
 
 
 def _return(code: Code, node: ast.Return) -> Iterator[Edit]:
-    value, names = node.value, in_scope(code, node)
+    value, names = node.value, code.in_scope(node)
     if _is_in_a_loop(code, node):
         for new in ("break", "continue"):
             yield code.replace(node, new, Kind.LEAVING, 3)
@@ -98,6 +104,8 @@ def _return(code: Code, node: ast.Return) -> Iterator[Edit]:
             yield code.replace(node, f"return {new}", Kind.RETURN, 2 if value is None else 3.6)
     if value is None:
         return
+    if called_name(value).endswith(("Error", "Exception")):
+        yield code.replace(node, f"raise {code.text(value)}", Kind.RETURN, 0.5, "raise")
     parts = [code.text(part) for part in (value.elts if isinstance(value, ast.Tuple) else [value])]
     for position in range(len(parts) + 1):
         if position < len(parts) > 1:

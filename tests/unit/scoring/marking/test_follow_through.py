@@ -9,7 +9,7 @@ from tests.unit.scoring.exercises import Exercises
 PAIRS = [([1.0, 5.0],), ([2.0, 9.0],)]
 TRIPLES = [([1.0, 2.0, 7.0],), ([4.0, -1.0, 0.5],)]
 PAID = "You lost marks for this earlier, and lose none here."
-AIDED = "Your mistake in `mean` was put right for these checks, so it is not charged again."
+AIDED = "These checks ran with a working `mean` in the place of yours, so that you are not charged twice."
 
 
 def statistics(**catalogued):
@@ -73,7 +73,10 @@ def test_undoing_the_mistake_keeps_the_marks_with_a_note():
         variance="def variance(v): return mean([(x - mean(v) / len(v)) ** 2 for x in v]) / len(v)",
     )
     assert [each.score for each in marked.values()] == [0, 10, 10, 10]
-    assert marked["variance"].feedback == "This works with your `mean` as it is, and will not once that is right."
+    assert (
+        marked["variance"].feedback
+        == "This passes with your `mean` as it is now. When you correct that, check this again."
+    )
 
 
 DOUBLED_TWICE = {

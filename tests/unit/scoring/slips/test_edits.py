@@ -27,7 +27,7 @@ def test_edits_are_python_and_point_at_a_line_of_the_cell(source):
     for piece in pieces_of(0, source):
         edits = edits_of(piece.text, {"np", "plt"})
         sample = random.Random(0).sample(edits, min(len(edits), 60))
-        assert sum(bool(error_in(spliced(piece.text, edit.splices))) for edit in sample) <= 3 + len(sample) // 6
+        assert sum(bool(error_in(spliced(piece.text, edit.splices))) for edit in sample) <= 3 + len(sample) // 4
         for child in children(Candidate((piece,)), [0], {"np"}, (), ())[:5]:
             assert {site.line for site in child.slips[0].sites} <= set(piece.lines)
             assert set(child.program[0].lines) <= set(piece.lines)

@@ -32,7 +32,7 @@ def exercise(right=RIGHT, probes=PROBES, **options):
         ("range(len", "range(1, len", 3, "off-by-one"),
         ("error ** 2", "eror ** 2", 5, "name"),
         ("/ len(rows)", "/ 3", 6, "value"),
-        ("total / len(rows)", "total", 6, "missing-step"),
+        ("np.abs(rows)", "rows", 6, "missing-step"),
         ("np.max", "np.min", 6, "function"),
         (", axis=0", "", 6, "axis"),
         ("    return", "        return", 6, "inside-loop"),
@@ -136,9 +136,9 @@ def test_a_single_wrong_call_keeps_nothing_and_a_single_right_one_is_a_slip():
     assert fit.scores(f="def f(X, y): return np.linalg.lstsq(X, y)") == [6]
 
 
-def test_a_bug_that_was_handed_out_earns_nothing_if_it_is_left():
+def test_a_bug_that_was_handed_out_is_no_slip_if_it_is_left():
     buggy = RIGHT.replace("- 1", "+ 1")
-    assert exercise(stubs={"f": buggy}).scores(f=buggy.replace("total", "t")) == [0]
+    assert exercise(stubs={"f": buggy}).scores(f=buggy.replace("total", "t")) == [5]  # for its second result
 
 
 @pytest.mark.usefixtures("small_budget")
