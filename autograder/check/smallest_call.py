@@ -17,6 +17,7 @@ from autograder.check.student import Function
 from autograder.check.symptoms import Case
 from autograder.check.tolerance import Tolerance
 from autograder.check.variations import size, smaller
+from autograder.wire.copies import identity
 
 MOST_CALLS = 30  # of the student's function, while shrinking
 MOST_CANDIDATES = 120  # in one round of shrinking, with those to which the check does not apply
@@ -48,7 +49,8 @@ def smallest_call(case: Case) -> str:
     wrong = case.wrong(probe)
     if wrong is None or len(call) > LONGEST_CALL:
         return ""
-    if describe(case.function.recall(*probe)) != describe(case.function.attempt(*probe)):
+    first, again = case.function.recall(*probe), case.function.attempt(*probe)
+    if not isinstance(first, Raised) and identity(first) != identity(again):
         return ""  # it remembers earlier calls, so the student would see something else
     if isinstance(wrong, Raised):
         return f"Try `{call}`: {wrong.message}"

@@ -13,12 +13,11 @@ from autograder.check.compare import plain
 from autograder.check.mistakes import Mistakes
 from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
 from autograder.formats.python import statements_that_run
-from autograder.kernel.notebook import Run, Unfinished
+from autograder.kernel.notebook import Unfinished
 from autograder.model.assignment import Assignment
 from autograder.model.cells import GUARD, grade_id, has_hidden_checks, points_of
 from autograder.model.result import Result
 from autograder.scoring.asserts.placement import Place, key_of
-from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.conversation import as_raised
 from autograder.scoring.checks.session import Session
@@ -32,21 +31,19 @@ OF_A_LIBRARY_CLASS = r"\b(?:patch\.object|monkeypatch\.setattr)\((?!student\.|so
 class CallsWithStandIn(Calls):
     """Calls into a notebook, except that one of the author's own functions answers for one name."""
 
-    def __init__(self, run: Run, background: Background, name: str, stand_in: Callable[..., Any]) -> None:
-        super().__init__(run, background)
-        self._name = name
-        self._stand_in = stand_in
+    name = ""
+    stand_in: Callable[..., Any]
 
     def call(self, name: str, arguments: Arguments, keywords: Keywords) -> Any:
-        if name != self._name:
+        if name != self.name:
             return super().call(name, arguments, keywords)
         try:
-            return plain(self._stand_in(*copied(arguments), **keywords))
+            return plain(self.stand_in(*copied(arguments), **keywords))
         except Exception as error:
             raise as_raised(name, type(error), str(error), error.args, None) from None
 
     def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply:
-        if name != self._name:
+        if name != self.name:
             return super().probe(name, arguments, keywords)
         return call_on_copies(functools.partial(self.call, name), arguments, keywords)
 
@@ -152,10 +149,11 @@ def missed_mistakes(grader: Grader) -> Iterator[str]:
     for master in grader.assignment.masters:
         cells = repaired.notebooks[master.name].cells
         with grader.executor.scratch(repaired.files) as scratch, grader.executor.running(master, cells, scratch) as run:
+            calls = CallsWithStandIn(run, grader.executor.background)  # a kernel has only one such conversation
             for name in map(grade_id, run.steps()):
                 for catalogue in [each for each in untried if name == f"check_{each.function}"]:
                     untried.remove(catalogue)
-                    yield from _try_mistakes(grader, run, catalogue, name)
+                    yield from _try_mistakes(grader.session, calls, catalogue, name)
     for catalogue in untried:
         if catalogue.known:
             yield f"{grader.session.relative(catalogue.known[0].place)}: there is no cell check_{catalogue.function}."
@@ -168,10 +166,10 @@ def _catalogues(session: Session) -> set[Mistakes]:
     return {value for module in modules for value in vars(module).values() if isinstance(value, Mistakes)}
 
 
-def _try_mistakes(grader: Grader, run: Run, catalogue: Mistakes, cell: str) -> Iterator[str]:
-    session = grader.session
+def _try_mistakes(session: Session, calls: CallsWithStandIn, catalogue: Mistakes, cell: str) -> Iterator[str]:
     for mistake in catalogue.known:
-        calls = CallsWithStandIn(run, grader.executor.background, catalogue.function, mistake.function)
+        calls.name, calls.stand_in = catalogue.function, mistake.function
+        calls.passed_cells, calls.impure = set(), set()
         verdicts = Marking(session, calls, searches=False).mark(cell)
         what = f"{session.relative(mistake.place)}: the mistake {'+'.join(mistake.names)!r}"
         if all(verdict.earned == verdict.points for verdict in verdicts):

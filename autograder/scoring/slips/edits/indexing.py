@@ -46,6 +46,8 @@ def _subscript(code: Code, node: ast.Subscript) -> Iterator[Edit]:
         if not isinstance(index, ast.Constant):
             yield code.replace(index, f"{old}:{old} + 1", Kind.SHAPE, 2, "a slice of one")
             others += ["0", "-1"]
+        elif type(index.value) is int:
+            others.append(f"{old}:{index.value + 1}")
     for rank, new in enumerate(others):
         if new != old:
             yield code.replace(index, new, Kind.INDEX, 2.5, f"index form {rank}")

@@ -84,7 +84,11 @@ def _return(code: Code, function: Any) -> Iterator[Edit]:
 
 
 def _beginning(code: Code, function: Any) -> Iterator[Edit]:
-    """Give a variable a start of its own, before the first statement that changes it in place."""
+    """Prepare an argument, or give a variable a start of its own before the first statement that changes it."""
+    for name in code.parameters[:2]:
+        first = next((node for node in function.body if name in names_read([node])), function.body[-1])
+        for prepared in (f"sorted({name})", f"{name}.lower()", f"{code.numpy or 'np'}.array({name}, float)"):
+            yield from code.insert(first, f"{name} = {prepared}", Kind.MISSING_STEP, 4.4, before=True)
     seen = set()
     for statement in function.body:
         for node in ast.walk(statement):

@@ -118,6 +118,9 @@ GUESSES = ("sum(xs) / len(xs)", "sum(x * x for x in xs) / len(xs)", "max(xs) ** 
     [
         "return 0",
         "return xs",
+        "len(xs); len(xs)\n for x in xs:\n  if x > 0: pass\n return np.square(xs)",
+        "r = 0\n if 0: r += {}\n if 0: r += {}\n if 0: r += {}\n return r",
+        "r = []\n r.append({})\n r.append({})\n r.append({})\n return r[0]",
         "a = {}; b = {}; c = {}; return a",
         "return [{}, {}, {}][0]",
         "return {}\n return {}\n return {}",
@@ -145,6 +148,12 @@ def test_a_bug_that_was_handed_out_is_no_slip_if_it_is_left():
 def test_a_repair_that_fits_only_the_authors_calls_is_rejected():
     course = exercise("def f(n): return all(n % d for d in range(2, n))", [7, 9, 13, 15])
     assert course.scores(f="def f(n): return n % 3 == 0 and n * n > 1") == [0]
+
+
+def test_a_text_that_passes_by_luck_is_rejected():
+    right = "def f(text):\n    t = text.replace(' ', '')\n    return t == t[::-1]"
+    course = exercise(right, ["level", "never odd or even", "hello", "abca"])
+    assert course.scores(f="def f(text):\n    t = text.lower()\n    return t == t[::-1]") == [0]
 
 
 def test_a_repair_must_keep_the_rules():
@@ -180,15 +189,65 @@ def test_a_computed_variable_is_repaired_and_later_ones_follow():
     assert [(each.score, each.lines) for each in marked.values()] == [(6, [2]), (10, [])]
 
 
-def test_the_search_leaves_the_notebook_as_it_was():
-    course = exercise()
-    course.mark(
-        f="log = [0]\n" + RIGHT.replace("    total = 0", "    total = log[0]; log.append(1)").replace("- 1", "+ 1")
+def test_a_search_spoils_no_data_of_a_later_answer():
+    course = Exercises(
+        data="import collections\nstock = collections.defaultdict(float, a=2.5)",
+        worth="def worth(item): return stock[item] * 7 if item in stock else 0.5",
+        kinds="def kinds(k): return len(stock) * k",
     )
-    namespace = course.last_run.namespace
-    assert namespace["f"].__code__.co_filename == "<string>"
-    assert set(namespace["log"]) == {0, 1}
-    assert not course.last_run.doubts
+    course.add("worth", lambda student: expect(student.worth, like=course.solution.worth, on=["a", "b"]))
+    course.add("kinds", lambda student: expect(student.kinds, like=course.solution.kinds, on=[1.5]))
+    assert course.scores(worth=course.answers["worth"].replace("* 7", "* 7 + 5 * len(item) ** 3"))[1] == 10
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("class f:\n    def go(self, x): return x * x - 3", "class G(f): pass\ndef g(x): return G().go(x)"),
+        ("def f(h): return lambda x: h(x) * x - 3", "@f\ndef g(x): return x"),
+        ("import functools\n@functools.cache\ndef f(x): return x * x - 3", "def g(x, h=f): return h(x)"),
+    ],
+)
+def test_a_repair_reaches_what_was_made_from_the_code(first, second):
+    def value(f):
+        return f().go(2.5) if "class" in first else f(float)(2.5) if "lambda" in first else f(2.5)
+
+    course = Exercises(f=first, g=second)
+    course.add("f", lambda student: np.testing.assert_allclose(value(student.f), 3.25))
+    course.add("g", lambda student: np.testing.assert_allclose(student.g(4.0), 13))
+    assert course.scores(f=first.replace("- 3", "+ 3")) == [6, 10]
+
+
+def two_functions(f, g, helper=""):
+    course = Exercises(helper=helper, f=f, g=g)
+    for name in "fg":
+        like = getattr(course.solution, name)
+        course.add(
+            name, lambda s, name=name, like=like: expect(s.function(name), like=like, on=[[1.5, 4.0], [2.0, 7.5]])
+        )
+    return course
+
+
+def test_a_helper_of_a_right_answer_is_left_alone():
+    course = two_functions(
+        helper="def average(v): return sum(v) / len(v)",
+        f="def f(v): return average(v)",
+        g="def g(v): return 2 * average([x * x for x in v])",
+    )
+    marked = course.mark(g="def g(v): return average([x * x for x in v])")["g"]
+    assert (marked.score, marked.lines) == (6, [1])
+
+
+def test_one_edit_in_unlike_lines_is_two_mistakes():
+    f = "def f(v):\n    n = 0\n    for x in v: n += x * x\n    return n"
+    g = "def g(v): return sum(v[0:]) * v[0]"
+    assert two_functions(f, g).scores(f=f.replace("0", "1"), g=g.replace("0:", "1:")) == [6, 6]
+
+
+def test_the_reference_is_lent_in_the_students_own_type():
+    course = two_functions("def f(v): return {x: 2 for x in v}", "def g(v): return max(f(v).values()) * v[0]")
+    own = "import collections\ndef f(v): return collections.Counter()"
+    assert course.scores(f=own, g="def g(v): return f(v).most_common(1)[0][1] * v[0]") == [0, 10]
 
 
 def test_a_search_that_outlasts_its_steps_is_left_to_a_person(monkeypatch):
