@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from autograder.formats.python import names_declared_global
 from autograder.model.cells import Cell, grade_id, is_code, is_test
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.session import Session
@@ -67,13 +68,12 @@ class StudentCode:
 
     def leaves_traces(self, group: CheckGroup) -> bool:
         """Tell whether edits of a group's code could change the notebook's data, its files or a library's settings."""
-        modules = {name.partition("/")[0].removesuffix(".py") for name in self._run.scratch.files}
-        for piece in reached(self._pieces(), group.names_used):
-            words = piece.identifiers | (set(piece.text.replace(".", " ").split()) if piece.is_import else set())
-            has_state = not (piece.is_definition or piece.is_import) or "global" in piece.text
-            if has_state or words & modules or any(map(REACHES_OUTSIDE.fullmatch, words)):
-                return True
-        return False
+        used = reached(self._pieces(), group.names_used)
+        words = {word for piece in used for word in re.findall(r"\w+", piece.text)}
+        for name, data in self._run.scratch.files.items():
+            if name.endswith(".py") and words.intersection(name.removesuffix(".py").split("/")):
+                used += reached(pieces_of(0, data.decode(errors="replace")), words)
+        return any(map(_has_state, used))
 
     def helpers_of(self, group: CheckGroup) -> set[str]:
         """Return the notebook's other names that a group's code depends on."""
@@ -119,3 +119,9 @@ class StudentCode:
 
 def _names_bound(pieces: Iterable[Piece]) -> set[str]:
     return {name for piece in pieces for name in piece.binds}
+
+
+def _has_state(piece: Piece) -> bool:
+    if not (piece.is_definition or piece.is_import) or names_declared_global(piece.nodes):
+        return True
+    return any(map(REACHES_OUTSIDE.fullmatch, piece.identifiers | piece.binds))
