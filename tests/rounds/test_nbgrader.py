@@ -260,7 +260,7 @@ def test_formgrader_grades_by_its_button_and_opens_the_submission(course, browse
         [[row]] = course.sql("select id from submitted_notebook")
         page.goto(f"{address}/formgrader/submissions/{row}/")
         page.wait_for_function("document.querySelector('input#check_variance')?.placeholder == '5'")
-        assert "Your own work here is right" in page.inner_text("body")
+        assert "so that you are not charged twice" in page.inner_text("body")
         with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
             page.fill("input#why", "1.5")
             page.press("input#why", "Tab")
