@@ -3,9 +3,12 @@
 import contextlib
 import textwrap
 
+import pytest
+
 from tests import cases
 from tests import notebooks as nb
 from tests.conftest import Engine
+from tests.rounds.sampling import sampled
 
 CASES = cases.load("checks")
 HEADER = """import datetime, random
@@ -18,14 +21,19 @@ class Box:
 """
 
 
-def test_checks_accept_right_answers_and_no_others(tmp_path):
+@pytest.mark.parametrize("slips", sampled([(), (0,)], ()))
+def test_checks_accept_right_answers_and_no_others(tmp_path, slips):
+    """With `slips=(0,)`, the repair search runs on every wrong answer, and must change no mark."""
     course = cases.course_of(tmp_path, CASES, "c.Autograder.call_seconds = 0.6")
     checks = [
         f'{case.get("marker", "")}\ndef test_{name}(student, monkeypatch, capsys, tmp_path):\n    """It works."""\n'
         + textwrap.indent(case["check"], "    ")
         for name, case in CASES.items()
     ]
-    nb.write(tmp_path / "reference/ps/checks_all.py", "\n".join([HEADER, *checks]).encode())
+    nb.write(
+        tmp_path / "reference/ps/checks_all.py",
+        "\n".join([HEADER, f"pytestmark = points(slips={slips})", *checks]).encode(),
+    )
     faults = []
     with contextlib.closing(Engine(course)) as engine:
         assert engine.worker.try_solution(engine.assignment).problems == []

@@ -92,7 +92,8 @@ class SlipFinder:
             return Diagnosis(self._crash(group, task, search.first_outcome) if trial.has_crashed else ())
         self._code.keep_repair(group, program, repair.program)
         given = self._code.given_operations(group, program)
-        deserves_credit = Merit(repair, task.editable, given, search.passes).is_mostly_own_work()
+        has_a_share = any(self._session.slip_shares(group.cell))
+        deserves_credit = has_a_share and Merit(repair, task.editable, given, search.passes).is_mostly_own_work()
         unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
         if deserves_credit:
             self._paid += [(group.subjects, slip) for slip in unpaid]

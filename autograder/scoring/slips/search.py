@@ -10,6 +10,7 @@ from autograder.scoring.checks.session import Check
 from autograder.scoring.slips.candidates import Candidate, Program, Slip, children
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.examples import Example
+from autograder.scoring.slips.pieces import reached
 from autograder.scoring.slips.runner import Outcome, Runner, Test
 
 USUAL_EXAMPLES = 12  # more are tried only until one fails
@@ -120,9 +121,13 @@ class Search:
 
     def _new_children(self, miss: NearMiss) -> Iterator[Candidate]:
         task = self._task
+        editable = task.editable
         is_only_impure = task.impure and isinstance(self._tests[0], Check) and not self.first_outcome.error
-        for child in children(miss.candidate, task.editable, task.known, miss.outcome.crash, task.paid):
-            if child.texts not in self._seen and (not is_only_impure or child.edits[0][1].kind is Kind.COPY):
+        if is_only_impure:
+            culprits = reached(list(task.program), task.impure)
+            editable = [position for position in editable if task.program[position] in culprits]
+        for child in children(miss.candidate, editable, task.known, miss.outcome.crash, task.paid):
+            if (not is_only_impure or child.edits[0][1].kind is Kind.COPY) and child.texts not in self._seen:
                 self._seen.add(child.texts)
                 yield child
 
