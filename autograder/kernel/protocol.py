@@ -3,6 +3,8 @@
 KERNEL, COLD = "kernel", "cold"  # what a parent loads before it forks: a kernel, nothing, or else the module named
 # The first byte of a message on the call channel names its conversation. An empty one sends the kernel back to cells.
 CHECKS, JUDGE = b"c", b"j"
+# Edited code has a conversation apart, which is begun anew for each try, so that its objects do not pile up.
+EDITS, NEW_EDITS = b"e", b"n"
 
 
 class OutOfSteps(BaseException):

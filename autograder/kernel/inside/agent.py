@@ -17,8 +17,8 @@ from autograder.kernel.inside.copies import Copies
 from autograder.kernel.inside.edited_code import EditedCode
 from autograder.kernel.inside.lending import lending
 from autograder.kernel.inside.observer import Observer
-from autograder.kernel.inside.steps import fits
-from autograder.kernel.protocol import CHECKS
+from autograder.kernel.inside.steps import CALLS_OF_A_REQUEST, fits
+from autograder.kernel.protocol import CHECKS, EDITS, JUDGE, NEW_EDITS
 from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
@@ -48,11 +48,12 @@ class Switchboard:
     def serve(self) -> None:
         """Answer requests until an empty one comes."""
         while request := self._socket.recv():
-            name = request[:1]
-            if name not in self._agents:
-                self._agents[name] = Agent(self._exchange, self._namespace, self._observer, name == CHECKS)
-            if name != CHECKS and CHECKS in self._agents:
-                self._agents[CHECKS].leave()
+            name = EDITS if request[:1] == NEW_EDITS else request[:1]
+            for other in (CHECKS, EDITS):
+                if other in self._agents and request[:1] != other:
+                    self._agents[other].leave()
+            if name not in self._agents or request[:1] == NEW_EDITS:
+                self._agents[name] = Agent(self._exchange, self._namespace, self._observer, name != JUDGE)
             self._socket.send(self._agents[name].answer(request[1:]))
         for agent in self._agents.values():
             agent.leave()
@@ -108,6 +109,7 @@ class Agent(Channel):
                 if self._is_for_checks and verb != "draw":
                     stack.enter_context(figures.held())
                 if self._edited.steps and verb not in ("try", "step_count"):
+                    self._edited.steps.calls += CALLS_OF_A_REQUEST
                     stack.enter_context(self._edited.steps.counting())
             self._depth += 1
             try:

@@ -11,6 +11,7 @@ import numpy as np
 
 from autograder.kernel.protocol import OutOfSteps
 
+CALLS_OF_A_REQUEST = 200  # what our own work for one counts as
 LOOK_EVERY = 7  # lines
 LARGEST = {int: 10_000, str: 2 << 20, list: 4 << 20, tuple: 4 << 20, np.ndarray: 64 << 20}  # bytes
 

@@ -15,7 +15,7 @@ import numpy as np
 from autograder.check.failure import Raised
 from autograder.check.student import Arguments, Function, Keywords, Reply, call_on_copies
 from autograder.kernel.notebook import Run
-from autograder.kernel.protocol import CHECKS
+from autograder.kernel.protocol import CHECKS, EDITS, NEW_EDITS
 from autograder.kernel.watch import Stopped
 from autograder.model.obstacle import Barrier
 from autograder.scoring.checks.background import Background
@@ -53,6 +53,7 @@ class Calls:
         self._array_positions: defaultdict[str, set[int]] = defaultdict(set)  # where checks give a function arrays
         self._conversation: Conversation | None = None
         self._kernel: object = None  # the one that the conversation is with
+        self._channel = CHECKS  # the name under which the kernel knows it
         self._folder_numbers = itertools.count(1)
         # These hold since `begin`.
         self.borrowed: set[str] = set()  # the lent functions that the student's code has called
@@ -75,6 +76,8 @@ class Calls:
         """Start on some checks, with these substitutes in the place of the student's own code."""
         self.borrowed = set()
         self._substitutes = substitutes
+        if self._channel != CHECKS:
+            self._conversation, self._channel = None, NEW_EDITS
         self.run.use_versions(substitutes.cells)
         self._has_begun = False
         self.outcomes.clear()
@@ -103,7 +106,8 @@ class Calls:
     def experimenting(self) -> Iterator[None]:
         """Run code that the student did not write as it stands. Nothing that it does is held against them."""
         before = {name: copy.copy(getattr(self, name)) for name in LEARNT_OF_THE_STUDENT}
-        self.explains = False
+        before |= {"_conversation": self._conversation, "_kernel": self._kernel, "_channel": CHECKS}
+        self.explains, self._conversation, self._channel = False, None, NEW_EDITS
         try:
             with self.run.off_the_record():
                 yield
@@ -263,8 +267,9 @@ class Calls:
         """Make one request within the limits. Raises Raised."""
         if self._stops[name] >= MOST_STOPS or conversation is not self._ready():
             raise Raised(f"{name} had to be stopped before, and was not tried again.", "Stopped", "stopped")
+        channel, self._channel = self._channel, EDITS if self._channel == NEW_EDITS else self._channel
         try:
-            with self.run.calling(CHECKS, self._seconds) as exchange, self._cpu.within(self._seconds):
+            with self.run.calling(channel, self._seconds) as exchange, self._cpu.within(self._seconds):
                 try:
                     result = ask(functools.partial(self._exchange_unpatched, exchange))
                 except Exception as error:  # Stopped is raised within the block, so that the kernel is replaced

@@ -19,6 +19,7 @@ from autograder.scoring.checks.trial import CheckGroup, Trial, groups_of, run_tr
 from autograder.scoring.marking.verdicts import Explanation, failing_verdicts, passing_verdicts
 from autograder.scoring.slips.finder import Diagnosis, SlipFinder
 from autograder.scoring.slips.programs import StudentCode
+from autograder.wire.errors import CannotCross, Refused
 from autograder.wire.layouts import Layout
 
 PAID = "You lost marks for this earlier, and lose none here."
@@ -178,7 +179,7 @@ class Marking:
                 try:
                     with self._calls.experimenting(), quietly(), self._calls.checking(result.check.precedent):
                         return smallest_call(result.cases[-1])
-                except (Failure, OutOfTime):
+                except (Failure, OutOfTime, CannotCross, Refused):
                     break
         return ""
 

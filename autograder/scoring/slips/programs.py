@@ -124,4 +124,6 @@ def _names_bound(pieces: Iterable[Piece]) -> set[str]:
 def _has_state(piece: Piece) -> bool:
     if not (piece.is_definition or piece.is_import) or names_declared_global(piece.nodes):
         return True
+    if any(getattr(node, "decorator_list", None) for node in piece.nodes):  # such as a cache
+        return True
     return any(map(REACHES_OUTSIDE.fullmatch, piece.identifiers | piece.binds))

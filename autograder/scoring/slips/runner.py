@@ -20,7 +20,7 @@ from autograder.wire.errors import CannotCross, Refused
 
 # A step is a line of the student's code, or a call of any Python function. It takes about a microsecond.
 BUDGET = 2_400_000
-STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 250, 3000  # what our own part of each counts for
+STEPS_OF_A_TRY, STEPS_OF_A_CHECK = 250, 5000  # what our own part of each counts for
 MOST_STOPS = 3  # of candidates that ran out of time where no step is counted, as in a huge power
 
 Test = Example | Check

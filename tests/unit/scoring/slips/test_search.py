@@ -5,6 +5,7 @@ import pytest
 
 from autograder.check import expect, forbid, points
 from autograder.scoring.slips import runner
+from autograder.wire import channel
 from tests.unit.scoring.exercises import Exercises
 
 RIGHT = """def f(rows, weights):
@@ -179,6 +180,15 @@ def test_plain_asserts_and_classes_are_searched_too():
 
     [marked] = Exercises(Stack=right).add("Stack", check).mark(Stack=right.replace(" - 1", "")).values()
     assert (marked.score, marked.lines) == (6, [4])
+
+
+def test_the_classes_of_a_long_search_do_not_pile_up(monkeypatch):
+    monkeypatch.setattr(channel, "MOST_CLASSES", 20)
+    box = "class Box:\n    def size(self, x, y): return x * y + x / y"
+    course = Exercises(Box=box, Bag=box.replace("Box", "Bag"))
+    for name in ("Box", "Bag"):
+        course.add(name, lambda s, name=name: np.testing.assert_allclose(s[name]().size(3.0, 8.0), 24.375))
+    assert course.scores(Box=box.replace("x / y", "x / x")) == [6, 10]
 
 
 def test_a_computed_variable_is_repaired_and_later_ones_follow():
