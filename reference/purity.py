@@ -20,6 +20,7 @@ def require_unchanged(student, solution, probes):
             has_attempt = has_attempt or is_attempt(function, like=right, on=probe)
             if changed or name in student.impure:
                 culprits.append(f"{name} changes {' and '.join(parameters[i] for i in changed) or 'an argument'}")
+    culprits += [f"{name} changes an argument" for name in sorted(student.impure - set(probes))]  # such as a plot
     require(has_attempt, "None of the functions computes a result from its arguments yet.", "not-answered")
     if culprits:
         raise Failure(

@@ -45,8 +45,9 @@ def expect(
     tried = set()
     for probe in case.probes:
         tested.attempt(*probe)
-        outcome(like, probe, is_fresh=identity(probe) in tried)  # a function with a memory may answer otherwise
-        tried.add(identity(probe))
+        if (key := identity(probe)) in tried:
+            outcome(like, probe, is_fresh=True)  # a function with a memory may answer otherwise
+        tried.add(key)
         if wrong := case.wrong(probe):
             if not _is_explained(function):
                 raise wrong if isinstance(wrong, Raised) else Failure("")

@@ -174,7 +174,9 @@ def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
     ignored = [f"`{name}`" for i, name in enumerate(parameters) if _ignores(case, answered[:3], i)]
     if not ignored or (isinstance(wrong, Difference) and (wrong.got is None or _is_not_finite(wrong))):
         return None
-    message = f"The result stayed the same when {' or '.join(ignored)} was changed, and it should not have."
+    message = (
+        f"In these tests, the result stayed the same when {' or '.join(ignored)} was changed, and it should not have."
+    )
     return Symptom("ignores-argument", message)
 
 

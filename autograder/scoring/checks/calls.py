@@ -159,10 +159,17 @@ class Calls:
         return reply
 
     def draw(self, function: Any, arguments: Arguments, keywords: Keywords) -> Any:
+        with self._apart() as conversation:
+            reply = call_on_copies(
+                lambda given, named: conversation.request("draw", function, given, tuple(named.items())),
+                arguments,
+                keywords,
+            )
         if type(function) is str:
             self.trace.subjects.add(function)
-        with self._apart() as conversation:
-            return conversation.request("draw", function, copied(arguments), copied(tuple(keywords.items())))
+            if reply.changed:
+                self.impure.add(function)
+        return reply.value
 
     def time(self, function: Any, arguments: Arguments, repeats: int, on_copies: bool, most: float) -> float:
         seconds, self._seconds = self._seconds, max(self._seconds, 3 * most)

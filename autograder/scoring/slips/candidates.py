@@ -6,7 +6,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.scoring.slips.edits import edits_of
 from autograder.scoring.slips.edits.code import Edit, spliced
@@ -15,6 +15,7 @@ from autograder.scoring.slips.pieces import Piece
 
 IN_SEVERAL_PLACES, AT_A_CRASH, MADE_BEFORE = 0.3, -1.5, -3  # what each adds to the rarity of an edit
 LEAST_LIKENESS = 0.75  # the share of the shorter line's words and signs that two lines with one mistake have in common
+SHORTEST_FORMULA = 5  # words and signs
 # These changes put right the same wrong habit, whatever else stands on the line.
 HABITS = ("move Return", "add return", "print", "^ to **", "= to a call", "drop Raise", "unquote", "anew")
 
@@ -37,20 +38,22 @@ class Slip:
     kind: Kind
     change: str
     words: tuple[str, ...]  # and signs, of the line that it was made in
+    subject: tuple[str, ...]  # those of the expression that it was made in
     sites: tuple[Site, ...] = ()
 
     def goes_with(self, other: "Slip") -> bool:
         """Tell whether two edits of one answer put one mistake right, such as two wrong arguments of a call."""
         is_one_place = self.kind is other.kind is not Kind.MISSING_STEP and self.sites == other.sites
-        return is_one_place or self.repeats(other)
+        is_one_name = self.kind is Kind.NAME and self.change == other.change
+        return is_one_place or is_one_name or self.repeats(other)
 
     def repeats(self, other: "Slip") -> bool:
-        """Tell whether this is the same edit as another, of a line that is much the same."""
+        """Tell whether this is the same edit as another, of a line or a formula that is much the same."""
         if (self.kind, self.change) != (other.kind, other.change):
             return False
-        blocks = difflib.SequenceMatcher(None, self.words, other.words, autojunk=False).get_matching_blocks()
-        is_alike = sum(block.size for block in blocks) >= LEAST_LIKENESS * min(len(self.words), len(other.words))
-        return self.change in HABITS or (is_alike and self.words[:1] == other.words[:1])
+        is_same_line = self.words[:1] == other.words[:1] and _are_alike(self.words, other.words)
+        is_formula = min(len(self.subject), len(other.subject)) >= SHORTEST_FORMULA
+        return self.change in HABITS or is_same_line or (is_formula and _are_alike(self.subject, other.subject))
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,7 @@ class Candidate:
             return []
         first = _slip_of(self.base[self.edits[0][0]], self.edits[0][1])
         sites = tuple(site for position, edit in self.edits for site in _sites_of(self.base[position], edit))
-        return [*self.parent.slips, Slip(first.kind, first.change, first.words, sites)]
+        return [*self.parent.slips, replace(first, sites=sites)]
 
 
 def children(
@@ -136,10 +139,19 @@ def _are_apart(edits: list[tuple[int, Edit]]) -> bool:
     return all(a[0] != b[0] or a[2] < b[1] for a, b in itertools.pairwise(spans))
 
 
+def _words(code: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"\w+|\S", code))
+
+
+def _are_alike(first: tuple[str, ...], second: tuple[str, ...]) -> bool:
+    blocks = difflib.SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    return sum(block.size for block in blocks) >= LEAST_LIKENESS * min(len(first), len(second))
+
+
 def _slip_of(piece: Piece, edit: Edit) -> Slip:
     lines = piece.text.splitlines()
     line = lines[min(edit.line, len(lines)) - 1].partition("#")[0]
-    return Slip(edit.kind, edit.change, tuple(re.findall(r"\w+|\S", line)))
+    return Slip(edit.kind, edit.change, _words(line), _words(edit.subject))
 
 
 def _sites_of(piece: Piece, edit: Edit) -> list[Site]:

@@ -74,6 +74,7 @@ class SlipFinder:
         precedents = [check.precedent for check in group.checks]
         if not examples and any(precedent.calls for precedent in precedents):
             examples = plain_examples(calls, precedents, self._session.reference_functions())
+        mistakes = [failure.named for failure in trial.failures if failure.named]
         task = Task(
             program=program,
             editable=self._code.editable(group, program),
@@ -83,6 +84,7 @@ class SlipFinder:
             examples=examples,
             paid=[slip for subjects, slip in self._paid if subjects != group.subjects],
             most_slips=most_slips,
+            is_named=bool(mistakes) and not any(mistake.may_be_slip for mistake in mistakes),
             has_hung=any(failure.was_stopped for failure in trial.failures),
             impure=calls.impure & group.subjects,
         )
@@ -93,7 +95,8 @@ class SlipFinder:
         self._code.keep_repair(group, program, repair.program)
         given = self._code.given_operations(group, program)
         has_a_share = any(self._session.slip_shares(group.cell))
-        deserves_credit = has_a_share and Merit(repair, task.editable, given, search.passes).is_mostly_own_work()
+        merit = Merit(repair, task.editable, given, search.passes)
+        deserves_credit = has_a_share and (any(each.as_slips for each in mistakes) or merit.is_mostly_own_work())
         unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
         if deserves_credit:
             self._paid += [(group.subjects, slip) for slip in unpaid]

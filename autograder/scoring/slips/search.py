@@ -17,6 +17,8 @@ USUAL_EXAMPLES = 12  # more are tried only until one fails
 MOST_LINES = 2_000_000  # of a call or a check, with the student's own program
 LINES_OF_A_HANG = 50_000  # the same, if that program has had to be stopped
 MOST_CHILDREN = 1500
+MOST_CHILDREN_IF_NAMED = 400  # the student has a hint and a mark already, and only the line is wanted
+STEPS_OF_A_COMPARISON = 50
 KEPT_FOR_PAIRS = 900_000  # steps
 MOST_OVERDRAWN = 600_000  # steps, for looking closely at a repair that has been found
 MOST_GRANDCHILDREN = 250  # of each promising child
@@ -34,6 +36,7 @@ class Task:
     examples: list[Example]  # the smallest first
     paid: Sequence[Slip]  # in earlier questions
     most_slips: int
+    is_named: bool  # whether the author's catalogue has settled the credit
     has_hung: bool
     impure: set[str]  # the functions that change an argument
 
@@ -64,7 +67,8 @@ class Search:
         if not self._choose_tests():
             return None
         original = NearMiss(self._original, self.first_outcome.closeness, self.first_outcome)
-        repair = self._try_children(original, MOST_CHILDREN, KEPT_FOR_PAIRS if self._task.most_slips > 1 else 0)
+        most = MOST_CHILDREN_IF_NAMED if self._task.is_named else MOST_CHILDREN
+        repair = self._try_children(original, most, KEPT_FOR_PAIRS if self._task.most_slips > 1 else 0)
         while not repair and self._runner.steps_left > 0 and (miss := self._most_promising(original)):
             repair = self._try_children(miss, MOST_GRANDCHILDREN)
         return repair and self._without_needless_edits(repair)
@@ -89,7 +93,9 @@ class Search:
                 return False
         if all(each.passes for each in outcomes.values()):
             outcomes = {check: self._measure(check) for check in task.failed[:3]}
-        self._tests = sorted(outcomes, key=lambda test: (outcomes[test].passes, outcomes[test].lines))
+        self._tests = sorted(
+            outcomes, key=lambda test: (outcomes[test].passes, outcomes[test].lines + _own_steps(test))
+        )
         self.first_outcome = outcomes[self._tests[0]]
         return not self.first_outcome.passes
 
@@ -206,6 +212,12 @@ class Search:
             if fewer.edits and self.passes(fewer) and self._is_confirmed(fewer):
                 repair = fewer
         return repair
+
+
+def _own_steps(test: Test) -> int:
+    """Estimate the work of comparing a result, which grows with the number of right ones."""
+    options = getattr(test.expected(), "options", ()) if isinstance(test, Example) else ()
+    return STEPS_OF_A_COMPARISON * len(options)
 
 
 def _promise(miss: NearMiss, original: NearMiss) -> float:

@@ -31,6 +31,7 @@ SIBLINGS = (
     "dot multiply outer",
     "hstack vstack column_stack",
     "shuffle permutation",
+    "randint integers",
     "append extend",
     "remove pop",
     "index count",
@@ -107,6 +108,9 @@ def _arguments(code: Code, call: ast.Call) -> Iterator[Edit]:
     def with_arguments(new: list[str], kind: Kind, rarity: float, change: str) -> Edit:
         return code.replace(call, f"{code.text(call.func)}({', '.join(new)})", kind, rarity, change)
 
+    wholes = [next((each for each in code.parameters if text.startswith(each)), text) for text in texts]
+    if sum(whole != text for whole, text in zip(wholes, texts, strict=True)) > 1:  # cost(X_i, y_i) for cost(X, y)
+        yield with_arguments(wholes, Kind.NAME, 2.5, "the parameters")
     for position, part in enumerate(parts):
         kind = Kind.AXIS if getattr(part, "arg", "") == "axis" else Kind.CALL
         rarity = 3.5 if getattr(part, "arg", None) in (None, "label", *STYLES) else 2

@@ -17,7 +17,10 @@ FINISHING_A_PLOT = ("legend()", "xlabel('x')", "ylabel('y')", "yscale('log')")
 
 def edits(code: Code) -> Iterator[Edit]:
     for node in code.values:
-        if isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript | ast.Attribute):
+        if (
+            isinstance(node, ast.Name | ast.Call | ast.BinOp | ast.Subscript | ast.Attribute)
+            and called_name(node) != "len"
+        ):
             yield from _step(code, node)
     for node in code.statements:
         if isinstance(node, FUNCTIONS):

@@ -95,7 +95,7 @@ def _arithmetic(code: Code, node: ast.BinOp) -> Iterator[Edit]:
         yield code.replace(node, code.text(node.left), Kind.OFF_BY_ONE, 1, f"drop {old} 1")
     else:
         for kept, dropped in ((node.left, node.right), (node.right, node.left)):
-            rarity = 2 if is_number(dropped) else 3
+            rarity = 2 if is_number(dropped) else 2.5 if old == "/" else 3
             yield code.replace(node, code.operand(kept), Kind.EXTRA_STEP, rarity, f"drop {old} {code.text(dropped)}")
 
 
