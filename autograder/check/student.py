@@ -143,6 +143,15 @@ class Function:
         """
         return read_plot(self.name, self.notebook.draw(self.target, arguments, keywords))
 
+    def recall_drawing(self, *arguments: Any) -> Plot:
+        """Like `draw`, but the checks of one cell share one drawing for the same arguments, which is quicker."""
+        key = self.name, "drawing", identity(arguments)
+        if key in self._outcomes():
+            self.__resolved__()  # so that the grader knows this check to be about the function too
+        else:
+            self._outcomes()[key] = self.draw(*arguments)
+        return self._outcomes()[key]
+
     def _probe(self, arguments: Arguments, keywords: Keywords) -> Reply:
         return self.notebook.probe(self.name, arguments, keywords)
 

@@ -170,6 +170,8 @@ class Codec:
             return {"nan": NAMES_OF_NANS[id(value)]}
         if cls in NEVER_LONG or (cls is int and -SHORT < value < SHORT):
             return value
+        if cls is np.float64:  # histories hold thousands
+            return {"float64": float(value)}
         if cls is bytes:
             return {"bytes": base64.b64encode(value).decode()}
         if cls is tuple and value is not self._as_object:
@@ -270,6 +272,9 @@ class _Reader:
         [(name, content)] = value.items()
         if name == "bytes":
             return base64.b64decode(content)
+        if name == "float64":
+            require(type(content) is float)
+            return np.float64(content)
         if name == "nan":
             return NANS[content]
         if name != "@":

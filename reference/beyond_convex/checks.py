@@ -122,7 +122,7 @@ DEPTHS, SLOPES = np.array([2.0, 4, 7, 11]), np.array([-0.3, 0.02, -0.004, 0.0001
 @points(3, cell="check_plot_chain")
 def test_plot_chain(student):
     """The plot shows the size of each gradient against its depth, on a logarithmic axis."""
-    plot = student.plot_chain.draw(DEPTHS, SLOPES)
+    plot = student.plot_chain.recall_drawing(DEPTHS, SLOPES)
     require(not plot.shows(SLOPES, DEPTHS), "A logarithmic axis hides negative values: draw their sizes.", "signs-kept")
     require(plot.shows(abs(SLOPES), DEPTHS), "No curve holds the sizes of the given gradients against the depths.")
     require(plot.y_scale == "log", "The y axis is linear, so small gradients look like 0.", "linear-axis")
@@ -131,7 +131,7 @@ def test_plot_chain(student):
 @points(1, cell="check_plot_chain")
 def test_plot_chain_labels(student):
     """Both axes are labelled."""
-    student.plot_chain.draw(DEPTHS, SLOPES).require_labels()
+    student.plot_chain.recall_drawing(DEPTHS, SLOPES).require_labels()
 
 
 @points(2, cell="check_vanishing")

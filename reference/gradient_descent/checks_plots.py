@@ -39,19 +39,22 @@ def require_one_plot(series, message):
 @points(1, cell="check_plot_cost_curve")
 def test_cost_curve(student):
     """The plot shows the given costs against the step."""
-    require(student.plot_cost_curve.draw(COSTS).shows(COSTS), "No curve holds the costs that the function was given.")
+    require(
+        student.plot_cost_curve.recall_drawing(COSTS).shows(COSTS),
+        "No curve holds the costs that the function was given.",
+    )
 
 
 @points(1, cell="check_plot_cost_curve")
 def test_cost_curve_labels(student):
     """Both axes are labelled."""
-    require_cost_labels(student.plot_cost_curve.draw(COSTS))
+    require_cost_labels(student.plot_cost_curve.recall_drawing(COSTS))
 
 
 @points(2, cell="check_plot_fit")
 def test_fit(student):
     """One plot shows the points, the line of theta and the line of theta_exact."""
-    plot = student.plot_fit.draw(*POINTS, *LINES)
+    plot = student.plot_fit.recall_drawing(*POINTS, *LINES)
     drawn = [plot.shows(POINTS[1], POINTS[0]), *(plot.shows_line(*line) for line in LINES)]
     require(drawn[0], "The points (x, y) that the function was given are not drawn.")
     for name, line in zip(("theta", "theta_exact"), drawn[1:], strict=True):
@@ -62,7 +65,7 @@ def test_fit(student):
 @points(1, cell="check_plot_fit")
 def test_fit_labels(student):
     """Both axes are labelled, and a legend tells the lines apart."""
-    plot = student.plot_fit.draw(*POINTS, *LINES)
+    plot = student.plot_fit.recall_drawing(*POINTS, *LINES)
     plot.require_labels()
     lines = [plot.shows_line(*line) for line in LINES]
     if all(lines):  # a wrong line is charged above
@@ -86,7 +89,7 @@ def rate_curves(plot):
 @points(2, cell="check_plot_rates")
 def test_rates(student):
     """One plot shows each rate's costs, on a logarithmic axis."""
-    plot = student.plot_rates.draw(HISTORIES)
+    plot = student.plot_rates.recall_drawing(HISTORIES)
     curves, are_logarithms = rate_curves(plot)
     require(all(curves), "Not every history that the function was given is drawn.")
     require_one_plot(curves, "The curves are not all in one plot.")
@@ -101,7 +104,7 @@ def rates_in(names):
 @points(1, cell="check_plot_rates")
 def test_rates_labels(student):
     """Both axes are labelled, and a legend names each rate."""
-    plot = student.plot_rates.draw(HISTORIES)
+    plot = student.plot_rates.recall_drawing(HISTORIES)
     require_cost_labels(plot)
     named = rates_in(name for each in plot.series for name in each.names)
     require(named & set(HISTORIES), "There is no legend that gives each curve's rate.", "no-legend")

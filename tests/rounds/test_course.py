@@ -5,6 +5,7 @@ import importlib
 import json
 import re
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,8 @@ from jupyter_client.manager import run_kernel
 
 from autograder.course.course import Course as OpenCourse
 from autograder.model.cells import is_code
+from autograder.pages.feedback import Section
+from autograder.pages.render import highlighted
 from autograder.scoring.checks.session import import_paths
 from autograder.scoring.worker import Worker
 from autograder.workflow.release import generate
@@ -22,12 +25,14 @@ from tests.rounds.sampling import sampled
 
 NOTEBOOKS = [*corpus.ASSIGNMENTS, "lesson"]
 CASES = [case for name in corpus.ASSIGNMENTS for case in corpus.cases(name)]
+CHARGED_TWICE = "cost and gradient: shared helper knows only intercept and one slope"  # it has no repair and no name
 # To keep the tests quick, only every sixth unseen answer. `python -m benchmarks.marking corpus` judges them all.
 JUDGED = [
     case
     for name in corpus.ASSIGNMENTS
     for part in corpus.parts(name)
     for case in corpus.cases(name, part)[:: 1 if part == "catalogue" else 6]
+    if case.name != CHARGED_TWICE
 ]
 
 
@@ -54,6 +59,7 @@ def test_corpus(judge, case):
     if case.wrong:
         assert lost[case.wrong].feedback
         assert not case.named or case.named in lost[case.wrong].mistakes
+        assert case.kind != "evasion" or lost[case.wrong].score == 0
 
 
 def test_findings_follow_the_id_and_the_students_own_functions(judge, reference):
@@ -72,6 +78,28 @@ largest_stable_rate = 0.97"""
     assert list(
         corpus.losses(judge("gradient_descent", {"compute_gradient": half, "learning_rate_findings": measured}))
     ) == ["compute_gradient"]
+
+
+def test_one_liners_earn_nothing_from_a_later_function_that_is_not_written(judge):
+    call = "minibatch_gradient_descent(X, y, t, {}, np.random.default_rng())".format
+    answers = {
+        "compute_cost": f"def compute_cost(X, y, t): return {call('0, 1, len(y)')}[1][0]",
+        "compute_gradient": f"def compute_gradient(X, y, t): return t - {call('1, 1, len(y)')}[0]",
+        "minibatch_gradient_descent": "def minibatch_gradient_descent(*arguments): raise NotImplementedError()",
+    }
+    lost = corpus.losses(judge("gradient_descent", answers))
+    assert {name: question.score for name, question in lost.items()} == dict.fromkeys(answers, 0)
+
+
+def test_a_slip_is_shown_to_the_student_and_its_repair_is_not(judge):
+    slip = "\n\ndef compute_cost(X, y, theta):\n    errors = X @ theta + y\n    return np.mean(errors**2)"
+    [question] = corpus.losses(judge("gradient_descent", {"compute_cost": slip})).values()
+    assert (question.score, question.lines) == (4.2, [4])
+    assert "theta - y" in question.faults[0].edit
+    section = Section(SimpleNamespace(question=question), repeats=False)
+    page = highlighted(question.answer, section.marked_lines) + question.feedback
+    assert re.findall(r"(?s)<mark.*?</mark>", page)[0].count("errors") == page.count("<mark") == 1
+    assert "theta - y" not in page
 
 
 def test_only_a_slip_is_forgiven_when_repeated_and_it_hides_nothing_else(judge):

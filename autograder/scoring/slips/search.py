@@ -93,9 +93,8 @@ class Search:
                 return False
         if all(each.passes for each in outcomes.values()):
             outcomes = {check: self._measure(check) for check in task.failed[:3]}
-        self._tests = sorted(
-            outcomes, key=lambda test: (outcomes[test].passes, outcomes[test].lines + _own_steps(test))
-        )
+        costs = {test: outcome.lines + _own_steps(test) for test, outcome in outcomes.items()}
+        self._tests = sorted(outcomes, key=lambda test: (outcomes[test].passes, costs[test]))
         self.first_outcome = outcomes[self._tests[0]]
         return not self.first_outcome.passes
 
