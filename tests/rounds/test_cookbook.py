@@ -13,6 +13,7 @@ from autograder.model.cells import GUARD
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.courses import REPOSITORY, Course
+from tests.rounds.sampling import sampled
 
 COOKBOOK = Path(__file__).parent.parent / "cookbook"
 # For each exercise: an edit to the solution, and part of the feedback that it earns. None if it is still right.
@@ -69,7 +70,7 @@ def cookbook_course(root, name):
     return course
 
 
-@pytest.mark.parametrize("name", ["regression", "tables", pytest.param("networks", marks=pytest.mark.long)])
+@pytest.mark.parametrize("name", sampled(list(EDITS), "regression"))
 def test_an_ordinary_assignment(tmp_path, name):
     course = cookbook_course(tmp_path, name)
     course.run("release", "ps")

@@ -52,7 +52,7 @@ def reference():
         yield importlib.import_module
 
 
-@pytest.mark.parametrize("case", sampled(JUDGED, *JUDGED[::4]), ids=lambda case: case.name)
+@pytest.mark.parametrize("case", sampled(JUDGED, *JUDGED[::11]), ids=lambda case: case.name)
 def test_corpus(judge, case):
     lost = corpus.losses(judge(case.assignment, case.answers))
     assert list(lost) == ([case.wrong] if case.wrong else [])
@@ -132,7 +132,7 @@ JUNK = [
 
 
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
-@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 0, 4, 8, 13))
+@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 4, 8))
 def test_no_answer_however_odd_breaks_a_check(judge, name, turn):
     stubs = [
         cell

@@ -96,6 +96,11 @@ class Agent(Channel):
 
     # Requests
 
+    def request(self, verb: str, *arguments: Any) -> Any:
+        if self._edited.steps:
+            self._edited.steps.calls += CALLS_OF_A_REQUEST
+        return super().request(verb, *arguments)
+
     def serve(self, verb: str, *arguments: Any) -> Any:
         self._watch_random_numbers()
         if verb == "read":
