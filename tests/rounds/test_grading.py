@@ -94,6 +94,7 @@ def test_marks_by_hand_stay_on_unchanged_answers_and_are_flagged_on_changed_ones
     assert "mark on why of attempt 1: 2" in course.run("history", "bob")
 
 
+@pytest.mark.long
 def test_a_question_added_after_grading_loses_no_mark(course):
     course.submit("ada", course.solved(shift="shift = 'b'\nbonus = 1"))
     course.grade()

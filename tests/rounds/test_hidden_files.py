@@ -57,6 +57,7 @@ def pool():
         yield made
 
 
+@pytest.mark.long
 def test_students_get_what_they_need_and_grading_gets_everything(tmp_path, pool):
     staff = Staff(tmp_path)
     nb.write(tmp_path / "source/hw/hw.ipynb", nb.notebook(CELLS))

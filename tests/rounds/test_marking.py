@@ -57,6 +57,7 @@ def test_one_key_on_a_real_terminal_is_saved_at_once(course):
     assert marks(course) == {"ada": None}
 
 
+@pytest.mark.long
 def test_answers_that_differ_only_in_a_picture_are_not_the_same(course):
     def drawn(picture):
         book = course.solved(why="![image.png](attachment:image.png)")
@@ -72,6 +73,7 @@ def test_answers_that_differ_only_in_a_picture_are_not_the_same(course):
     assert course.grade(expect=1)[marked]["final_score"] is None
 
 
+@pytest.mark.long
 def test_a_mark_is_not_given_to_an_answer_that_came_in_meanwhile(course):
     course.submit("ada", course.solved())
     course.grade()
@@ -87,6 +89,7 @@ def test_a_mark_is_not_given_to_an_answer_that_came_in_meanwhile(course):
     assert marks(course) == {"ada": None}
 
 
+@pytest.mark.long
 def test_a_mark_counts_again_when_a_change_is_taken_back(course):
     course.submit("ada", course.solved())
     course.grade()

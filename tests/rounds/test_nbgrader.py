@@ -143,6 +143,7 @@ def test_what_works_in_the_students_own_arrangement_keeps_its_marks(tmp_path):
         assert engine.scores(book) == [1, 1]
 
 
+@pytest.mark.long
 def test_marks_given_under_stock_nbgrader_are_kept(tmp_path):
     course = Course.ordinary(tmp_path, [nb.written("essay", "Model."), nb.written("other", "Model.")])
     course.execute("nbgrader", "generate_assignment", "ps")
@@ -199,6 +200,7 @@ def test_without_our_engine_hidden_checks_earn_nothing(course):
     assert set(course.grades().values()) == {0, None}
 
 
+@pytest.mark.long
 def test_students_use_stock_commands(course, tmp_path):
     (home := tmp_path / "home").mkdir()
     (home / "nbgrader_config.py").write_text(
