@@ -1,6 +1,7 @@
 """`mark`, and `status` along the way."""
 
 import pexpect
+import pytest
 
 from tests import notebooks as nb
 

@@ -178,7 +178,7 @@ class Agent(Channel):
     def _try(self, name: str, arguments: Parts, statements: Parts, versions: Parts, most_lines: int) -> Parts:
         """Call a function in each version of some statements. A version gives new texts for some of their positions.
 
-        Return for each its step_count, and its result if it has one.
+        Return for each its count of steps, and its result if it has one.
         """
         replies: list[Parts] = []
         for version in map(dict, versions):
