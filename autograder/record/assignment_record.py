@@ -30,7 +30,7 @@ class AssignmentRecord:
 
     @property
     def terms(self) -> Terms:
-        return Terms(self._source, self.facts.deadline, self._penalty, self._fault)
+        return Terms(self._source, self.facts.deadline, self._penalty, self._fault, self.facts.rubrics)
 
     def standings(self) -> list[Standing]:
         """Everyone in view who is on the roster or has handed in, in the order of their ids."""

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from autograder.course.course import Course
 from autograder.model.result import Result
 from autograder.record.attempts import Attempts, attempts_of
-from autograder.record.facts import Deadline, Entry, Fact, Retracted, in_force, latest
+from autograder.record.facts import Deadline, Entry, Fact, Retracted, RubricSet, facts_of, in_force, latest
 from autograder.record.roster import Roster
 
 CLASS = ""  # in the place of a student's key, for a fact about the whole class
@@ -33,6 +33,11 @@ class ClassFacts:
     @property
     def deadline(self) -> Deadline | None:
         return latest(Deadline, self.entries(CLASS))
+
+    @property
+    def rubrics(self) -> dict[str, RubricSet]:
+        """The rubric of each question that has been used or changed, by the question's key."""
+        return {each.cell: each for each in facts_of(RubricSet, self._entries.get(CLASS, []))}
 
     def id_of(self, key: str) -> str:
         return self.roster.people[key].id

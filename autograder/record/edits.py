@@ -61,7 +61,7 @@ class EditReader:
             seen = seen_in(owners[cell], cell, graded.work) if cell in owners else Seen("")
             self.facts.add(key, Judged(kind, cell, seen, value), by=NBGRADER)
         marked = {cell for kind, cell, _ in edits if kind is Kind.MARK}
-        for scored in scores_of(result, graded.work, self.facts.entries(key)):
+        for scored in scores_of(result, graded.work, self.facts.entries(key), self.facts.rubrics):
             if scored.question.key in marked:
                 for dismissal in dismissals(scored, graded.work):
                     self.facts.add(key, dismissal, by=NBGRADER)

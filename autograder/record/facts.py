@@ -13,6 +13,7 @@ import msgspec
 from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person, Sender
 from autograder.model.result import Result, Status
+from autograder.model.rubric import Rubric
 
 
 class _Fact(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
@@ -144,6 +145,15 @@ class Judged(_Fact, frozen=True):
     seen: Seen
     value: float | str | None
     way: Way = Way.BY_NAME
+    items: tuple[str, ...] = ()  # of a mark by the rubric, whose value then follows those items
+
+
+class RubricSet(_Fact, frozen=True):
+    """The rubric of one question, from now on."""
+
+    cell: str
+    rubric: Rubric
+    origin: Rubric  # what rubric.toml gave when marking began, by which we notice a later change there
 
 
 class Overridden(_Fact, frozen=True):
@@ -174,7 +184,7 @@ class Sent(_Fact, frozen=True):
 
 Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
-    | Accepted | Judged | Overridden | Retracted | Exported | Sent
+    | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

@@ -81,7 +81,8 @@ class GradebookView:
 
     def _with_scores(self, rows: Submission, standing: Standing, result: Result, work: str) -> Submission:
         is_current = standing.result is result and standing.attempts.counting_work == work
-        scores = standing.scores if is_current else scores_of(result, work, self.facts.entries(standing.key))
+        facts = self.facts
+        scores = standing.scores if is_current else scores_of(result, work, facts.entries(standing.key), facts.rubrics)
         grades = dict.fromkeys(rows.grades, NO_GRADE)
         # A notebook with no scored cell has no question that could own its comments, so they are left alone.
         comments = dict(rows.comments) if result.status is Status.GRADED else dict.fromkeys(rows.comments)

@@ -1,11 +1,16 @@
 """Which marks, extra credit and comments hold for an answer as it is now. Everything here is a pure function."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
+import msgspec
+
 from autograder.model.result import Question, Result, text_fingerprint
-from autograder.record.facts import Entry, Judged, Kind, Seen, facts_of
+from autograder.model.rubric import Item
+from autograder.record.facts import Entry, Judged, Kind, RubricSet, Seen
+
+History = list[tuple[Entry, Judged]]  # oldest first
 
 
 @dataclass(frozen=True)
@@ -17,6 +22,10 @@ class Scored:
     extra_credit: float | None = None
     comments: dict[str, Judged] = field(default_factory=dict)  # by cell
     outdated: tuple[Judged, ...] = ()  # given for another answer; they do not count until a person has looked
+    items: tuple[Item, ...] = ()  # of the rubric, if the mark is made of them
+    start: float = 0  # what those items are added to
+    marker: str = ""  # who gave the mark
+    entries: tuple[int, ...] = ()  # the numbers of all its judgements, by which a change to any of them is noticed
 
     @property
     def by_person(self) -> bool:
@@ -57,41 +66,70 @@ def dismissals(scored: Scored, work: str) -> list[Judged]:
     return [Judged(old.kind, old.cell, seen_in(scored.question, old.cell, work), None) for old in scored.outdated]
 
 
+def is_for_answer(judged: Judged, now: Seen) -> bool:
+    """The same code in another attempt is another answer if it shows something else."""
+    then = judged.seen
+    return then.answer == now.answer and (then.work == now.work or then.output in (None, now.output))
+
+
 def applies(judged: Judged, now: Seen) -> bool:
     """Was the judgement given for this answer?
 
-    The same code in another attempt is another answer if it shows something else. A mark also depends on the
-    question's points, and on the automatic score that it replaces.
+    A mark also depends on the question's points, and on the automatic score that it replaces.
     """
     then = judged.seen
-    if then.answer != now.answer or (then.work != now.work and then.output not in (None, now.output)):
-        return False
-    return judged.kind is not Kind.MARK or (then.points, then.automatic) == (now.points, now.automatic)
+    is_same_scale = (then.points, then.automatic) == (now.points, now.automatic)
+    return is_for_answer(judged, now) and (judged.kind is not Kind.MARK or is_same_scale)
 
 
-def scores_of(result: Result, work: str, entries: list[Entry]) -> list[Scored]:
-    judgements: dict[str, dict[Kind, list[Judged]]] = defaultdict(lambda: defaultdict(list))
-    for judged in facts_of(Judged, entries):
-        judgements[judged.cell][judged.kind].append(judged)
-    return [_scored(question, work, judgements) for question in result.questions]
+def scores_of(result: Result, work: str, entries: list[Entry], rubrics: Mapping[str, RubricSet]) -> list[Scored]:
+    judgements: dict[str, dict[Kind, History]] = defaultdict(lambda: defaultdict(list))
+    for entry in entries:
+        if isinstance(entry.fact, Judged):
+            judgements[entry.fact.cell][entry.fact.kind].append((entry, entry.fact))
+    return [_scored(question, work, judgements, rubrics.get(question.key)) for question in result.questions]
 
 
-def _scored(question: Question, work: str, judgements: dict[str, dict[Kind, list[Judged]]]) -> Scored:
+def _scored(
+    question: Question, work: str, judgements: dict[str, dict[Kind, History]], rubric_set: RubricSet | None
+) -> Scored:
     given: dict[tuple[Kind, str], Judged] = {}
-    outdated = []
+    outdated: list[Judged] = []
+    numbers: list[int] = []
+    marker = ""
     for cell in (*question.cells, question.key):
         for kind, history in judgements.get(cell, {}).items():
-            now = seen_in(question, cell, work)
-            last = next((judged for judged in reversed(history) if applies(judged, now)), None)
-            if not history[-1].seen.answer:  # it may be for this answer, so no earlier one can be trusted
-                last = None
-            if last is None and history[-1].value is not None:
-                outdated.append(history[-1])
-            elif last is not None and last.value is not None:
-                given[kind, cell] = last
+            numbers += [entry.number for entry, _ in history]
+            if holding := _holding(history, seen_in(question, cell, work)):
+                entry, judged = holding
+                if judged.value is not None:
+                    given[kind, cell] = judged
+                    marker = entry.by if kind is Kind.MARK else marker
+            elif history[-1][1].value is not None:
+                outdated.append(history[-1][1])
+    mark = given.get((Kind.MARK, question.key))
+    items: tuple[Item, ...] = ()
+    start = 0.0
+    if mark and mark.items and rubric_set:
+        rubric = rubric_set.rubric.scaled_to(question.points)
+        if items := rubric.chosen(mark.items):
+            mark, start = msgspec.structs.replace(mark, value=rubric.score(mark.items)), rubric.start
+        else:  # all its items were deleted, and nothing says what the answer is worth
+            outdated.append(mark)
+            mark, marker = None, ""
     comments = {cell: judged for (kind, cell), judged in given.items() if kind is Kind.COMMENT}
     extra_credit = number(given.get((Kind.EXTRA_CREDIT, question.key)))
-    return Scored(question, given.get((Kind.MARK, question.key)), extra_credit, comments, tuple(outdated))
+    return Scored(question, mark, extra_credit, comments, tuple(outdated), items, start, marker, tuple(sorted(numbers)))
+
+
+def _holding(history: History, now: Seen) -> tuple[Entry, Judged] | None:
+    """The judgement that holds now. A mark by the rubric outlasts a change of points, unless it was replaced."""
+    if not history[-1][1].seen.answer:  # it may be for this answer, so no earlier one can be trusted
+        return None
+    for_answer = [(entry, judged) for entry, judged in history if is_for_answer(judged, now)]
+    if for_answer and for_answer[-1][1].items and for_answer[-1][1].seen.automatic == now.automatic:
+        return for_answer[-1]
+    return next(((entry, judged) for entry, judged in reversed(for_answer) if applies(judged, now)), None)
 
 
 def number(judged: Judged | None) -> float | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Table, select
+from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from autograder.formats.dates import now
 from autograder.model.result import Result
@@ -45,8 +45,17 @@ class Ledger:
 
     def entries(self, assignment: str | None, students: Collection[str] | None = None) -> list[Entry]:
         """The entries of one assignment or of all, about these students or about everyone, oldest first."""
-        query = select(FACT).where(*_about(FACT, assignment, students)).order_by(FACT.c.number)
-        rows = self.connection.execute(query).all()
+        return self._entries(*_about(FACT, assignment, students))
+
+    def last_number(self) -> int:
+        return self.connection.scalar(select(func.max(FACT.c.number))) or 0
+
+    def entries_after(self, number: int) -> list[Entry]:
+        """What has been recorded since the entry with this number, about anything."""
+        return self._entries(FACT.c.number > number)
+
+    def _entries(self, *conditions: ColumnElement[bool]) -> list[Entry]:
+        rows = self.connection.execute(select(FACT).where(*conditions).order_by(FACT.c.number)).all()
         return [Entry(*row[:-1], _facts.decode(row[-1])) for row in rows]  # type: ignore[call-arg]
 
     def assignments(self) -> set[str]:

@@ -10,7 +10,17 @@ from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person
 from autograder.model.result import Result, Status
 from autograder.record.attempts import Attempt, Attempts, attempts_of
-from autograder.record.facts import Accepted, Deadline, Entry, Extension, Grading, Overridden, facts_of, latest
+from autograder.record.facts import (
+    Accepted,
+    Deadline,
+    Entry,
+    Extension,
+    Grading,
+    Overridden,
+    RubricSet,
+    facts_of,
+    latest,
+)
 from autograder.record.judgements import Scored, scores_of
 
 Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
@@ -52,6 +62,7 @@ class Terms:
     deadline: Deadline | None = None
     penalty: Penalty | None = None
     fault: str = ""  # why the source cannot be read, if it cannot. No grading is then current
+    rubrics: Mapping[str, RubricSet] = field(default_factory=dict)
 
     @property
     def lacks_deadline(self) -> bool:
@@ -157,7 +168,7 @@ def standing_of(
         return standing
     if graded := current_grading(entries, attempt, terms.source):
         standing.result = results[graded.result]
-        standing.scores = scores_of(standing.result, attempt.work, entries)
+        standing.scores = scores_of(standing.result, attempt.work, entries, terms.rubrics)
         if standing.override is None and Accepted.of(attempt.work, standing.result) not in facts_of(Accepted, entries):
             _hold_doubtful(standing, standing.result.doubtful)
     is_late = attempt.is_late(standing.due)

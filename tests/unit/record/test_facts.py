@@ -42,6 +42,7 @@ ARRIVAL = {
     "attached": ["a"],
 }
 OBSTACLE = {"barrier": "absent file", "subject": "s"}
+RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c"}], "out_of": 2.0, "deducts": True}
 FACTS = {
     "Enrolled": {"person": PERSON},
     "Removed": {},
@@ -55,7 +56,8 @@ FACTS = {
     "Received": {"work": "w", "time": WHEN},
     "Grading": {"work": "w", "source": "s", "result": "r", "status": "grader error", "score": 1.0},
     "Accepted": {"work": "w", "obstacles": [OBSTACLE], "score": 1.0},
-    "Judged": {"kind": "extra credit", "cell": "hw/why", "seen": SEEN, "value": 1.0, "way": "blind"},
+    "Judged": {"kind": "extra credit", "cell": "hw/why", "seen": SEEN, "value": 1.0, "way": "blind", "items": ["i"]},
+    "RubricSet": {"cell": "hw/why", "rubric": RUBRIC, "origin": RUBRIC},
     "Overridden": {"work": "w", "score": 1.0},
     "Retracted": {"entry": 1},
     "Exported": {"digest": "d"},
