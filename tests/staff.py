@@ -80,6 +80,9 @@ class RememberingPool:
         )
         return future
 
+    def close(self):
+        pass
+
 
 class Staff:
     def __init__(self, root, settings="", create=True):

@@ -11,14 +11,12 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     from autograder.cli import author, corrections, course, grading, returning, students  # noqa: F401 - they register commands
     from autograder.cli.app import app
-    from autograder.model.errors import Refusal
+    from autograder.model.errors import Refusal, explained
 
     try:
         app(prog_name="autograder")
-    except Refusal as refusal:
-        _fail(str(refusal))
-    except OSError as error:
-        _fail(f"{error}. Nothing is lost: mend that, and run the command again.")
+    except (Refusal, OSError) as error:
+        _fail(explained(error))
     finally:
         gc.freeze()  # taking nbgrader's and SQLAlchemy's objects apart would add a quarter of a second
 

@@ -15,3 +15,14 @@ class NoScore(Exception):
 
 class Unreadable(NoScore):
     """The work cannot be found in what was handed in."""
+
+
+def explained(error: Exception) -> str:
+    """Any error that stopped a workflow, in words for its user."""
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error}. Nothing is lost: mend that, and try again."
+    return (
+        f"The toolkit failed with {type(error).__name__}: {error}. Nothing is lost. The server's log has the details."
+    )

@@ -64,7 +64,7 @@ def curves(picture: Picture) -> Curves:
 
 
 _LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
-_pages = jinja2.Environment(
+environment = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.pages"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -72,7 +72,7 @@ _pages = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_pages.filters |= {
+environment.filters |= {
     "number": lambda number: as_text(round(number, 2)),
     "highlighted": highlighted,
     "shortened": shortened,
@@ -83,4 +83,4 @@ _pages.filters |= {
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _pages.get_template(template).render(**values).encode(errors="replace")
+    return environment.get_template(template).render(**values).encode(errors="replace")

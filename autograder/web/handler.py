@@ -1,0 +1,92 @@
+"""The one door into the app. It admits only those whom the server has let in, and runs their route in a thread."""
+
+import asyncio
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+from jupyter_server.auth.decorator import authorized
+from jupyter_server.auth.identity import IdentityProvider
+from jupyter_server.base.handlers import JupyterHandler
+from jupyter_server.utils import url_path_join
+from tornado import web
+
+from autograder.model.errors import Refusal, explained
+from autograder.record.record import current_user
+from autograder.web.rendering import screen
+from autograder.web.routes import ROUTES, File, Html, Reply
+from autograder.web.visit import Visit
+
+PREFIX = "autograder"
+NAME_COOKIE = "autograder-name"
+LONGEST_NAME = 60
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; connect-src 'self'; "
+    "frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'self'"
+)
+
+
+class Handler(JupyterHandler):
+    auth_resource = "autograder"
+
+    @property
+    def content_security_policy(self) -> str:
+        return POLICY
+
+    @web.authenticated
+    @authorized
+    async def get(self, name: str | None) -> None:
+        await self._answer("GET", name or "")
+
+    @web.authenticated
+    @authorized
+    async def post(self, name: str | None) -> None:
+        await self._answer("POST", name or "")
+
+    def visit(self) -> Visit:
+        """Jupyter's own token says nothing of who holds it, so there each browser gives a name."""
+        is_name_fixed = type(self.identity_provider).__module__ != IdentityProvider.__module__
+        typed = " ".join(unquote(self.get_cookie(NAME_COOKIE) or "").split())[:LONGEST_NAME]
+        return Visit(
+            site=self.settings["autograder_site"],
+            user=self.current_user.username if is_name_fixed else typed or current_user(),
+            is_name_fixed=is_name_fixed,
+            base=url_path_join(self.base_url, PREFIX, "/"),
+            xsrf=self.xsrf_token.decode(),
+            parameters={name: self.get_arguments(name) for name in self.request.arguments},
+            body=self.request.body,
+        )
+
+    async def _answer(self, method: str, name: str) -> None:
+        visit = self.visit()
+        try:
+            if (method, name) not in ROUTES:
+                self._fail(visit, 404, "There is no such page.")
+            else:
+                self._send(await asyncio.to_thread(ROUTES[method, name], visit))
+        except Refusal as refusal:
+            self._fail(visit, 409, str(refusal))
+        except Exception as error:
+            self.log.exception("%s %s failed", method, name)
+            self._fail(visit, 500, explained(error))
+
+    def _fail(self, visit: Visit, status: int, message: str) -> None:
+        self.set_status(status)
+        wants_page = "text/html" in self.request.headers.get("Accept", "")
+        self._send(screen(visit, "failure.html", message=message) if wants_page else {"error": message})
+
+    def _send(self, reply: Reply) -> None:
+        self.set_header("Cache-Control", "no-store")
+        self.set_header("Referrer-Policy", "same-origin")
+        content: Any
+        if isinstance(reply, Html):
+            content = reply.content
+        elif isinstance(reply, File):
+            content = reply.content
+            self.set_header("Content-Type", reply.media_type)
+            if reply.save_as:
+                self.set_attachment_header(reply.save_as)
+        else:
+            content = msgspec.json.encode(reply)
+            self.set_header("Content-Type", "application/json")
+        self.finish(content)

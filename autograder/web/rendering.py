@@ -1,0 +1,29 @@
+"""Renders the app's templates, which share the filters and the style of the pages that the toolkit writes."""
+
+from typing import Any
+
+import jinja2
+
+from autograder.formats.dates import in_short
+from autograder.formats.text import count
+from autograder.pages.render import environment
+from autograder.web.routes import Html
+from autograder.web.visit import Visit
+
+assert environment.loader
+_templates = environment.overlay(
+    loader=jinja2.ChoiceLoader([jinja2.PackageLoader("autograder.web"), environment.loader])
+)
+
+
+def fragment(visit: Visit, template: str, /, **values: Any) -> str:
+    """Every template gets `visit`, `url`, `when` for a time in the course's zone, and `counted` for "2 pages"."""
+    common = {"visit": visit, "url": visit.url, "counted": count}
+    common["when"] = lambda moment: in_short(moment, visit.course.zone)
+    return _templates.get_template(template).render(common | values)
+
+
+def screen(visit: Visit, template: str, /, **values: Any) -> Html:
+    """A whole page. Its template extends app.html, which shows an assignment's tabs if `assignment` is given."""
+    job = visit.site.jobs.latest.get(values.get("assignment", ""))
+    return Html(fragment(visit, template, **{"assignment": "", "job": job} | values).encode(errors="replace"))

@@ -1,0 +1,108 @@
+// What every screen does: sends forms, shows messages and a job's progress, and opens dialogs.
+
+const NOTHING_LOST = "What you typed is still here.";
+
+/** A request that failed. If `isRefusal`, the server has answered, and the same request would fail again. */
+export class Failure extends Error {
+  constructor(message, isRefusal) {
+    super(message);
+    this.isRefusal = isRefusal;
+  }
+}
+
+export function xsrfHeader() {
+  const cookie = document.cookie.match(/(?:^|; )_xsrf=([^;]+)/); // it is renewed by logging in again
+  return { "X-XSRFToken": cookie ? cookie[1] : document.querySelector("meta[name=xsrf]").content };
+}
+
+/** GET, or POST a form's fields or any other value as JSON. Returns the reply, or throws a Failure. */
+export async function request(url, body, options = {}) {
+  if (body !== undefined) {
+    const isForm = body instanceof URLSearchParams;
+    options = { method: "POST", body: isForm ? body : JSON.stringify(body), ...options };
+  }
+  let response;
+  try {
+    response = await fetch(url, { headers: xsrfHeader(), ...options });
+  } catch {
+    throw new Failure("The server does not answer. Check that it is running.", false);
+  }
+  const reply = await response.json().catch(() => null);
+  if (!reply) throw new Failure("The server no longer knows you. Log in again in another tab.", false);
+  if (!response.ok) throw new Failure(reply.error, response.status === 409);
+  return reply;
+}
+
+export function toast(message) {
+  const box = document.getElementById("toast");
+  box.textContent = message;
+  clearTimeout(box.timer);
+  box.timer = setTimeout(() => (box.textContent = ""), 4000 + 50 * message.length);
+}
+
+export function showError(form, message) {
+  form.querySelector(".error")?.remove();
+  if (!message) return;
+  const line = Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: message });
+  form.append(line);
+}
+
+/** Act on the server's `Done`. */
+export function goOn({ message, go_to: address }) {
+  if (message) sessionStorage.setItem("autograder-message", message);
+  if (address && new URL(address, location).href.split("#")[0] !== location.href.split("#")[0]) location.assign(address);
+  else location.reload();
+}
+
+async function submit(form, button) {
+  if (form.ariaBusy) return;
+  const fields = new URLSearchParams(new FormData(form, button));
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) return;
+  form.ariaBusy = "true";
+  showError(form, "");
+  try {
+    goOn(await request(button?.getAttribute("formaction") ?? form.getAttribute("action"), fields));
+  } catch (failure) {
+    showError(form, failure.isRefusal ? failure.message : `Not saved. ${failure.message} ${NOTHING_LOST}`);
+    form.ariaBusy = null;
+  }
+}
+
+function hasTypedText() {
+  return [...document.querySelectorAll("main input, main textarea")].some((field) => field.value !== field.defaultValue);
+}
+
+async function followJob(box) {
+  const reply = await request(box.dataset.url).catch(() => null);
+  if (reply) box.innerHTML = reply.html;
+  if (!reply || reply.is_running) setTimeout(followJob, 500, box);
+  else if (!hasTypedText() && !document.querySelector("[data-never-reloads]")) goOn({ message: box.querySelector("b")?.textContent });
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.name) {
+    const name = encodeURIComponent(new FormData(form).get("name"));
+    document.cookie = `autograder-name=${name}; path=${form.dataset.name}; max-age=31536000; samesite=lax`;
+    location.reload();
+  } else if (form.getAttribute("method") === "post" && !event.defaultPrevented) {
+    event.preventDefault();
+    submit(form, event.submitter);
+  }
+});
+
+document.addEventListener("click", (event) => {
+  const opener = event.target.closest("[data-opens]");
+  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  event.target.closest("[data-closes]")?.closest("dialog").close();
+});
+
+if (new URL(location).searchParams.has("token")) {
+  const address = new URL(location); // the server has set its cookie, and a copied link must not hold the token
+  address.searchParams.delete("token");
+  history.replaceState(null, "", address);
+}
+toast(sessionStorage.getItem("autograder-message") ?? "");
+sessionStorage.removeItem("autograder-message");
+if (document.getElementById("job")) followJob(document.getElementById("job"));
