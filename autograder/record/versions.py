@@ -1,0 +1,17 @@
+"""Short names for an answer and for how it stands, by which a change is noticed that came after it was shown."""
+
+import hashlib
+
+from autograder.model.result import Question, text_fingerprint
+from autograder.record.judgements import Scored
+
+
+def answer_id(question: Question) -> str:
+    """Equal for identical answers to one question, with the same output, points and automatic score."""
+    parts = [question.key, text_fingerprint(question.answer), question.output, question.points, question.score]
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def version_of(scored: Scored) -> str:
+    """Changes when the answer does, and when anyone gives or takes back a mark, extra credit or a comment for it."""
+    return "-".join([answer_id(scored.question), *map(str, scored.entries)])
