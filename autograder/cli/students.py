@@ -1,5 +1,6 @@
 """Commands about the students: who they are, their deadlines, and when they handed in."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,6 +35,8 @@ def roster(
     say(f"Imported {count(len(imported.people), 'student')}{source}; {imported.added} new. The first rows:")
     rows = [(person.id, person.first_name, person.last_name, person.email) for person in imported.people[:3]]
     table(("id", "first name", "last name", "email"), rows)
+    if sizes := Counter(person.section for person in imported.people if person.section):
+        say(f"Sections: {some([f'{section} ({size})' for section, size in sorted(sizes.items())])}")
     if imported.linked:
         links = [f"{old} -> {new}" for old, new in imported.linked.items()]
         say(f"Work that was collected earlier is now theirs: {some(links)}")

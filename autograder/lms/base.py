@@ -23,6 +23,7 @@ HEADINGS = {
     "last": ("lastname", "surname", "familyname", "last", "nachname", "nom"),
     "name": ("name", "fullname", "student", "studentname"),
     "lms": ("lmsuserid",),
+    "section": ("section", "sections", "sectionname", "sectionnumber", "coursesection", "labsection"),
 }
 
 
@@ -48,6 +49,7 @@ class Columns:
     last: int | None
     name: int | None
     lms: int | None
+    section: int | None
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ class Lms:
     def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
         """The columns that can take grades. `students` are the rows that hold students."""
         columns = self.columns(sheet)
-        taken = {*columns.ids, columns.email, columns.first, columns.last, columns.name, columns.lms}
+        taken = {*columns.ids, columns.email, columns.first, columns.last, columns.name, columns.lms, columns.section}
         return [column for column in titled_columns(sheet, students, "(?P<title>.+)") if column.index not in taken]
 
     def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:

@@ -54,7 +54,8 @@ class ClassList:
             family = whole  # beside a column of first names, "Name" is the family name
         ids = [_as_id(cell(column)) for column in columns.ids if _as_id(cell(column))]
         own, *others = ids or [""]
-        return Person(own, given, family, cell(columns.email), _as_id(cell(columns.lms)), tuple(others))
+        number, section = _as_id(cell(columns.lms)), " ".join(_as_id(cell(columns.section)).split())
+        return Person(own, given, family, cell(columns.email), number, tuple(others), section=section)
 
 
 def _as_id(cell: str) -> str:

@@ -34,6 +34,7 @@ class Person:
     lms_user_id: str = ""
     other_ids: tuple[str, ...] = ()
     sender: Sender | None = None  # set while the person is known from their work alone, and from no roster
+    section: str = ""  # as the roster words it; a student of several has them in one text, such as "A and B"
 
     @property
     def name(self) -> str:

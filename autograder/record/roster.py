@@ -151,6 +151,7 @@ def combined(person: Person, other: Person) -> Person:
         lms_user_id=lms_user_id,
         other_ids=tuple(sorted(ids - {"", person.id})),
         sender=person.sender if other.sender else None,
+        section=person.section or other.section,
     )
 
 

@@ -1,5 +1,6 @@
 """Plays the students' part in the demo. The generated class comes from the assignment's sample_class.py."""
 
+import itertools
 import json
 import runpy
 import shutil
@@ -14,6 +15,7 @@ from autograder.scoring.checks.session import import_paths
 from autograder.workflow.init import copy_course
 
 MARK = ".autograder-demo"
+SECTIONS = ("Monday", "Wednesday", "Friday")
 Answers = dict[str, str]  # by grade id; a cell that is not named gets the instructor's solution
 Students = dict[str, Answers | None]  # None hands in nothing, and no answers hands in the blank release
 
@@ -35,8 +37,11 @@ def write_roster(folder: Path, assignment: str) -> Students:
     """Generate the class, and write it to roster.csv."""
     sys.path[:0] = import_paths(folder, assignment)
     students: Students = runpy.run_path(str(folder / f"reference/{assignment}/sample_class.py"))["generate"]()
-    rows = [f"{student},Generated,Student {number}\n" for number, student in enumerate(students, 1)]
-    (folder / "roster.csv").write_text("".join(["id,first_name,last_name\n", *rows]))
+    rows = [
+        f"{student},Generated,Student {number},{section}\n"
+        for (number, student), section in zip(enumerate(students, 1), itertools.cycle(SECTIONS))
+    ]
+    (folder / "roster.csv").write_text("".join(["id,first_name,last_name,section\n", *rows]))
     return students
 
 

@@ -71,7 +71,8 @@ class _Narrator:
                 verb = "is now" if entry.student in self._people else "enrolled as"
                 self._people[entry.student] = person
                 others = f", also {', '.join(person.other_ids)}" if person.other_ids else ""
-                return f"{verb} {person}{others}" + ("" if person.is_on_roster else ", on no roster")
+                section = f', in the section "{person.section}"' if person.section else ""
+                return f"{verb} {person}{others}{section}" + ("" if person.is_on_roster else ", on no roster")
             case facts.Removed():
                 return "taken off the roster"
             case facts.Merged():

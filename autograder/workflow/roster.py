@@ -84,6 +84,7 @@ def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, 
     mailboxes = Counter(map(mailbox, {person.email.casefold() for person in listing.students.values()}))
     listed_ids = {person.id for person in listing.students.values()} - {""}
     first_rows: dict[str, tuple[int, Person]] = {}
+    sections: dict[str, set[str]] = defaultdict(set)  # a student of several sections may have a row for each
     people, faults, may_trust = {}, [], False
     for row, listed in listing.students.items():
         try:
@@ -105,9 +106,11 @@ def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, 
         elif twin.id.casefold() != listed.id.casefold():
             faults.append(f"row {row + 1} and row {twin_row + 1} are recorded as one student, {person.id}.")
             may_trust = True
-        elif twin != listed:
+        elif dataclasses.replace(twin, section=listed.section) != listed:
             faults.append(f"row {row + 1} and row {twin_row + 1} give different students the id {person.id!r}.")
-        people[person.id] = person
+        sections[person.id] |= {listed.section} - {""}
+        section = " and ".join(sorted(sections[person.id])) or person.section
+        people[person.id] = dataclasses.replace(person, section=section)
     if faults:
         lines = [f"Nobody was imported. Mend {listing.sheet.name}, and import it again:", *faults[:MOST_FAULTS]]
         if len(faults) > MOST_FAULTS:

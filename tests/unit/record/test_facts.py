@@ -29,6 +29,7 @@ PERSON = {
     "lms_user_id": "1",
     "other_ids": ["o"],
     "sender": SENDER,
+    "section": "s",
 }
 SEEN = {"answer": "a", "work": "w", "output": "o", "points": 2.0, "automatic": 1.0}
 ARRIVAL = {
