@@ -130,10 +130,11 @@ def history(
 def conclude(assignment: str, standing: "Standing") -> None:
     """Say where the student now stands, and what still needs a person."""
     from autograder.cli.screen import needs_a_person, say
+    from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import held_by_obstacles, why_held
 
     say(_in_a_line(assignment, standing), "bold")
-    needs_a_person(why_held(assignment, standing.person.id, standing.holds) + held_by_obstacles(assignment, [standing]))
+    needs_a_person(with_commands(assignment, why_held(standing, standing.holds) + held_by_obstacles([standing])))
 
 
 def _in_a_line(assignment: str, standing: "Standing") -> str:

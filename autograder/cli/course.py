@@ -70,6 +70,7 @@ def status() -> None:
     from autograder.cli.screen import listing, say
     from autograder.formats.dates import in_full
     from autograder.formats.text import count, some
+    from autograder.workflow.advice import with_commands
     from autograder.workflow.status import course_status
 
     record = open_record()
@@ -82,5 +83,5 @@ def status() -> None:
         say(f"\n{name}: {'released' if progress.is_released else 'not released'}{deadline}", "bold")
         if progress.counts:
             say("  " + ", ".join(f"{number} {status}" for status, number in progress.counts.items()))
-        listing("  Needs a person", progress.problems)
+        listing("  Needs a person", with_commands(name, progress.problems))
         say(f"  Next: {progress.next_step}", "cyan")

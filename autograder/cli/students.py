@@ -90,6 +90,7 @@ def due(
     from autograder.cli.screen import needs_a_person, say
     from autograder.formats.dates import in_full
     from autograder.formats.text import some
+    from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import unlikely_deadline
     from autograder.workflow.deadlines import extend, set_deadline
 
@@ -103,7 +104,7 @@ def due(
             say(f"These keep their extensions: {some(extended)}")
         if late := [standing.person.id for standing in standings if standing.is_late]:
             say(f"Now late: {some(late)}")
-        needs_a_person(unlikely_deadline(name, standings))
+        needs_a_person(with_commands(name, unlikely_deadline(standings)))
         return
     standing = extend(record, name, student, moment, reason)
     if moment is None:

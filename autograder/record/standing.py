@@ -84,6 +84,7 @@ class Standing:
     is_late: bool = False
     is_untimed: bool = False  # a penalty may be due, but the time of handing in is not known
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
+    extension: datetime | None = None  # as it was granted; `due` says whether it counts
 
     @property
     def state(self) -> State:
@@ -160,6 +161,7 @@ def standing_of(
 ) -> Standing:
     """Derive a standing from one student's entries. `results` must hold the one that `current_grading` names."""
     standing = Standing(key, person, attempts_of(entries), due_for(entries, terms.deadline))
+    standing.extension = (latest(Extension, entries) or Extension(None)).due
     attempt = standing.attempt
     if standing.attempts.is_undecided:
         standing.holds.append(Hold(Cause.UNDECIDED))

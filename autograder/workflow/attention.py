@@ -1,40 +1,106 @@
-"""Says what needs a person, and what they can do about it."""
+"""Finds what needs a person, and the ways to resolve it. The app shows those as forms, and `advice` as commands."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 
-from autograder.formats.text import count, some
+from autograder.formats.text import count
 from autograder.model.obstacle import Obstacle
+from autograder.model.result import Question, Status
 from autograder.record.facts import Kind
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
 
-Problem = tuple[str, str]  # who or what it is about, and what to do
+Problem = tuple[str, str]  # a line for the terminal: who or what it is about, and what to do
 VERY_LATE = 7 * 24 * 3600  # seconds
 FEWEST_TO_JUDGE = 3
 
 
-def needs_a_person(assignment: str, terms: Terms, standings: list[Standing]) -> list[Problem]:
+class Trouble(StrEnum):
+    """What can need a person, besides the causes for which a score is held."""
+
+    BROKEN_SOURCE = "broken source"
+    NO_DEADLINE = "no deadline"
+    UNLIKELY_DEADLINE = "unlikely deadline"
+    UNLIKELY_MARK = "unlikely mark"
+    UNREADABLE = "unreadable"
+    NOT_FINISHED = "not finished"  # out of time, or a grader error
+    SET_ASIDE = "set aside"
+    UNTIMED = "untimed"
+
+
+class Remedy(StrEnum):
+    CHOOSE_ATTEMPT = "choose attempt"
+    ACCEPT = "accept"
+    SET_SCORE = "set score"
+    GIVE_TIME = "give time"
+    SET_DEADLINE = "set deadline"
+    MERGE = "merge"
+    GRADE_AGAIN = "grade again"
+    LOOK_AGAIN = "look again"
+    REPLACE_WORK = "replace work"
+
+
+REMEDIES: dict[Trouble | Cause, tuple[Remedy, ...]] = {  # the likeliest first
+    Trouble.BROKEN_SOURCE: (),
+    Trouble.NO_DEADLINE: (Remedy.SET_DEADLINE,),
+    Trouble.UNLIKELY_DEADLINE: (Remedy.SET_DEADLINE,),
+    Trouble.UNLIKELY_MARK: (Remedy.LOOK_AGAIN,),
+    Trouble.UNREADABLE: (Remedy.REPLACE_WORK, Remedy.SET_SCORE),
+    Trouble.NOT_FINISHED: (Remedy.GRADE_AGAIN, Remedy.REPLACE_WORK, Remedy.SET_SCORE),
+    Trouble.SET_ASIDE: (Remedy.LOOK_AGAIN,),
+    Trouble.UNTIMED: (Remedy.GIVE_TIME,),
+    Cause.UNDECIDED: (Remedy.CHOOSE_ATTEMPT,),
+    Cause.FILES_GONE: (Remedy.CHOOSE_ATTEMPT, Remedy.REPLACE_WORK),
+    Cause.OUTDATED_OVERRIDE: (Remedy.SET_SCORE,),
+    Cause.OTHER_OWNER: (Remedy.CHOOSE_ATTEMPT,),
+    Cause.LEFT_OUT: (Remedy.REPLACE_WORK, Remedy.CHOOSE_ATTEMPT),
+    Cause.OTHER_RECORD: (Remedy.MERGE, Remedy.CHOOSE_ATTEMPT),
+    Cause.OBSTACLE: (Remedy.ACCEPT, Remedy.GRADE_AGAIN, Remedy.SET_SCORE),
+}
+
+
+@dataclass(frozen=True)
+class Concern:
+    """One thing that needs a person."""
+
+    kind: Trouble | Cause
+    what: str  # what is wrong, with no word of what to do
+    students: Sequence[Standing] = ()  # none if it is about the whole assignment
+    about: str = ""  # of a hold: the other student, the file or the earlier score
+    questions: Sequence[Question] = ()  # those to look at again
+    obstacle: Obstacle | None = None
+
+    @property
+    def remedies(self) -> tuple[Remedy, ...]:
+        return REMEDIES[self.kind]
+
+    @property
+    def with_no_other_cause(self) -> list[Standing]:
+        """The students who may be dealt with together. Accepting a score accepts all its obstacles."""
+        return [standing for standing in self.students if self.obstacle is None or len(standing.obstacles) == 1]
+
+
+def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     """Everything but routine marking."""
-    problems = [(assignment, terms.fault)] if terms.fault else []
+    concerns = [Concern(Trouble.BROKEN_SOURCE, terms.fault)] if terms.fault else []
     if any(standing.attempt for standing in standings):
-        problems += missing_deadline(assignment, terms) + unlikely_deadline(assignment, standings)
-    problems += unlikely_marks(assignment, standings) + held_by_obstacles(assignment, standings)
+        concerns += missing_deadline(terms) + unlikely_deadline(standings)
+    concerns += unlikely_marks(standings) + held_by_obstacles(standings)
     for standing in standings:
-        problems += [(standing.person.id, text) for text in _problems_of(assignment, standing)]
-    if untimed := [standing.person.id for standing in standings if standing.is_untimed and standing.is_graded]:
-        command = f'autograder received {assignment} "WHEN" [--student ID]'
-        step = f"Give it with `{command}`, or for Moodle collect again with --worksheet."
-        problems.append((", ".join(untimed), f"the late penalty needs the time of handing in. {step}"))
-    return problems
+        concerns += why_held(standing, standing.holds) + _no_score(standing) + _set_aside(standing)
+    if untimed := [standing for standing in standings if standing.is_untimed and standing.is_graded]:
+        concerns.append(Concern(Trouble.UNTIMED, "the late penalty needs the time of handing in.", untimed))
+    return concerns
 
 
-def missing_deadline(assignment: str, terms: Terms) -> list[Problem]:
+def missing_deadline(terms: Terms) -> list[Concern]:
     if not terms.lacks_deadline:
         return []
-    step = f'Set one with `autograder due {assignment} "WHEN"`, or say `autograder due {assignment} none`.'
-    return [(assignment, f"there is a late policy but no deadline, so nobody is charged for lateness. {step}")]
+    return [Concern(Trouble.NO_DEADLINE, "there is a late policy but no deadline, so nobody is charged for lateness.")]
 
 
-def unlikely_deadline(assignment: str, standings: list[Standing]) -> list[Problem]:
+def unlikely_deadline(standings: list[Standing]) -> list[Concern]:
     """Notice a mistyped month or year, by which everyone without an extension is charged for being very late."""
     timed = [standing for standing in standings if standing.due and standing.handed_in]
     deadline = min((standing.due for standing in timed if standing.due), default=None)
@@ -42,86 +108,70 @@ def unlikely_deadline(assignment: str, standings: list[Standing]) -> list[Proble
     is_everyone = len(usual) >= FEWEST_TO_JUDGE and all(standing.seconds_late > VERY_LATE for standing in usual)
     if not (is_everyone and any(standing.penalty for standing in usual)):
         return []
-    step = f'Check its month and year, and correct it with `autograder due {assignment} "WHEN"`.'
-    return [(assignment, f"everyone is more than a week late for the deadline. {step}")]
+    return [Concern(Trouble.UNLIKELY_DEADLINE, "everyone is more than a week late for the deadline.")]
 
 
-def unlikely_marks(assignment: str, standings: list[Standing]) -> list[Problem]:
-    problems = []
+def unlikely_marks(standings: list[Standing]) -> list[Concern]:
+    concerns = []
     for standing in standings:
         for scored in standing.scores:
             if scored.is_out_of_range and standing.override is None:
-                what = f"the mark on {scored.question.id} is not between 0 and its {scored.question.points:g} points"
-                problems.append((standing.person.id, f"{what}. Correct it with `autograder mark {assignment}`."))
-    return problems
+                what = f"the mark on {scored.question.id} is not between 0 and its {scored.question.points:g} points."
+                concerns.append(Concern(Trouble.UNLIKELY_MARK, what, [standing], questions=[scored.question]))
+    return concerns
 
 
-def held_by_obstacles(assignment: str, standings: list[Standing]) -> list[Problem]:
-    """One problem for each obstacle, with the commonest first, and then the ways on."""
-    students: dict[Obstacle, list[str]] = defaultdict(list)
+def held_by_obstacles(standings: list[Standing]) -> list[Concern]:
+    """One concern for each obstacle, with the commonest first."""
+    students: dict[Obstacle, list[Standing]] = defaultdict(list)
     for standing in standings:
         for obstacle in standing.obstacles:
-            students[obstacle].append(f"{standing.person.id} ({_in_doubt(standing)})")
-    problems = []
+            students[obstacle].append(standing)
+    concerns = []
     for obstacle, held in sorted(students.items(), key=lambda item: -len(item[1])):
-        who = f"{count(len(held), 'student')} need{'s' if len(held) == 1 else ''} {obstacle.need}"
-        problems.append((who, f"{some(held)}. {obstacle.remedy}".strip()))
-    if problems:
-        keep = f"keep a score as it is with `autograder accept {assignment} --student ID`"
-        steps = f"Remove the cause and grade again, {keep}, or set one with `autograder override`."
-        problems.append(("these scores are held", f"what the grader lacks may have cost points. {steps}"))
-    return problems
+        what = f"{count(len(held), 'student')} need{'s' if len(held) == 1 else ''} {obstacle.need}"
+        concerns.append(Concern(Cause.OBSTACLE, what, held, obstacle=obstacle))
+    return concerns
 
 
-def _in_doubt(standing: Standing) -> str:
-    """Say how many points are at stake, and from which question on."""
-    doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
-    lost = sum(scored.question.points - (scored.score or 0) for scored in doubtful)
-    others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
-    return f"{lost:g} lost on {doubtful[0].question.id}{others}"
-
-
-def why_held(assignment: str, student: str, holds: list[Hold]) -> list[Problem]:
+def why_held(standing: Standing, holds: list[Hold]) -> list[Concern]:
     """The holds that are about one student alone. Obstacles are told for the whole class, by `held_by_obstacles`."""
-    return [(student, _explain(assignment, student, hold)) for hold in holds if hold.cause is not Cause.OBSTACLE]
+    own = [hold for hold in holds if hold.cause is not Cause.OBSTACLE]
+    return [Concern(hold.cause, _explain(hold), [standing], hold.about) for hold in own]
 
 
-def _explain(assignment: str, student: str, hold: Hold) -> str:
-    choose = f"`autograder attempt {assignment} --student {student}`"
+def _explain(hold: Hold) -> str:
     match hold.cause:
         case Cause.UNDECIDED:
-            return f"it is not clear which attempt should count. List them and choose one with {choose}."
+            return "it is not clear which attempt should count."
         case Cause.FILES_GONE:
-            return (
-                "the attempt that counts is not in submitted/. Restore the folder, collect it again, "
-                f"or choose an attempt with {choose}."
-            )
+            return "the attempt that counts is not in submitted/."
         case Cause.OUTDATED_OVERRIDE:
-            command = f"autograder override {assignment} SCORE --student {student} --reason TEXT"
-            return f"the score of {hold.about} was set before this attempt came. Set it again, or to none: `{command}`."
+            return f"the score of {hold.about} was set before this attempt came."
         case Cause.OTHER_OWNER:
-            return f"by the present roster, this work could be from {hold.about}. Say what counts with {choose}."
+            return f"by the present roster, this work could be from {hold.about}."
         case Cause.LEFT_OUT:
-            return (
-                f"{hold.about} was not collected, and may be theirs. "
-                f"Collect it again, or say what counts with {choose}."
-            )
+            return f"{hold.about} was not collected, and may be theirs."
         case _:
-            return (
-                f"the work filed under {hold.about} may be theirs. If it is, run "
-                f"`autograder merge {hold.about} {student}`. If not, say what counts with {choose}."
-            )
+            return f"the work filed under {hold.about} may be theirs."
 
 
-def _problems_of(assignment: str, standing: Standing) -> list[str]:
-    problems = [text for _, text in why_held(assignment, standing.person.id, standing.holds)]
-    if standing.result and standing.state is State.NO_SCORE:
-        problems.append(f"{standing.result.status}: {standing.result.reason}")
-    set_aside = [old for scored in standing.scores for old in scored.outdated]
-    if standing.override is not None:
-        set_aside = [old for old in set_aside if old.kind is Kind.COMMENT]
-    if set_aside:
-        what = ", ".join(f"the {old.kind} on {old.cell.partition('/')[2]}" for old in set_aside)
-        step = f"Look again with `autograder mark {assignment}`."
-        problems.append(f"set aside, because the answer or the question has changed since: {what}. {step}")
-    return problems
+def _no_score(standing: Standing) -> list[Concern]:
+    if not (standing.result and standing.state is State.NO_SCORE):
+        return []
+    kind = Trouble.UNREADABLE if standing.result.status is Status.UNREADABLE else Trouble.NOT_FINISHED
+    return [Concern(kind, f"{standing.result.status}: {standing.result.reason}", [standing])]
+
+
+def _set_aside(standing: Standing) -> list[Concern]:
+    """Under a final score that staff have set, only comments still matter."""
+    names, questions = [], {}
+    for scored in standing.scores:
+        for old in scored.outdated:
+            if standing.override is None or old.kind is Kind.COMMENT:
+                names.append(f"the {old.kind} on {old.cell.partition('/')[2]}")
+                questions[scored.question.key] = scored.question
+    if not names:
+        return []
+    what = f"set aside, because the answer or the question has changed since: {', '.join(names)}."
+    return [Concern(Trouble.SET_ASIDE, what, [standing], questions=list(questions.values()))]

@@ -25,6 +25,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
+from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import (
     Problem,
     held_by_obstacles,
@@ -68,8 +69,8 @@ def make_sheet(
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
         sheet = GradeSheet(name, graded_standings(opened), into)
-        sheet.problems += missing_deadline(name, opened.terms) + unlikely_deadline(name, sheet.standings)
-        sheet.problems += unlikely_marks(name, sheet.standings) + held_by_obstacles(name, sheet.standings)
+        sheet.problems += with_commands(name, missing_deadline(opened.terms) + unlikely_deadline(sheet.standings))
+        sheet.problems += with_commands(name, unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings))
         scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
         if waiting := sorted(waiting_in_exchange(opened)):
             scores |= dict.fromkeys(waiting)
@@ -134,15 +135,14 @@ def _digest_of(path: Path) -> facts.Exported:
 
 
 def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
-    student = standing.person.id
-    sheet.problems += why_held(sheet.assignment, student, standing.holds)
+    sheet.problems += with_commands(sheet.assignment, why_held(standing, standing.holds))
     if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
         return standing.total
     if standing.status == Status.UNREADABLE and "unreadable" in zero:
         return 0
     if standing.state is State.MISSING and "missing" in zero:
         doubts = opened.may_be_work_of(standing.key)
-        sheet.problems += why_held(sheet.assignment, student, doubts)
+        sheet.problems += with_commands(sheet.assignment, why_held(standing, doubts))
         return None if doubts else 0
     return standing.final_score
 

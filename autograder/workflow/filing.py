@@ -15,6 +15,7 @@ from autograder.record.facts import Arrived, Chosen, LeftOut, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.work import Work, keep
+from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem, why_held
 
 AT_ONCE = 200  # students in one transaction, so that Formgrader is never locked out for long
@@ -115,7 +116,7 @@ def _restore(opened: AssignmentRecord, key: str, arrival: Arrived, before: Attem
 def _tell(opened: AssignmentRecord, standing: Standing, arrival: Arrived, collected: Collected) -> None:
     """Say what became of the latest attempt that came for a student, unless it simply counts."""
     name, student = opened.facts.assignment, standing.person.id
-    collected.problems += why_held(name, student, standing.holds)
+    collected.problems += with_commands(name, why_held(standing, standing.holds))
     if arrival.is_refused:
         refusal = Work.read(opened.folders.kept(standing.key, arrival.work), opened.facts.course).refusal
         collected.problems.append((student, f"not collected: {refusal}"))

@@ -9,6 +9,7 @@ from autograder.model.errors import Refusal
 from autograder.record.facts import Grading, latest
 from autograder.record.record import Record
 from autograder.record.standing import Standing
+from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem, needs_a_person
 
 OnProgress = Callable[[int, int], None]  # how many are done, and of how many
@@ -61,7 +62,8 @@ def grade(
                 if each.key in batch.differing
             ]
     before = {key: graded.score for key, graded in last.items() if graded}
-    return GradedClass(name, standings, set(last), before, problems + needs_a_person(name, terms, standings), notes)
+    problems += with_commands(name, needs_a_person(terms, standings))
+    return GradedClass(name, standings, set(last), before, problems, notes)
 
 
 def _met_obstacles(standing: Standing) -> bool:

@@ -6,6 +6,7 @@ from autograder.course.source import load_assignment
 from autograder.formats.folder import replace_file
 from autograder.pages.report import report_page
 from autograder.record.record import Record
+from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import needs_a_person
 from autograder.workflow.returning import graded_standings
 
@@ -15,6 +16,7 @@ def write_report(record: Record, assignment: str) -> Path:
     name = course.require(assignment)
     with record.assignment(name) as opened:
         standings = graded_standings(opened)
-    path, problems = course.outbox / f"{name}-report.html", needs_a_person(name, opened.terms, standings)
+    path = course.outbox / f"{name}-report.html"
+    problems = with_commands(name, needs_a_person(opened.terms, standings))
     replace_file(path, report_page(load_assignment(course, name), standings, problems))
     return path

@@ -8,7 +8,7 @@ from autograder.grade.batch import job_for
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.record import Record
 from autograder.record.standing import State
-from autograder.workflow.attention import Problem, needs_a_person
+from autograder.workflow.attention import Concern, needs_a_person
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.returning import EXPORT, FEEDBACK, is_sent
 
@@ -20,7 +20,7 @@ class Progress:
     is_released: bool
     due: datetime | None
     counts: dict[str, int]  # of students, by their status
-    problems: list[Problem]
+    problems: list[Concern]
     next_step: str
 
 
@@ -46,7 +46,7 @@ def _progress(opened: AssignmentRecord) -> Progress:
     is_released = bool(facts.gradebook.notebooks(name)) and facts.course.release(name).is_dir()
     handed_in = [standing for standing in standings if standing.attempt]
     counts = Counter(standing.status for standing in standings if is_released or handed_in)
-    problems = needs_a_person(name, opened.terms, standings)
+    problems = needs_a_person(opened.terms, standings)
     if waiting := len(waiting_in_exchange(opened)):
         counts["waiting in the exchange"] = waiting
         step = f"autograder collect {name}"

@@ -10,6 +10,7 @@ from autograder.model.person import Person, Sender, is_usable_id
 from autograder.record.identity import change_identities
 from autograder.record.record import Record
 from autograder.record.roster import combined
+from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem, why_held
 
 
@@ -60,7 +61,7 @@ def merge(record: Record, other_id: str, student: str, reason: str = "", force: 
             if not force and not _seem_one(other, person):
                 raise Refusal(
                     f"{other} and {person} may be two people, and a merge cannot be undone. "
-                    "If they are one, add --force."
+                    "If they are one, force the merge (--force)."
                 )
             change_identities(record, {}, [], {owners[0]: into}, reason)
         else:
@@ -72,7 +73,8 @@ def merge(record: Record, other_id: str, student: str, reason: str = "", force: 
             with record.assignment(name, [into]) as opened:
                 standing = opened.standing(into)
             person = standing.person
-            problems += [(f"{who}, {name}", text) for who, text in why_held(name, person.id, standing.holds)]
+            held = with_commands(name, why_held(standing, standing.holds))
+            problems += [(f"{who}, {name}", text) for who, text in held]
     return Joined(person, bool(owners), [] if owners else [people[key] for key in holders], problems)
 
 

@@ -198,7 +198,7 @@ def test_a_mistyped_year_in_the_deadline_is_noticed(strict):
 def test_a_broken_draft_stops_nothing_else(strict):
     nb.write(strict.root / "source/draft/draft.ipynb", b"{")
     rename(strict.record, "ann", "alee")
-    assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].problems[0][1]
+    assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].problems[0].what
 
 
 def test_a_fresh_download_of_the_same_work_records_nothing(strict, tmp_path):
