@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from autograder.formats.dates import in_full
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test
+from autograder.pages.code import marked_lines
 from autograder.pages.render import render
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
@@ -30,15 +31,7 @@ class Section:
 
     @property
     def marked_lines(self) -> tuple[int, ...]:
-        """The faulty lines of the answer as it is shown, which may be several cells in one."""
-        question = self.scored.question
-        lines = [line.strip() for line in question.answer.split("\n")]
-        marked = []
-        for fault in (each for each in question.faults if not each.elsewhere):
-            alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
-            if fault.line in alike or len(alike) == 1:
-                marked.append(fault.line if fault.line in alike else alike[0])
-        return tuple(marked)
+        return marked_lines(self.scored.question)
 
     @property
     def deserves_a_look(self) -> bool:

@@ -6,39 +6,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import jinja2
-import pygments
 from markupsafe import Markup
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import PythonLexer
 
 from autograder.formats.dates import duration
 from autograder.formats.markdown import with_code_spans
 from autograder.formats.text import as_text
 from autograder.model.result import Picture
+from autograder.pages.code import highlighted, shortened
+from autograder.pages.prose import markdown
 
-LONGEST = 10_000  # characters of one answer on a page
 WIDTH, HEIGHT = 300, 150
-
-
-@functools.lru_cache(4096)
-def highlighted(code: str, marked: tuple[int, ...] = ()) -> Markup:
-    """Colour code. If some of its lines are to be marked, all of them get their numbers."""
-    coloured = pygments.highlight(shortened(code), _LEXER, _FORMATTER)
-    if not marked:
-        return Markup(coloured)
-    lines = enumerate(coloured.removesuffix("\n").split("\n"), 1)
-    tagged = ((("mark" if number in marked else "span"), line) for number, line in lines)
-    return Markup("".join(f'<{tag} class="line">{line}\n</{tag}>' for tag, line in tagged))
 
 
 @functools.lru_cache(4096)
 def ticked(text: str) -> Markup:
     """Set what stands between backticks as code."""
     return Markup(with_code_spans(text))
-
-
-def shortened(text: str) -> str:
-    return text if len(text) <= LONGEST else f"{text[:LONGEST]}\n[cut: the rest is in the notebook]"
 
 
 @dataclass(frozen=True)
@@ -63,7 +46,6 @@ def curves(picture: Picture) -> Curves:
     return Curves(yours, expected, logarithmic)
 
 
-_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
 environment = jinja2.Environment(
     loader=jinja2.PackageLoader("autograder.pages"),
     autoescape=True,
@@ -75,6 +57,7 @@ environment = jinja2.Environment(
 environment.filters |= {
     "number": lambda number: as_text(round(number, 2)),
     "highlighted": highlighted,
+    "markdown": functools.lru_cache(4096)(markdown),
     "shortened": shortened,
     "ticked": ticked,
     "curves": curves,

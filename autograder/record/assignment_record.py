@@ -12,6 +12,7 @@ from autograder.record.doubts import Doubts
 from autograder.record.facts import Grading
 from autograder.record.folder_view import FolderView
 from autograder.record.gradebook_view import GradebookView
+from autograder.record.graded_files import GradedFiles, folder_stamp
 from autograder.record.standing import Cause, Hold, Penalty, Standing, Terms, current_grading, standing_of
 
 
@@ -48,6 +49,15 @@ class AssignmentRecord:
     def grading(self, key: str) -> Grading | None:
         """The grading that the student's standing rests on."""
         return current_grading(self.facts.entries(key), self.facts.attempts(key).counting, self._source)
+
+    def graded_files(self, key: str) -> GradedFiles:
+        """The student's files in autograded/. They give nothing unless they are those of `grading`."""
+        key = self.roster.current_key(key)
+        person, graded = self.roster.people[key], self.grading(key)
+        folder = self.facts.course.autograded(self.facts.assignment, person.id)
+        if graded is None or self.rows.shown_grading(key) != graded:
+            return GradedFiles(folder, person)
+        return GradedFiles(folder, person, self.rows.shown[key].notebooks, folder_stamp(folder))
 
     def _derive(self, keys: list[str] | None = None) -> list[Standing]:
         facts, terms, doubts = self.facts, self.terms, self._doubts

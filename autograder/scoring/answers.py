@@ -49,6 +49,16 @@ def has_picture(text: str) -> bool:
     return bool(re.search(r"picture [0-9a-f]{10}", text))
 
 
+def is_cut(text: str) -> bool:
+    """Is an answer, as it is shown, only the start of what was written?"""
+    return bool(re.search(r"\n\[cut; the rest is [0-9a-f]{10}\]", text))
+
+
+def without_picture_marks(text: str) -> str:
+    """An answer as it is shown, less the lines that stand for its attached and linked pictures."""
+    return re.sub(r"\n\[picture [0-9a-f]{10}\]", "", text)
+
+
 def with_answer_cells(questions: list[Question], cells: list[Cell]) -> list[Question]:
     """The questions of one notebook, each with the unscored answer cells before it. The last takes the rest."""
     if not questions:

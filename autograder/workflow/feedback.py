@@ -12,6 +12,7 @@ from autograder.formats.folder import remove, replace_folder, replacing
 from autograder.formats.text import some
 from autograder.lms.exchange import publish_feedback
 from autograder.model.assignment import Files
+from autograder.model.errors import Refusal
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
 from autograder.record.gradings import is_shown
@@ -20,6 +21,15 @@ from autograder.record.standing import Standing, State
 from autograder.record.work import Work
 from autograder.workflow.attention import Problem
 from autograder.workflow.returning import FEEDBACK, graded_standings, note_sent
+
+NO_NOTEBOOKS = "not in autograded/"
+REASONS: dict[str, str] = {
+    State.MISSING: "They have handed in nothing that counts.",
+    State.HELD: "Their score is held until a person has decided on it.",
+    State.UNGRADED: "Their work is not graded yet, or the assignment has changed since. Grade it first.",
+    Status.ERROR: "The grader failed on their work. Mend the cause, and grade it again.",
+    NO_NOTEBOOKS: "Their graded notebook is missing or was changed. Grade the assignment again.",
+}
 
 
 @dataclass
@@ -74,6 +84,20 @@ def return_feedback(
     return returned
 
 
+def preview_feedback(record: Record, assignment: str, student: str) -> bytes:
+    """The page that `return_feedback` would write now for the student with this id. Refuses if they would get none."""
+    name = record.course.require(assignment)
+    key = record.find(student, name)
+    with record.assignment(name, [key]) as opened:
+        if opened.terms.fault:
+            raise Refusal(opened.terms.fault)
+        standing, files = opened.standing(key), opened.graded_files(key)
+        obstacle = _obstacle(standing, is_shown(opened, key))
+        if obstacle or standing.state is State.MISSING:
+            raise Refusal(f"{standing.person.id} gets no feedback page now. {REASONS[obstacle or State.MISSING]}")
+        return feedback_page(name, standing, files.notebooks(), record.course.zone)
+
+
 def _obstacle(standing: Standing, has_notebooks: bool) -> str:
     """Why a student who should get a page cannot have one yet; or nothing."""
     if standing.state is State.HELD:
@@ -84,7 +108,7 @@ def _obstacle(standing: Standing, has_notebooks: bool) -> str:
         return State.UNGRADED
     if standing.result.status is Status.ERROR:
         return Status.ERROR
-    return "" if has_notebooks else "not in autograded/"
+    return "" if has_notebooks else NO_NOTEBOOKS
 
 
 def _write_page(course: Course, assignment: str, standing: Standing) -> Path:

@@ -1,0 +1,119 @@
+"""Shows answers and notebooks as HTML."""
+
+import re
+
+from markupsafe import Markup
+
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_task, is_test
+from autograder.model.person import Person
+from autograder.model.result import Question
+from autograder.pages.cells import cell_html, code_html, notice_html, outputs_html, text_html
+from autograder.pages.code import marked_lines
+from autograder.pages.pictures import joined
+from autograder.pages.prose import markdown
+from autograder.record.graded_files import GradedFiles
+from autograder.scoring.answers import as_shown, has_picture, is_cut, without_picture_marks
+from autograder.scoring.repair.strays import HEADING
+
+HIDDEN_NAME = "[name hidden]"
+
+
+def answer_html(question: Question, files: GradedFiles) -> Markup:
+    """The whole answer to a question as a marker needs it, without the student's name or id."""
+    cells = files.notebooks().get(question.notebook, [])
+    cell = next((cell for cell in cells if grade_id(cell) == question.id), None)
+    if cell is None:
+        html = _stored_html(question)
+    elif is_task(cell):
+        html = _task_html(question, cells, files)
+    elif is_test(cell):
+        tested = [each for each in cells if is_answer(each) and _is_part_of(question, each)]
+        html = written_html(question, cell, files) + Markup().join(map(outputs_html, tested))
+    else:
+        html = written_html(question, cell, files) + outputs_html(cell)
+    if not (question.answer or question.output):
+        html = Markup('<p class="soft">{}</p>').format(
+            question.feedback if question.by_hand and question.feedback else "No answer."
+        )
+    return _work(_without_name(html, files.person))
+
+
+def notebook_html(cells: list[Cell], files: GradedFiles) -> Markup:
+    """A whole autograded notebook, for staff. A cell with a grade id has the anchor `cell-<grade id>`."""
+    parts = []
+    for cell in cells:
+        kind = "test" if is_test(cell) else "answer" if is_answer(cell) else "other"
+        anchor = Markup(' id="cell-{}"').format(grade_id(cell)) if grade_id(cell) else ""
+        parts.append(Markup('<div class="cell {}-cell"{}>{}</div>').format(kind, anchor, cell_html(cell, files.read)))
+    return _work(Markup().join(parts))
+
+
+def cells_html(cells: list[Cell]) -> Markup:
+    """Cells of the instructor's notebook, such as a question or its model answer, with their attachments."""
+    return _work(Markup().join(cell_html(cell) for cell in cells))
+
+
+def written_html(question: Question, cell: Cell, files: GradedFiles) -> Markup:
+    """What the student wrote for the question that this cell scores. It holds no output, so they may see it too."""
+    stored = without_picture_marks(question.answer)
+    # The stored text is cut and lacks embedded pictures. But it may hold more than the cell, by the repair's doing.
+    is_same = not is_test(cell) and without_picture_marks(as_shown(cell["source"], [], {})) == stored
+    text, notice = cell["source"] if is_same else stored, Markup()
+    if not text:
+        return notice
+    if text.startswith(HEADING):
+        text, notice = text.removeprefix(HEADING).lstrip("\n"), notice_html(HEADING.strip("[]"))
+    if is_code(cell):
+        return notice + code_html(text, marked_lines(question))
+    return notice + markdown(text, cell.get("attachments"), files.read)
+
+
+def _stored_html(question: Question) -> Markup:
+    """The answer as the record has it, for want of the notebook."""
+    lacking = "Its pictures are missing. " if has_picture(f"{question.answer} {question.output}") else ""
+    notice = notice_html(
+        f"The graded notebook is not there, so this is the answer as plain text. {lacking}"
+        "Grade the assignment again to bring the notebook back."
+    )
+    answer = text_html(question.answer) if question.by_hand else code_html(question.answer, marked_lines(question))
+    output = Markup('<div class="outputs">{}</div>').format(text_html(question.output)) if question.output else ""
+    return notice + answer + output
+
+
+def _task_html(question: Question, cells: list[Cell], files: GradedFiles) -> Markup:
+    """The student's own cells, and the names of the files. A cut text does not tell which cells those are."""
+    shows_all = is_cut(question.answer)
+    own = [cell for cell in cells if _is_part_of(question, cell) or (shows_all and not is_test(cell))]
+    html = Markup().join(cell_html(cell, files.read) for cell in own)
+    if names := files.names():
+        listed = Markup(", ").join(Markup("<code>{}</code>").format(name) for name in names)
+        html += Markup('<p class="files soft small">Files beside the notebook: {}</p>').format(listed)
+    return html
+
+
+def _is_part_of(question: Question, cell: Cell) -> bool:
+    """Is the cell one of those from which the stored answer was joined?"""
+    source = without_picture_marks(as_shown(joined(cell["source"]), [], {}))
+    return bool(source.strip()) and f"\n\n{source}\n\n" in f"\n\n{without_picture_marks(question.answer)}\n\n"
+
+
+def _without_name(html: Markup, person: Person) -> Markup:
+    """Hide the full name, the email and the ids. An id that could be a word or a result is hidden only in quotes."""
+    patterns = [re.escape(person.email)] if person.email else []
+    if len(words := [re.escape(word) for word in person.name.split()]) > 1:
+        patterns += [r"[\s_-]*".join(words), r"[\s,_-]*".join([words[-1], *words[:-1]])]
+    for name in filter(None, (person.id, *person.other_ids)):
+        if len(name) >= (7 if name.isdigit() else 4) and not name.isalpha():
+            patterns.append(re.escape(name))
+        elif len(name) >= 3:
+            patterns.append(
+                rf"(?:(?<=['\"])|(?<=&#39;)|(?<=&#34;)|(?<=&quot;)){re.escape(name)}(?=['\"]|&#3[49];|&quot;)"
+            )
+    if not patterns:
+        return html
+    named = re.compile(rf"(<[^>]*>)|(?<![^\W_])(?<!\d\.)(?:{'|'.join(patterns)})(?![^\W_])", re.IGNORECASE)
+    return Markup(named.sub(lambda found: found[1] or HIDDEN_NAME, html))
+
+
+def _work(html: Markup) -> Markup:
+    return Markup('<div class="cells">{}</div>').format(html)

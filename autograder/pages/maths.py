@@ -1,0 +1,96 @@
+"""Finds the formulas in Markdown, and sets them as MathML."""
+
+import functools
+import html
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, tostring
+
+from latex2mathml.converter import convert_to_element
+
+LONGEST = 4000  # characters of one formula
+_BODY = rf"(?:(?!\n[ \t]*\n).){{1,{LONGEST}}}?"  # as in Jupyter, an empty line ends the search
+# Code and escaped signs are matched only to be passed over.
+_PIECE = re.compile(
+    rf"""^[ ]*+(?P<fence>`{{3,}}+(?![^\n]*`)|~{{3,}}+).*?(?:^[ ]*(?P=fence)|\Z)
+    | (?P<ticks>`++)(?:{_BODY}(?<!`)(?P=ticks)(?!`))?
+    | \$\$(?P<block>{_BODY})\$\$
+    | \$(?P<dollars>(?:\\.|(?!\n[ \t]*\n)[^$`\\])++)\$(?!\d)
+    | \\\\?\[(?P<brackets>(?:(?!(?<!\\)\\\[|\\\\\[\D).){{1,{LONGEST}}}?)\\\\?\]
+    | \\\\?\((?P<parentheses>(?:(?!\\\().){{1,{LONGEST}}}?)\\\\?\)
+    | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}{_BODY}\\end\{{(?P=name)\}})
+    | \\[\\$`]""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+# A macro can grow without bound, and the converter drops what follows a percent sign.
+_UNSAFE = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])|(?<!\\)%")
+_ALIGNED = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
+_COMMAND = re.compile(r"\\(?:begin|end)\{[^{}]*\}(?:\{[lcr| ]+\})?|\\[a-zA-Z]+")
+_PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "mover", "munder"), 2) | {"msubsup": 3, "munderover": 3}
+_SMALL_LENGTH = re.compile(r"[0-3](?:\.\d+)?(?:em|ex|pt|px)?")
+
+
+@dataclass(frozen=True)
+class Formula:
+    start: int
+    end: int
+    latex: str
+    is_block: bool
+
+
+def formulas_in(text: str) -> Iterator[Formula]:
+    """The formulas outside code, in order."""
+    position = 0
+    while found := _PIECE.search(text, position):
+        position = found.end()
+        if found["dollars"] and _is_between_prices(found["dollars"]):
+            position = found.start() + 1
+        elif inline := found["dollars"] or found["parentheses"]:
+            yield Formula(found.start(), found.end(), inline, is_block=False)
+        elif block := found["block"] or found["brackets"] or found["environment"]:
+            yield Formula(found.start(), found.end(), block, is_block=True)
+
+
+def _is_between_prices(text: str) -> bool:
+    """Is this the prose between two dollar signs, as in "from 5$ to 9$"?"""
+    has_words = re.search(r"\s[^\W\d]{2}", text) and not re.search(r"[\\^_={]", text)
+    return bool(has_words) and (text != text.strip() or text[0] in ",.;:)")
+
+
+@functools.lru_cache(4096)
+def mathml(latex: str, is_block: bool) -> str | None:
+    """The formula as MathML, which is still to be cleaned. None unless all of it can be shown."""
+    if len(latex) > LONGEST or _UNSAFE.search(latex):
+        return None
+    try:
+        root = convert_to_element(_ALIGNED.sub(r"\\\1{align*}", latex), display="block" if is_block else "inline")
+        for element in root.iter():
+            _tidy(element)
+        return tostring(root, encoding="unicode", method="html") if _shows_all(root, latex) else None
+    except Exception:  # the converter has an error of its own for each fault, and some faults just break it
+        return None
+
+
+def _tidy(element: Element) -> None:
+    """Decode the converter's character references, and drop the lengths that could move or cover other text."""
+    element.text = re.sub(r"&#x[0-9A-Fa-f]+;", lambda found: html.unescape(found[0]), element.text or "")
+    for name in ("width", "minsize", "maxsize", "linethickness", "lspace", "rspace"):
+        if not _SMALL_LENGTH.fullmatch(element.get(name, "")):
+            element.attrib.pop(name, None)
+
+
+def _shows_all(root: Element, latex: str) -> bool:
+    """Is every command understood and whole, and every letter and digit kept?"""
+    shown = unicodedata.normalize("NFKC", "".join(root.itertext()))
+    if re.search(r"\\[a-zA-Z]", shown) or "&" in shown.replace("&", "", latex.count(r"\&")):
+        return False
+    if any(
+        element.tag == "mphantom" or len(element) != _PARTS.get(element.tag, len(element)) for element in root.iter()
+    ):
+        return False
+    settings = "".join(value for element in root.iterfind(".//*") for value in element.attrib.values())
+    written = unicodedata.normalize("NFKC", _COMMAND.sub("", latex))
+    return Counter(filter(str.isalnum, written)) <= Counter(shown + settings)
