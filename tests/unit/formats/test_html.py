@@ -1,0 +1,42 @@
+import pytest
+
+from autograder.formats.html import clean_html
+
+
+@pytest.mark.parametrize(
+    ("html", "cleaned"),
+    [
+        ("a<script>run()</script><style>p {}</style>", "a"),
+        ("<img src=x onerror=run()>", "<img>"),
+        ('<img src="/logout"><img src="https://example.org/seen.png">', "<img><img>"),
+        ('<a href="javascript:run()">a</a>', '<a rel="noopener noreferrer">a</a>'),
+        ('<a href="data:text/html,x">a</a>', '<a rel="noopener noreferrer">a</a>'),
+        ('<iframe srcdoc="x"></iframe><svg onload="run()"></svg><form><input></form>', ""),
+        ('</div><p id="why" class="score" style="position:fixed;color:red">a', '<p style="color:red">a</p>'),
+        ('<math href="javascript:run()"><mi>x</mi></math>', "<math><mi>x</mi></math>"),
+        ("\ud800", "?"),
+    ],
+)
+def test_what_could_act_on_the_page_is_dropped(html, cleaned):
+    assert clean_html(html) == cleaned
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<table><tbody><tr><th colspan="2">a &lt; b</th></tr></tbody></table>',
+        '<math display="block"><mfrac><mi>x</mi><mn>2</mn></mfrac></math>',
+        '<img src="data:image/png;base64,AAAA" width="30">',
+        '<a href="https://example.org/" rel="noopener noreferrer">a</a>',
+    ],
+)
+def test_tables_maths_pictures_and_links_stay(html):
+    assert clean_html(html) == html
+
+
+def test_the_caller_may_give_a_picture_another_address():
+    known = {"attachment:a.png": "data:image/png;base64,AAAA"}
+    assert (
+        clean_html('<img src="attachment:a.png"><img src="b">', known.get)
+        == '<img src="data:image/png;base64,AAAA"><img>'
+    )
