@@ -18,7 +18,7 @@ StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id."
 Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
 ORDER = """demo init new doctor roster merge rename release due collect received attempt grade check accept mark
-    override feedback report export status history"""
+    override feedback report export status history serve"""
 
 
 class InOrderOfWork(typer.core.TyperGroup):

@@ -1,5 +1,9 @@
-"""Commands that set a course up: demo, init, doctor and status."""
+"""Commands that set a course up: demo, init, doctor, status and serve."""
 
+import shlex
+import shutil
+import sys
+import sysconfig
 from pathlib import Path
 from typing import Annotated
 
@@ -35,10 +39,20 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
         run("feedback", name)
         run("export", name, "--zero", "unmarked")
         run("report", name)
-    say(f"\nThe demo course is in {folder}. Try `autograder mark {name}` there.", "bold")
+    say(f"\nThe demo course is in {folder}.", "bold")
     say(f"  Feedback pages  {folder}/feedback/<student>/{name}/{name}.html")
     say(f"  Grades          {folder}/outbox/{name}-grades.csv")
     say(f"  Class report    {folder}/outbox/{name}-report.html")
+    say("\nTo open it in your browser, run:", "bold")
+    say(f"  cd {shlex.quote(str(folder))} && {_own_command()} serve", "bold cyan")
+
+
+def _own_command() -> str:
+    """What starts this toolkit from any folder, also where its environment is not activated."""
+    program = Path(sysconfig.get_path("scripts"), "autograder")
+    if shutil.which("autograder") == str(program):
+        return "autograder"
+    return shlex.join([str(program)] if program.exists() else [sys.executable, "-m", "autograder"])
 
 
 @command("init my-course")
@@ -85,3 +99,23 @@ def status() -> None:
             say("  " + ", ".join(f"{number} {status}" for status, number in progress.counts.items()))
         listing("  Needs a person", with_commands(name, progress.problems))
         say(f"  Next: {progress.next_step}", "cyan")
+
+
+@command("serve --port 8750")
+def serve(
+    port: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=65535, help="Default: 8750, or else any free port.")
+    ] = None,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+) -> None:
+    """Open the course in a browser, until you press Ctrl-C. Only this machine can reach it."""
+    from autograder.cli.screen import say
+    from autograder.web import server
+
+    def announce(address: str) -> None:
+        say(f"The course in {course.root} is open at:\n")
+        say(f"  {address}", "bold cyan")
+        say("\nWhoever has this address can change grades, so keep it private. Press Ctrl-C to stop.")
+
+    course = open_record().course
+    server.serve(Path.cwd(), port, not no_browser, announce)

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
+from jupyter_core.paths import jupyter_runtime_dir
 from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.engine import URL, make_url
 from traitlets.config import Config
@@ -88,6 +89,7 @@ class Course:
         paths = [self.root / step for step in steps]
         paths += [self._path(step, ".", name) for step in steps for name in self.assignments()]
         paths += [self.reference, self.outbox, self.root / ".git", Path(tempfile.gettempdir(), "autograder-")]
+        paths.append(Path(jupyter_runtime_dir()))  # with a server's token, the staff app is open
         if self.database.get_backend_name() == "sqlite":
             paths.append(Path(self.database.database or ""))
         if "root" in self.config.Exchange:

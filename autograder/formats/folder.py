@@ -6,6 +6,7 @@ import hashlib
 import os
 import posixpath
 import shutil
+import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +18,7 @@ from autograder.model.limits import MB, Limits
 LITTER = (".ipynb_checkpoints", "__pycache__", "__MACOSX", ".DS_Store", "._*", ".git")
 DEEPEST = 30
 LONGEST_PATH = 600  # bytes, so that any copy of it can still be written
+SHARED = stat.S_ISGID | stat.S_IWGRP  # the mode that `chmod g+ws` gives a folder
 
 
 def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
@@ -89,12 +91,29 @@ def digest(files: Files) -> str:
     return total.hexdigest()
 
 
+def share(path: Path) -> None:
+    """Open a file or folder of ours to its group, whatever our umask, if the folder above it is shared with a group."""
+    with contextlib.suppress(OSError):  # it may be a colleague's, or on a disk that has no permissions
+        if path.parent.stat().st_mode & SHARED == SHARED:
+            rights = stat.S_ISGID | stat.S_IRWXG if path.is_dir() else stat.S_IRGRP | stat.S_IWGRP
+            path.chmod(path.stat().st_mode | rights)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder and those above it, so that colleagues who share the course can write there too."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        share(folder)
+
+
 def write_files(folder: Path, files: Files) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name, content in files.items():
         if "/" in name:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            make_folder((folder / name).parent)
         (folder / name).write_bytes(content)
+        share(folder / name)
 
 
 def beside(path: Path, ending: str) -> Path:
@@ -121,7 +140,7 @@ def _delete(folder: Path) -> None:
 def move_folder(folder: Path, target: Path) -> None:
     """Put a folder in the place of another."""
     remove(target)
-    target.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(target.parent)
     folder.rename(target)
 
 
@@ -138,10 +157,11 @@ def replace_folder(folder: Path, files: Files, keep_old_as: Path | None = None) 
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` once it is written whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     staged = beside(path, "new")
     try:
         with staged.open("wb") as file:
+            share(staged)
             yield file
         staged.replace(path)
     finally:

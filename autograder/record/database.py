@@ -3,6 +3,7 @@
 import contextlib
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -24,6 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError
 
+from autograder.formats.folder import share
 from autograder.model.errors import Refusal
 
 BUSY_SECONDS = 10
@@ -68,6 +70,8 @@ def open_engine(url: URL) -> Engine:
     seconds = {} if "timeout" in url.query else {"timeout": BUSY_SECONDS}
     engine = create_engine(url, poolclass=NullPool, connect_args={"isolation_level": None, **seconds})
     event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+    # SQLite makes a file that only its owner can write, whatever the umask.
+    event.listen(engine, "connect", lambda *_: share(Path(url.database or "")))
     return engine
 
 

@@ -6,11 +6,11 @@ from urllib.parse import unquote
 
 import msgspec
 from jupyter_server.auth.decorator import authorized
-from jupyter_server.auth.identity import IdentityProvider
 from jupyter_server.base.handlers import JupyterHandler
 from jupyter_server.utils import url_path_join
 from tornado import web
 
+from autograder.internals.jupyter_server import is_anonymous
 from autograder.model.errors import Refusal, explained
 from autograder.record.record import current_user
 from autograder.web.rendering import screen
@@ -33,10 +33,22 @@ class Handler(JupyterHandler):
     def content_security_policy(self) -> str:
         return POLICY
 
+    def check_xsrf_cookie(self) -> None:
+        """JupyterHub wants the XSRF token even with the GET of a module script, to which a browser cannot add it.
+
+        Our scripts hold nothing of the course, and they still need the log-in.
+        """
+        static = url_path_join(self.base_url, PREFIX, "static/")
+        if not (self.request.method == "GET" and self.request.path.startswith(static)):
+            super().check_xsrf_cookie()
+
     @web.authenticated
     @authorized
     async def get(self, name: str | None) -> None:
-        await self._answer("GET", name or "")
+        if name is None:  # without the slash, a browser would not send the cookie with its user's name
+            self.redirect(f"{self.request.path}/?{self.request.query}".rstrip("?"))
+        else:
+            await self._answer("GET", name)
 
     @web.authenticated
     @authorized
@@ -45,7 +57,7 @@ class Handler(JupyterHandler):
 
     def visit(self) -> Visit:
         """Jupyter's own token says nothing of who holds it, so there each browser gives a name."""
-        is_name_fixed = type(self.identity_provider).__module__ != IdentityProvider.__module__
+        is_name_fixed = not is_anonymous(self.identity_provider, self.current_user)
         typed = " ".join(unquote(self.get_cookie(NAME_COOKIE) or "").split())[:LONGEST_NAME]
         return Visit(
             site=self.settings["autograder_site"],

@@ -1,11 +1,13 @@
 """What the app keeps between requests. No grade is kept here, so the server can be stopped at any time."""
 
+import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.grade.pool import LocalPool, Pool
+from autograder.internals.nbgrader_root import SETTINGS, settings_files
 from autograder.record.record import Record
 from autograder.web.jobs import Jobs
 
@@ -16,17 +18,18 @@ class Site:
         self.jobs = Jobs()
         self.make_pool: Callable[[], Pool] = LocalPool
         self._lock = threading.Lock()
-        self._settings = b""
+        self._settings_files = settings_files(folder)
+        self._settings: dict[Path, bytes] = {}
         self._course: Course | None = None
         self._records: dict[str, Record] = {}  # by user
 
     def record(self, user: str) -> Record:
         """The record as this user uses it, by the course's settings as they are now."""
-        path = self.folder / "nbgrader_config.py"
-        settings = path.read_bytes() if path.is_file() else b""
         with self._lock:
+            settings = {path: path.read_bytes() for path in self._settings_files if os.access(path, os.R_OK)}
             if self._course is None or settings != self._settings:
                 self._course, self._settings, self._records = Course.open(self.folder), settings, {}
+                self._settings_files = [*settings_files(self.folder), self._course.root / SETTINGS]
             if user not in self._records:
                 self._records[user] = Record(self._course, user)
             return self._records[user]

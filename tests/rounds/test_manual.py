@@ -63,7 +63,7 @@ def play(folder, commands, path=None, needing_a_person=()):
 def test_the_readme_and_the_demo(installed, tmp_path):
     printed = play(tmp_path, [*shown("README.md"), "cd ..", "autograder demo"], installed)
     assert "Graded 19 submissions" in printed and "lowest 0, highest 92" in printed and "Needs a person" not in printed
-    assert printed.rstrip().endswith("demo/outbox/gradient_descent-report.html")
+    assert printed.rstrip().endswith(f"cd {tmp_path}/demo && autograder serve")
     assert len(list(tmp_path.glob("demo/feedback/*/gradient_descent/*.html"))) == 19
 
 

@@ -34,7 +34,7 @@ class Server:
         server.cookie_secret = b"a secret for tests"
         for step in ("configurables", "components", "event_logger", "webapp"):
             getattr(server, f"init_{step}")()
-        extension._load_jupyter_server_extension(server)
+        extension.add_app(server, folder)
         self.settings = server.web_app.settings
         HTTPServer(server.web_app).add_socket(socket)
         ready.set()

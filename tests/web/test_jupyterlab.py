@@ -1,0 +1,96 @@
+"""The toolkit as pip installs it, in a real JupyterLab and a real browser."""
+
+import contextlib
+import shutil
+import subprocess
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.courses import REPOSITORY, Course
+from tests.servers import await_port, free_port
+from tests.web.app import TOKEN
+
+CARD = ".jp-LauncherCard:has-text('Autograder')"
+
+
+def build(folder):
+    Course(folder, "").execute("hatchling", "build", "-t", "wheel", "-d", folder, cwd=REPOSITORY)
+    [wheel] = folder.glob("*.whl")
+    return wheel
+
+
+def test_the_wheel_holds_the_apps_files_and_turns_it_on(tmp_path):
+    names = zipfile.ZipFile(build(tmp_path)).namelist()
+    web = [path for part in ("static", "templates") for path in REPOSITORY.glob(f"autograder/web/{part}/*")]
+    assert web and {path.relative_to(REPOSITORY).as_posix() for path in web} <= set(names)
+    assert {
+        "etc/jupyter/jupyter_server_config.d/descent-autograder.json",
+        "share/jupyter/labextensions/descent-autograder/package.json",
+        "share/jupyter/labextensions/descent-autograder/static/launcher.js",
+    } <= {name.partition(".data/data/")[2] for name in names}
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    """An environment with our wheel in it. The other packages, and JupyterLab's files, are borrowed from this one."""
+    home = tmp_path_factory.mktemp("lab")
+    venv.create(home / "env", symlinks=True)
+    python = home / "env/bin/python"
+    install = ["-m", "pip", "--python", python, "install", "--no-deps", "--no-index", build(home)]
+    Course(home, "").execute("python", *install)
+    [site] = home.glob("env/lib/*/site-packages")
+    (site / "borrowed.pth").write_text(str(Path(pytest.__file__).parent.parent))
+    for part in ("share/jupyter/lab", "etc/jupyter"):
+        shutil.copytree(Path(sysconfig.get_path("data"), part), home / "env" / part, dirs_exist_ok=True)
+    return python
+
+
+@contextlib.contextmanager
+def lab(python, browser, folder):
+    """JupyterLab's page, with its launcher, and the server's address."""
+    port = free_port()
+    address = f"http://127.0.0.1:{port}/user/x/"
+    options = f"--no-browser --allow-root --ip=127.0.0.1 --port={port} --ServerApp.base_url=/user/x/"
+    options += f" --IdentityProvider.token={TOKEN} --LabApp.extension_manager=readonly --LabApp.news_url=None"
+    options += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
+    environment = Course(folder, "").environment() | {"JUPYTER_CONFIG_DIR": str(folder / ".jupyter")}
+    server = subprocess.Popen([python, "-m", "jupyterlab", *options.split()], cwd=folder, env=environment)
+    try:
+        await_port(port, 180)
+        with contextlib.closing(browser.new_context()) as context:
+            context.set_default_timeout(180_000)
+            page, errors = context.new_page(), []
+            page.on("console", lambda message: "autograder" in message.text and errors.append(message.text))
+            page.goto(f"{address}lab?token={TOKEN}")
+            page.wait_for_selector(".jp-LauncherCard:has-text('Text File')")
+            yield page, address
+            assert not errors
+    finally:
+        server.kill()
+        server.wait()
+
+
+@pytest.mark.long
+def test_the_card_and_the_command_open_the_app(python, browser, staff):
+    with lab(python, browser, staff.root) as (page, address):
+        with page.context.expect_page() as by_card:
+            page.click(CARD)
+        page.keyboard.press("ControlOrMeta+Shift+C")
+        page.fill(".lm-CommandPalette-input", "Open Autograder")
+        with page.context.expect_page() as by_command:
+            page.click(".lm-CommandPalette-item:has-text('Open Autograder')")
+        for opened in (by_card.value, by_command.value):
+            opened.wait_for_selector("a.brand")
+            assert opened.url == f"{address}autograder/"
+        assert page.request.get(f"{address}autograder/job?assignment=hw").json()["is_running"] is False
+
+
+@pytest.mark.long
+def test_a_server_without_a_course_has_no_card_and_no_app(python, browser, tmp_path):
+    with lab(python, browser, tmp_path) as (page, address):
+        assert page.evaluate("'descent-autograder' in window._JUPYTERLAB") and not page.locator(CARD).count()
+        assert page.request.get(f"{address}autograder/static/app.js").status == 404
