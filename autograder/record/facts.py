@@ -146,6 +146,7 @@ class Judged(_Fact, frozen=True):
     value: float | str | None
     way: Way = Way.BY_NAME
     items: tuple[str, ...] = ()  # of a mark by the rubric, whose value then follows those items
+    batch: str = ""  # shared by all that was given to a group of students at once, which is undone as a whole
 
 
 class RubricSet(_Fact, frozen=True):

@@ -14,7 +14,7 @@ def override_total(record: Record, assignment: str, student: str, score: float |
     """Set the final score, which no late penalty then changes; None takes it back. It is for the present attempt."""
     name = record.course.require(assignment)
     masters = load_assignment(record.course, name).masters
-    _require_fitting(
+    require_fitting(
         score, sum(points_of(cell) for master in masters for cell in master.cells if is_scored(cell)), reason
     )
     key = record.find(student, name)
@@ -38,16 +38,25 @@ def override_question(
                 f"{standing.person.id} has no graded answers ({standing.status}). Run `autograder grade {name}` first, "
                 "or leave --question out to set the whole score."
             )
-        scored, work = _find(standing, question), standing.attempt.work
-        _require_fitting(score, scored.question.points, reason)
-        for dismissal in dismissals(scored, work):
-            opened.facts.add(key, dismissal, reason)
-        seen = seen_in(scored.question, scored.question.key, work)
-        if score is None:
-            _take_back(opened, key, scored.question.key, seen, reason)
-        elif not (scored.mark and scored.mark.way is Way.OVERRIDE and number(scored.mark) == score):
-            opened.facts.add(key, Judged(Kind.MARK, scored.question.key, seen, score, Way.OVERRIDE), reason)
+        scored = _find(standing, question)
+        require_fitting(score, scored.question.points, reason)
+        record_override(opened, standing, scored, score, reason)
         return opened.standing(key)
+
+
+def record_override(
+    opened: AssignmentRecord, standing: Standing, scored: Scored, score: float | None, reason: str, batch: str = ""
+) -> None:
+    """Record the override of one graded answer, within the caller's transaction."""
+    assert standing.attempt
+    key, cell, work = standing.key, scored.question.key, standing.attempt.work
+    for dismissal in dismissals(scored, work):
+        opened.facts.add(key, dismissal, reason)
+    seen = seen_in(scored.question, cell, work)
+    if score is None:
+        _take_back(opened, key, cell, seen, reason)
+    elif not (scored.mark and scored.mark.way is Way.OVERRIDE and number(scored.mark) == score):
+        opened.facts.add(key, Judged(Kind.MARK, cell, seen, score, Way.OVERRIDE, batch=batch), reason)
 
 
 def _take_back(opened: AssignmentRecord, key: str, cell: str, seen: Seen, reason: str) -> None:
@@ -66,7 +75,7 @@ def _find(standing: Standing, question: str) -> Scored:
     return named[0]
 
 
-def _require_fitting(score: float | None, points: float, reason: str) -> None:
+def require_fitting(score: float | None, points: float, reason: str) -> None:
     if not reason.strip():
         raise Refusal('An override needs a reason, such as --reason "regrade request".')
     if score is not None and not 0 <= score <= points + 1e-9:
