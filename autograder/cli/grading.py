@@ -119,22 +119,29 @@ def check(
 def mark(
     assignment: AssignmentName,
     question: Annotated[str | None, typer.Option(metavar="GRADE_ID", help="This question alone.")] = None,
+    section: Annotated[str, typer.Option(metavar="NAME", help="This section's students alone.")] = "",
     again: Annotated[bool, typer.Option("--again", help="Show answers that are already marked too.")] = False,
 ) -> None:
     """Mark written answers, one question at a time, with names hidden."""
     from autograder.cli.marking import MarkingScreen
     from autograder.cli.screen import say
     from autograder.formats.text import count
-    from autograder.workflow.mark import MarkingSession
+    from autograder.workflow.marking.answers import Selection
+    from autograder.workflow.marking.board import Board
+    from autograder.workflow.marking.claims import Claims
 
-    with contextlib.closing(MarkingSession(open_record(), assignment, question, again)) as session:
-        notes = MarkingScreen(session).run()
-    if session.inherited:
-        say(f"{count(session.inherited, 'answer')} got the mark of an identical one.")
+    record = open_record()
+    board = Board(record, assignment)
+    keys, section = board.find(question) if question else board.questions, board.find_section(section)
+    with contextlib.closing(Claims(record, board.assignment)) as claims:
+        notes = MarkingScreen(board, claims, [Selection(key, section, again) for key in keys]).run()
+    if board.inherited:
+        say(f"{count(board.inherited, 'answer')} got the mark of an identical one.")
     for note in notes:
         say(note, "yellow")
-    if left := session.left():
+    board.refresh(record)
+    if left := board.submissions_left():
         say(f"Saved. {count(left, 'submission')} still to mark.")
     else:
-        say(f"All marked. Next: autograder feedback {session.assignment}")
+        say(f"All marked. Next: autograder feedback {board.assignment}")
     finish(left or notes)

@@ -1,18 +1,37 @@
-"""What a person marks a written answer against."""
+"""What a person marks a written answer against: the question, the model answer, and rubric.toml."""
 
 import tomllib
 from dataclasses import dataclass
 
+import msgspec
+
 from autograder.course.course import Course
 from autograder.model.assignment import Assignment
-from autograder.model.cells import grade_id, is_scored, is_task, is_test
+from autograder.model.cells import Cell, grade_id, is_scored, is_task, is_test, points_of
 from autograder.model.errors import Refusal
+from autograder.model.result import text_fingerprint
+from autograder.model.rubric import Item, Rubric, fault_in
+
+USUAL_ITEMS = ((1, "Correct."), (0.5, "Partly correct."), (0, "Not correct."))  # with their shares of the points
 
 
 @dataclass(frozen=True)
 class Guide:
-    question: str
-    rubric: str  # the cell's entry in rubric.toml, followed by the instructor's own answer or mark scheme
+    question: Cell | None  # the text above the answer, or the task
+    model: Cell  # the instructor's own answer, or the task with its mark scheme
+    notes: str  # for markers alone
+    written: Rubric  # in rubric.toml, or else the usual one
+
+    def first_rubric(self) -> Rubric:
+        """The rubric with which marking begins. Once it has begun, a fault in the file no longer matters."""
+        if fault := fault_in(self.written):
+            raise Refusal(f"rubric.toml, {grade_id(self.model)}: {fault}.")
+        return self.written
+
+
+class _Written(msgspec.Struct, forbid_unknown_fields=True):
+    notes: str = ""
+    items: list[tuple[float, str]] = []
 
 
 def guides(course: Course, assignment: Assignment) -> dict[str, Guide]:
@@ -20,17 +39,37 @@ def guides(course: Course, assignment: Assignment) -> dict[str, Guide]:
     path = course.reference / assignment.name / "rubric.toml"
     try:
         written = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return _guides(assignment, written)
     except ValueError as error:
         raise Refusal(f"{course.shown(path)}: {error}.") from None
-    by_key = {}
+
+
+def _guides(assignment: Assignment, written: dict[str, object]) -> dict[str, Guide]:
+    by_key, unused = {}, dict(written)
     for master in assignment.masters:
-        text_above = ""
+        above = None
         for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
             if is_scored(cell) and not is_test(cell):
-                rubric = f"{str(written.pop(grade_id(cell), '')).strip()}\n\nModel answer: {solved}".strip()
-                by_key[f"{master.name}/{grade_id(cell)}"] = Guide(released if is_task(cell) else text_above, rubric)
+                name = grade_id(cell)
+                notes, rubric = _read_entry(name, written.get(name, ""), points_of(cell))
+                question = cell | {"source": released} if is_task(cell) else above
+                by_key[f"{master.name}/{name}"] = Guide(question, cell | {"source": solved}, notes, rubric)
+                unused.pop(name, None)
             if cell["cell_type"] == "markdown":
-                text_above = cell["source"]
-    if written:
-        raise Refusal(f"{course.shown(path)}: {', '.join(written)} is no cell that is marked by hand. Rename it.")
+                above = cell | {"source": released}
+    if unused:
+        raise ValueError(f"{', '.join(unused)} is no cell that is marked by hand. Rename it")
     return by_key
+
+
+def _read_entry(name: str, entry: object, points: float) -> tuple[str, Rubric]:
+    """An entry is the notes alone, or a table of notes and items."""
+    try:
+        written = _Written(entry) if isinstance(entry, str) else msgspec.convert(entry, _Written)
+    except msgspec.ValidationError as error:
+        raise ValueError(f'{name}: {error}. Write notes = "..." and items = [[2, "A comment."], ...]') from None
+    pairs = written.items or [(share * points, comment) for share, comment in USUAL_ITEMS]
+    # An item is known by its comment, so that reordering the file cannot change what a marker has ticked.
+    items = tuple(Item(text_fingerprint(comment)[:12], float(worth), comment.strip()) for worth, comment in pairs)
+    deducts = max(item.points for item in items) <= 0 and min(item.points for item in items) < 0
+    return written.notes.strip(), Rubric(items, points, deducts)

@@ -27,6 +27,11 @@ def as_text(number: float | None) -> str:
     return "" if number is None else f"{number:.4f}".rstrip("0").rstrip(".")
 
 
+def signed(points: float) -> str:
+    """Points that are given or taken, such as "+1", "-0.5" or "0"."""
+    return f"+{as_text(points)}" if points > 0 else as_text(points)
+
+
 def in_words(value: float | str | None) -> str:
     """A score, a quoted comment or "none", for a message."""
     if value is None:

@@ -4,7 +4,10 @@ import dataclasses
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from autograder.model.result import clamped
+from autograder.model.result import clamped, text_fingerprint
+
+MOST_ITEMS = 26
+LONGEST_COMMENT = 10_000  # characters
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,32 @@ class Rubric:
         items = tuple(dataclasses.replace(item, points=item.points * factor) for item in self.items)
         return Rubric(items, points, self.deducts)
 
+    def is_like(self, other: "Rubric") -> bool:
+        """Have both the same items, each with the same points or the same share of the question?"""
+
+        def listed(rubric: Rubric) -> list[tuple[float, str]]:
+            return [(round(item.points, 6), item.comment) for item in rubric.items]
+
+        return listed(self) in (listed(other), listed(other.scaled_to(self.out_of)))
+
     def chosen(self, ids: Collection[str]) -> tuple[Item, ...]:
         """Those of the items that the rubric still has, in its order."""
         return tuple(item for item in self.items if item.id in ids)
 
     def score(self, ids: Collection[str]) -> float:
         return clamped(self.start + sum(item.points for item in self.chosen(ids)), self.out_of)
+
+
+def fault_in(rubric: Rubric) -> str:
+    """Say why a rubric cannot be used, if it cannot."""
+    comments = [text_fingerprint(item.comment) for item in rubric.items]
+    if len(rubric.items) > MOST_ITEMS:
+        return f"a rubric has at most {MOST_ITEMS} items. Delete one"
+    if len(set(comments)) < len(comments):
+        return "two items have the same comment. Reword one"
+    for item in rubric.items:
+        if not 0 < len(item.comment) <= LONGEST_COMMENT:
+            return f"an item needs a comment of up to {LONGEST_COMMENT} characters, which the student reads"
+        if not abs(item.points) <= rubric.out_of + 1e-9:
+            return f"an item cannot be worth {item.points:g} of the question's {rubric.out_of:g} points"
+    return ""

@@ -22,9 +22,13 @@ class AssignmentRecord:
     def __init__(self, facts: ClassFacts, folders: FolderView) -> None:
         self.facts, self.folders, self.roster = facts, folders, facts.roster
         self.rows = GradebookView(facts)
+        self.read_source()
+
+    def read_source(self) -> None:
+        """Go by the assignment's source as it is now."""
         self._source = self._fault = ""
         try:
-            self._source = fingerprint(facts.course, facts.assignment)
+            self._source = fingerprint(self.facts.course, self.facts.assignment)
         except Refusal as refusal:  # a broken draft must not stop the work on students or on other assignments
             self._fault = str(refusal)
         self._standings: tuple[int, list[Standing]] | None = None

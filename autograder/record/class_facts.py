@@ -18,7 +18,7 @@ class ClassFacts:
     def __init__(self, course: Course, assignment: str, roster: Roster, only: Collection[str] | None) -> None:
         self.course, self.assignment, self.roster = course, assignment, roster
         self.ledger, self.gradebook = roster.ledger, roster.gradebook
-        self.only = None if only is None else {roster.current_key(key) for key in only}
+        self.only = None if only is None else {roster.current_key(key) for key in only} & roster.people.keys()
         self._results: dict[str, Result] = {}
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         for entry in in_force(self.ledger.entries(assignment, self._needed())):

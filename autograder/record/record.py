@@ -11,6 +11,7 @@ from autograder.record import migrations
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import ClassFacts
 from autograder.record.database import open_engine, transaction
+from autograder.record.facts import Entry
 from autograder.record.folder_view import FolderView, folder_owners
 from autograder.record.ledger import Ledger
 from autograder.record.locks import Locks
@@ -65,6 +66,11 @@ class Record:
         """Record what people have changed in an assignment's views, and bring those into step."""
         with self.assignment(name, only):
             pass
+
+    def entries_after(self, number: int) -> list[Entry]:
+        """What has been recorded since the entry with this number. Neither view is read, so this is quick."""
+        with self._ledger() as ledger:
+            return ledger.entries_after(number)
 
     def find(self, student: str, assignment: str | None = None) -> str:
         """The key for a typed id, which may so far be only the name of a folder in submitted/."""

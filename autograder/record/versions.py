@@ -15,3 +15,9 @@ def answer_id(question: Question) -> str:
 def version_of(scored: Scored) -> str:
     """Changes when the answer does, and when anyone gives or takes back a mark, extra credit or a comment for it."""
     return "-".join([answer_id(scored.question), *map(str, scored.entries)])
+
+
+def parts_of(version: str) -> tuple[str, list[int]]:
+    """The id of the answer, and the numbers of the entries that judged it."""
+    answer, *entries = version.split("-")
+    return answer, [int(entry) for entry in entries if entry.isdecimal()]

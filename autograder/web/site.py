@@ -9,6 +9,7 @@ from autograder.course.course import Course
 from autograder.grade.pool import LocalPool, Pool
 from autograder.internals.nbgrader_root import SETTINGS, settings_files
 from autograder.record.record import Record
+from autograder.web.desks import Desks
 from autograder.web.jobs import Jobs
 
 
@@ -16,6 +17,7 @@ class Site:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.jobs = Jobs()
+        self.desks = Desks()
         self.make_pool: Callable[[], Pool] = LocalPool
         self._lock = threading.Lock()
         self._settings_files = settings_files(folder)

@@ -41,7 +41,8 @@ def release(record: Record, assignment: str, pool: Pool) -> Released:
     name = course.require(assignment)
     # Only the instructor's own code runs, so a machine with no sandbox will do.
     loaded = load_assignment(course, name, sandbox=not sandbox.missing())
-    guides(course, loaded)  # a faulty rubric is refused now, and not when marking begins
+    for guide in guides(course, loaded).values():
+        guide.first_rubric()  # a faulty rubric is refused now, and not when marking begins
     pool.prepare(loaded, 2)
     trial, audit = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
     files = generate(course, name)

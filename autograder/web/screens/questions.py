@@ -1,0 +1,74 @@
+"""The questions that are marked by hand: their progress, their markers, and every mark that was given."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from autograder.formats.text import as_number
+from autograder.model.errors import Refusal
+from autograder.model.result import Question
+from autograder.web.jobs import Outcome
+from autograder.web.rendering import screen
+from autograder.web.routes import Done, Reply, action, page
+from autograder.web.screens.marking import question_on, selection_of
+from autograder.web.visit import Visit
+from autograder.workflow.grade import OnProgress
+from autograder.workflow.marking.board import Board
+from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of
+from autograder.workflow.marking.points import set_points
+
+
+@dataclass(frozen=True)
+class Summary:
+    question: Question
+    progress: Progress
+    by_section: dict[str, Progress]
+    markers: list[Marker]
+
+
+@page("questions")
+def questions(visit: Visit) -> Reply:
+    board = visit.site.desks.fresh_board(visit.record, visit.assignment)
+    section = board.find_section(visit.text("section"))
+    keys = [key for key in board.questions if key in board.guides or progress_of(board.column(key)).waiting]
+    summaries = [_summary(board, key, section) for key in keys]
+    return screen(visit, "questions.html", assignment=board.assignment, board=board, section=section, summaries=summaries)
+
+
+@page("question")
+def question(visit: Visit) -> Reply:
+    board = visit.site.desks.fresh_board(visit.record, visit.assignment)
+    key = question_on(board, visit).key
+    selection = selection_of(visit, again=True)
+    uses = Counter(item.id for _, scored in board.column(key) for item in scored.items)
+    return screen(
+        visit,
+        "question.html",
+        assignment=board.assignment,
+        board=board,
+        summary=_summary(board, key, ""),
+        rubric=board.rubric(key),
+        uses=uses,
+        selection=selection,
+        answers=board.selected(selection),
+    )
+
+
+@action("question/points")
+def change_points(visit: Visit) -> Reply:
+    record, assignment, key = visit.record, visit.assignment, visit.text("question")
+    shown, points = as_number(visit.text("shown")), as_number(visit.text("points"))
+    if shown is None or points is None:
+        raise Refusal(f"{visit.text('points')!r} is no number of points. Type one such as 4 or 2.5.")
+
+    def work(on_progress: OnProgress) -> Outcome:
+        set_points(record, assignment, key, shown, points)
+        return Outcome(f"The question is now worth {points:g} points, and every mark has kept its share.")
+
+    visit.site.jobs.start(assignment, "Changing the points", visit.user, work)
+    return Done(go_to=visit.url("question", assignment=assignment, question=key, outcome="shown"))
+
+
+def _summary(board: Board, key: str, section: str) -> Summary:
+    column = board.column(key)
+    by_section = {each: progress_of(column, each) for each in board.sections}
+    return Summary(board.questions[key], progress_of(column, section), by_section, markers_of(board.answers(key)))

@@ -1,0 +1,183 @@
+// The form beside an answer: the rubric's items, a typed score and a comment. It also edits the rubric.
+
+import { showError } from "./app.js";
+
+const $ = (id) => document.getElementById(id);
+const KEYS = [..."1234567890"];
+
+export const inShort = (score) => String(Math.round(score * 100) / 100);
+
+export class MarkForm {
+  #call;
+  #rubric = null;
+  #answer = null;
+  #ticked = new Set();
+  #keys = new Map(); // by item. An item keeps its key while the page is open, whatever a colleague deletes
+  #editing = null;
+
+  /** `call(name, message)` sends a change of the rubric to the server. */
+  constructor(call) {
+    this.#call = call;
+    $("typed").addEventListener("input", () => this.#tick([]));
+    const form = $("item-dialog").querySelector("form");
+    form.addEventListener("submit", (event) => (event.preventDefault(), this.#saveItem(form)));
+    form.elements.delete.addEventListener("click", () => this.#deleteItem(form));
+    $("item-dialog").addEventListener("close", () => $("answer").focus({ preventScroll: true }));
+  }
+
+  /** Show an answer's own mark, or a draft that was left on it. With no answer, only the rubric can be changed. */
+  show(answer, draft) {
+    this.#answer = answer;
+    draft ??= this.#draftOf(answer);
+    [$("typed").value, $("comment").value] = [draft.typed, draft.comment];
+    $("mark").querySelector("fieldset").disabled = !answer;
+    $("accept").hidden = (answer?.automatic ?? null) === null;
+    if (answer) $("points").textContent = inShort(answer.points);
+    showError($("mark"), "");
+    this.#tick(draft.items);
+  }
+
+  get draft() {
+    return { items: [...this.#ticked].sort(), typed: $("typed").value, comment: $("comment").value };
+  }
+
+  get isChanged() {
+    return JSON.stringify(this.draft) !== JSON.stringify(this.#draftOf(this.#answer));
+  }
+
+  /** The score that the form gives: null while it gives none, and NaN if what was typed is no fitting score. */
+  get score() {
+    if (this.#ticked.size) return Math.min(Math.max(this.#sum(), 0), this.#answer.points);
+    const typed = $("typed").value.trim().replace(",", ".");
+    if (!typed) return null;
+    return /^(\d+\.?\d*|\.\d+)$/.test(typed) && Number(typed) <= this.#answer.points ? Number(typed) : NaN;
+  }
+
+  /** The mark for the server; or nothing, after saying what is missing. */
+  mark(isAutomatic) {
+    const { items, comment } = this.draft;
+    // A text field changes line ends, so an untouched comment is not sent back.
+    const changed = comment === this.#draftOf(this.#answer).comment ? null : comment.trim();
+    if (isAutomatic) return { comment: changed };
+    if (this.score === null) return showError($("mark"), "Choose an item by its number, or type a score.");
+    if (Number.isNaN(this.score)) return showError($("mark"), `Type a score between 0 and ${inShort(this.#answer.points)}.`);
+    return { items, score: items.length ? null : this.score, comment: changed };
+  }
+
+  toggleByKey(key) {
+    const [id] = [...this.#keys].find(([, each]) => each === key) ?? [];
+    if (this.#rubric?.items.some(({ item }) => item.id === id)) this.#toggle(id);
+  }
+
+  setRubric(rubric) {
+    if (!rubric || JSON.stringify(rubric) === JSON.stringify(this.#rubric)) return false;
+    const isChange = this.#rubric !== null;
+    this.#rubric = rubric;
+    $("items").replaceChildren(...rubric.items.map((each) => this.#row(each)));
+    $("counting").textContent = rubric.deducts ? "Taken from full marks" : "Added up from zero";
+    this.#tick([...this.#ticked]);
+    return isChange;
+  }
+
+  setComments(comments) {
+    if (comments.join("\n") === [...$("usual").children].map((button) => button.title).join("\n")) return;
+    const buttons = comments.map((text) => {
+      const button = Object.assign(document.createElement("button"), { type: "button", textContent: text, title: text });
+      button.addEventListener("click", () => {
+        $("comment").value = `${$("comment").value}\n${text}`.trim();
+        $("answer").focus({ preventScroll: true });
+      });
+      return button;
+    });
+    $("usual").replaceChildren(...buttons);
+  }
+
+  editItem(shown = null) {
+    if (!this.#rubric) return;
+    const form = $("item-dialog").querySelector("form");
+    this.#editing = shown?.item ?? null;
+    $("item-title").textContent = shown ? "Change this item" : "New item";
+    form.elements.points.value = shown?.typed ?? "";
+    form.elements.comment.value = shown?.item.comment ?? "";
+    form.elements.delete.hidden = !shown;
+    const sign = this.#rubric.deducts ? "The points are taken off. Type +1 to give one back." : "Type -1 to take a point off.";
+    form.querySelector("p").textContent = shown ? `${sign} Every mark that has this item changes with it.` : sign;
+    showError(form, "");
+    $("item-dialog").showModal();
+  }
+
+  async switchCounting() {
+    await this.#attempt($("mark"), "rubric/counting", !this.#rubric.deducts);
+  }
+
+  async #saveItem(form) {
+    const { points, comment } = Object.fromEntries(new FormData(form));
+    const reply = await this.#attempt(form, "rubric/item", { shown: this.#editing, points, comment, deducts: this.#rubric.deducts });
+    if (!reply) {
+      // Saving again is then a decision about the item as it is now.
+      this.#editing = this.#rubric.items.find(({ item }) => item.id === this.#editing?.id)?.item ?? this.#editing;
+      return;
+    }
+    $("item-dialog").close();
+    if (!this.#editing) this.#toggle(reply.item);
+  }
+
+  async #deleteItem(form) {
+    const question = "Delete this item from every mark? An answer that is left with no item must be marked again.";
+    if (confirm(question) && (await this.#attempt(form, "rubric/delete", this.#editing))) $("item-dialog").close();
+  }
+
+  async #attempt(form, name, message) {
+    if (form.ariaBusy) return null;
+    form.ariaBusy = "true";
+    showError(form, "");
+    try {
+      return await this.#call(name, message);
+    } catch (failure) {
+      showError(form, failure.message);
+      return null;
+    } finally {
+      form.ariaBusy = null;
+    }
+  }
+
+  #draftOf(answer) {
+    const typed = answer && answer.score !== null && !answer.items.length ? String(answer.score) : "";
+    return { items: [...(answer?.items ?? [])].sort(), typed, comment: (answer?.comment ?? "").replace(/\r\n?/g, "\n") };
+  }
+
+  #row(shown) {
+    const { item } = shown;
+    if (!this.#keys.has(item.id)) this.#keys.set(item.id, KEYS[this.#keys.size] ?? "·");
+    const row = $("item-row").content.firstElementChild.cloneNode(true);
+    row.querySelector("kbd").textContent = this.#keys.get(item.id);
+    row.querySelector("b").textContent = (item.points > 0 ? "+" : "") + inShort(item.points).replace("-", "−");
+    row.querySelector(".item-comment").innerHTML = shown.html;
+    row.querySelector("input").value = item.id;
+    row.querySelector("input").addEventListener("change", () => this.#toggle(item.id));
+    row.querySelector("button").addEventListener("click", () => this.editItem(shown));
+    return row;
+  }
+
+  #toggle(id) {
+    if (!this.#answer) return this.#tick([]);
+    $("typed").value = "";
+    showError($("mark"), "");
+    this.#tick(this.#ticked.has(id) ? [...this.#ticked].filter((each) => each !== id) : [...this.#ticked, id]);
+  }
+
+  #tick(ids) {
+    const boxes = [...$("items").querySelectorAll("input")];
+    for (const box of boxes) box.checked = ids.includes(box.value);
+    this.#ticked = new Set(boxes.filter((box) => box.checked).map((box) => box.value));
+    const score = this.#answer ? this.score : null;
+    const isCapped = this.#ticked.size && Math.abs(score - this.#sum()) > 1e-6;
+    $("score").textContent = score === null ? "–" : Number.isNaN(score) ? "?" : inShort(score);
+    $("capped").textContent = isCapped ? `The items make ${inShort(this.#sum())}, which is cut to ${inShort(score)}.` : "";
+  }
+
+  #sum() {
+    const chosen = this.#rubric.items.filter(({ item }) => this.#ticked.has(item.id));
+    return chosen.reduce((sum, { item }) => sum + item.points, this.#rubric.start);
+  }
+}

@@ -1,0 +1,74 @@
+"""Changes a question's rubric. Marks name their items, so every mark that used an item follows it."""
+
+import dataclasses
+import uuid
+from collections.abc import Callable
+
+from autograder.course.rubric import Guide, guides
+from autograder.course.source import load_assignment
+from autograder.model.errors import Refusal
+from autograder.model.rubric import Item, Rubric, fault_in
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.class_facts import CLASS
+from autograder.record.facts import Judged, RubricSet, facts_of
+from autograder.record.record import Record
+
+
+def rubric_in_use(opened: AssignmentRecord, question: str) -> Rubric:
+    """The question's rubric as it was last set. From its first use the record holds it, and not rubric.toml."""
+    if question not in opened.facts.rubrics:
+        first = _guide(opened, question).first_rubric()
+        opened.facts.add(CLASS, RubricSet(question, first, first))
+    return opened.facts.rubrics[question].rubric
+
+
+def add_item(record: Record, assignment: str, question: str, points: float, comment: str) -> Item:
+    item = Item(uuid.uuid4().hex[:12], points, comment.strip())
+    with record.assignment(assignment, []) as opened:
+        _change(opened, question, lambda rubric: dataclasses.replace(rubric, items=(*rubric.items, item)))
+    return item
+
+
+def change_item(record: Record, assignment: str, question: str, shown: Item, changed: Item | None) -> None:
+    """Change an item, or with None delete it. A mark that is left with no item waits for a person again."""
+
+    def change(rubric: Rubric) -> Rubric:
+        if shown not in rubric.items:
+            raise Refusal("Someone has changed or deleted this item meanwhile. Look at it as it is now, and try again.")
+        items = (changed if item == shown else item for item in rubric.items)
+        return dataclasses.replace(rubric, items=tuple(filter(None, items)))
+
+    with record.assignment(assignment) as opened:  # the whole class, so that nbgrader's tables follow
+        _change(opened, question, change)
+
+
+def set_deducting(record: Record, assignment: str, question: str, deducts: bool) -> None:
+    """Have marks start from the question's points, or from zero. Each item alone still gives the same score."""
+
+    def change(rubric: Rubric) -> Rubric:
+        turned = dataclasses.replace(rubric, deducts=deducts)
+        items = tuple(dataclasses.replace(item, points=rubric.score([item.id]) - turned.start) for item in rubric.items)
+        return rubric if rubric.deducts == deducts else dataclasses.replace(turned, items=items)
+
+    with record.assignment(assignment) as opened:
+        judgements = (each for key in opened.facts.keys for each in facts_of(Judged, opened.facts.entries(key)))
+        if any(judged.items and judged.cell == question for judged in judgements):
+            raise Refusal("Marks have been given by this rubric, so it keeps its way of counting. Change its items.")
+        _change(opened, question, change)
+
+
+def _change(opened: AssignmentRecord, question: str, change: Callable[[Rubric], Rubric]) -> None:
+    before = rubric_in_use(opened, question).scaled_to(_guide(opened, question).written.out_of)
+    after = change(before)
+    if fault := fault_in(after):
+        raise Refusal(f"The rubric was not changed: {fault}.")
+    if after != before:
+        opened.facts.add(CLASS, RubricSet(question, after, opened.facts.rubrics[question].origin))
+
+
+def _guide(opened: AssignmentRecord, question: str) -> Guide:
+    course = opened.facts.course
+    guide = guides(course, load_assignment(course, opened.facts.assignment)).get(question)
+    if guide is None:
+        raise Refusal(f"{question} is not marked by hand, so it has no rubric.")
+    return guide
