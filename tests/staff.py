@@ -23,7 +23,9 @@ from autograder.model.assignment import Surroundings
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
 from autograder.workflow import collect, deadlines, export, grade, roster
-from autograder.workflow.mark import MarkingSession
+from autograder.workflow.marking.answers import Selection
+from autograder.workflow.marking.board import Board
+from autograder.workflow.marking.marks import Mark, give
 from tests import notebooks as nb
 from tests.courses import PLAIN_SETTINGS
 from tests.files import zipped
@@ -126,13 +128,23 @@ class Staff:
     def grade(self, **options):
         return grade.grade(self.record, "hw", RememberingPool(), **options)
 
+    def board(self):
+        return Board(self.record, "hw")
+
+    def to_mark(self, again=False):
+        board = self.board()
+        return [answer for key in board.questions for answer in board.selected(Selection(key, again=again))]
+
+    def give(self, answer, score=None, comment=None, items=(), user="tess"):
+        record, question = Record(self.course, user), answer.scored.question.key
+        return give(record, "hw", question, answer.students, Mark(score, items, comment))
+
     def mark(self, score, comment=None, again=False):
-        """Give every answer that waits this score."""
-        with contextlib.closing(MarkingSession(self.record, "hw", again=again)) as session:
-            for answer in session.answers:
-                assert session.claim(answer)
-                assert not session.give(answer, score, comment)
-        return session
+        """Give every answer that waits this score, and return those answers."""
+        answers = self.to_mark(again)
+        for answer in answers:
+            assert not self.give(answer, score, comment).conflicts
+        return answers
 
     def standings(self):
         with self.record.assignment("hw") as opened:

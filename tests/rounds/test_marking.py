@@ -41,6 +41,18 @@ def test_marking_by_keys(course):
     assert "Next: nothing" in course.run("status")
 
 
+@pytest.mark.long
+def test_marking_by_rubric_items_in_one_section(course):
+    (course.root / "roster.csv").write_text("id,section\nada,A\nbob,B\n")
+    (course.root / "reference/hw/rubric.toml").write_text('why.items = [[-0.5, "Vague."], [-1, "No signs."]]')
+    course.run("roster", "roster.csv")
+    for student in ("ada", "bob"):
+        course.submit(student, course.solved(why=f"So says {student}."))
+    course.grade()
+    assert "2. [-1] No signs." in course.run("mark", "hw", "--section", "B", input="r3\nr1 2\n", expect=1)
+    assert marks(course) == {"ada": None, "bob": 0.5}
+
+
 def test_one_key_on_a_real_terminal_is_saved_at_once(course):
     course.submit("ada", course.solved())
     course.grade()
@@ -68,7 +80,7 @@ def test_answers_that_differ_only_in_a_picture_are_not_the_same(course):
     course.submit("ada", drawn("AAAA"))
     course.submit("bob", drawn("BBBB"))
     course.grade()
-    assert "mark it in Formgrader" in course.run("mark", "hw", input="f", expect=1)
+    assert "mark it in the staff app" in course.run("mark", "hw", input="f", expect=1)
     [marked] = [student for student, mark in marks(course).items() if mark]
     course.submit(marked, drawn("CCCC"))
     assert course.grade(expect=1)[marked]["final_score"] is None

@@ -25,7 +25,8 @@ from hypothesis.stateful import (
 )
 
 from autograder.workflow import attempts, deadlines, override, students
-from autograder.workflow.mark import MarkingSession
+from autograder.workflow.marking import marks
+from autograder.workflow.marking.answers import Selection
 from tests import notebooks as nb
 from tests.crashes import Crash, crashing_at
 from tests.model import QUESTIONS, Student, Work
@@ -179,18 +180,18 @@ class Term(RuleBasedStateMachine):
         for student in self.graded():
             student.take_the_mark_of_an_identical_answer(self.graded())
         keys = {standing.key: id for id, standing in self.staff.standings().items()}
-        with contextlib.closing(MarkingSession(self.staff.record, "hw", "why")) as session:
-            for answer in session.answers[:1]:
-                assert session.claim(answer) and not session.give(answer, score, comment)
-                if undo:
-                    session.undo(answer)
-                    return
-                marked = [student for student in self.graded() if student.id in map(keys.get, answer.students)]
-                assert len({student.counting.why for student in marked}) == 1
-                for student in marked:
-                    student.mark("why", student.counting, score, "blind")
-                    if comment:
-                        student.give("comment", "why", student.counting, comment)
+        for answer in self.staff.board().selected(Selection("hw/why"))[:1]:
+            saved = self.staff.give(answer, score, comment)
+            assert not saved.conflicts
+            if undo:
+                marks.undo(self.staff.record, "hw", "hw/why", answer.students, saved.versions)
+                return
+            marked = [student for student in self.graded() if student.id in map(keys.get, answer.students)]
+            assert len({student.counting.why for student in marked}) == 1
+            for student in marked:
+                student.mark("why", student.counting, score, "blind")
+                if comment:
+                    student.give("comment", "why", student.counting, comment)
 
     @rule(login=logins, cell=questions, kind=st.sampled_from(["score", "extra", "comment"]), value=st.integers(1, 2))
     def edit_in_formgrader(self, login, cell, kind, value):
