@@ -37,16 +37,28 @@ def make_class(root):
     """Every written answer is different, and has maths in it."""
     cells = []
     for number in range(FUNCTIONS):
-        cells += [nb.function(f"f{number}", "v", f"return v + {number}"), nb.asserts(f"t{number}", f"assert f{number}(1) == {number + 1}")]
+        cells += [
+            nb.function(f"f{number}", "v", f"return v + {number}"),
+            nb.asserts(f"t{number}", f"assert f{number}(1) == {number + 1}"),
+        ]
     for number in range(WRITTEN):
-        cells += [nb.text(f"## Question {number}\nWhy does descent converge?"), nb.written(f"why{number}", "The cost is convex.")]
+        cells += [
+            nb.text(f"## Question {number}\nWhy does descent converge?"),
+            nb.written(f"why{number}", "The cost is convex."),
+        ]
     course = Course.ordinary(root, cells)
     course.execute("nbgrader", "generate_assignment", course.assignment)
     words = re.findall("[a-z]+", (REPOSITORY / "docs/ta.md").read_text())
     for number in range(STUDENTS):
         chance = random.Random(number)
-        answers = {f"why{each}": f"{' '.join(chance.choices(words, k=60))} $\\theta_{{{number}}} - \\eta \\nabla J$" for each in range(WRITTEN)}
-        answers |= {f"f{each}": f"def f{each}(v):\n    return v - {chance.randrange(1, 6)}" for each in chance.sample(range(FUNCTIONS), 3)}
+        answers = {
+            f"why{each}": f"{' '.join(chance.choices(words, k=60))} $\\theta_{{{number}}} - \\eta \\nabla J$"
+            for each in range(WRITTEN)
+        }
+        answers |= {
+            f"f{each}": f"def f{each}(v):\n    return v - {chance.randrange(1, 6)}"
+            for each in chance.sample(range(FUNCTIONS), 3)
+        }
         course.submit(f"s{number:04}", course.solved(**answers))
     rows = [f"s{number:04},Generated Student {number},Section {number % 6 + 1}\n" for number in range(STUDENTS)]
     (root / "roster.csv").write_text("".join(["id,name,section\n", *rows]))
@@ -58,9 +70,13 @@ def make_class(root):
 def serving(course):
     """The app's address and its token."""
     command = ["autograder", "serve", "--no-browser"]
-    with subprocess.Popen(command, cwd=course.root, env=course.environment(), stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, cwd=course.root, env=course.environment(), stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
-            yield next(found.groups() for line in server.stdout if (found := re.search(r"(http\S+?)/?\?token=(\w+)", line)))
+            yield next(
+                found.groups() for line in server.stdout if (found := re.search(r"(http\S+?)/?\?token=(\w+)", line))
+            )
         finally:
             server.terminate()
 
@@ -96,7 +112,13 @@ def marking(browser, address, question, markers, seconds):
         page.wait_for_function(f"() => waits.length === {ANSWERS} && saving.textContent === 'Saved'")
         waits += page.evaluate("waits")
         page.close()
-    row(markers, f"{seconds:g} s", f"{statistics.median(waits):.0f} ms", f"{max(waits):.0f} ms", f"{sum(each < 100 for each in waits)} of {len(waits)}")
+    row(
+        markers,
+        f"{seconds:g} s",
+        f"{statistics.median(waits):.0f} ms",
+        f"{max(waits):.0f} ms",
+        f"{sum(each < 100 for each in waits)} of {len(waits)}",
+    )
 
 
 def main(kept, scratch):

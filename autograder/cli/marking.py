@@ -143,7 +143,9 @@ class MarkingScreen:
     def _show(self, draft: Draft) -> None:
         answer, question = draft.answer, draft.answer.scored.question
         [selection] = (each for each in self.selections if each.question == question.key)
-        before = sum(not self.passed[question.key].isdisjoint(each.students) for each in self.board.answers(question.key))
+        before = sum(
+            not self.passed[question.key].isdisjoint(each.students) for each in self.board.answers(question.key)
+        )
         out.clear()
         if self.notice:
             say(self.notice, "red")
@@ -169,7 +171,9 @@ class MarkingScreen:
             say(f"{letter} [{'x' if text in draft.ticked else ' '}] {text}", "green" if text in draft.ticked else "")
         digits = f"0-{int(question.points)}" if question.points <= 9 else "digits and Enter"
         accept = "" if question.score is None else f"a automatic ({question.score:g})  "
-        scoring = f"{digits} score  f full  h half  s type a score  {'r rubric items  ' if draft.rubric else ''}{accept}"
+        scoring = (
+            f"{digits} score  f full  h half  s type a score  {'r rubric items  ' if draft.rubric else ''}{accept}"
+        )
         say(f"{scoring}c new comment  A-Z use one  n skip  u undo  q quit", "bold")
 
 

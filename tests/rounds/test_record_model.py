@@ -4,7 +4,6 @@ RECORD_SECONDS=3600 runs new random sequences for an hour, in the place of the s
 """
 
 import collections
-import contextlib
 import os
 import shutil
 import tempfile

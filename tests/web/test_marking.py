@@ -72,8 +72,8 @@ def test_undo_going_back_a_new_item_and_a_typed_score(graded, app):
     expect(page.locator("#mark .error")).to_contain_text("Choose an item")
     press(page, "3", "Enter", "u")
     assert on_screen(page) == first and marks(graded)[first] == (None, "")
-    press(page, "i")
-    page.keyboard.type("0.5\tHalf of **one** idea.\n")
+    press(page, "i", "0", ".", "5", "Tab")
+    page.keyboard.type("Half of **one** idea.\n")
     expect(page.locator("#score")).to_have_text("0.5")
     press(page, "c")
     page.keyboard.type("See 2 and n.\n")
@@ -110,7 +110,9 @@ def test_a_colleagues_mark_is_never_overwritten_silently(graded, app):
     press(uma, "3", "Enter")
     saved(uma)
     press(tess, "1", "Enter")
-    expect(tess.locator("#troubles")).to_contain_text("uma changed its mark or comment meanwhile, and it now has 0 of 2")
+    expect(tess.locator("#troubles")).to_contain_text(
+        "uma changed its mark or comment meanwhile, and it now has 0 of 2"
+    )
     assert marks(graded)["dee"] == (0, "uma")
     on_screen(tess)
     tess.get_by_role("button", name="Look again").press("Enter")

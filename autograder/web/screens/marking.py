@@ -9,7 +9,8 @@ from autograder.formats.text import signed
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
 from autograder.model.rubric import Rubric
-from autograder.pages.render import markdown
+from autograder.pages.answers import answer_html, cells_html
+from autograder.pages.prose import markdown
 from autograder.record.judgements import number
 from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Reply, action, page
@@ -56,6 +57,7 @@ def marking_page(visit: Visit) -> Reply:
         assignment=board.assignment,
         question=question,
         guide=board.guides.get(question.key),
+        cells_html=cells_html,
         is_file_overruled=board.is_file_overruled(question.key),
         selection=selection_of(visit),
         first=visit.record.find(student, board.assignment) if student else visit.text("answer"),
@@ -151,7 +153,8 @@ def _rubric_shown(rubric: Rubric) -> dict[str, Any]:
 
 def _shown(visit: Visit, board: Board, answer: Answer) -> dict[str, Any]:
     scored = answer.scored
-    html = fragment(visit, "marking_answer.html", answer=answer, files=board.files[answer.student])
+    work = answer_html(scored.question, board.files[answer.student])
+    html = fragment(visit, "marking_answer.html", answer=answer, work=work)
     return {
         "id": answer.id,
         "students": answer.students,

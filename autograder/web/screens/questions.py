@@ -31,7 +31,9 @@ def questions(visit: Visit) -> Reply:
     section = board.find_section(visit.text("section"))
     keys = [key for key in board.questions if key in board.guides or progress_of(board.column(key)).waiting]
     summaries = [_summary(board, key, section) for key in keys]
-    return screen(visit, "questions.html", assignment=board.assignment, board=board, section=section, summaries=summaries)
+    return screen(
+        visit, "questions.html", assignment=board.assignment, board=board, section=section, summaries=summaries
+    )
 
 
 @page("question")

@@ -83,7 +83,9 @@ class Board:
                 if any(answer.id not in self._orders[question] for answer in answers):
                     ids = similar_together({answer.id: answer.scored.question.answer for answer in answers})
                     self._orders[question] = {each: place for place, each in enumerate(ids)}
-                self._answers[question] = sorted(answers, key=lambda each: (self._orders[question][each.id], each.student))
+                self._answers[question] = sorted(
+                    answers, key=lambda each: (self._orders[question][each.id], each.student)
+                )
             return self._answers[question]
 
     def selected(self, selection: Selection) -> list[Answer]:

@@ -53,7 +53,9 @@ def markers_of(answers: list[Answer]) -> list[Marker]:
         own = list(marks[name].values())
         others = [score for other in marks if other != name for score in marks[other].values()]
         is_harder = _is_harder(own, others, answers[0].scored.question.points)
-        markers.append(Marker(name, len(own), statistics.fmean(own), statistics.fmean(others) if others else None, is_harder))
+        markers.append(
+            Marker(name, len(own), statistics.fmean(own), statistics.fmean(others) if others else None, is_harder)
+        )
     return markers
 
 

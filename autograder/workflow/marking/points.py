@@ -13,11 +13,11 @@ from autograder.model.cells import grade_id, is_scored, is_test, points_of
 from autograder.model.errors import Refusal
 from autograder.model.result import Result, clamped
 from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.facts import Grading
 from autograder.record.gradings import record_layout
 from autograder.record.judgements import number
 from autograder.record.record import Record
 from autograder.record.standing import Standing
-from autograder.record.facts import Grading
 from autograder.workflow.marking.rubrics import rubric_in_use
 
 MOST_POINTS = 10_000

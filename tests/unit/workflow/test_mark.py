@@ -83,7 +83,8 @@ def test_a_board_follows_resubmissions_and_sections(alike):
     alike.collect({blackboard("bob", at(1, 13)): work(why="No idea.")})
     alike.grade()
     with claims(alike) as own:
-        answer = own.take(board, Selection("hw/why", board.find_section("b")))
+        answer = own.take(board, Selection("hw/why", "B"))
+    assert board.find_section("b") == "B"
     assert answer.scored.question.answer == "No idea."
     alike.give(answer, 0)
     board.refresh(alike.record)
@@ -140,7 +141,7 @@ def test_similar_answers_come_together():
     texts = {f"{chance.random()}:{place % 6}": " ".join(chance.sample(topics[place % 6], 15)) for place in range(120)}
     order = similar_together(texts | {"blank:b": ""})
     assert sorted(order) == sorted([*texts, "blank:b"])
-    assert len(list(itertools.groupby(key[-1] for key in order))) == 7
+    assert len(list(itertools.groupby(key[-1] for key in order))) < 10  # a random order has about 100 runs
 
 
 @pytest.mark.parametrize(

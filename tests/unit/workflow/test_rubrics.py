@@ -126,7 +126,12 @@ def test_the_way_of_counting_changes_only_before_it_is_used(graded):
 
 @pytest.mark.parametrize(
     ("points", "comment", "said"),
-    [(3, "Much.", "worth 3 of"), (float("nan"), "Odd.", "worth nan"), (1, " ", "needs a comment"), (1, "Too long.", "same")],
+    [
+        (3, "Much.", "worth 3 of"),
+        (float("nan"), "Odd.", "worth nan"),
+        (1, " ", "needs a comment"),
+        (1, "Too long.", "same"),
+    ],
 )
 def test_a_faulty_item_is_refused(graded, points, comment, said):
     with pytest.raises(Refusal, match=said):
@@ -135,7 +140,11 @@ def test_a_faulty_item_is_refused(graded, points, comment, said):
 
 @pytest.mark.parametrize(
     ("text", "said"),
-    [('how = "x"', "how is no cell"), ('why.item = [[1, "x"]]', "unknown field"), ('why.items = [[5, "x"]]', "worth 5")],
+    [
+        ('how = "x"', "how is no cell"),
+        ('why.item = [[1, "x"]]', "unknown field"),
+        ('why.items = [[5, "x"]]', "worth 5"),
+    ],
 )
 def test_a_faulty_file_is_refused(graded, text, said):
     write_rubric(graded, text)
