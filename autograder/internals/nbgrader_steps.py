@@ -121,6 +121,7 @@ def generated(config: Config, directory: CourseDirectory, assignment: str, noteb
         converter.init_notebooks = lambda: None
         converter.init_assignment = copy_other_files
         converter._format_dest = lambda *_, **__: str(target)
+        converter.set_permissions = lambda *_: None  # with `groupshared`, it fails unless release/ is there
         converter.start()
         yield target
 

@@ -6,6 +6,7 @@ import stat
 import pytest
 
 from autograder.workflow.export import make_sheet, save_sheet
+from autograder.workflow.release import generate
 from tests.staff import WRONG, Staff, work
 
 
@@ -37,3 +38,8 @@ def test_colleagues_can_change_all_that_a_round_makes(tmp_path):
 @pytest.mark.parametrize("mode", [0o770, 0o2750])
 def test_in_any_other_folder_the_umask_decides(tmp_path, mode):
     assert {each & 0o777 for each in modes_after_a_round(tmp_path, mode)} == {0o700, 0o600}
+
+
+def test_the_first_release_works_with_nbgraders_own_setting_for_groups(tmp_path):
+    staff = Staff(tmp_path, "c.CourseDirectory.groupshared = True")
+    assert list(generate(staff.course, "hw")) == ["hw.ipynb"]
