@@ -30,18 +30,14 @@ def release(assignment: AssignmentName) -> None:
     from autograder.grade.pool import LocalPool
 
     with contextlib.closing(LocalPool()) as pool:
-        from autograder.cli.screen import say
-        from autograder.formats.text import some
+        from autograder.cli.screen import say, tell
         from autograder.workflow.release import release
+        from autograder.workflow.summaries import of_release
 
         record = open_record()
         released = release(record, assignment, pool)
     course, name = record.course, released.assignment
-    say("Verified: the solution earns every automatic point, a blank earns none, and no solution or test is leaked.")
-    if released.kept_back:
-        say(f"Kept back from students, since only hidden tests read them: {some(released.kept_back)}")
-    for note in released.notes:
-        say(note, "yellow")
+    tell(of_release(released))
     say(f"Wrote {course.shown(released.folder)}/, and {course.shown(released.archive)} for an LMS.")
     if released.unpublished:
         say(f"Not published to the exchange: {released.unpublished}", "yellow")

@@ -85,8 +85,13 @@ def status() -> None:
     from autograder.formats.dates import in_full
     from autograder.formats.text import count, some
     from autograder.workflow.advice import with_commands
-    from autograder.workflow.status import course_status
+    from autograder.workflow.status import Step, course_status
 
+    wording = {
+        Step.AWAIT_WORK: "autograder collect {name} [ZIP_OR_FOLDER], once students have handed in",
+        Step.RESOLVE: 'do what is listed above, under "Needs a person"',
+        Step.NOTHING: "nothing; grades and feedback are out",
+    }
     record = open_record()
     state = course_status(record)
     say(f"{count(state.on_roster, 'student')} on the roster.")
@@ -95,10 +100,12 @@ def status() -> None:
     for name, progress in state.assignments.items():
         deadline = f", due {in_full(progress.due, record.course.zone)}" if progress.due else ""
         say(f"\n{name}: {'released' if progress.is_released else 'not released'}{deadline}", "bold")
-        if progress.counts:
-            say("  " + ", ".join(f"{number} {status}" for status, number in progress.counts.items()))
+        counts = progress.counts | {"waiting in the exchange": len(progress.in_exchange)}
+        if any(counts.values()):
+            say("  " + ", ".join(f"{number} {status}" for status, number in counts.items() if number))
         listing("  Needs a person", with_commands(name, progress.problems))
-        say(f"  Next: {progress.next_step}", "cyan")
+        step = wording.get(progress.next_step, "autograder {step} {name}")
+        say(f"  Next: {step.format(step=progress.next_step, name=name)}", "cyan")
 
 
 @command("serve --port 8750")

@@ -26,10 +26,10 @@ def collect(
     ] = None,
 ) -> None:
     """Take the students' work in. Each one's latest attempt goes to submitted/."""
-    from autograder.cli.screen import listing, needs_a_person, say
-    from autograder.formats.text import count, some
+    from autograder.cli.screen import needs_a_person, tell
     from autograder.model.errors import Refusal
     from autograder.workflow.collect import collect_download, collect_exchange
+    from autograder.workflow.summaries import of_collecting
 
     if download:
         collected = collect_download(open_record(), assignment, download, worksheet)
@@ -37,11 +37,7 @@ def collect(
         raise Refusal("--worksheet goes with Moodle's download. Name that too.")
     else:
         collected = collect_exchange(open_record(), assignment)
-    unchanged = f"; {len(collected.unchanged)} already in" if collected.unchanged else ""
-    say(f"Collected {count(len(collected.new), 'new submission')}{unchanged}.")
-    if collected.enrolled:
-        say(f"On no roster, and filed under these ids until `autograder roster` names them: {some(collected.enrolled)}")
-    listing("Left as it was", collected.notes, "")
+    tell(of_collecting(collected))
     needs_a_person(collected.problems)
 
 
@@ -76,7 +72,6 @@ def grade(
         finish(graded.problems)
     else:
         results.print_summary(graded, time.monotonic() - began)
-        screen.listing("Hidden asserts that the judge cannot settle", graded.notes, "")
         screen.needs_a_person(graded.problems)
 
 

@@ -1,77 +1,22 @@
 """Grades on the terminal, and as JSON."""
 
 import json
-import statistics
 import textwrap
-from collections import defaultdict
 from typing import Any
 
-from autograder.cli.screen import listing, say
-from autograder.formats.text import count, some
+from autograder.cli.screen import say, tell
+from autograder.formats.text import count
 from autograder.model.result import Question, Result, Verdict, labels
-from autograder.record.standing import State, shared_identities
+from autograder.record.standing import shared_identities
 from autograder.workflow.grade import GradedClass
-
-MOST_REPAIRS = 10
-MOST_NAMED = 3  # students beside one repair
-LONGEST_REPAIR = 200  # characters
+from autograder.workflow.summaries import of_grading
 
 
 def print_summary(graded: GradedClass, seconds: float) -> None:
-    results = {standing.person.id: standing.result for standing in graded.standings if standing.result}
-    ran = {standing.person.id: standing.key for standing in graded.standings if standing.key in graded.ran}
-    unchanged = f"; {len(results) - len(ran)} had not changed" if len(results) > len(ran) else ""
-    say(f"Graded {count(len(ran), 'submission')} in {seconds:.1f} s{unchanged}.", "bold")
-    held = {standing.person.id for standing in graded.standings if standing.obstacles}
-    _print_range([result for student, result in results.items() if student not in held])
-    fresh = {student: result for student, result in results.items() if student in ran}
-    moved = []
-    for student, result in fresh.items():
-        before = graded.before.get(ran[student])
-        if before is not None and before != result.score:
-            now = "no score" if result.score is None else f"{result.score:g}"
-            moved.append((student, f"{before:g} -> {now}" + (", and held" if student in held else "")))
-    listing("Scores that moved", moved, "")
-    _print_repairs(fresh)
-    groups = {
-        "Reached a limit": [student for student, result in fresh.items() if result.incidents],
-        "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],
-        "Not handed in": [standing.person.id for standing in graded.standings if standing.state is State.MISSING],
-    }
-    for identity, students in shared_identities(graded.standings).items():
-        groups[f"Same data-set id, {identity}"] = students
-    for title, students in groups.items():
-        if students:
-            say(f"{title}: {some(students)}")
+    tell(of_grading(graded, seconds))
     unsettled = [standing for standing in graded.standings if standing.override is None]
     if waiting := sum(scored.score is None for standing in unsettled for scored in standing.scores):
         say(f"{count(waiting, 'written answer')} to mark: autograder mark {graded.assignment}")
-
-
-def _print_repairs(results: dict[str, Result]) -> None:
-    """Say who was repaired and how: one line for each repair, the commonest first."""
-    students_by_repair = defaultdict(list)
-    for student, result in results.items():
-        for repair in dict.fromkeys(result.repairs):
-            students_by_repair[repair].append(student)
-    if not students_by_repair:
-        return
-    say(f"Repaired: {some([student for student, result in results.items() if result.repairs])}")
-    commonest = sorted(students_by_repair.items(), key=lambda each: -len(each[1]))
-    for repair, students in commonest[:MOST_REPAIRS]:
-        who = ", ".join(students) if len(students) <= MOST_NAMED else count(len(students), "student")
-        say(f"  {textwrap.shorten(repair, LONGEST_REPAIR)} ({who})")
-    if rest := commonest[MOST_REPAIRS:]:
-        say(f"  The report and --json list {count(len(rest), 'other repair')}.")
-
-
-def _print_range(results: list[Result]) -> None:
-    if scores := [result.score for result in results if result.score is not None]:
-        points = max(
-            sum(question.points for question in result.questions if not question.by_hand) for result in results
-        )
-        median = statistics.median(scores)
-        say(f"Automatic points, of {points:g}: median {median:g}, lowest {min(scores):g}, highest {max(scores):g}.")
 
 
 def print_class_json(graded: GradedClass) -> None:

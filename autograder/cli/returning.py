@@ -20,21 +20,18 @@ class Zero(StrEnum):
 @command("feedback gradient_descent")
 def feedback(assignment: AssignmentName) -> None:
     """Write a page for each student, and return it through the exchange or as a zip for the LMS."""
-    from autograder.cli.screen import needs_a_person, progress, say
-    from autograder.formats.text import count
+    from autograder.cli.screen import needs_a_person, progress, say, tell
     from autograder.workflow.feedback import return_feedback
+    from autograder.workflow.summaries import of_feedback
 
     record = open_record()
     with progress("Writing") as on_progress:
         returned = return_feedback(record, assignment, on_progress)
-    course, name = record.course, returned.assignment
-    say(f"Wrote {count(returned.pages, 'page')} in {course.shown(course.feedback(name, '<student>'))}/.")
-    if returned.through_exchange:
-        say(f"Returned {returned.through_exchange} through the exchange. Students run: nbgrader fetch_feedback {name}")
+    course = record.course
+    tell(of_feedback(returned))
+    say(f"The pages are in {course.shown(course.feedback(returned.assignment, '<student>'))}/.")
     if returned.archive:
         say(f"To upload to the LMS: {course.shown(returned.archive)}")
-    if returned.unmarked:
-        say(f"Marks are missing on {count(returned.unmarked, 'page')}. Run this again after `autograder mark {name}`.")
     needs_a_person(returned.problems)
 
 

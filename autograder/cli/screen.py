@@ -3,12 +3,16 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from autograder.cli.app import finish
+
+if TYPE_CHECKING:
+    from autograder.workflow.summaries import Summary
 
 CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -37,6 +41,17 @@ def listing(title: str, items: Iterable[tuple[str, str]], style: str = "yellow")
         say(title, f"bold {style}")
         for name, text in items:
             say(f"  {name}: {text}".replace("\n", " "))
+
+
+def tell(summary: "Summary") -> None:
+    say(summary.message, "bold")
+    for note in summary.notes:
+        say(note)
+    for title, lines in summary.lists.items():
+        if lines:
+            say(title, "bold")
+        for line in lines:
+            say(f"  {line}".replace("\n", " "))
 
 
 def needs_a_person(problems: Sequence[tuple[str, str]]) -> None:

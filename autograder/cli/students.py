@@ -1,6 +1,5 @@
 """Commands about the students: who they are, their deadlines, and when they handed in."""
 
-from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,22 +25,15 @@ def roster(
     trust_ids: Annotated[bool, typer.Option("--trust-ids", help="Take new names and emails for known ids.")] = False,
 ) -> None:
     """Import students: all of them, or none."""
-    from autograder.cli.screen import needs_a_person, say, table
-    from autograder.formats.text import count, some
+    from autograder.cli.screen import needs_a_person, say, table, tell
     from autograder.workflow.roster import import_roster
+    from autograder.workflow.summaries import of_roster
 
     imported = import_roster(open_record(), file, encoding, trust_ids)
-    source = f" from a {imported.lms} sheet" if imported.lms else ""
-    say(f"Imported {count(len(imported.people), 'student')}{source}; {imported.added} new. The first rows:")
+    tell(of_roster(imported))
+    say("The first rows:")
     rows = [(person.id, person.first_name, person.last_name, person.email) for person in imported.people[:3]]
     table(("id", "first name", "last name", "email"), rows)
-    if sizes := Counter(person.section for person in imported.people if person.section):
-        say(f"Sections: {some([f'{section} ({size})' for section, size in sorted(sizes.items())])}")
-    if imported.linked:
-        links = [f"{old} -> {new}" for old, new in imported.linked.items()]
-        say(f"Work that was collected earlier is now theirs: {some(links)}")
-    for note in imported.notes:
-        say(note, "yellow")
     needs_a_person(imported.problems)
 
 
@@ -87,23 +79,19 @@ def due(
     reason: Reason = "",
 ) -> None:
     """Set the deadline, or one student's extension. With "none" for WHEN, there is none."""
-    from autograder.cli.screen import needs_a_person, say
+    from autograder.cli.screen import needs_a_person, say, tell
     from autograder.formats.dates import in_full
-    from autograder.formats.text import some
     from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import unlikely_deadline
     from autograder.workflow.deadlines import extend, set_deadline
+    from autograder.workflow.summaries import of_deadline
 
     record = open_record()
     name, zone = record.course.require(assignment), record.course.zone
     moment = _moment(when, zone)
     if not student:
         standings = set_deadline(record, name, moment, reason)
-        say(f"{name} is due on {in_full(moment, zone)}." if moment else f"{name} has no deadline.")
-        if extended := [standing.person.id for standing in standings if standing.due != moment]:
-            say(f"These keep their extensions: {some(extended)}")
-        if late := [standing.person.id for standing in standings if standing.is_late]:
-            say(f"Now late: {some(late)}")
+        tell(of_deadline(name, moment, standings, zone))
         needs_a_person(with_commands(name, unlikely_deadline(standings)))
         return
     standing = extend(record, name, student, moment, reason)

@@ -3,51 +3,82 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
+from autograder.formats.dates import now
 from autograder.model.errors import Refusal, explained
+from autograder.workflow.attention import Problem
 from autograder.workflow.grade import OnProgress
+from autograder.workflow.summaries import Summary, as_lines
+
+COURSE = ""  # in the place of an assignment, for what concerns them all
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Outcome(Summary):
     """What a job tells when it has ended."""
 
-    message: str
-    notes: Sequence[str] = ()
+    problems: Sequence[str] = ()  # what needs a person
     is_failure: bool = False
+
+    @classmethod
+    def of(cls, summary: Summary, problems: Sequence[Problem], notes: Sequence[str] = ()) -> "Outcome":
+        return cls(summary.message, [*summary.notes, *notes], summary.lists, as_lines(problems))
 
 
 @dataclass
 class Job:
     title: str  # such as "Grading"
     user: str
+    holds_record: bool = False  # whether every page that reads the record would wait for its end
+    started: datetime = field(default_factory=now)
     done: int = 0
     total: int = 0  # zero while it is not known
+    stopped_by: str = ""
     outcome: Outcome | None = None
-
-    def on_progress(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
 
 
 class Jobs:
     def __init__(self) -> None:
         self.latest: dict[str, Job] = {}  # by assignment
+        self.earlier: dict[str, list[Job]] = {}  # by assignment: the last one of each other title, the newest first
+        self.is_server_ending: Callable[[], bool] = lambda: False
         self._lock = threading.Lock()
 
-    def start(self, assignment: str, title: str, user: str, work: Callable[[OnProgress], Outcome]) -> None:
-        with self._lock:
-            if (running := self.latest.get(assignment)) and running.outcome is None:
-                raise Refusal(f"{running.title} is under way, started by {running.user}. Try again when it has ended.")
-            job = self.latest[assignment] = Job(title, user)
+    def start(
+        self, assignment: str, title: str, user: str, work: Callable[[OnProgress], Outcome], holds_record: bool = False
+    ) -> None:
+        job = Job(title, user, holds_record)
+        self.add(assignment, job)
         # A workflow may be stopped at any point, so it need not keep the server from ending.
-        threading.Thread(target=_run, args=(job, work), daemon=True).start()
+        threading.Thread(target=self._run, args=(job, work), daemon=True).start()
 
+    def add(self, assignment: str, job: Job) -> None:
+        """Make this the assignment's latest job. Refuses while another is under way."""
+        with self._lock:
+            if last := self.latest.get(assignment):
+                if last.outcome is None:
+                    raise Refusal(f"{last.title} is under way, started by {last.user}. Try again when it has ended.")
+                before = [last, *self.earlier.get(assignment, [])]
+                self.earlier[assignment] = [each for each in before if each.title != job.title]
+            self.latest[assignment] = job
 
-def _run(job: Job, work: Callable[[OnProgress], Outcome]) -> None:
-    try:
-        job.outcome = work(job.on_progress)
-    except Exception as error:
-        if not isinstance(error, Refusal):
-            logging.getLogger(__name__).exception("%s failed", job.title)
-        job.outcome = Outcome(explained(error), is_failure=True)
+    def holding_record(self) -> str | None:
+        """The assignment whose job keeps everyone else from the record, if there is one."""
+        with self._lock:
+            return next((name for name, job in self.latest.items() if job.holds_record and job.outcome is None), None)
+
+    def _run(self, job: Job, work: Callable[[OnProgress], Outcome]) -> None:
+        def on_progress(done: int, total: int) -> None:
+            job.done, job.total = done, total
+            if job.stopped_by or self.is_server_ending():
+                who = job.stopped_by or "the server"
+                raise Refusal(f"{job.title} was stopped by {who}. What had been recorded is kept.")
+
+        try:
+            job.outcome = work(on_progress)
+        except Exception as error:
+            if not (isinstance(error, Refusal) or self.is_server_ending()):
+                logging.getLogger(__name__).exception("%s failed", job.title)
+            job.outcome = Outcome(explained(error), is_failure=True)

@@ -1,15 +1,28 @@
 """What feedback, the report and the export share: the graded class, and a note of what has gone out."""
 
 import hashlib
+from dataclasses import dataclass
+from datetime import datetime
+
+import msgspec
 
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS, ClassFacts
-from autograder.record.facts import Sent, facts_of
+from autograder.record.facts import Sent
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
 FEEDBACK, EXPORT = "feedback", "export"
+
+
+@dataclass(frozen=True)
+class Sending:
+    """The last time that feedback or a sheet went out."""
+
+    at: datetime
+    by: str
+    is_current: bool  # whether all that it told is still so
 
 
 def graded_standings(opened: AssignmentRecord) -> list[Standing]:
@@ -24,19 +37,23 @@ def graded_standings(opened: AssignmentRecord) -> list[Standing]:
 
 def note_sent(record: Record, assignment: str, step: str, standings: list[Standing]) -> None:
     with record.assignment(assignment, []) as opened:
-        if not is_sent(opened.facts, step, standings):
-            opened.facts.add(CLASS, Sent(step, _digest(standings)))
+        last = last_sending(opened.facts, step, standings)
+        if not (last and last.is_current):
+            opened.facts.add(CLASS, Sent(step, _digest(step, standings)))
 
 
-def is_sent(facts: ClassFacts, step: str, standings: list[Standing]) -> bool:
-    """Was the step last run on these very standings?"""
-    digests = [each.digest for each in facts_of(Sent, facts.entries(CLASS)) if each.step == step]
-    return digests[-1:] == [_digest(standings)]
+def last_sending(facts: ClassFacts, step: str, standings: list[Standing]) -> Sending | None:
+    for entry in reversed(facts.entries(CLASS)):
+        if isinstance(entry.fact, Sent) and entry.fact.step == step:
+            return Sending(entry.at, entry.by, entry.fact.digest == _digest(step, standings))
+    return None
 
 
-def _digest(standings: list[Standing]) -> str:
+def _digest(step: str, standings: list[Standing]) -> str:
     digest = hashlib.sha256()
     for each in standings:
         scores = [(scored.score, [judged.value for judged in scored.comments.values()]) for scored in each.scores]
         digest.update(ascii([each.person.id, str(each.status), each.total, each.handed_in, scores]).encode())
+        if step == FEEDBACK:  # a page can change while every number stays
+            digest.update(msgspec.json.encode([each.result, each.due, [scored.items for scored in each.scores]]))
     return digest.hexdigest()

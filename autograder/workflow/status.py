@@ -3,25 +3,68 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from autograder.grade.batch import job_for
 from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.facts import Deadline
 from autograder.record.record import Record
 from autograder.record.standing import State
 from autograder.workflow.attention import Concern, needs_a_person
 from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.returning import EXPORT, FEEDBACK, is_sent
+from autograder.workflow.returning import EXPORT, FEEDBACK, Sending, last_sending
 
-DEAL_WITH_PROBLEMS = 'do what is listed above, under "Needs a person"'
+
+class Step(StrEnum):
+    RELEASE = "release"
+    AWAIT_WORK = "await work"  # collect, once students have handed in
+    COLLECT = "collect"  # what waits in the exchange
+    GRADE = "grade"
+    RESOLVE = "resolve"  # what needs a person
+    MARK = "mark"
+    FEEDBACK = "feedback"
+    EXPORT = "export"
+    NOTHING = "nothing"
 
 
 @dataclass(frozen=True)
 class Progress:
     is_released: bool
-    due: datetime | None
+    deadline: Deadline | None  # None until someone has set one, or has said that there is none
     counts: dict[str, int]  # of students, by their status
+    in_exchange: list[str]  # the students whose latest work waits there
+    handed_in: int
+    to_grade: int
+    graded: int
+    feedback: Sending | None
+    sheet: Sending | None
     problems: list[Concern]
-    next_step: str
+
+    @property
+    def due(self) -> datetime | None:
+        return self.deadline.due if self.deadline else None
+
+    @property
+    def unmarked(self) -> int:
+        return self.counts.get(State.UNMARKED, 0)
+
+    @property
+    def next_step(self) -> Step:
+        if self.in_exchange:
+            return Step.COLLECT
+        if not self.handed_in:
+            return Step.AWAIT_WORK if self.is_released else Step.RELEASE
+        if self.to_grade:
+            return Step.GRADE
+        if State.HELD in self.counts or not self.graded:
+            return Step.RESOLVE
+        if self.unmarked:
+            return Step.MARK
+        if not (self.feedback and self.feedback.is_current):
+            return Step.FEEDBACK
+        if not (self.sheet and self.sheet.is_current):
+            return Step.EXPORT
+        return Step.RESOLVE if self.problems else Step.NOTHING
 
 
 @dataclass(frozen=True)
@@ -32,40 +75,30 @@ class CourseStatus:
 
 
 def course_status(record: Record) -> CourseStatus:
-    assignments = {}
-    for name in record.course.assignments():
-        with record.assignment(name) as opened:
-            assignments[name] = _progress(opened)
+    assignments = {name: progress_of(record, name) for name in record.course.assignments()}
     with record.roster() as roster:
         others = sorted(person.id for person in roster.people.values() if not person.is_on_roster)
         return CourseStatus(len(roster.on_roster()), others, assignments)
+
+
+def progress_of(record: Record, assignment: str) -> Progress:
+    with record.assignment(assignment) as opened:
+        return _progress(opened)
 
 
 def _progress(opened: AssignmentRecord) -> Progress:
     facts, name, standings = opened.facts, opened.facts.assignment, opened.standings()
     is_released = bool(facts.gradebook.notebooks(name)) and facts.course.release(name).is_dir()
     handed_in = [standing for standing in standings if standing.attempt]
-    counts = Counter(standing.status for standing in standings if is_released or handed_in)
-    problems = needs_a_person(opened.terms, standings)
-    if waiting := len(waiting_in_exchange(opened)):
-        counts["waiting in the exchange"] = waiting
-        step = f"autograder collect {name}"
-    elif not handed_in:
-        step = (
-            f"autograder collect {name} [ZIP_OR_FOLDER], once students have handed in"
-            if is_released
-            else f"autograder release {name}"
-        )
-    elif any(job_for(opened, standing, sandbox=False) for standing in handed_in):
-        step = f"autograder grade {name}"
-    elif counts[State.HELD] or not any(standing.is_graded for standing in standings):
-        step = DEAL_WITH_PROBLEMS
-    elif counts[State.UNMARKED]:
-        step = f"autograder mark {name}"
-    elif not is_sent(facts, FEEDBACK, standings):
-        step = f"autograder feedback {name}"
-    elif not is_sent(facts, EXPORT, standings):
-        step = f"autograder export {name}"
-    else:
-        step = DEAL_WITH_PROBLEMS if problems else "nothing; grades and feedback are out"
-    return Progress(is_released, facts.deadline.due if facts.deadline else None, dict(counts), problems, step)
+    return Progress(
+        is_released=is_released,
+        deadline=facts.deadline,
+        counts=dict(Counter(standing.status for standing in standings if is_released or handed_in)),
+        in_exchange=sorted(waiting_in_exchange(opened)),
+        handed_in=len(handed_in),
+        to_grade=sum(job_for(opened, standing, sandbox=False) is not None for standing in handed_in),
+        graded=sum(standing.is_graded for standing in standings),
+        feedback=last_sending(facts, FEEDBACK, standings),
+        sheet=last_sending(facts, EXPORT, standings),
+        problems=needs_a_person(opened.terms, standings),
+    )

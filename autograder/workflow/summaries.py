@@ -1,0 +1,146 @@
+"""What each workflow has done, in the sentences that both the commands and the app show.
+
+Where a file lies and what to do next differ between the two, so each adds that itself.
+"""
+
+import statistics
+import textwrap
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from autograder.formats.dates import in_full
+from autograder.formats.text import count, some
+from autograder.model.result import Result
+from autograder.record.standing import Standing, State, shared_identities
+
+if TYPE_CHECKING:  # a command loads only its own workflow
+    from autograder.workflow.feedback import Returned
+    from autograder.workflow.filing import Collected
+    from autograder.workflow.grade import GradedClass
+    from autograder.workflow.release import Released
+    from autograder.workflow.roster import Imported
+
+MOST_REPAIRS = 10
+MOST_NAMED = 3  # students beside one repair
+LONGEST_REPAIR = 200  # characters
+
+
+@dataclass(frozen=True)
+class Summary:
+    message: str
+    notes: Sequence[str] = ()
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by title; an empty one is not shown
+
+
+def as_lines(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    return [f"{who}: {what}" for who, what in pairs]
+
+
+def of_roster(imported: "Imported") -> Summary:
+    source = f" from a {imported.lms} sheet" if imported.lms else ""
+    links = [f"{old} -> {new}" for old, new in imported.linked.items()]
+    sizes = Counter(person.section for person in imported.people if person.section)
+    sections = [f"{section} ({size})" for section, size in sorted(sizes.items())]
+    notes = _named({"Sections": sections, "Work that was collected earlier is now theirs": links}) + imported.notes
+    return Summary(f"Imported {count(len(imported.people), 'student')}{source}; {imported.added} new.", notes)
+
+
+def of_release(released: "Released") -> Summary:
+    notes = _named({"Kept back from students, since only hidden tests read them": released.kept_back})
+    return Summary(
+        "Verified: the solution earns every automatic point, a blank earns none, and no solution or test is leaked.",
+        notes + released.notes,
+    )
+
+
+def of_deadline(assignment: str, due: datetime | None, standings: list[Standing], zone: ZoneInfo) -> Summary:
+    groups = {
+        "These keep their extensions": [standing.person.id for standing in standings if standing.due != due],
+        "Now late": [standing.person.id for standing in standings if standing.is_late],
+    }
+    message = f"{assignment} is due on {in_full(due, zone)}." if due else f"{assignment} has no deadline."
+    return Summary(message, _named(groups))
+
+
+def of_collecting(collected: "Collected") -> Summary:
+    unchanged = f"; {len(collected.unchanged)} already in" if collected.unchanged else ""
+    return Summary(
+        f"Collected {count(len(collected.new), 'new submission')}{unchanged}.",
+        _named({"On no roster, and filed under these ids until an imported roster names them": collected.enrolled}),
+        {"Left as it was": as_lines(collected.notes)},
+    )
+
+
+def of_grading(graded: "GradedClass", seconds: float) -> Summary:
+    results = {standing.person.id: standing.result for standing in graded.standings if standing.result}
+    ran = {standing.person.id: standing.key for standing in graded.standings if standing.key in graded.ran}
+    held = {standing.person.id for standing in graded.standings if standing.obstacles}
+    fresh = {student: result for student, result in results.items() if student in ran}
+    moved = []
+    for student, result in fresh.items():
+        before = graded.before.get(ran[student])
+        if before is not None and before != result.score:
+            now = "no score" if result.score is None else f"{result.score:g}"
+            moved.append(f"{student}: {before:g} -> {now}" + (", and held" if student in held else ""))
+    groups = {
+        "Reached a limit": [student for student, result in fresh.items() if result.incidents],
+        "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],
+        "Not handed in": [standing.person.id for standing in graded.standings if standing.state is State.MISSING],
+    }
+    for identity, students in shared_identities(graded.standings).items():
+        groups[f"Same data-set id, {identity}"] = students
+    repaired = [student for student, result in fresh.items() if result.repairs]
+    unchanged = f"; {len(results) - len(ran)} had not changed" if len(results) > len(ran) else ""
+    return Summary(
+        f"Graded {count(len(ran), 'submission')} in {seconds:.1f} s{unchanged}.",
+        _range([result for student, result in results.items() if student not in held]) + _named(groups),
+        {
+            "Scores that moved": moved,
+            f"Repaired: {some(repaired)}": _repairs(fresh),
+            "Hidden asserts that the judge cannot settle": as_lines(graded.notes),
+        },
+    )
+
+
+def of_feedback(returned: "Returned") -> Summary:
+    notes = []
+    if returned.through_exchange:
+        fetch = f"nbgrader fetch_feedback {returned.assignment}"
+        notes.append(f"Returned {returned.through_exchange} through the exchange. Students run: {fetch}")
+    if returned.unmarked:
+        notes.append(f"Marks are missing on {count(returned.unmarked, 'page')}. Return feedback again after marking.")
+    return Summary(f"Wrote {count(returned.pages, 'feedback page')}.", notes)
+
+
+def _named(groups: dict[str, list[str]]) -> list[str]:
+    """A line for each group that is not empty."""
+    return [f"{title}: {some(names)}" for title, names in groups.items() if names]
+
+
+def _range(results: list[Result]) -> list[str]:
+    scores = [result.score for result in results if result.score is not None]
+    if not scores:
+        return []
+    points = max(sum(question.points for question in result.questions if not question.by_hand) for result in results)
+    median = statistics.median(scores)
+    return [f"Automatic points, of {points:g}: median {median:g}, lowest {min(scores):g}, highest {max(scores):g}."]
+
+
+def _repairs(results: dict[str, Result]) -> list[str]:
+    """Say who was repaired and how: one line for each repair, the commonest first."""
+    students_by_repair = defaultdict(list)
+    for student, result in results.items():
+        for repair in dict.fromkeys(result.repairs):
+            students_by_repair[repair].append(student)
+    commonest = sorted(students_by_repair.items(), key=lambda each: -len(each[1]))
+    lines = []
+    for repair, students in commonest[:MOST_REPAIRS]:
+        who = ", ".join(students) if len(students) <= MOST_NAMED else count(len(students), "student")
+        lines.append(f"{textwrap.shorten(repair, LONGEST_REPAIR)} ({who})")
+    if rest := commonest[MOST_REPAIRS:]:
+        lines.append(f"The report lists {count(len(rest), 'other repair')}.")
+    return lines
