@@ -12,7 +12,7 @@ from autograder.model.errors import Refusal
 from autograder.model.result import text_fingerprint
 from autograder.model.rubric import Item, Rubric, fault_in
 
-USUAL_ITEMS = ((1, "Correct."), (0.5, "Partly correct."), (0, "Not correct."))  # with their shares of the points
+USUAL_LEVELS = ((1, "Correct."), (0.5, "Partly correct."), (0, "Not correct."))  # with their shares of the points
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Guide:
 
 class _Written(msgspec.Struct, forbid_unknown_fields=True):
     notes: str = ""
+    levels: list[tuple[float, str]] = []
     items: list[tuple[float, str]] = []
 
 
@@ -63,13 +64,18 @@ def _guides(assignment: Assignment, written: dict[str, object]) -> dict[str, Gui
 
 
 def _read_entry(name: str, entry: object, points: float) -> tuple[str, Rubric]:
-    """An entry is the notes alone, or a table of notes and items."""
+    """An entry is the notes alone, or a table of notes, levels and items."""
     try:
         written = _Written(entry) if isinstance(entry, str) else msgspec.convert(entry, _Written)
     except msgspec.ValidationError as error:
-        raise ValueError(f'{name}: {error}. Write notes = "..." and items = [[2, "A comment."], ...]') from None
-    pairs = written.items or [(share * points, comment) for share, comment in USUAL_ITEMS]
-    # An item is known by its comment, so that reordering the file cannot change what a marker has ticked.
-    items = tuple(Item(text_fingerprint(comment)[:12], float(worth), comment.strip()) for worth, comment in pairs)
+        raise ValueError(f'{name}: {error}. Write levels or items as [[2, "A comment."], [1, "Another."]]') from None
+    if not (written.levels or written.items):
+        written.levels = [(share * points, comment) for share, comment in USUAL_LEVELS]
+    items = (*_items(written.levels, are_levels=True), *_items(written.items, are_levels=False))
     deducts = max(item.points for item in items) <= 0 and min(item.points for item in items) < 0
     return written.notes.strip(), Rubric(items, points, deducts)
+
+
+def _items(pairs: list[tuple[float, str]], are_levels: bool) -> list[Item]:
+    """An item is known by its comment, so that reordering the file cannot change what a marker has ticked."""
+    return [Item(text_fingerprint(comment)[:12], float(worth), comment.strip(), are_levels) for worth, comment in pairs]

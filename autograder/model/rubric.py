@@ -15,6 +15,7 @@ class Item:
     id: str  # stays the same when the item is changed, so that the marks that used it follow
     points: float  # below zero for a deduction
     comment: str  # Markdown, which the student reads
+    is_level: bool = False  # a mark has at most one level, so choosing another replaces it
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Rubric:
     def is_like(self, other: "Rubric") -> bool:
         """Have both the same items, each with the same points or the same share of the question?"""
 
-        def listed(rubric: Rubric) -> list[tuple[float, str]]:
-            return [(round(item.points, 6), item.comment) for item in rubric.items]
+        def listed(rubric: Rubric) -> list[tuple[float, str, bool]]:
+            return [(round(item.points, 6), item.comment, item.is_level) for item in rubric.items]
 
         return listed(self) in (listed(other), listed(other.scaled_to(self.out_of)))
 

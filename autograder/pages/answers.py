@@ -35,7 +35,7 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
         html = Markup('<p class="soft">{}</p>').format(
             question.feedback if question.by_hand and question.feedback else "No answer."
         )
-    return _work(_without_name(html, files.person))
+    return _work(without_name(html, files.person))
 
 
 def notebook_html(cells: list[Cell], files: GradedFiles) -> Markup:
@@ -97,7 +97,7 @@ def _is_part_of(question: Question, cell: Cell) -> bool:
     return bool(source.strip()) and f"\n\n{source}\n\n" in f"\n\n{without_picture_marks(question.answer)}\n\n"
 
 
-def _without_name(html: Markup, person: Person) -> Markup:
+def without_name(html: Markup, person: Person) -> Markup:
     """Hide the full name, the email and the ids. An id that could be a word or a result is hidden only in quotes."""
     patterns = [re.escape(person.email)] if person.email else []
     if len(words := [re.escape(word) for word in person.name.split()]) > 1:

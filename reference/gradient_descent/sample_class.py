@@ -78,6 +78,25 @@ CLASS += [
 ]
 CLASS += [["no axis", "in place", "copied"], ["symmetry", "copied"], ["local minimum", "half gradient", "no axis"]]
 CLASS += [["gave up"], ["gave up", "timid sgd", "half cost", "symmetry"], ["in place", "local minimum"]]
+# Written answers of differing worth, for trying the marking page. Students past these give the instructor's.
+WRITTEN = {
+    "explain_zero_start": [
+        r"At $\theta = 0$ every prediction is 0, so $$\nabla J(0) = -\frac{2}{m} X^\top y \neq 0,$$ and the first step moves. The cost is **convex**, so every start ends in the same minimum.",
+        r"The first step is $\theta_1 = \frac{2 \eta}{m} X^\top y$, which is not zero, so descent gets going.",
+        "The cost is a single bowl, so it does not matter where we begin.",
+        "It worked when I ran it, so zero is fine.",
+        r"The errors are $-y$, so the gradient is not zero and we move. There is only one minimum, since $J$ is a bowl.",
+    ],
+    "explain_trade_off": [
+        "| Method | Rows for one step | Noise |\n|---|---|---|\n| Batch | all $m$ | none |\n| Mini-batch | $b$ | some |\n| SGD | 1 | much |\n\nFewer rows make a step cheaper, but noisier.",
+        "SGD uses one row at a time, so it is faster.",
+        "Batch descent is noisy, and SGD is exact.",
+    ],
+    "explain_remedies": [
+        r"1. Raise $\eta$, but keep it below $2 / \lambda_{\max}$, or descent diverges." "\n2. Scale the features, so that a higher rate is stable.",
+        "Run more iterations, or use a higher rate.",
+    ],
+}  # fmt: skip
 
 
 def findings(student):
@@ -100,6 +119,7 @@ def generate(size=20):
     for number in range(size - 2):
         student = f"s{number + 1:02}"
         students[student] = findings(student)
+        students[student] |= {cell: texts[number] for cell, texts in WRITTEN.items() if number < len(texts)}
         for mistake in CLASS[number % len(CLASS)]:
             students[student] |= WRONG[mistake]
     return students | {f"s{size - 1:02}": {}, f"s{size:02}": None}

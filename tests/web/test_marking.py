@@ -82,7 +82,7 @@ def test_undo_going_back_a_new_item_and_a_typed_score(graded, app):
     expect(page.locator("#mark .error")).to_contain_text("between 0 and 2")
     press(page, "Backspace", "1", "Enter", "ArrowLeft", "ArrowLeft")
     assert on_screen(page) == first and page.input_value("#comment") == "See 2 and n."
-    press(page, "2", "Enter")
+    press(page, "1", "2", "Enter")  # one level replaces another
     saved(page)
     assert {first, second} == {"ann", "bob"} and graded.comments(first) == ["See 2 and n."]
     assert [marks(graded)[each][0] for each in (first, second, "cy")] == [1.5, 1, None]

@@ -47,7 +47,8 @@ class Undo(msgspec.Struct):
 def marking_page(visit: Visit) -> Reply:
     board = visit.site.desks.fresh_board(visit.record, visit.assignment)
     question = question_on(board, visit)
-    board.find_section(visit.text("section"))
+    section = board.find_section(visit.text("section"))
+    others = [key for key in board.questions if key != question.key and progress_of(board.column(key), section).waiting]
     student = visit.text("student")
     # Marks that are not saved yet wait in the browser under this name.
     store = hashlib.sha256(ascii([visit.course.root, board.assignment, question.key, visit.user]).encode()).hexdigest()
@@ -57,6 +58,7 @@ def marking_page(visit: Visit) -> Reply:
         assignment=board.assignment,
         question=question,
         guide=board.guides.get(question.key),
+        following=others[0] if others else None,
         cells_html=cells_html,
         is_file_overruled=board.is_file_overruled(question.key),
         selection=selection_of(visit),

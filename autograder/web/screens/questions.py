@@ -3,15 +3,19 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from markupsafe import Markup, escape
+
 from autograder.formats.text import as_number
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
+from autograder.pages.answers import without_name
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.screens.marking import question_on, selection_of
 from autograder.web.visit import Visit
 from autograder.workflow.grade import OnProgress
+from autograder.workflow.marking.answers import Answer
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of
 from autograder.workflow.marking.points import set_points
@@ -42,9 +46,15 @@ def question(visit: Visit) -> Reply:
     key = question_on(board, visit).key
     selection = selection_of(visit, again=True)
     uses = Counter(item.id for _, scored in board.column(key) for item in scored.items)
+
+    def beginning(answer: Answer) -> Markup:
+        text = escape(answer.scored.question.answer[:300] or "(blank)")
+        return without_name(text, board.files[answer.student].person)
+
     return screen(
         visit,
         "question.html",
+        beginning=beginning,
         assignment=board.assignment,
         board=board,
         summary=_summary(board, key, ""),

@@ -1,7 +1,5 @@
 """Changing the rubric from the marking page."""
 
-import dataclasses
-
 import msgspec
 
 from autograder.formats.text import as_number, signed
@@ -17,6 +15,7 @@ class Edit(msgspec.Struct):
     shown: Item | None = None  # None for a new item
     points: str = ""  # as typed
     comment: str = ""
+    is_level: bool = False
     deducts: bool = False  # how the rubric on screen counts
 
 
@@ -24,9 +23,9 @@ class Edit(msgspec.Struct):
 def save_item(visit: Visit) -> Reply:
     edit, question = visit.message(Edit), visit.text("question")
     if edit.shown is None:
-        item = add_item(visit.record, visit.assignment, question, _points(edit), edit.comment)
+        item = add_item(visit.record, visit.assignment, question, _points(edit), edit.comment, edit.is_level)
     else:
-        item = dataclasses.replace(edit.shown, points=_points(edit), comment=edit.comment.strip())
+        item = Item(edit.shown.id, _points(edit), edit.comment.strip(), edit.is_level)
         change_item(visit.record, visit.assignment, question, edit.shown, item)
     return refreshed_state(visit) | {"item": item.id}
 

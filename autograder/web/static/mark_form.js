@@ -99,6 +99,7 @@ export class MarkForm {
     $("item-title").textContent = shown ? "Change this item" : "New item";
     form.elements.points.value = shown?.typed ?? "";
     form.elements.comment.value = shown?.item.comment ?? "";
+    form.elements.level.checked = shown?.item.is_level ?? false;
     form.elements.delete.hidden = !shown;
     const sign = this.#rubric.deducts ? "The points are taken off. Type +1 to give one back." : "Type -1 to take a point off.";
     form.querySelector("p").textContent = shown ? `${sign} Every mark that has this item changes with it.` : sign;
@@ -111,8 +112,9 @@ export class MarkForm {
   }
 
   async #saveItem(form) {
-    const { points, comment } = Object.fromEntries(new FormData(form));
-    const reply = await this.#attempt(form, "rubric/item", { shown: this.#editing, points, comment, deducts: this.#rubric.deducts });
+    const { points, comment, level } = Object.fromEntries(new FormData(form));
+    const edit = { shown: this.#editing, points, comment, is_level: Boolean(level), deducts: this.#rubric.deducts };
+    const reply = await this.#attempt(form, "rubric/item", edit);
     if (!reply) {
       // Saving again is then a decision about the item as it is now.
       this.#editing = this.#rubric.items.find(({ item }) => item.id === this.#editing?.id)?.item ?? this.#editing;
@@ -151,6 +153,7 @@ export class MarkForm {
     if (!this.#keys.has(item.id)) this.#keys.set(item.id, KEYS[this.#keys.size] ?? "·");
     const row = $("item-row").content.firstElementChild.cloneNode(true);
     row.querySelector("kbd").textContent = this.#keys.get(item.id);
+    row.classList.toggle("level", item.is_level);
     row.querySelector("b").textContent = (item.points > 0 ? "+" : "") + inShort(item.points).replace("-", "−");
     row.querySelector(".item-comment").innerHTML = shown.html;
     row.querySelector("input").value = item.id;
@@ -163,7 +166,10 @@ export class MarkForm {
     if (!this.#answer) return this.#tick([]);
     $("typed").value = "";
     showError($("mark"), "");
-    this.#tick(this.#ticked.has(id) ? [...this.#ticked].filter((each) => each !== id) : [...this.#ticked, id]);
+    const levels = this.#rubric.items.filter(({ item }) => item.is_level).map(({ item }) => item.id);
+    const replaced = levels.includes(id) && !this.#ticked.has(id) ? levels : [id];
+    const kept = [...this.#ticked].filter((each) => !replaced.includes(each));
+    this.#tick(this.#ticked.has(id) ? kept : [...kept, id]);
   }
 
   #tick(ids) {

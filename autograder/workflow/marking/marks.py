@@ -104,6 +104,8 @@ def _score(mark: Mark, rubric: Rubric | None, question: Question) -> float | Non
     if rubric:
         if len(rubric.chosen(mark.items)) < len(set(mark.items)):
             raise Refusal("An item that you chose is no longer in the rubric. Choose again.")
+        if sum(item.is_level for item in rubric.chosen(mark.items)) > 1:
+            raise Refusal("Two of the items that you chose are levels, and a mark has only one. Choose again.")
         return rubric.scaled_to(question.points).score(mark.items)
     if (question.score if mark.score is None else mark.score) is None or not 0 <= (mark.score or 0) <= question.points:
         raise Refusal(f"The score must be between 0 and the {question.points:g} points.")

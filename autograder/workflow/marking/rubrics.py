@@ -22,8 +22,10 @@ def rubric_in_use(opened: AssignmentRecord, question: str) -> Rubric:
     return opened.facts.rubrics[question].rubric
 
 
-def add_item(record: Record, assignment: str, question: str, points: float, comment: str) -> Item:
-    item = Item(uuid.uuid4().hex[:12], points, comment.strip())
+def add_item(
+    record: Record, assignment: str, question: str, points: float, comment: str, is_level: bool = False
+) -> Item:
+    item = Item(uuid.uuid4().hex[:12], points, comment.strip(), is_level)
     with record.assignment(assignment, []) as opened:
         _change(opened, question, lambda rubric: dataclasses.replace(rubric, items=(*rubric.items, item)))
     return item

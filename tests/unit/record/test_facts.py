@@ -43,7 +43,7 @@ ARRIVAL = {
     "attached": ["a"],
 }
 OBSTACLE = {"barrier": "absent file", "subject": "s"}
-RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c"}], "out_of": 2.0, "deducts": True}
+RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c", "is_level": True}], "out_of": 2.0, "deducts": True}
 FACTS = {
     "Enrolled": {"person": PERSON},
     "Removed": {},

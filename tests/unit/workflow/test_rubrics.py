@@ -158,3 +158,11 @@ def test_a_score_stays_within_the_points_and_keeps_its_share(worths, deducts, po
     ids = [item.id for item in rubric.items]
     assert 0 <= rubric.score(ids) <= 3
     assert rubric.scaled_to(points).score(ids) / points == pytest.approx(rubric.score(ids) / 3, abs=1e-5)
+
+
+def test_a_mark_has_at_most_one_level(graded):
+    write_rubric(graded, '[why]\nlevels = [[2, "Good."], [1, "Thin."]]\nitems = [[-0.5, "Too long."]]')
+    with pytest.raises(Refusal, match="only one"):
+        give(graded, "ann", 0, 1)
+    give(graded, "ann", 1, 2)
+    assert graded.finals()["ann"] == 8.5
