@@ -7,6 +7,7 @@ import jinja2
 from autograder.formats.dates import in_short
 from autograder.formats.text import count
 from autograder.pages.render import environment
+from autograder.web.forms import form_helpers
 from autograder.web.routes import Html
 from autograder.web.visit import Visit
 
@@ -20,6 +21,7 @@ def fragment(visit: Visit, template: str, /, **values: Any) -> str:
     """Every template gets `visit`, `url`, `when` for a time in the course's zone, and `counted` for "2 pages"."""
     common = {"visit": visit, "url": visit.url, "counted": count}
     common["when"] = lambda moment: in_short(moment, visit.course.zone)
+    common |= form_helpers()
     return _templates.get_template(template).render(common | values)
 
 

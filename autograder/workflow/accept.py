@@ -1,6 +1,9 @@
 """Accepts scores that are held because the grader's surroundings may have cost points."""
 
+from collections.abc import Collection
+
 from autograder.model.errors import Refusal
+from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Accepted
 from autograder.record.record import Record
 from autograder.record.standing import Standing
@@ -17,11 +20,21 @@ def accept(record: Record, assignment: str, student: str | None, cause: str | No
             whose = f"of {student} " if student else ""
             why = f"only because of {cause!r}" if cause else "because of the grader's surroundings"
             raise Refusal(f"No score {whose}is held {why}. `autograder status` lists what is held, and why.")
-        for standing in chosen:
-            assert standing.attempt and standing.result
-            opened.facts.add(standing.key, Accepted.of(standing.attempt.work, standing.result), reason)
-        keys = {standing.key for standing in chosen}
-        return [standing for standing in opened.standings() if standing.key in keys]
+        return _accept(opened, chosen, reason)
+
+
+def accept_students(record: Record, assignment: str, keys: Collection[str], reason: str) -> list[Standing]:
+    """Accept the held scores of the students with these keys, whatever their causes."""
+    with record.assignment(record.course.require(assignment), keys) as opened:
+        return _accept(opened, [standing for standing in opened.standings() if standing.obstacles], reason)
+
+
+def _accept(opened: AssignmentRecord, chosen: list[Standing], reason: str) -> list[Standing]:
+    for standing in chosen:
+        assert standing.attempt and standing.result
+        opened.facts.add(standing.key, Accepted.of(standing.attempt.work, standing.result), reason)
+    keys = {standing.key for standing in chosen}
+    return [standing for standing in opened.standings() if standing.key in keys]
 
 
 def _is_only_about(standing: Standing, cause: str) -> bool:

@@ -1,7 +1,7 @@
 """Words what needs a person for the terminal, with the commands that resolve it."""
 
 from autograder.formats.text import some
-from autograder.record.standing import Cause, Standing
+from autograder.record.standing import Cause
 from autograder.workflow.attention import Concern, Problem, Trouble
 
 
@@ -11,7 +11,7 @@ def with_commands(assignment: str, concerns: list[Concern]) -> list[Problem]:
     problems = []
     for concern in concerns:
         if concern.obstacle:
-            held = [f"{standing.person.id} ({in_doubt(standing)})" for standing in concern.students]
+            held = [f"{standing.person.id} ({concern.at_stake(standing)})" for standing in concern.students]
             problems.append((concern.what, f"{some(held)}. {concern.obstacle.remedy}".strip()))
         else:
             who = ", ".join(standing.person.id for standing in concern.students) or assignment
@@ -22,14 +22,6 @@ def with_commands(assignment: str, concerns: list[Concern]) -> list[Problem]:
             steps = f"Remove the cause and grade again, {keep}, or set one with `autograder override`."
             problems.append(("these scores are held", f"what the grader lacks may have cost points. {steps}"))
     return problems
-
-
-def in_doubt(standing: Standing) -> str:
-    """Say how many points an obstacle puts at stake, and from which question on."""
-    doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
-    lost = sum(scored.question.points - (scored.score or 0) for scored in doubtful)
-    others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
-    return f"{lost:g} lost on {doubtful[0].question.id}{others}"
 
 
 def _step(assignment: str, student: str, concern: Concern) -> str:

@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.course.course import Course
+from autograder.model.assignment import Files
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempt
 from autograder.record.facts import Chosen, Grading, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
+from autograder.record.work import Work
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,10 @@ class Listed:
     attempt: Attempt
     graded: Grading | None  # its latest grading
     folder: Path
+
+    def files(self, course: Course) -> Files:
+        """What was handed in; nothing if it is gone. A note stands in for files that are over the limits."""
+        return Work.read(self.folder, course).files if self.folder.is_dir() else {}
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,14 @@ def list_attempts(record: Record, assignment: str, student: str) -> StudentAttem
     name = record.course.require(assignment)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
-        return _listing(opened, key)
+        return listing(opened, key)
+
+
+def attempt_files(record: Record, assignment: str, student: str, number: int) -> Files:
+    for each in list_attempts(record, assignment, student).listed:
+        if each.attempt.number == number and (files := each.files(record.course)):
+            return files
+    raise Refusal(f"There are no files of attempt {number} of {student}. Reload the student's page.")
 
 
 def choose_attempt(
@@ -51,10 +65,10 @@ def choose_attempt(
         if is_in_doubt or not (is_counting and standing.attempts.is_chosen):
             opened.facts.add(key, Chosen(work), reason)
         opened.folders.show_again(key)
-        return _listing(opened, key)
+        return listing(opened, key)
 
 
-def _listing(opened: AssignmentRecord, key: str) -> StudentAttempts:
+def listing(opened: AssignmentRecord, key: str) -> StudentAttempts:
     standing = opened.standing(key)
     gradings = {graded.work: graded for graded in facts_of(Grading, opened.facts.entries(key))}
     attempts = standing.attempts.by_work.values()

@@ -80,6 +80,14 @@ class Concern:
         """The students who may be dealt with together. Accepting a score accepts all its obstacles."""
         return [standing for standing in self.students if self.obstacle is None or len(standing.obstacles) == 1]
 
+    @staticmethod
+    def at_stake(standing: Standing) -> str:
+        """Say how many points an obstacle may have cost one of the students, and from which question on."""
+        doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
+        lost = sum(scored.question.points - (scored.score or 0) for scored in doubtful)
+        others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
+        return f"{lost:g} lost on {doubtful[0].question.id}{others}"
+
 
 def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     """Everything but routine marking."""

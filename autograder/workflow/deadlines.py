@@ -1,11 +1,12 @@
 """Sets deadlines, extensions, and times of handing in."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from autograder.formats.dates import in_full, now
 from autograder.model.errors import Refusal
 from autograder.record.class_facts import CLASS
-from autograder.record.facts import Deadline, Extension, Received, latest
+from autograder.record.facts import Deadline, Extension, Received
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -24,7 +25,7 @@ def extend(record: Record, assignment: str, student: str, due: datetime | None, 
     name = record.course.require(assignment)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
-        if (latest(Extension, opened.facts.entries(key)) or Extension(None)).due != due:
+        if opened.standing(key).extension != due:
             opened.facts.add(key, Extension(due), reason)
         return opened.standing(key)
 
@@ -36,15 +37,25 @@ def set_handed_in(
     name = record.course.require(assignment)
     if time is None and not student:
         raise Refusal("Say with --student whose time is to be taken back.")
+    if student:
+        return set_handed_in_for(record, name, [record.find(student, name)], time, reason)
+    with record.locks.writing():
+        with record.assignment(name) as opened:
+            untimed = [standing.key for standing in opened.standings() if standing.is_untimed]
+        return set_handed_in_for(record, name, untimed, time, reason)
+
+
+def set_handed_in_for(
+    record: Record, assignment: str, keys: Collection[str], time: datetime | None, reason: str = ""
+) -> list[Standing]:
+    """Say when the students with these keys handed in the attempts that count. None takes that back."""
+    name = record.course.require(assignment)
     if time and time > now():
         raise Refusal(f"{in_full(time, record.course.zone)} has not come yet. Check the date.")
-    only = [record.find(student, name)] if student else None
-    with record.assignment(name, only) as opened:
-        standings = [standing for standing in opened.standings() if student or standing.is_untimed]
-        for standing in standings:
+    with record.assignment(name, keys) as opened:
+        for standing in opened.standings():
             if standing.attempt is None:
-                raise Refusal(f"{student!r} has no submission of {name}. Check the id, or collect it first.")
+                raise Refusal(f"{standing.person.id!r} has no submission of {name}. Check the id, or collect it first.")
             if standing.attempt.received != time:
                 opened.facts.add(standing.key, Received(standing.attempt.work, time), reason)
-        changed = {standing.key for standing in standings}
-        return [standing for standing in opened.standings() if standing.key in changed]
+        return opened.standings()

@@ -1,5 +1,7 @@
 """Tells everything that the record holds about one student, in order."""
 
+import functools
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -7,15 +9,18 @@ from zoneinfo import ZoneInfo
 from autograder.formats.dates import in_short
 from autograder.formats.text import in_words
 from autograder.model.person import Person
+from autograder.model.rubric import Rubric
 from autograder.record import facts
 from autograder.record.class_facts import CLASS
-from autograder.record.facts import Entry
+from autograder.record.facts import Entry, facts_of, in_force, latest
 from autograder.record.record import Record
+from autograder.record.roster import Roster
 from autograder.record.standing import Standing
 
 
 @dataclass(frozen=True)
 class Event:
+    number: int  # of its entry
     at: datetime
     by: str
     assignment: str
@@ -37,16 +42,18 @@ def history_of(record: Record, student: str, assignment: str | None = None) -> H
         with record.assignment(name, [key]) as opened:
             standings[name] = opened.standing(key)
     with record.roster() as roster:
-        person, entries = roster.people[key], roster.ledger.entries(None, roster.with_merged({key}) | {CLASS})
-    own = [
-        each
-        for each in entries
-        if each.assignment in ("", *names) and (each.student or isinstance(each.fact, facts.Deadline))
-    ]
-    narrator = _Narrator(standings, record.course.zone)
-    events = [Event(entry.at, entry.by, entry.assignment, narrator.tell(entry), entry.why) for entry in own]
+        person, events = roster.people[key], events_of(roster, key, standings, record.course.zone)
     has_events = {event.assignment for event in events}
     return History(person, events, {name: each for name, each in standings.items() if name in has_events or assignment})
+
+
+def events_of(roster: Roster, key: str, standings: dict[str, Standing], zone: ZoneInfo) -> list[Event]:
+    """What concerns one student, in the assignments for which `standings` holds their standing."""
+    narrator, events = _Narrator(standings, zone), []
+    for entry in roster.ledger.entries(None, roster.with_merged({key}) | {CLASS}):
+        if entry.assignment in ("", *standings) and (what := narrator.tell(entry)):
+            events.append(Event(entry.number, entry.at, entry.by, entry.assignment, what, entry.why))
+    return events
 
 
 class _Narrator:
@@ -56,16 +63,44 @@ class _Narrator:
         self.standings, self.zone = standings, zone
         self._told: dict[int, str] = {}
         self._people: dict[str, Person] = {}
+        self._cells: dict[int, str] = {}  # that each judgement or rubric is for, by its entry's number
+        self._by_cell: dict[tuple[str, str], list[Entry]] = defaultdict(list)  # by assignment and cell
 
     def tell(self, entry: Entry) -> str:
-        self._told[entry.number] = self._words(entry)
-        return self._told[entry.number]
+        """Nothing for an entry about the class that did not touch this student."""
+        fact = entry.fact
+        if isinstance(fact, facts.Judged | facts.RubricSet):
+            self._cells[entry.number] = fact.cell
+        cell = self._cells.get(fact.entry if isinstance(fact, facts.Retracted) else entry.number, "")
+        if cell:
+            self._by_cell[entry.assignment, cell].append(entry)
+        if entry.student or isinstance(fact, facts.Deadline):
+            self._told[entry.number] = self._words(entry)
+            return self._told[entry.number]
+        return self._rubric_change(entry.assignment, cell) if cell else ""
+
+    def _rubric_change(self, assignment: str, cell: str) -> str:
+        """Tell how the last entry on a question, which changed its rubric, moved the student's marks."""
+        entries = self._by_cell[assignment, cell]
+        old, new = _rubric(entries[:-1]), _rubric(entries)
+        if not (old and new):
+            return ""
+        judgements = facts_of(facts.Judged, in_force(entries))
+        marks = {judged.seen.answer: judged for judged in judgements if judged.kind is facts.Kind.MARK}
+        moves = []
+        for mark in marks.values():
+            before, after = (each.score(mark.items) if each.chosen(mark.items) else None for each in (old, new))
+            if before != after:
+                attempt = self._attempt(assignment, mark.seen.work)
+                moves.append(f"the mark of {attempt} from {in_words(before)} to {in_words(after)}")
+        return f"a change of the rubric of {cell.partition('/')[2]} moved {', and '.join(moves)}" if moves else ""
+
+    def _attempt(self, assignment: str, work: str | None) -> str:
+        known = self.standings[assignment].attempts.by_work.get(work or "")
+        return f"attempt {known.number}" if known else "an earlier attempt" if work is not None else "no attempt"
 
     def _words(self, entry: Entry) -> str:
-        def attempt(work: str | None) -> str:
-            known = self.standings[entry.assignment].attempts.by_work.get(work or "")
-            return f"attempt {known.number}" if known else "an earlier attempt" if work is not None else "no attempt"
-
+        attempt = functools.partial(self._attempt, entry.assignment)
         match fact := entry.fact:
             case facts.Enrolled(person):
                 verb = "is now" if entry.student in self._people else "enrolled as"
@@ -96,6 +131,11 @@ class _Narrator:
             case facts.Accepted(work, obstacles, score):
                 needs = ", ".join(obstacle.need for obstacle in obstacles)
                 return f"{in_words(score)} automatic points were accepted for {attempt(work)}, which needs {needs}"
+            case facts.Judged(_, cell) if fact.items:
+                rubric = _rubric(self._by_cell[entry.assignment, cell])
+                items = ", ".join(in_words(item.comment) for item in rubric.chosen(fact.items)) if rubric else ""
+                what = f"mark by the rubric on {cell.partition('/')[2]} of {attempt(fact.seen.work)}"
+                return f"{what}: {in_words(fact.value)}" + (f", for {items}" if items else "")
             case facts.Judged():
                 what = "override" if fact.way is facts.Way.OVERRIDE else fact.kind
                 return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {in_words(fact.value)}"
@@ -112,3 +152,9 @@ class _Narrator:
         if arrival.time:
             return in_short(arrival.time, self.zone)
         return {True: "late", False: "on time", None: "at an unknown time"}[arrival.is_late]
+
+
+def _rubric(entries: list[Entry]) -> Rubric | None:
+    """The rubric that holds after these entries on one question."""
+    last = latest(facts.RubricSet, in_force(entries))
+    return last.rubric if last else None

@@ -1,4 +1,7 @@
-"""Sets one student's score by hand, with a reason: for one question, or for the whole assignment."""
+"""Corrects one student's marks by name: a score with a reason, extra credit, or a personal comment."""
+
+import contextlib
+from collections.abc import Iterator
 
 from autograder.course.source import load_assignment
 from autograder.model.cells import is_scored, points_of
@@ -8,6 +11,8 @@ from autograder.record.facts import Judged, Kind, Overridden, Retracted, Seen, W
 from autograder.record.judgements import Scored, applies, dismissals, number, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
+
+LONGEST_COMMENT = 10_000  # characters
 
 
 def override_total(record: Record, assignment: str, student: str, score: float | None, reason: str) -> Standing:
@@ -29,27 +34,83 @@ def override_question(
     record: Record, assignment: str, student: str, question: str, score: float | None, reason: str
 ) -> Standing:
     """Set the score of one question; None takes that back. It is for the present answer."""
+    with _answer(record, assignment, student, question) as (opened, standing, scored):
+        require_fitting(score, scored.question.points, reason)
+        record_override(opened, standing, scored, score, reason)
+        return opened.standing(standing.key)
+
+
+def give_extra_credit(
+    record: Record, assignment: str, student: str, question: str, points: float | None, reason: str
+) -> Standing:
+    """Add points to one question's score, in the place of any earlier extra credit. None takes it back."""
+    with _answer(record, assignment, student, question) as (opened, standing, scored):
+        if not reason.strip():
+            raise Refusal("Extra credit needs a reason. Give one.")
+        if points is not None and not 0 <= points <= standing.max_score:
+            raise Refusal(f"Extra credit must be between 0 and the assignment's {standing.max_score:g} points.")
+        _judge(opened, standing, scored, Kind.EXTRA_CREDIT, points or None, reason)
+        return opened.standing(standing.key)
+
+
+def give_comment(record: Record, assignment: str, student: str, question: str, text: str) -> Standing:
+    """Write the comment that this student alone reads on one question, in the place of any earlier one."""
+    text = text.replace("\0", "").replace("\r\n", "\n").strip()
+    if len(text) > LONGEST_COMMENT:
+        raise Refusal(f"A comment may have {LONGEST_COMMENT} characters, and this one has {len(text)}. Shorten it.")
+    with _answer(record, assignment, student, question) as (opened, standing, scored):
+        _judge(opened, standing, scored, Kind.COMMENT, text or None, "")
+        return opened.standing(standing.key)
+
+
+def drop_set_aside(record: Record, assignment: str, student: str, question: str) -> Standing:
+    """Say that nothing which was given for an earlier answer to this question carries over to the present one."""
+    with _answer(record, assignment, student, question) as (opened, standing, scored):
+        for dismissal in dismissals(scored, _work(standing)):
+            opened.facts.add(standing.key, dismissal, "it was given for an earlier answer")
+        return opened.standing(standing.key)
+
+
+@contextlib.contextmanager
+def _answer(
+    record: Record, assignment: str, student: str, question: str
+) -> Iterator[tuple[AssignmentRecord, Standing, Scored]]:
+    """A transaction on one student's graded answer to one question."""
     name = record.course.require(assignment)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
         standing = opened.standing(key)
-        if not (standing.attempt and standing.is_graded):
+        if not standing.is_graded:
             raise Refusal(
                 f"{standing.person.id} has no graded answers ({standing.status}). Run `autograder grade {name}` first, "
                 "or leave --question out to set the whole score."
             )
-        scored = _find(standing, question)
-        require_fitting(score, scored.question.points, reason)
-        record_override(opened, standing, scored, score, reason)
-        return opened.standing(key)
+        yield opened, standing, _find(standing, question)
+
+
+def _work(standing: Standing) -> str:
+    assert standing.attempt, "there are no scores without an attempt"
+    return standing.attempt.work
+
+
+def _judge(
+    opened: AssignmentRecord, standing: Standing, scored: Scored, kind: Kind, value: float | str | None, reason: str
+) -> None:
+    """Record extra credit or a comment by name, unless it is already so."""
+    cell = scored.question.key
+    comment = scored.comments[cell].value if cell in scored.comments else None
+    present = comment if kind is Kind.COMMENT else scored.extra_credit
+    if value != present or any((old.kind, old.cell) == (kind, cell) for old in scored.outdated):
+        opened.facts.add(
+            standing.key, Judged(kind, cell, seen_in(scored.question, cell, _work(standing)), value), reason
+        )
 
 
 def record_override(
     opened: AssignmentRecord, standing: Standing, scored: Scored, score: float | None, reason: str, batch: str = ""
 ) -> None:
     """Record the override of one graded answer, within the caller's transaction."""
-    assert standing.attempt
-    key, cell, work = standing.key, scored.question.key, standing.attempt.work
+    key, cell, work = standing.key, scored.question.key, _work(standing)
     for dismissal in dismissals(scored, work):
         opened.facts.add(key, dismissal, reason)
     seen = seen_in(scored.question, cell, work)
@@ -77,6 +138,7 @@ def _find(standing: Standing, question: str) -> Scored:
 
 def require_fitting(score: float | None, points: float, reason: str) -> None:
     if not reason.strip():
-        raise Refusal('An override needs a reason, such as --reason "regrade request".')
+        raise Refusal('An override needs a reason, such as "regrade request".')
     if score is not None and not 0 <= score <= points + 1e-9:
-        raise Refusal(f"{score:g} is not between 0 and the {points:g} points. For extra credit, use Formgrader.")
+        step = "To give more, add extra credit to a question on the student's page in the staff app."
+        raise Refusal(f"{score:g} is not between 0 and the {points:g} points. {step}")

@@ -1,0 +1,189 @@
+"""The forms of the queue and of a student's page. Each says in its field `shown` whom it is for, and how they stood."""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import datetime
+
+from autograder.formats.dates import in_full, parse_moment
+from autograder.formats.text import as_number, as_text, count, some
+from autograder.model.errors import Refusal
+from autograder.record.standing import Standing
+from autograder.web.forms import shown_in
+from autograder.web.jobs import Outcome
+from autograder.web.routes import Done, Reply, action
+from autograder.web.visit import Visit
+from autograder.workflow import deadlines, override
+from autograder.workflow.accept import accept_students
+from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.replacement import replace_work
+from autograder.workflow.shown import as_shown
+from autograder.workflow.students import merge
+
+LONGEST_REASON = 1000  # characters
+
+
+@action("correct/total")
+def set_total(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        return _done(override.override_total(visit.record, visit.assignment, student, _points(visit), _reason(visit)))
+
+
+@action("correct/score")
+def set_score(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        answer = visit.record, visit.assignment, student, visit.text("question")
+        return _done(override.override_question(*answer, _points(visit), _reason(visit)))
+
+
+@action("correct/extra-credit")
+def give_extra_credit(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        answer = visit.record, visit.assignment, student, visit.text("question")
+        return _done(override.give_extra_credit(*answer, _points(visit), _reason(visit)))
+
+
+@action("correct/comment")
+def give_comment(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        text = "" if visit.text("take_back") else visit.text("comment")
+        return _done(override.give_comment(visit.record, visit.assignment, student, visit.text("question"), text))
+
+
+@action("correct/set-aside")
+def drop_set_aside(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        return _done(override.drop_set_aside(visit.record, visit.assignment, student, visit.text("question")))
+
+
+@action("correct/accept")
+def accept(visit: Visit) -> Reply:
+    with as_shown(visit.record, visit.assignment, shown_in(visit)) as standings:
+        accepted = accept_students(visit.record, visit.assignment, [each.key for each in standings], _reason(visit))
+    return Done(f"Accepted {count(len(accepted), 'score')}: {some([each.person.id for each in accepted])}.")
+
+
+@action("correct/extension")
+def extend(visit: Visit) -> Reply:
+    due = _moment(visit)
+    with _student(visit) as student:
+        standing = deadlines.extend(visit.record, visit.assignment, student, due, _reason(visit))
+    if due is None:
+        return Done(f"{student} has no extension.")
+    message = f"{student} has an extension until {in_full(due, visit.course.zone)}."
+    if standing.due is None:
+        return Done(f"{message} It counts once the class has a deadline.")
+    if standing.due != due:
+        return Done(f"{message} That is before the class's deadline, so it does not count. Check both dates.")
+    return Done(message)
+
+
+@action("correct/time")
+def give_time(visit: Visit) -> Reply:
+    time = _moment(visit)
+    with as_shown(visit.record, visit.assignment, shown_in(visit)) as standings:
+        keys, students = [each.key for each in standings], some([each.person.id for each in standings])
+        deadlines.set_handed_in_for(visit.record, visit.assignment, keys, time, _reason(visit))
+    if time is None:
+        return Done(f"The time that was given for {students} is taken back.")
+    return Done(f"Handed in on {in_full(time, visit.course.zone)}: {students}.")
+
+
+@action("correct/attempt")
+def choose(visit: Visit) -> Reply:
+    choice = visit.text("attempt")
+    if not (choice == "none" or (choice.isdecimal() and len(choice) < 10)):
+        raise Refusal("Choose one of the attempts.")
+    number = None if choice == "none" else int(choice)
+    with _student(visit) as student:
+        standing = choose_attempt(visit.record, visit.assignment, student, number, _reason(visit)).standing
+    return _done_and_grade(visit, standing)
+
+
+@action("correct/replace")
+def replace(visit: Visit) -> Reply:
+    """The file is the request's body, and the form's other fields are in its address."""
+    file, keeps_time = visit.text("file"), visit.text("time") == "keep"
+    with _student(visit) as student:
+        standing = replace_work(
+            visit.record, visit.assignment, student, file, visit.body, keeps_time=keeps_time, reason=_reason(visit)
+        )
+    return _done_and_grade(visit, standing)
+
+
+@action("correct/merge")
+def merge_records(visit: Visit) -> Reply:
+    with _student(visit) as student:
+        joined = merge(visit.record, visit.text("other"), student, _reason(visit), bool(visit.text("force")))
+    return Done(f"{visit.text('other')} is now another id of {joined.person}.")
+
+
+@action("correct/regrade")
+def regrade(visit: Visit) -> Reply:
+    _start_grading(visit, visit.text("student"), force=True)
+    return Done(f"The work of {visit.text('student')} is being graded.")
+
+
+def _start_grading(visit: Visit, student: str, force: bool) -> None:
+    record, name = visit.record, visit.assignment
+    record.find(student, name)  # refuses an unknown id, and an empty one, which would mean the whole class
+
+    def run(on_progress: OnProgress) -> Outcome:
+        with contextlib.closing(visit.site.make_pool()) as pool:
+            result = (
+                grade(record, name, pool, student=student, force=force, on_progress=on_progress).standings[0].result
+            )
+        if result is None or result.score is None:
+            return Outcome(f"The work of {student} got no score. {result.reason if result else ''}".strip())
+        return Outcome(f"The work of {student} was graded, and got {result.score:g} automatic points.")
+
+    visit.site.jobs.start(name, f"Grading {student}", visit.user, run)
+
+
+def _done_and_grade(visit: Visit, standing: Standing) -> Done:
+    """Another attempt counts now, so its result and its notebook are needed."""
+    if standing.attempt is None:
+        return _done(standing)
+    message = f"Attempt {standing.attempt.number} of {standing.person.id} counts."
+    try:
+        _start_grading(visit, standing.person.id, force=False)
+    except Refusal:
+        return Done(f"{message} Grade it when the job that is under way has ended.")
+    return Done(message)
+
+
+def _done(standing: Standing) -> Done:
+    return Done(f"Saved. {_stands(standing)}")
+
+
+def _stands(standing: Standing) -> str:
+    if standing.final_score is None:
+        return f"{standing.person.id} has no final score yet: {standing.status}."
+    return f"The final score of {standing.person.id} is {as_text(standing.final_score)}."
+
+
+@contextlib.contextmanager
+def _student(visit: Visit) -> Iterator[str]:
+    """The id of the form's student, if they still stand as the form showed them."""
+    with as_shown(visit.record, visit.assignment, shown_in(visit)[:1]) as [standing]:
+        yield standing.person.id
+
+
+def _points(visit: Visit) -> float | None:
+    """None only for the button that takes the points back."""
+    if visit.text("take_back"):
+        return None
+    if (points := as_number(visit.text("points"))) is None:
+        raise Refusal(f"{visit.text('points')[:40]!r} is no score. Give a number of points, such as 7.5.")
+    return points
+
+
+def _moment(visit: Visit) -> datetime | None:
+    """None only for the button that takes the date back."""
+    return None if visit.text("take_back") else parse_moment(visit.text("when"), visit.course.zone)
+
+
+def _reason(visit: Visit) -> str:
+    if len(reason := visit.text("reason")) > LONGEST_REASON:
+        raise Refusal(f"A reason may have {LONGEST_REASON} characters. Shorten it.")
+    return reason

@@ -1,0 +1,73 @@
+"""One student's page, with the files of their attempts and their feedback."""
+
+import io
+import posixpath
+from typing import Any
+
+from autograder.formats.archive import write_zip
+from autograder.model.errors import Refusal
+from autograder.pages.answers import answer_html, notebook_html
+from autograder.web.rendering import screen
+from autograder.web.routes import File, Html, Reply, page
+from autograder.web.visit import Visit
+from autograder.workflow.attempts import attempt_files
+from autograder.workflow.feedback import preview_feedback
+from autograder.workflow.student_view import StudentView, view_student
+
+PARTS = ("questions", "notebook", "history", "feedback")
+
+
+@page("student")
+def student(visit: Visit) -> Reply:
+    view = view_student(visit.record, visit.assignment, visit.text("student"))
+    part = visit.text("part") if visit.text("part") in PARTS else PARTS[0]
+    files = [{name: len(data) for name, data in each.files(visit.course).items()} for each in view.attempts]
+    attempts = list(zip(view.attempts, files, strict=True))
+    values = _values_of(part, visit, view)
+    return screen(
+        visit,
+        "student.html",
+        assignment=visit.assignment,
+        view=view,
+        parts=PARTS,
+        part=part,
+        attempts=attempts,
+        **values,
+    )
+
+
+@page("student-feedback")
+def feedback(visit: Visit) -> Reply:
+    return Html(preview_feedback(visit.record, visit.assignment, visit.text("student")))
+
+
+@page("attempt")
+def download(visit: Visit) -> Reply:
+    """One file of an attempt, or all of them in a zip. A browser must save them, and never show them."""
+    student, number, name = visit.text("student"), visit.text("number"), visit.text("file")
+    if not (number.isdecimal() and len(number) < 10):
+        raise Refusal(f"{number[:40]!r} is not the number of an attempt.")
+    files = attempt_files(visit.record, visit.assignment, student, int(number))
+    if not name:
+        archive = io.BytesIO()
+        write_zip(archive, files.items())
+        return File(archive.getvalue(), "application/zip", f"{student}-{visit.assignment}-attempt-{number}.zip")
+    if name not in files:
+        raise Refusal(f"Attempt {number} has no file {name[:200]!r}.")
+    return File(files[name], "application/octet-stream", posixpath.basename(name))
+
+
+def _values_of(part: str, visit: Visit, view: StudentView) -> dict[str, Any]:
+    """What only one part of the page needs."""
+    files = view.graded_files
+    if part == "questions":
+        return {"answers": [answer_html(scored.question, files) for scored in view.standing.scores]}
+    if part == "notebook":
+        return {"notebooks": {name: notebook_html(cells, files) for name, cells in files.notebooks().items()}}
+    if part == "feedback":
+        try:
+            preview_feedback(visit.record, visit.assignment, view.standing.person.id)
+        except Refusal as refusal:
+            return {"why_no_feedback": str(refusal)}
+        return {"why_no_feedback": ""}
+    return {}
