@@ -180,10 +180,9 @@ class MarkingScreen:
 def _listed(rubric: Rubric | None) -> str:
     if rubric is None:
         return ""
-    lines = [
-        f"{place}. [{signed(item.points)}] {item.comment}{' (a level)' if item.is_level else ''}"
-        for place, item in enumerate(rubric.items, 1)
-    ]
+    lines = []
+    for place, item in enumerate(rubric.items, 1):
+        lines.append(f"{place}. [{signed(item.points)}] {item.comment}{' (a level)' if item.is_level else ''}")
     return "\n".join([*lines, f"The items are added to {rubric.start:g}."])
 
 
