@@ -64,6 +64,12 @@ class Course:
     def feedback(self, assignment: str, student: str) -> Path:
         return self._path(self.directory.feedback_directory, student, assignment)
 
+    def release_archive(self, assignment: str) -> Path:
+        return self.outbox / f"{assignment}.zip"
+
+    def feedback_archive(self, assignment: str) -> Path:
+        return self.outbox / f"{assignment}-feedback.zip"
+
     def assignments(self) -> list[str]:
         return [name for name in names_with_folder(self.source) if self.notebooks(name)]
 

@@ -45,11 +45,14 @@ def add_app(server: ServerApp, folder: Path) -> str:
     from autograder.web import screens
     from autograder.web.handler import PREFIX, Handler
     from autograder.web.site import Site
+    from autograder.web.upload_handler import UploadHandler
 
     for module in pkgutil.iter_modules(screens.__path__):  # each registers its routes
         importlib.import_module(f"{screens.__name__}.{module.name}")
     path, settings = url_path_join(server.base_url, PREFIX), server.web_app.settings
-    settings["autograder_site"] = Site(folder)
+    site = settings["autograder_site"] = Site(folder)
+    # Python waits for the notebooks that are being graded before it ends, so a job has to notice and stop.
+    site.jobs.is_server_ending = lambda: not server.io_loop.asyncio_loop.is_running()
     settings.setdefault("page_config_data", {})["autograderUrl"] = f"{path}/"  # for the card in JupyterLab's launcher
-    server.web_app.add_handlers(".*$", [(f"{path}(?:/(.*))?", Handler)])
+    server.web_app.add_handlers(".*$", [(f"{path}/upload", UploadHandler), (f"{path}(?:/(.*))?", Handler)])
     return f"{path}/"

@@ -16,6 +16,7 @@ from autograder.record.record import current_user
 from autograder.web.rendering import screen
 from autograder.web.routes import ROUTES, File, Html, Reply
 from autograder.web.visit import Visit
+from autograder.web.wording import in_app_words
 
 PREFIX = "autograder"
 NAME_COOKIE = "autograder-name"
@@ -84,6 +85,7 @@ class Handler(JupyterHandler):
 
     def _fail(self, visit: Visit, status: int, message: str) -> None:
         self.set_status(status)
+        message = in_app_words(message)
         wants_page = "text/html" in self.request.headers.get("Accept", "")
         self._send(screen(visit, "failure.html", message=message) if wants_page else {"error": message})
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from autograder.formats.dates import now
@@ -64,10 +64,10 @@ class Jobs:
                 self.earlier[assignment] = [each for each in before if each.title != job.title]
             self.latest[assignment] = job
 
-    def holding_record(self) -> str | None:
-        """The assignment whose job keeps everyone else from the record, if there is one."""
+    def snapshot(self) -> dict[str, Job]:
+        """The latest jobs as they are now, for a page that must not see one end while it is made."""
         with self._lock:
-            return next((name for name, job in self.latest.items() if job.holds_record and job.outcome is None), None)
+            return {name: replace(job) for name, job in self.latest.items()}
 
     def _run(self, job: Job, work: Callable[[OnProgress], Outcome]) -> None:
         def on_progress(done: int, total: int) -> None:

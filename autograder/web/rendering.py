@@ -5,16 +5,20 @@ from typing import Any
 import jinja2
 
 from autograder.formats.dates import in_short
+from autograder.formats.sheet import LARGEST_MB
 from autograder.formats.text import count
-from autograder.pages.render import environment
+from autograder.pages.render import environment, ticked
 from autograder.web.forms import form_helpers
 from autograder.web.routes import Html
 from autograder.web.visit import Visit
+from autograder.web.wording import in_app_words
 
 assert environment.loader
 _templates = environment.overlay(
     loader=jinja2.ChoiceLoader([jinja2.PackageLoader("autograder.web"), environment.loader])
 )
+_templates.filters["advised"] = lambda message: ticked(in_app_words(message))
+_templates.globals["LARGEST_SHEET_MB"] = LARGEST_MB
 
 
 def fragment(visit: Visit, template: str, /, **values: Any) -> str:

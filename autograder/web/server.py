@@ -98,6 +98,7 @@ async def _run(
     await stopped.wait()
     listener.stop()
     await asyncio.wait([asyncio.create_task(loop.shutdown_default_executor())], timeout=GRACE_SECONDS)
+    server.web_app.settings["autograder_site"].uploads.close()
 
 
 def _bare_server(private: Path) -> ServerApp:

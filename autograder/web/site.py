@@ -11,12 +11,14 @@ from autograder.internals.nbgrader_root import SETTINGS, settings_files
 from autograder.record.record import Record
 from autograder.web.desks import Desks
 from autograder.web.jobs import Jobs
+from autograder.web.uploads import Uploads
 
 
 class Site:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.jobs = Jobs()
+        self.uploads = Uploads()
         self.desks = Desks()
         self.make_pool: Callable[[], Pool] = LocalPool
         self._lock = threading.Lock()

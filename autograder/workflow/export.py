@@ -195,7 +195,7 @@ def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: s
         if not ours and has_marks and not title:
             raise Refusal(
                 f"{listing.sheet.name} holds grades, and does not say of which assignment. "
-                f"If it is the worksheet of {name}, add --column {column.title!r}."
+                f"If it is the worksheet of {name}, name the column {column.title!r} with --column."
             )
     return column
 

@@ -72,7 +72,7 @@ def return_feedback(
             returned.problems.append(("the exchange", problem))
         else:
             returned.through_exchange = len(by_exchange)
-        returned.archive = _write_archive(course.outbox / f"{name}-feedback.zip", by_lms)
+        returned.archive = _write_archive(course.feedback_archive(name), by_lms)
         if not returned.problems:
             note_sent(record, name, FEEDBACK, standings)
     for obstacle, students in skipped.items():

@@ -76,7 +76,7 @@ def _write_archive(course: Course, name: str) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         copy_as_exchange_does(course.directory, course.release(name), Path(scratch, name))
         files = _files_in(Path(scratch))
-    archive = course.outbox / f"{name}.zip"
+    archive = course.release_archive(name)
     with replacing(archive) as file:
         write_zip(file, files.items())
     return archive

@@ -71,7 +71,7 @@ def _check_encoding(listing: ClassList) -> list[str]:
     names = [person.name for person in listing.students.values() if not person.name.isascii()]
     if not (listing.sheet.is_western and names):
         return []
-    step = "save it as CSV UTF-8, or name its encoding, as in --encoding cp1250"
+    step = "save it as CSV UTF-8, or name its encoding, such as cp1250, with --encoding"
     if garbled := [name for name in names if looks_garbled(name)]:
         raise Refusal(
             f"{listing.sheet.name} is not UTF-8, and a name reads as {garbled[0]!r}. Nobody was imported: {step}."

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from pathlib import Path
 
+from autograder.course.course import Course
+from autograder.formats.folder import walk
 from autograder.grade.batch import job_for
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Deadline
@@ -72,6 +75,25 @@ class CourseStatus:
     on_roster: int
     not_on_roster: list[str]  # known only from their work
     assignments: dict[str, Progress]
+
+
+@dataclass(frozen=True)
+class ReleaseArchive:
+    path: Path
+    made: datetime
+    is_older_than_source: bool
+
+
+def release_archive(course: Course, assignment: str) -> ReleaseArchive | None:
+    """The zip that the last release made for an LMS, if it is there."""
+    path = course.release_archive(assignment)
+    if not path.is_file():
+        return None
+    made = path.stat().st_mtime
+    is_older = any(
+        entry.stat().st_mtime > made for _, entry in walk(course.source(assignment), course.directory.ignore)
+    )
+    return ReleaseArchive(path, datetime.fromtimestamp(made, UTC).replace(tzinfo=None), is_older)
 
 
 def course_status(record: Record) -> CourseStatus:

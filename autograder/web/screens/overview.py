@@ -1,0 +1,137 @@
+"""An assignment's overview: the steps of the week, and the actions from releasing to grading."""
+
+import contextlib
+import functools
+import time
+
+from autograder.formats.dates import in_full, parse_moment
+from autograder.model.errors import Refusal
+from autograder.web.jobs import Outcome
+from autograder.web.rendering import screen
+from autograder.web.routes import Done, File, Reply, Route, action, page
+from autograder.web.visit import Visit
+from autograder.workflow import summaries
+from autograder.workflow.advice import with_commands
+from autograder.workflow.collect import collect_download, collect_exchange
+from autograder.workflow.deadlines import set_deadline
+from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.release import release
+from autograder.workflow.status import progress_of, release_archive
+
+GRADING = "Grading"
+
+
+def waits_for_no_job(route: Route) -> Route:
+    """Show a job's progress in the place of a page that could not read the record before the job's end."""
+
+    @functools.wraps(route)
+    def guarded(visit: Visit) -> Reply:
+        for name, job in visit.site.jobs.snapshot().items():
+            if job.holds_record and job.outcome is None:
+                return screen(visit, "busy.html", assignment=name, job=job)
+        return route(visit)
+
+    return guarded
+
+
+@page("overview")
+@waits_for_no_job
+def overview(visit: Visit) -> Reply:
+    name, course, jobs = visit.assignment, visit.course, visit.site.jobs
+    job = jobs.snapshot().get(name)  # first: if it ends while the record is read, the page still reloads
+    progress = progress_of(visit.record, name)
+    return screen(
+        visit,
+        "overview.html",
+        assignment=name,
+        job=job,
+        earlier=jobs.earlier.get(name, []),
+        progress=progress,
+        due=progress.due and in_full(progress.due, course.zone),
+        release_zip=release_archive(course, name),
+        has_feedback_zip=course.feedback_archive(name).is_file(),
+    )
+
+
+@action("release")
+def start_release(visit: Visit) -> Reply:
+    record, name = visit.record, visit.assignment
+
+    def work(on_progress: OnProgress) -> Outcome:
+        with contextlib.closing(visit.site.make_pool()) as pool:
+            released = release(record, name, pool)
+        summary = summaries.of_release(released)
+        if released.unpublished:
+            return Outcome.of(summary, [("Not published to the exchange", released.unpublished)], ["The zip is ready."])
+        return Outcome.of(summary, [], ["It is published to the exchange, and the zip for an LMS is ready."])
+
+    visit.site.jobs.start(name, "Releasing", visit.user, work)
+    return Done()
+
+
+@page("release.zip")
+def release_zip(visit: Visit) -> Reply:
+    archive = release_archive(visit.course, visit.assignment)
+    if archive is None:
+        raise Refusal("There is no zip yet. Release the assignment first.")
+    if archive.is_older_than_source and not visit.text("older"):
+        raise Refusal("The source has been saved since this zip was made. Release the assignment again.")
+    return File(archive.path.read_bytes(), "application/zip", archive.path.name)
+
+
+@action("deadline")
+def deadline(visit: Visit) -> Reply:
+    name, zone = visit.assignment, visit.course.zone
+    due = None if visit.text("none") else parse_moment(visit.text("when"), zone)
+    summary = summaries.of_deadline(name, due, set_deadline(visit.record, name, due, visit.text("reason")), zone)
+    return Done(" ".join([summary.message, *(f"{note}." for note in summary.notes)]))
+
+
+@action("collect")
+def start_collecting(visit: Visit) -> Reply:
+    """Collect the uploaded download, or without one the exchange."""
+    record, name, uploads = visit.record, visit.assignment, visit.site.uploads
+    ids = visit.text("download"), visit.text("worksheet")
+
+    def work(on_progress: OnProgress) -> Outcome:
+        with uploads.used_once(*ids) as [download, worksheet]:
+            if download:
+                collected = collect_download(record, name, download, worksheet)
+            elif worksheet:
+                raise Refusal("The worksheet goes with Moodle's download. Choose that too.")
+            else:
+                collected = collect_exchange(record, name)
+        return Outcome.of(summaries.of_collecting(collected), collected.problems)
+
+    try:
+        visit.site.jobs.start(name, "Collecting", visit.user, work, holds_record=True)
+    except Refusal:
+        uploads.remove(*ids)
+        raise
+    return Done()
+
+
+@action("grade")
+def start_grading(visit: Visit) -> Reply:
+    record, name, force = visit.record, visit.assignment, bool(visit.text("force"))
+
+    def work(on_progress: OnProgress) -> Outcome:
+        began = time.monotonic()
+        with contextlib.closing(visit.site.make_pool()) as pool:
+            graded = grade(record, name, pool, force=force, on_progress=on_progress)
+        summary = summaries.of_grading(graded, time.monotonic() - began)
+        queued = set(with_commands(name, progress_of(record, name).problems))  # the queue shows these, with remedies
+        notes = ["Some things need a person. The overview lists them."] if queued else []
+        return Outcome.of(summary, [problem for problem in graded.problems if problem not in queued], notes)
+
+    visit.site.jobs.start(name, GRADING, visit.user, work)
+    return Done()
+
+
+@action("stop-grading")
+def stop_grading(visit: Visit) -> Reply:
+    job = visit.site.jobs.latest.get(visit.assignment)
+    if not (job and job.title.startswith(GRADING) and job.outcome is None):
+        return Done("The grading had already ended.")
+    job.stopped_by = visit.user
+    return Done("The grading stops in a moment.")
