@@ -9,7 +9,6 @@ from autograder.model.person import Person
 from autograder.model.result import Question
 from autograder.pages.cells import cell_html, code_html, notice_html, outputs_html, text_html
 from autograder.pages.code import marked_lines
-from autograder.pages.pictures import joined
 from autograder.pages.prose import markdown
 from autograder.record.graded_files import GradedFiles
 from autograder.scoring.answers import as_shown, has_picture, is_cut, without_picture_marks
@@ -27,10 +26,10 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
     elif is_task(cell):
         html = _task_html(question, cells, files)
     elif is_test(cell):
-        tested = [each for each in cells if is_answer(each) and _is_part_of(question, each)]
-        html = written_html(question, cell, files) + Markup().join(map(outputs_html, tested))
+        tested = filter(is_answer, _parts_of(question, cells))
+        html = _written_html(question, cell, files) + Markup().join(map(outputs_html, tested))
     else:
-        html = written_html(question, cell, files) + outputs_html(cell)
+        html = _written_html(question, cell, files) + outputs_html(cell)
     if not (question.answer or question.output):
         html = Markup('<p class="soft">{}</p>').format(
             question.feedback if question.by_hand and question.feedback else "No answer."
@@ -53,11 +52,24 @@ def cells_html(cells: list[Cell]) -> Markup:
     return _work(Markup().join(cell_html(cell) for cell in cells))
 
 
-def written_html(question: Question, cell: Cell, files: GradedFiles) -> Markup:
-    """What the student wrote for the question that this cell scores. It holds no output, so they may see it too."""
+def own_work_html(question: Question, cells: list[Cell], files: GradedFiles) -> Markup:
+    """What the student wrote for a question, for their own eyes: no output, and no cell of the instructor's."""
+    cell = next((cell for cell in cells if grade_id(cell) == question.id), None)
+    if cell is None or not question.answer:
+        return Markup()
+    if not is_task(cell):
+        return _work(_written_html(question, cell, files))
+    parts = [cell_html(each | {"outputs": []}, files.read) for each in _parts_of(question, cells)]
+    if is_cut(question.answer):
+        parts.append(notice_html("Your work is cut here, since it is long. The rest is in your notebook."))
+    return _work(Markup().join(parts))
+
+
+def _written_html(question: Question, cell: Cell, files: GradedFiles) -> Markup:
+    """What the student wrote for the question that this cell scores."""
     stored = without_picture_marks(question.answer)
     # The stored text is cut and lacks embedded pictures. But it may hold more than the cell, by the repair's doing.
-    is_same = not is_test(cell) and without_picture_marks(as_shown(cell["source"], [], {})) == stored
+    is_same = not is_test(cell) and _as_stored(cell) == stored
     text, notice = cell["source"] if is_same else stored, Markup()
     if not text:
         return notice
@@ -82,8 +94,7 @@ def _stored_html(question: Question) -> Markup:
 
 def _task_html(question: Question, cells: list[Cell], files: GradedFiles) -> Markup:
     """The student's own cells, and the names of the files. A cut text does not tell which cells those are."""
-    shows_all = is_cut(question.answer)
-    own = [cell for cell in cells if _is_part_of(question, cell) or (shows_all and not is_test(cell))]
+    own = [cell for cell in cells if not is_test(cell)] if is_cut(question.answer) else _parts_of(question, cells)
     html = Markup().join(cell_html(cell, files.read) for cell in own)
     if names := files.names():
         listed = Markup(", ").join(Markup("<code>{}</code>").format(name) for name in names)
@@ -91,10 +102,15 @@ def _task_html(question: Question, cells: list[Cell], files: GradedFiles) -> Mar
     return html
 
 
-def _is_part_of(question: Question, cell: Cell) -> bool:
-    """Is the cell one of those from which the stored answer was joined?"""
-    source = without_picture_marks(as_shown(joined(cell["source"]), [], {}))
-    return bool(source.strip()) and f"\n\n{source}\n\n" in f"\n\n{without_picture_marks(question.answer)}\n\n"
+def _parts_of(question: Question, cells: list[Cell]) -> list[Cell]:
+    """The cells from which the stored answer was joined."""
+    stored = f"\n\n{without_picture_marks(question.answer)}\n\n"
+    written = (cell for cell in cells if cell["source"].strip() and not is_test(cell))
+    return [cell for cell in written if f"\n\n{_as_stored(cell)}\n\n" in stored]
+
+
+def _as_stored(cell: Cell) -> str:
+    return without_picture_marks(as_shown(cell["source"], [], {}))
 
 
 def without_name(html: Markup, person: Person) -> Markup:

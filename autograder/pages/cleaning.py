@@ -38,7 +38,7 @@ def _checked(tag: str, attribute: str, value: str) -> str | None:
 
 
 def _cleaner(is_ours: bool) -> nh3.Cleaner:
-    attributes = {"*": set[str](), "a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}}
+    attributes = {"*": set[str](), "a": {"href"}, "img": {"src", "alt"}, "ol": {"start"}, "li": {"value"}}
     attributes |= {tag: {"colspan", "rowspan", "align"} for tag in ("td", "th")}
     if is_ours:
         attributes |= {tag: set(_MATHS_ATTRIBUTES) for tag in _MATHS_TAGS}

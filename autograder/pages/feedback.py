@@ -5,10 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from markupsafe import Markup
+
 from autograder.formats.dates import in_full
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test
+from autograder.formats.text import as_text, some
+from autograder.model.cells import Cell, grade_id, is_answer, is_scored, is_task, is_test
+from autograder.model.person import EXCHANGE, FOLDER, SUBMITTED
+from autograder.pages.account import Line, question_lines, shown, total_lines
+from autograder.pages.answers import own_work_html
 from autograder.pages.code import marked_lines
+from autograder.pages.pictures import bundle_url
 from autograder.pages.render import render
+from autograder.record.attempts import Attempt
+from autograder.record.graded_files import GradedFiles
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
 
@@ -21,8 +30,9 @@ class Section:
     """One question on the page, with what the cells that lead up to it showed."""
 
     scored: Scored
-    repeats: bool  # its answer was shown with the question before
-    is_code: bool = True
+    lines: list[Line]
+    answer: Markup  # empty if it was shown with the question before
+    is_task: bool = False
     errors: list[str] = field(default_factory=list)
 
     @property
@@ -30,40 +40,54 @@ class Section:
         return [str(judged.value) for judged in self.scored.comments.values()]
 
     @property
-    def marked_lines(self) -> tuple[int, ...]:
-        return marked_lines(self.scored.question)
-
-    @property
     def deserves_a_look(self) -> bool:
-        score, question = self.scored.score, self.scored.question
-        return bool(self.comments or question.feedback or (score is not None and score < question.points))
+        scored, question = self.scored, self.scored.question
+        is_explained = self.comments or question.feedback or scored.items or scored.extra_credit
+        return bool(
+            is_explained or (scored.score is not None and (scored.score < question.points or scored.is_waiting))
+        )
 
 
-def feedback_page(assignment: str, standing: Standing, notebooks: dict[str, list[Cell]], zone: ZoneInfo) -> bytes:
-    """`notebooks` holds the cells of each autograded notebook, by its name."""
+def feedback_page(assignment: str, standing: Standing, files: GradedFiles, names: list[str], zone: ZoneInfo) -> bytes:
+    """`names` are those of the files that the student handed in."""
+    notebooks = files.notebooks()
     sections, previous = {}, ""
     for scored in standing.scores:
         question = scored.question
-        sections[question.key] = Section(scored, repeats=question.answer == previous and not question.by_hand)
+        repeats = question.answer == previous and not question.by_hand and not marked_lines(question)
+        answer = Markup() if repeats else own_work_html(question, notebooks.get(question.notebook, []), files)
+        sections[question.key] = Section(scored, question_lines(scored), answer)
         previous = question.answer
     doubtful = standing.result.doubtful if standing.result else ()
     figures = []
-    for name, cells in sorted(notebooks.items()):
+    for name, cells in notebooks.items():
         _add_errors(sections, name, cells)
         for output in (output for cell in cells for output in _shown(cell)):
-            if figure := _figure(output.get("data", {})):
-                figures.append(figure)
+            if figure := bundle_url(output.get("data"), ("image/png", "image/jpeg")):
+                figures.append(Markup(figure))  # it is checked, and long to escape
     return render(
         "feedback.html",
         assignment=assignment,
         standing=standing,
         sections=list(sections.values()),
+        total_lines=total_lines(standing),
+        exact_total=as_text(standing.total) if round(standing.total, 4) != shown(standing.total) else "",
         needs=_needs(standing, notebooks),
         is_made_good=all(each.by_person for each in standing.scores if each.question.key in doubtful),
         figures=figures[:MOST_FIGURES],
+        way=standing.attempt and _way(standing.attempt),
+        names=some(names),
         handed_in=standing.handed_in and in_full(standing.handed_in, zone),
         due=standing.due and in_full(standing.due, zone),
     )
+
+
+def _way(attempt: Attempt) -> str:
+    """Where the attempt came from, at the time that counts for it."""
+    source = next(each for each in attempt.arrivals if each.time == attempt.first_handed_in).sender.source
+    if source in (FOLDER, SUBMITTED):
+        return "Filed by course staff"
+    return "Through nbgrader" if source == EXCHANGE else f"Through {source}"
 
 
 def _needs(standing: Standing, notebooks: dict[str, list[Cell]]) -> list[str]:
@@ -92,12 +116,5 @@ def _add_errors(sections: dict[str, Section], notebook: str, cells: list[Cell]) 
                     message = "" if tests_have_run else f": {CELL_FILE.sub('(', output['evalue'][:300])}"
                     errors.append(output["ename"][:40] + message)
         if is_scored(cell) and (section := sections.get(f"{notebook}/{grade_id(cell)}")):
-            section.is_code, section.errors = is_code(cell), errors
+            section.is_task, section.errors = is_task(cell), errors
             errors = []
-
-
-def _figure(data: dict[str, object]) -> tuple[str, str] | None:
-    for kind in ("image/png", "image/jpeg"):
-        if isinstance(content := data.get(kind), str) and re.fullmatch(r"[A-Za-z0-9+/=\n]+", content):
-            return kind, content
-    return None

@@ -65,8 +65,9 @@ def mathml(latex: str, is_block: bool) -> str | None:
     """The formula as MathML, which is still to be cleaned. None unless all of it can be shown."""
     if len(latex) > LONGEST or _UNSAFE.search(latex):
         return None
+    known = _ALIGNED.sub(r"\\\1{align*}", latex).replace(r"\not=", r"\neq ")  # forms that the converter sets better
     try:
-        root = convert_to_element(_ALIGNED.sub(r"\\\1{align*}", latex), display="block" if is_block else "inline")
+        root = convert_to_element(known, display="block" if is_block else "inline")
         for element in root.iter():
             _tidy(element)
         return tostring(root, encoding="unicode", method="html") if _shows_all(root, latex) else None

@@ -30,6 +30,7 @@ _ATTRIBUTE = re.compile(
 _TAG = re.compile(rf"<(?P<end>/?)(?P<name>\w+)(?:{_ATTRIBUTE.pattern})*+\s*/?>", _ATTRIBUTE.flags)
 # What Markdown must not read is taken out first, and a number between two private characters keeps its place.
 _PLACE = re.compile("\ue000(\\d+)\ue001")
+_TIMES = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[]|-\w)", re.ASCII)
 _LIST_NUMBER = re.compile(r"^[ \t>*+-]*+\d+[.)](?=\s)", re.MULTILINE)
 
 
@@ -123,6 +124,8 @@ class _Rendering:
             content = f"<pre>{highlighted(code) if language.lower().startswith('py') else html.escape(code)}</pre>"
         elif token.type in ("td_open", "th_open") and "style" in token.attrs:
             token.attrs = {"align": str(token.attrs["style"]).removeprefix("text-align:")}
+        elif token.type == "list_item_open" and token.info not in ("", "1"):  # "1." throughout is counted up
+            token.attrs = {"value": token.info}
         if content is not None:
             token.type, token.content, token.children = "html_inline", content, None
         for child in token.children or ():
@@ -200,6 +203,16 @@ def _html_tag(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _multiplication(state: StateInline, silent: bool) -> bool:
+    """Keep the stars of `2*x*y` and `a**2 + b**2`, which Markdown would take for emphasis."""
+    found = _TIMES.match(state.src, state.pos, state.posMax)
+    if not found:
+        return False
+    state.pending += "" if silent else found[0]
+    state.pos = found.end()
+    return True
+
+
 class _Parser(MarkdownIt):
     """Leaves addresses as they were typed. `_Rendering` and the cleaner decide what becomes of them."""
 
@@ -212,3 +225,4 @@ class _Parser(MarkdownIt):
 
 _PARSER = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.inline.ruler.before("html_inline", "known_tag", _html_tag)
+_PARSER.inline.ruler.before("emphasis", "multiplication", _multiplication)

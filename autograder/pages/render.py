@@ -55,7 +55,8 @@ environment = jinja2.Environment(
     auto_reload=False,
 )
 environment.filters |= {
-    "number": lambda number: as_text(round(number, 2)),
+    "number": lambda number: as_text(round(number, 2) + 0.0),
+    "signed": lambda number: ("\N{MINUS SIGN}" if number < 0 else "+" if number else "") + as_text(abs(number)),
     "highlighted": highlighted,
     "markdown": functools.lru_cache(4096)(markdown),
     "shortened": shortened,

@@ -1,6 +1,6 @@
 """Writes a page for each student, and returns it through the exchange or as a zip for the LMS."""
 
-import json
+import contextlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -8,17 +8,18 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.formats.archive import write_zip
-from autograder.formats.folder import remove, replace_folder, replacing
+from autograder.formats.folder import remove, replace_folder, replacing, walk
 from autograder.formats.text import some
 from autograder.lms.exchange import publish_feedback
 from autograder.model.assignment import Files
-from autograder.model.errors import Refusal
+from autograder.model.errors import Refusal, Unreadable
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
+from autograder.record.graded_files import GradedFiles
 from autograder.record.gradings import is_shown
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.record.work import Work
+from autograder.record.work import REFUSED, SECRET, STAMP, Work
 from autograder.workflow.attention import Problem
 from autograder.workflow.returning import FEEDBACK, graded_standings, note_sent
 
@@ -54,6 +55,7 @@ def return_feedback(
         with record.assignment(name) as opened:
             standings = graded_standings(opened)
             obstacles = {standing.key: _obstacle(standing, is_shown(opened, standing.key)) for standing in standings}
+            files = {standing.key: opened.graded_files(standing.key) for standing in standings}
         for done, standing in enumerate(standings):
             on_progress(done, len(standings))
             student, obstacle = standing.person.id, obstacles[standing.key]
@@ -61,7 +63,7 @@ def return_feedback(
                 remove(course.feedback(name, student))  # a page for older work would mislead
                 skipped[obstacle].append(student)
                 continue
-            page = _write_page(course, name, standing)
+            page = _write_page(course, name, standing, files[standing.key])
             returned.pages += 1
             returned.unmarked += standing.state is State.UNMARKED
             if _exchange_notes(standing):
@@ -88,14 +90,15 @@ def preview_feedback(record: Record, assignment: str, student: str) -> bytes:
     """The page that `return_feedback` would write now for the student with this id. Refuses if they would get none."""
     name = record.course.require(assignment)
     key = record.find(student, name)
-    with record.assignment(name, [key]) as opened:
-        if opened.terms.fault:
-            raise Refusal(opened.terms.fault)
-        standing, files = opened.standing(key), opened.graded_files(key)
-        obstacle = _obstacle(standing, is_shown(opened, key))
+    with record.locks.writing():
+        with record.assignment(name, [key]) as opened:
+            if opened.terms.fault:
+                raise Refusal(opened.terms.fault)
+            standing, files = opened.standing(key), opened.graded_files(key)
+            obstacle = _obstacle(standing, is_shown(opened, key))
         if obstacle or standing.state is State.MISSING:
             raise Refusal(f"{standing.person.id} gets no feedback page now. {REASONS[obstacle or State.MISSING]}")
-        return feedback_page(name, standing, files.notebooks(), record.course.zone)
+        return _page(record.course, name, standing, files)
 
 
 def _obstacle(standing: Standing, has_notebooks: bool) -> str:
@@ -111,17 +114,25 @@ def _obstacle(standing: Standing, has_notebooks: bool) -> str:
     return "" if has_notebooks else NO_NOTEBOOKS
 
 
-def _write_page(course: Course, assignment: str, standing: Standing) -> Path:
-    student, notebooks = standing.person.id, {}
-    for notebook in {scored.question.notebook for scored in standing.scores}:
-        if (path := course.autograded(assignment, student) / f"{notebook}.ipynb").exists():
-            notebooks[notebook] = json.loads(path.read_bytes())["cells"]
+def _page(course: Course, assignment: str, standing: Standing, files: GradedFiles) -> bytes:
+    names = []
+    if standing.attempt:
+        with contextlib.suppress(OSError, Unreadable):  # a page for unreadable work says why
+            names = [
+                name for name, _ in walk(course.submitted(assignment, standing.person.id), course.directory.ignore)
+            ]
+    names = [name for name in names if name not in (STAMP, SECRET, REFUSED)]
+    return feedback_page(assignment, standing, files, names, course.zone)
+
+
+def _write_page(course: Course, assignment: str, standing: Standing, files: GradedFiles) -> Path:
+    student = standing.person.id
     # nbgrader finds a student's page by the name that they gave their notebook.
     theirs = [path.stem for path in sorted(course.submitted(assignment, student).glob("*.ipynb"))]
     ours = [path.stem for path in course.notebooks(assignment)]
     stem = next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
-    files = {f"{stem}.html": feedback_page(assignment, standing, notebooks, course.zone)}
-    replace_folder(course.feedback(assignment, student), files | _exchange_notes(standing))
+    page = {f"{stem}.html": _page(course, assignment, standing, files)}
+    replace_folder(course.feedback(assignment, student), page | _exchange_notes(standing))
     return course.feedback(assignment, student) / f"{stem}.html"
 
 

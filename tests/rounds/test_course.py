@@ -5,7 +5,6 @@ import importlib
 import json
 import re
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,8 +12,7 @@ from jupyter_client.manager import run_kernel
 
 from autograder.course.course import Course as OpenCourse
 from autograder.model.cells import is_code
-from autograder.pages.feedback import Section
-from autograder.pages.render import highlighted
+from autograder.pages.code import highlighted, marked_lines
 from autograder.scoring.checks.session import import_paths
 from autograder.scoring.worker import Worker
 from autograder.workflow.release import generate
@@ -96,8 +94,7 @@ def test_a_slip_is_shown_to_the_student_and_its_repair_is_not(judge):
     [question] = corpus.losses(judge("gradient_descent", {"compute_cost": slip})).values()
     assert (question.score, question.lines) == (4.2, [4])
     assert "theta - y" in question.faults[0].edit
-    section = Section(SimpleNamespace(question=question), repeats=False)
-    page = highlighted(question.answer, section.marked_lines) + question.feedback
+    page = highlighted(question.answer, marked_lines(question)) + question.feedback
     assert re.findall(r"(?s)<mark.*?</mark>", page)[0].count("errors") == page.count("<mark") == 1
     assert "theta - y" not in page
 

@@ -54,7 +54,7 @@ raise ValueError(attack + "\\x1b]0;title\\x07")"""
     course.submit("fay", b"%PDF", name="<script>\x1b[2J.ipynb")
     assert "\x1b" not in course.run("grade", "hw", expect=1)
     assert "\x1b" not in course.run("check", "submitted/ada/hw/hw.ipynb")
-    course.sql("update comment set manual_comment = ?", f"Well put. {ATTACK}")
+    course.sql("update comment set manual_comment = ?", rf"**Well put.** $\frac{{1}}{{n}}$ {ATTACK}")
     course.run("feedback", "hw")
     course.run("report", "hw")
     return course
@@ -67,6 +67,9 @@ def test_feedback(graded, browser, width):
     for part in ("You divide by n - 1", "len(v) - 1", "Well put.", "1 day 1 hour late", "late penalty is 0.6", ATTACK):
         assert part in text
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 100)") == [True]
+    assert page.locator(".note strong").first.inner_text() == "Well put."
+    above, below = (part.bounding_box() for part in page.locator(".note mfrac").first.locator("> *").all())
+    assert above["y"] < below["y"]
     assert "SAMPLES" not in page.content() and "NBGRADER_EXECUTION" not in page.content()
 
 
