@@ -1,4 +1,7 @@
-"""Cleans HTML so that it can stand inside one of our pages: it runs nothing, loads nothing and has no style."""
+"""Cleans HTML so that it can stand inside one of our pages: it runs nothing, loads nothing and has no style.
+
+This is stricter than formats/html.py, whose colours and hidden parts could keep text from a marker's eyes.
+"""
 
 import re
 
@@ -21,12 +24,16 @@ _MATHS_ATTRIBUTES = """accent accentunder columnalign display displaystyle fence
 
 def cleaned(html: str) -> Markup:
     """For HTML that we made from Markdown, with its maths and its coloured code."""
-    return Markup(_OURS.clean(html))
+    return _clean(_OURS, html)
 
 
 def cleaned_output(html: str) -> Markup:
     """For HTML that a student's code displayed."""
-    return Markup(_THEIRS.clean(html))
+    return _clean(_THEIRS, html)
+
+
+def _clean(cleaner: nh3.Cleaner, html: str) -> Markup:
+    return Markup(cleaner.clean(html.encode(errors="replace").decode()))  # nh3 refuses half of a surrogate pair
 
 
 def _checked(tag: str, attribute: str, value: str) -> str | None:

@@ -69,6 +69,10 @@ def test_maths_becomes_mathml(text, display):
     assert not page("pre") and not re.search(r"[$\\&>]", page.get_text())
 
 
+def test_half_of_a_character_does_not_stop_a_page():
+    assert text_of(markdown("a \ud83d $b\ud83d$")) == "a ? b?"
+
+
 def test_dollars_in_code_are_no_maths():
     page = parsed(markdown("`$a$`\n\n```python\nb = '$b$'\n```\n\n    $c$\n\n\\$d\\$"))
     assert page.get_text().split() == ["$a$", "b", "=", "'$b$'", "$c$", "$d$"]
