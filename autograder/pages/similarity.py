@@ -14,6 +14,7 @@ from autograder.model.result import Question
 from autograder.record.standing import Standing
 
 TOKEN = re.compile(r"\.?[^\W\d]\w*|\d[\d.]*|\S")
+WORD = re.compile(r"\w+")
 KEPT = {*keyword.kwlist, *dir(builtins)}
 LONGEST = 20_000  # characters of an answer that are compared
 SHORT_LINES = 3  # of the student's own; anyone might write an answer so short
@@ -21,81 +22,127 @@ MOST_LEADS = 50
 # For each way of comparing: how many tokens make a passage, and how many rare passages make a lead.
 WAYS = {"code": (12, 30), "renamed code": (20, 60), "prose": (7, 8)}
 
+Passage = tuple[str, int]  # the way of comparing, and the hash of its tokens
+Pieces = list[tuple[str, bool]]  # a text in pieces, each with whether it is shared
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two students' answers to one question."""
+
+    question: Question
+    is_prose: bool
+    sides: list[Pieces]
+
 
 @dataclass(frozen=True)
 class Lead:
-    students: tuple[str, str]
-    strength: float
+    students: list[Standing]
     reasons: list[str]
-    answers: list[tuple[Question, Question]]
+    comparisons: list[Comparison]
 
 
 def leads(assignment: Assignment, standings: list[Standing]) -> list[Lead]:
-    """The strongest leads in a class."""
-    questions = {each.person.id: {scored.question.key: scored.question for scored in each.scores} for each in standings}
-    most_holders = max(4, len(standings) // 100)
-    shared: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for (key, way, _), students in _holders(assignment, _writers(questions), most_holders).items():
-        if 1 < len(students) <= most_holders:
-            for pair in itertools.combinations(sorted(students), 2):
-                shared[pair][key, way] += 1
-    ranked = [lead for pair, counts in shared.items() if (lead := _lead(pair, counts, questions))]
-    return sorted(ranked, key=lambda lead: (-lead.strength, lead.students))[:MOST_LEADS]
+    """The strongest leads in a class, with the strongest first."""
+    reader, most_holders = _Reader(assignment), max(4, len(standings) // 100)
+    holders: dict[str, dict[Passage, list[int]]] = defaultdict(lambda: defaultdict(list))  # by question
+    for (key, answer), students in _writers(standings).items():
+        for passage in reader.passages(key, answer):
+            holders[key][passage] += students[: most_holders + 1]
+    rare: dict[str, set[Passage]] = defaultdict(set)
+    shared: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)  # how many passages, by way
+    for key, passages in holders.items():
+        for passage, students in passages.items():
+            if 1 < len(students) <= most_holders:
+                rare[key].add(passage)
+                for pair in itertools.combinations(sorted(students), 2):
+                    shared[pair][passage[0]] += 1
+    ranked = []
+    for pair, counts in shared.items():
+        strengths = {way: counts[way] / needed for way, (_, needed) in WAYS.items()}
+        if ways := [way for way, strength in strengths.items() if strength >= 1]:
+            ranked.append((-sum(strengths.values()), pair, ways))
+    return [_lead(reader, [standings[i] for i in pair], ways, rare) for _, pair, ways in sorted(ranked)[:MOST_LEADS]]
 
 
-def _writers(questions: dict[str, dict[str, Question]]) -> dict[tuple[str, str], list[str]]:
-    """The students who gave each answer to each question. An answer that several questions test counts once."""
+def without_names(tokens: list[str]) -> list[str]:
+    """The tokens of some code, with one word for all the names that a student could change."""
+    return ["name" if token.isidentifier() and token not in KEPT else token for token in tokens]
+
+
+class _Reader:
+    """Finds the passages of an answer that are the student's own, and not from the handout or the solution."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.prose_keys: set[str] = set()
+        self._given_passages: set[Passage] = set()
+        self._given_lines: set[str] = set()
+        for master in assignment.masters:
+            for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
+                self._given_lines.update(line.strip() for line in released.splitlines())
+                for text, is_prose in itertools.product((released, solved), (False, True)):
+                    self._given_passages.update(passage for passage, _, _ in _passages(text, is_prose))
+                if is_answer(cell) and not is_code(cell):
+                    self.prose_keys.add(f"{master.name}/{grade_id(cell)}")
+
+    def passages(self, key: str, answer: str) -> set[Passage]:
+        return {passage for passage, _, _ in self._own(key, answer)} - self._given_passages
+
+    def pieces(self, key: str, answer: str, shared: set[Passage]) -> Pieces:
+        """Cut an answer where the shared passages begin and end."""
+        is_shared = [False] * len(answer)
+        for passage, start, end in self._own(key, answer):
+            if passage in shared:
+                is_shared[start:end] = [True] * (end - start)
+        runs = itertools.groupby(zip(answer, is_shared, strict=True), key=lambda pair: pair[1])
+        return [("".join(character for character, _ in run), flag) for flag, run in runs]
+
+    def _own(self, key: str, answer: str) -> Iterator[tuple[Passage, int, int]]:
+        lines = answer[:LONGEST].splitlines(keepends=True)
+        is_short = sum(line.strip() not in self._given_lines for line in lines) <= SHORT_LINES
+        text = "".join(" " * len(line) if line.strip() in self._given_lines else line for line in lines)
+        return (each for each in _passages(text, key in self.prose_keys) if each[0][0] == "prose" or not is_short)
+
+
+def _writers(standings: list[Standing]) -> dict[tuple[str, str], list[int]]:
+    """The places in the list of those who gave each answer to each question."""
     writers = defaultdict(list)
-    for student, own in questions.items():
-        counted = set()
-        for key, question in own.items():
-            if question.answer not in counted:
-                counted.add(question.answer)
-                writers[key, question.answer].append(student)
+    for place, standing in enumerate(standings):
+        for key, question in _distinct_answers(standing).items():
+            writers[key, question.answer].append(place)
     return writers
 
 
-def _holders(
-    assignment: Assignment, writers: dict[tuple[str, str], list[str]], most: int
-) -> dict[tuple[str, str, int], list[str]]:
-    """The students who hold each passage of their own, by question, way and passage. A list may be cut above `most`."""
-    given_passages: set[tuple[str, int]] = set()
-    given_lines: set[str] = set()
-    prose_keys = set()
-    for master in assignment.masters:
-        for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
-            given_lines.update(line.strip() for line in released.splitlines())
-            for text in (released, solved):
-                given_passages.update(_passages(text, is_prose=False), _passages(text, is_prose=True))
-            if is_answer(cell) and not is_code(cell):
-                prose_keys.add(f"{master.name}/{grade_id(cell)}")
-    holders: dict[tuple[str, str, int], list[str]] = defaultdict(list)
-    for (key, answer), students in writers.items():
-        own_lines = [line for line in answer[:LONGEST].splitlines() if line.strip() not in given_lines]
-        for way, passage in set(_passages("\n".join(own_lines), key in prose_keys)) - given_passages:
-            if way == "prose" or len(own_lines) > SHORT_LINES:
-                holders[key, way, passage] += students[: most + 1]
-    return holders
+def _distinct_answers(standing: Standing) -> dict[str, Question]:
+    """An answer that several questions test counts once."""
+    first: dict[str, Question] = {}
+    for scored in standing.scores:
+        first.setdefault(scored.question.answer, scored.question)
+    return {question.key: question for question in first.values()}
 
 
-def _lead(
-    pair: tuple[str, str], counts: Counter[tuple[str, str]], questions: dict[str, dict[str, Question]]
-) -> Lead | None:
-    totals = {
-        way: sum(n for (_, each), n in counts.items() if each == way) / needed for way, (_, needed) in WAYS.items()
-    }
-    if not (ways := [way for way, total in totals.items() if total >= 1]):
-        return None
-    keys = {key for key, way in counts if way in ways}
-    answers = [(question, questions[pair[1]][key]) for key, question in questions[pair[0]].items() if key in keys]
-    reasons = [way for way in ways if way != "renamed code" or "code" not in ways]
-    return Lead(pair, sum(totals.values()), reasons, answers)
+def _lead(reader: _Reader, students: list[Standing], ways: list[str], rare: dict[str, set[Passage]]) -> Lead:
+    first, second = map(_distinct_answers, students)
+    comparisons = []
+    for key in (key for key in first if key in second and rare[key]):
+        answers = first[key].answer, second[key].answer
+        common = rare[key].intersection(*(reader.passages(key, answer) for answer in answers))
+        if shared := {passage for passage in common if passage[0] in ways}:
+            sides = [reader.pieces(key, answer, shared) for answer in answers]
+            comparisons.append(Comparison(first[key], key in reader.prose_keys, sides))
+    return Lead(students, [way for way in ways if way != "renamed code" or "code" not in ways], comparisons)
 
 
-def _passages(text: str, is_prose: bool) -> Iterator[tuple[str, int]]:
-    prose = text if is_prose else " ".join(re.findall("#(.*)", text))
-    code = [] if is_prose else TOKEN.findall(re.sub("#.*", "", text))
-    renamed = ["name" if token.isidentifier() and token not in KEPT else token for token in code]
-    for way, tokens in zip(WAYS, (code, renamed, re.findall(r"\w+", prose.casefold())), strict=True):
-        for passage in zip(*(tokens[start:] for start in range(WAYS[way][0])), strict=False):
-            yield way, hash(passage)
+def _passages(text: str, is_prose: bool) -> Iterator[tuple[Passage, int, int]]:
+    """Each passage, with where it starts and ends in the text. The prose of code is its comments."""
+    if is_prose:
+        code, words = [], list(WORD.finditer(text))
+    else:
+        code = list(TOKEN.finditer(re.sub("#.*", lambda comment: " " * len(comment[0]), text)))
+        words = [word for comment in re.finditer("#.*", text) for word in WORD.finditer(text, *comment.span())]
+    written = [token[0] for token in code]
+    streams = (code, written), (code, without_names(written)), (words, [word[0].casefold() for word in words])
+    for (way, (length, _)), (found, tokens) in zip(WAYS.items(), streams, strict=True):
+        for first in range(len(tokens) - length + 1):
+            end = first + length
+            yield (way, hash(tuple(tokens[first:end]))), found[first].start(), found[end - 1].end()

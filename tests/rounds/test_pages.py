@@ -82,12 +82,19 @@ def test_the_unreadable_are_told_why(graded, browser):
 def test_report(graded, browser):
     page = opened(browser, graded.root / "outbox/hw-report.html")
     text = page.inner_text("body")
-    for part in ("5 of 7", "3\tdivides-by-n-minus-1", "Missing: Absent (zed)", "fay: unreadable", "ada (1 day 1 hour)"):
+    ada = "<script>window.ran=1</script>"
+    for part in ("5 of 7", "3\tdivides-by-n-minus-1", "Missing: Absent", "fay: unreadable", f"{ada} (1 day 1 hour)"):
         assert part in text
-    assert sorted(page.locator("summary").all_inner_texts()) == [
-        "ada and cy share rare prose",
+    assert sorted(page.locator(".lead summary").all_inner_texts()) == [
+        f"{ada} and cy share rare prose",
         "bob and cy share rare renamed code",
     ]
+    page.click("text=divides-by-n-minus-1")
+    assert page.locator(":target .names a").all_inner_texts() == [ada, "dee", "eve"]
+    assert "len(v) - 1" in page.inner_text(":target pre")
+    page.click(":target >> text=dee")
+    page.click(":target >> text=Feedback")
+    assert page.url == (graded.folder("feedback", "dee") / "hw.html").as_uri()
 
 
 def test_an_ordinary_course_shows_no_hidden_test(tmp_path):

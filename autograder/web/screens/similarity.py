@@ -1,0 +1,25 @@
+"""Similarity leads, side by side."""
+
+from autograder.course.source import load_assignment
+from autograder.pages.scores import settled
+from autograder.pages.similarity import leads
+from autograder.record.standing import shared_identities
+from autograder.web.rendering import screen
+from autograder.web.routes import Reply, page
+from autograder.web.visit import Visit
+
+
+@page("similarity")
+def similarity(visit: Visit) -> Reply:
+    name = visit.assignment
+    with visit.record.assignment(name) as opened:
+        standings = opened.standings()
+    graded = settled(standings)
+    return screen(
+        visit,
+        "similarity.html",
+        assignment=name,
+        compared=len(graded),
+        leads=leads(load_assignment(visit.course, name), graded) if graded else [],
+        identities=shared_identities(standings),
+    )
