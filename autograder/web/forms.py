@@ -11,13 +11,19 @@ from autograder.model.errors import Refusal
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
 from autograder.web.visit import Visit
+from autograder.workflow.deadlines import deadline_version
 from autograder.workflow.shown import Shown
 
 
 def form_helpers() -> dict[str, Any]:
     """What the macros of corrections.html need, for one page."""
     numbers = itertools.count()
-    return {"shown_field": shown_field, "as_text": as_text, "unique_id": lambda: f"dialog-{next(numbers)}"}
+    return {
+        "shown_field": shown_field,
+        "deadline_version": deadline_version,
+        "as_text": as_text,
+        "unique_id": lambda: f"dialog-{next(numbers)}",
+    }
 
 
 def shown_field(standings: Sequence[Standing], scores: Sequence[Scored] = ()) -> str:

@@ -1,5 +1,6 @@
 """Lists one student's attempts, and chooses the one that counts."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +23,9 @@ class Listed:
 
     def files(self, course: Course) -> Files:
         """What was handed in; nothing if it is gone. A note stands in for files that are over the limits."""
-        return Work.read(self.folder, course).files if self.folder.is_dir() else {}
+        files = Work.read(self.folder, course).files if self.folder.is_dir() else {}
+        # A name on disk need not be UTF-8, but one in an address or a zip must.
+        return {os.fsencode(name).decode(errors="backslashreplace"): content for name, content in files.items()}
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from autograder.formats.text import count
@@ -10,6 +10,7 @@ from autograder.model.obstacle import Obstacle
 from autograder.model.result import Question, Status
 from autograder.record.facts import Kind
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
+from autograder.workflow.deadlines import deadline_version
 
 Problem = tuple[str, str]  # a line for the terminal: who or what it is about, and what to do
 VERY_LATE = 7 * 24 * 3600  # seconds
@@ -67,7 +68,7 @@ class Concern:
     kind: Trouble | Cause
     what: str  # what is wrong, with no word of what to do
     students: Sequence[Standing] = ()  # none if it is about the whole assignment
-    about: str = ""  # of a hold: the other student, the file or the earlier score
+    about: str = ""  # the other student, the file, the earlier score, or the version of the deadline
     questions: Sequence[Question] = ()  # those to look at again
     obstacle: Obstacle | None = None
 
@@ -93,7 +94,8 @@ def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     """Everything but routine marking."""
     concerns = [Concern(Trouble.BROKEN_SOURCE, terms.fault)] if terms.fault else []
     if any(standing.attempt for standing in standings):
-        concerns += missing_deadline(terms) + unlikely_deadline(standings)
+        version = deadline_version(terms.deadline)
+        concerns += [replace(each, about=version) for each in missing_deadline(terms) + unlikely_deadline(standings)]
     concerns += unlikely_marks(standings) + held_by_obstacles(standings)
     for standing in standings:
         concerns += why_held(standing, standing.holds) + _no_score(standing) + _set_aside(standing)

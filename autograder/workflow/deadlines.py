@@ -11,11 +11,27 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing
 
 
-def set_deadline(record: Record, assignment: str, due: datetime | None, reason: str = "") -> list[Standing]:
-    """Set the class's deadline, or say that there is none. Returns everyone's standing."""
+def deadline_version(deadline: Deadline | None) -> str:
+    """Changes when the class's deadline does."""
+    return f"{deadline.due} {deadline.is_waived}" if deadline else "unset"
+
+
+def set_deadline(
+    record: Record, assignment: str, due: datetime | None, reason: str = "", shown: str = ""
+) -> list[Standing]:
+    """Set the class's deadline, or say that there is none. Returns everyone's standing.
+
+    A form gives as `shown` the version of the deadline on its page, and is refused if that has changed since.
+    """
     deadline = Deadline(due, is_waived=due is None)
     with record.assignment(record.course.require(assignment)) as opened:
-        if opened.facts.deadline != deadline:
+        present = opened.facts.deadline
+        if present and shown not in ("", deadline_version(present)):
+            by = [entry.by for entry in opened.facts.entries(CLASS) if isinstance(entry.fact, Deadline)][-1]
+            time = in_full(present.due, record.course.zone) if present.due else "none"
+            change = f"Since this page was loaded, {by} has set the deadline to {time}."
+            raise Refusal(f"Nothing was saved. {change} Reload the page, and look again.")
+        if present != deadline:
             opened.facts.add(CLASS, deadline, reason)
         return opened.standings()
 

@@ -45,7 +45,7 @@ def view_student(record: Record, assignment: str, student: str) -> StudentView:
     with record.assignment(name, [key]) as opened:
         listed = listing(opened, key)
         standing, people = listed.standing, _class_list(opened)
-        concerns = needs_a_person(opened.terms, [standing])
+        concerns = [each for each in needs_a_person(opened.terms, [standing]) if each.students or opened.terms.fault]
         if standing.state is State.MISSING:
             concerns += why_held(standing, opened.may_be_work_of(key))
         return StudentView(

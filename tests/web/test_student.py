@@ -1,6 +1,10 @@
 """A student's page and the queue. Forms are sent as they stand on a page, with what a TA would type."""
 
 import io
+import os
+import shutil
+import subprocess
+import sys
 import zipfile
 from urllib.parse import urljoin
 
@@ -15,7 +19,7 @@ from autograder.workflow.override import override_total
 from tests.staff import ALSO_RIGHT, LATE_POLICY, WRONG, at, blackboard, work
 
 TEST, WHY = "hw/test_double", "hw/why"
-NEEDS_PACKAGE = "import absent_package; return 2 * v"
+NEEDS_PACKAGE = "import absent_package; return absent_package.double(v)"
 
 
 def hand_in(staff, day=1, **files):
@@ -154,6 +158,19 @@ def test_an_outdated_override_is_renewed_or_the_attempt_is_chosen(app, graded):
     assert graded.finals()["bob"] == 5
 
 
+def test_a_folder_that_is_gone_is_put_back_and_odd_names_of_files_do_no_harm(app, graded):
+    shutil.rmtree(graded.course.submitted("hw", "bob"))
+    queue = app.get("overview").select_one("[data-kind='files gone']")
+    send(app, queue.select_one("form"), attempt="1")
+    app.finished_job()
+    assert graded.finals()["bob"] == 0
+    for name in ("<img src=x>.txt", os.fsdecode(b"caf\xe9.txt")):
+        (graded.course.submitted("hw", "bob") / name).write_text("notes")
+    assert "<img src=x>.txt" in text(app.get("student", student="bob").find(id="attempts"))
+    archive = app.request("GET", app.url("attempt", student="bob", number=2))
+    assert len(zipfile.ZipFile(io.BytesIO(archive.content)).namelist()) == 3
+
+
 def test_what_is_set_aside_is_shown_and_can_be_dropped(app, graded):
     send(app, form(app, "bob", "correct/score", TEST), points="3", reason="close")
     hand_in(graded, 2, bob=work())
@@ -176,7 +193,9 @@ def test_the_queue_sets_the_deadline_and_one_time_for_all(app, staff):
     staff.collect({"ann/hw.ipynb": work(), "bob/hw.ipynb": work()})
     staff.grade()
     queue = app.get("overview").select_one(".queue")
-    send(app, queue.select_one("[data-kind='no deadline'] form"), when="1 Dec 2025")
+    deadline = queue.select_one("[data-kind='no deadline'] form")
+    send(app, deadline, when="1 Dec 2025")
+    assert "tess has set the deadline to Monday 1 December" in send(app, deadline, "sam", none="yes")["error"]
     send(app, form(app, "", "correct/time", page="overview"), when="2 Dec 2025 noon")
     assert staff.finals() == {"ann": 7.2, "bob": 7.2} and not app.get("overview").select(".concern")
 
@@ -201,13 +220,24 @@ def test_the_history_tells_the_changes_of_a_rubric_that_moved_the_mark(app, grad
     assert "rubric" not in text(app.get("student", student="bob", part="history").table)
 
 
+@pytest.mark.long
+def test_a_correction_in_the_app_is_what_the_commands_record(app, graded):
+    hand_in(graded, 2, ann=work(WRONG), bob=work(WRONG))
+    send(app, form(app, "ann", "correct/score", TEST), points="3", reason="close")
+    command = ["override", "hw", "3", "--student", "bob", "--question", "test_double", "--reason", "close"]
+    subprocess.run([sys.executable, "-m", "autograder", *command], cwd=graded.root, check=True, timeout=120)
+    ann, bob = (history_of(graded.record, student).events[-1] for student in ("ann", "bob"))
+    assert (ann.what[:23], ann.why, bob.what[:23], bob.why) == ("override on test_double", "close") * 2
+    assert graded.exported() == {"ann": "3", "bob": "3"}
+    assert text(app.get("student", student="bob").select_one(".total")) == "3 / 10"
+
+
 def test_every_part_of_the_page_shows_for_a_student_with_no_work(app, staff):
     staff.roster()
     for part in ("questions", "notebook", "history", "feedback"):
         assert "That is not a zero" in text(app.get("student", student="ann", part=part).aside)
 
 
-@pytest.mark.long
 def test_two_records_are_merged_from_the_queue(app, staff):
     staff.collect({"5001-7 - Ann Lee - Dec 1, 2025 926 PM/hw.ipynb": work()})
     with staff.nbgrader() as book:
@@ -216,12 +246,12 @@ def test_two_records_are_merged_from_the_queue(app, staff):
     assert staff.graded() == {"ann": 8}
 
 
-@pytest.mark.long
 def test_two_tas_correct_one_student_in_their_browsers(app, graded):
     tess, sam = (app.browse("student", user, student="bob") for user in ("tess", "sam"))
     for page, points in ((sam, "3"), (tess, "5")):
         page.get_by_role("button", name="Set the score").first.press("Enter")
-        page.keyboard.type(f"{points}\tclose\n")
+        for key in (points, "Tab", "r", "Enter"):
+            page.keyboard.press(key)
         page.locator(".error, #toast:not(:empty)").wait_for()
     assert "made by sam" in tess.inner_text(".error") and tess.input_value("dialog[open] [name=points]") == "5"
     assert graded.finals()["bob"] == 3

@@ -113,9 +113,14 @@ def replace(visit: Visit) -> Reply:
 
 @action("correct/merge")
 def merge_records(visit: Visit) -> Reply:
+    other = visit.text("other")
     with _student(visit) as student:
-        joined = merge(visit.record, visit.text("other"), student, _reason(visit), bool(visit.text("force")))
-    return Done(f"{visit.text('other')} is now another id of {joined.person}.")
+        with visit.record.roster() as roster:
+            is_gone = other not in roster.keys
+        if is_gone:  # `merge` would now take the id away from whoever has it
+            raise Refusal(f"Nothing was saved, since {other} was merged or renamed meanwhile. Reload the page.")
+        joined = merge(visit.record, other, student, _reason(visit), bool(visit.text("force")))
+    return Done(f"{other} is now another id of {joined.person}.")
 
 
 @action("correct/regrade")
@@ -137,7 +142,7 @@ def _start_grading(visit: Visit, student: str, force: bool) -> None:
             return Outcome(f"The work of {student} got no score. {result.reason if result else ''}".strip())
         return Outcome(f"The work of {student} was graded, and got {result.score:g} automatic points.")
 
-    visit.site.jobs.start(name, f"Grading {student}", visit.user, run)
+    visit.site.jobs.start(name, "Grading one student", visit.user, run)
 
 
 def _done_and_grade(visit: Visit, standing: Standing) -> Done:

@@ -83,7 +83,8 @@ def release_zip(visit: Visit) -> Reply:
 def deadline(visit: Visit) -> Reply:
     name, zone = visit.assignment, visit.course.zone
     due = None if visit.text("none") else parse_moment(visit.text("when"), zone)
-    summary = summaries.of_deadline(name, due, set_deadline(visit.record, name, due, visit.text("reason")), zone)
+    standings = set_deadline(visit.record, name, due, visit.text("reason"), visit.text("shown"))
+    summary = summaries.of_deadline(name, due, standings, zone)
     return Done(" ".join([summary.message, *(f"{note}." for note in summary.notes)]))
 
 

@@ -1,11 +1,13 @@
 """One student's page, with the files of their attempts and their feedback."""
 
+import dataclasses
 import io
 import posixpath
 from typing import Any
 
 from autograder.formats.archive import write_zip
 from autograder.model.errors import Refusal
+from autograder.model.person import Person
 from autograder.pages.answers import answer_html, notebook_html
 from autograder.web.rendering import screen
 from autograder.web.routes import File, Html, Reply, page
@@ -61,7 +63,8 @@ def _values_of(part: str, visit: Visit, view: StudentView) -> dict[str, Any]:
     """What only one part of the page needs."""
     files = view.graded_files
     if part == "questions":
-        return {"answers": [answer_html(scored.question, files) for scored in view.standing.scores]}
+        unmasked = dataclasses.replace(files, person=Person(""))  # there is no name to hide on the student's own page
+        return {"answers": [answer_html(scored.question, unmasked) for scored in view.standing.scores]}
     if part == "notebook":
         return {"notebooks": {name: notebook_html(cells, files) for name, cells in files.notebooks().items()}}
     if part == "feedback":
