@@ -12,10 +12,20 @@ function plain(text) {
   return text.normalize("NFD").replace(/\p{Mark}/gu, "").toLowerCase();
 }
 
+/** The scores get their addresses here, since those would be most of a large page. The Tab key passes them by. */
+function withLinks(row) {
+  const address = row.querySelector("th a").getAttribute("href");
+  for (const link of row.querySelectorAll("td a:not([href])")) {
+    link.href = `${address}#${table.tHead.rows[0].cells[link.parentNode.cellIndex].dataset.anchor}`;
+    link.tabIndex = -1;
+  }
+  return row;
+}
+
 function show() {
   const words = plain(search.value).split(/\s+/);
   const found = rows.filter((row) => words.every((word) => plain(row.dataset.words).includes(word)));
-  table.tBodies[0].replaceChildren(...found.slice(0, limit));
+  table.tBodies[0].replaceChildren(...found.slice(0, limit).map(withLinks));
   more.hidden = found.length <= limit;
   const all = found.length === 1 ? "1 student" : `${found.length} students`;
   document.getElementById("count").textContent = !found.length ? "No student matches." : more.hidden ? all : `The first ${limit} of ${all}`;
@@ -52,5 +62,6 @@ if (table) {
     table.tBodies[0].rows[first].querySelector("a").focus();
   });
   sortBy(table.querySelector("[aria-sort]"), "ascending");
-  if (location.hash === "#list") document.getElementById("list").scrollIntoView();
+  const isNarrowed = !document.querySelector(".chips > :first-child[aria-current]");
+  if (isNarrowed || location.hash === "#list") document.getElementById("list").scrollIntoView();
 }
