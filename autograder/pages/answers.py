@@ -7,9 +7,8 @@ from markupsafe import Markup
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_task, is_test
 from autograder.model.person import Person
 from autograder.model.result import Question
-from autograder.pages.cells import cell_html, code_html, notice_html, outputs_html, text_html
+from autograder.pages.cells import CellRenderer, code_html, notice_html, text_html
 from autograder.pages.code import marked_lines
-from autograder.pages.prose import markdown
 from autograder.record.graded_files import GradedFiles
 from autograder.scoring.answers import as_shown, has_picture, is_cut, without_picture_marks
 from autograder.scoring.repair.strays import HEADING
@@ -21,15 +20,16 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
     """The whole answer to a question as a marker needs it, without the student's name or id."""
     cells = files.notebooks().get(question.notebook, [])
     cell = next((cell for cell in cells if grade_id(cell) == question.id), None)
+    renderer = CellRenderer(files.read)
     if cell is None:
         html = _stored_html(question)
     elif is_task(cell):
         html = _task_html(question, cells, files)
     elif is_test(cell):
         tested = filter(is_answer, _parts_of(question, cells))
-        html = _written_html(question, cell, files) + Markup().join(map(outputs_html, tested))
+        html = _written_html(question, cell, renderer) + Markup().join(map(renderer.outputs, tested))
     else:
-        html = _written_html(question, cell, files) + outputs_html(cell)
+        html = _written_html(question, cell, renderer) + renderer.outputs(cell)
     if not (question.answer or question.output):
         html = Markup('<p class="soft">{}</p>').format(
             question.feedback if question.by_hand and question.feedback else "No answer."
@@ -39,17 +39,17 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
 
 def notebook_html(cells: list[Cell], files: GradedFiles) -> Markup:
     """A whole autograded notebook, for staff. A cell with a grade id has the anchor `cell-<grade id>`."""
-    parts = []
+    parts, renderer = [], CellRenderer(files.read)
     for cell in cells:
         kind = "test" if is_test(cell) else "answer" if is_answer(cell) else "other"
         anchor = Markup(' id="cell-{}"').format(grade_id(cell)) if grade_id(cell) else ""
-        parts.append(Markup('<div class="cell {}-cell"{}>{}</div>').format(kind, anchor, cell_html(cell, files.read)))
+        parts.append(Markup('<div class="cell {}-cell"{}>{}</div>').format(kind, anchor, renderer.cell(cell)))
     return _work(Markup().join(parts))
 
 
 def cells_html(cells: list[Cell]) -> Markup:
     """Cells of the instructor's notebook, such as a question or its model answer, with their attachments."""
-    return _work(Markup().join(cell_html(cell) for cell in cells))
+    return _work(CellRenderer().cells(cells))
 
 
 def own_work_html(question: Question, cells: list[Cell], files: GradedFiles) -> Markup:
@@ -57,15 +57,16 @@ def own_work_html(question: Question, cells: list[Cell], files: GradedFiles) -> 
     cell = next((cell for cell in cells if grade_id(cell) == question.id), None)
     if cell is None or not question.answer:
         return Markup()
+    renderer = CellRenderer(files.read)
     if not is_task(cell):
-        return _work(_written_html(question, cell, files))
-    parts = [cell_html(each | {"outputs": []}, files.read) for each in _parts_of(question, cells)]
+        return _work(_written_html(question, cell, renderer))
+    parts = [renderer.cell(each | {"outputs": []}) for each in _parts_of(question, cells)]
     if is_cut(question.answer):
         parts.append(notice_html("Your work is cut here, since it is long. The rest is in your notebook."))
     return _work(Markup().join(parts))
 
 
-def _written_html(question: Question, cell: Cell, files: GradedFiles) -> Markup:
+def _written_html(question: Question, cell: Cell, renderer: CellRenderer) -> Markup:
     """What the student wrote for the question that this cell scores."""
     stored = without_picture_marks(question.answer)
     # The stored text is cut and lacks embedded pictures. But it may hold more than the cell, by the repair's doing.
@@ -77,7 +78,7 @@ def _written_html(question: Question, cell: Cell, files: GradedFiles) -> Markup:
         text, notice = text.removeprefix(HEADING).lstrip("\n"), notice_html(HEADING.strip("[]"))
     if is_code(cell):
         return notice + code_html(text, marked_lines(question))
-    return notice + markdown(text, cell.get("attachments"), files.read)
+    return notice + renderer.prose(text, cell.get("attachments"))
 
 
 def _stored_html(question: Question) -> Markup:
@@ -95,7 +96,7 @@ def _stored_html(question: Question) -> Markup:
 def _task_html(question: Question, cells: list[Cell], files: GradedFiles) -> Markup:
     """The student's own cells, and the names of the files. A cut text does not tell which cells those are."""
     own = [cell for cell in cells if not is_test(cell)] if is_cut(question.answer) else _parts_of(question, cells)
-    html = Markup().join(cell_html(cell, files.read) for cell in own)
+    html = CellRenderer(files.read).cells(own)
     if names := files.names():
         listed = Markup(", ").join(Markup("<code>{}</code>").format(name) for name in names)
         html += Markup('<p class="files soft small">Files beside the notebook: {}</p>').format(listed)

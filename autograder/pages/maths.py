@@ -25,8 +25,8 @@ _PIECE = re.compile(
     | \\[\\$`]""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
-# A macro can grow without bound, and the converter drops what follows a percent sign.
-_UNSAFE = re.compile(r"\\(?:def|newcommand|newenvironment|DeclareMathOperator)(?![a-zA-Z])|(?<!\\)%")
+# A macro, or \sideset within itself, can grow without bound. The converter drops what follows a percent sign.
+_UNSAFE = re.compile(r"\\(?:def|newcommand|newenvironment|sideset|DeclareMathOperator)(?![a-zA-Z])|(?<!\\)%")
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
 _COMMAND = re.compile(r"\\(?:begin|end)\{[^{}]*\}(?:\{[lcr| ]+\})?|\\[a-zA-Z]+")
 _PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "mover", "munder"), 2) | {"msubsup": 3, "munderover": 3}
@@ -65,6 +65,7 @@ def mathml(latex: str, is_block: bool) -> str | None:
     """The formula as MathML, which is still to be cleaned. None unless all of it can be shown."""
     if len(latex) > LONGEST or _UNSAFE.search(latex):
         return None
+    latex = re.sub(r"\\label\{[\w:. -]*\}", "", latex)  # a name for references, which is never printed
     known = _ALIGNED.sub(r"\\\1{align*}", latex).replace(r"\not=", r"\neq ")  # forms that the converter sets better
     try:
         root = convert_to_element(known, display="block" if is_block else "inline")

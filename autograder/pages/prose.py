@@ -19,7 +19,7 @@ from markupsafe import Markup
 from autograder.pages.cleaning import TEXT_TAGS, WEB_ADDRESS, cleaned
 from autograder.pages.code import LONGEST, highlighted
 from autograder.pages.maths import formulas_in, mathml
-from autograder.pages.pictures import EMBEDDED, LARGEST_MB, Reader, bundle_url, file_url
+from autograder.pages.pictures import EMBEDDED, Reader, bundle_url, file_url
 
 MOST_PICTURES = 50
 _ATTRIBUTE = re.compile(
@@ -155,7 +155,7 @@ class _Rendering:
             return f'<img src="{url}" alt="{html.escape(description or "A picture")}">'
         if WEB_ADDRESS.match(address):
             return f"{self._link(address)}{_remark(f'The picture {name} is on the web, and is not loaded.')}</a>"
-        return _remark(f"The picture {name} cannot be shown. It is missing, unreadable or larger than {LARGEST_MB} MB.")
+        return _remark(f"The picture {name} cannot be shown. It is missing, unreadable or too large.")
 
     def _find(self, address: str) -> str | None:
         if address in self._pictures:

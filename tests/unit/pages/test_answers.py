@@ -7,6 +7,7 @@ import pytest
 
 from autograder.model.person import Person
 from autograder.pages.answers import answer_html, cells_html, notebook_html
+from autograder.pages.cells import CellRenderer
 from autograder.workflow.feedback import preview_feedback
 from tests import notebooks as nb
 from tests.staff import CELLS, Staff, at, blackboard, work
@@ -107,6 +108,13 @@ def test_a_notebook_has_an_anchor_for_each_graded_cell(staff):
 def test_an_instructors_cells_may_hold_their_text_as_lines():
     cell = nb.text(["Look: ", "![](attachment:a.png)"]) | {"attachments": {"a.png": {"image/png": [encoded("a")]}}}
     assert pictures_in(cells_html([cell])) == ["a"]
+
+
+def test_many_cells_share_the_limits_and_lose_no_text():
+    renderer = CellRenderer(lambda name, _: png("x" * 9_000_000))
+    assert renderer.cells([nb.text("![](a.png)")] * 100).count("<img") == 4
+    html = renderer.cells([nb.text(f"**{number}** {'word ' * 5000}") for number in range(8)])
+    assert "<strong>4</strong>" in html and "**7**" in html and "this is plain text" in html
 
 
 def test_the_students_page_has_their_work_and_no_output_or_mark_scheme(staff):

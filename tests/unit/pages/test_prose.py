@@ -26,6 +26,7 @@ from tests.unit.pages.reading import encoded, parsed, pictures_in, png, text_of
         r"$\frac{1}$ and $\unknown x$",
         "$50% of all$",
         r"$\phantom{no} x$",
+        "$" + r"\sideset{a}{b}{" * 30 + "x" + "}" * 30 + "$",
         r"$\def\a{\a\a}\a$",
     ],
 )
