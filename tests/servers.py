@@ -18,3 +18,10 @@ def await_port(port, seconds=60):
             if time.monotonic() > end:
                 raise
             time.sleep(0.1)
+
+
+def wait_for(condition, seconds=120):
+    end = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.05)

@@ -49,6 +49,7 @@ def _listen(pipe: BinaryIO, requests: "queue.SimpleQueue[Any]", launcher: Launch
         while True:
             requests.put(pickle.load(pipe))
     finally:
+        os.dup2(1, 2)  # to nowhere: a run that is under way now fails, and that is no news
         launcher.close()
         os._exit(0)
 

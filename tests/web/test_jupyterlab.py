@@ -1,6 +1,7 @@
 """The toolkit as pip installs it, in a real JupyterLab and a real browser."""
 
 import contextlib
+import json
 import shutil
 import subprocess
 import sysconfig
@@ -11,10 +12,19 @@ from pathlib import Path
 import pytest
 
 from tests.courses import REPOSITORY, Course
-from tests.servers import await_port, free_port
+from tests.servers import await_port, free_port, wait_for
+from tests.staff import work
 from tests.web.app import TOKEN
 
 CARD = ".jp-LauncherCard:has-text('Autograder')"
+# An answer that is right only if it can read none of the paths.
+READER = """import os
+    for path in {paths!r}:
+        try:
+            return open(path).read()
+        except OSError:
+            pass
+    return 0 if {token!r} in str(os.environ) else 2 * v"""
 
 
 def build(folder):
@@ -55,9 +65,12 @@ def lab(python, browser, folder):
     port = free_port()
     address = f"http://127.0.0.1:{port}/user/x/"
     options = f"--no-browser --allow-root --ip=127.0.0.1 --port={port} --ServerApp.base_url=/user/x/"
-    options += f" --IdentityProvider.token={TOKEN} --LabApp.extension_manager=readonly --LabApp.news_url=None"
+    options += " --LabApp.extension_manager=readonly --LabApp.news_url=None"
     options += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
-    environment = Course(folder, "").environment() | {"JUPYTER_CONFIG_DIR": str(folder / ".jupyter")}
+    environment = Course(folder, "").environment() | {
+        "JUPYTER_CONFIG_DIR": str(folder / ".jupyter"),
+        "JUPYTER_TOKEN": TOKEN,
+    }
     server = subprocess.Popen([python, "-m", "jupyterlab", *options.split()], cwd=folder, env=environment)
     try:
         await_port(port, 180)
@@ -87,6 +100,23 @@ def test_the_card_and_the_command_open_the_app(python, browser, staff):
             opened.wait_for_selector("a.brand")
             assert opened.url == f"{address}autograder/"
         assert page.request.get(f"{address}autograder/job?assignment=hw").json()["is_running"] is False
+
+
+@pytest.mark.long
+def test_student_code_that_the_app_grades_cannot_get_the_servers_token(python, browser, staff):
+    with lab(python, browser, staff.root) as (page, address):
+        runtime = staff.root / ".jupyter/runtime"
+        [info] = runtime.glob("jpserver-*.json")
+        pid = json.loads(info.read_text())["pid"]
+        paths = [*map(str, runtime.iterdir()), f"/proc/{pid}/environ", f"/proc/{pid}/cmdline"]
+        assert TOKEN in info.read_text() and str(runtime / "jupyter_cookie_secret") in paths
+        staff.roster()
+        staff.collect({"ann/hw.ipynb": work(READER.format(paths=paths, token=TOKEN))})
+        as_ta = {"Authorization": f"token {TOKEN}"}
+        assert page.request.post(f"{address}autograder/grade?assignment=hw", headers=as_ta).ok
+        wait_for(lambda: not page.request.get(f"{address}autograder/job?assignment=hw").json()["is_running"])
+    standing = staff.standings()["ann"]
+    assert standing.result.sandboxed and standing.result.questions[0].score == 8
 
 
 @pytest.mark.long

@@ -1,10 +1,13 @@
 """`autograder serve`, as a process of its own."""
 
 import contextlib
+import os
 import signal
 import socket
 import subprocess
+import tempfile
 import time
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
@@ -12,7 +15,8 @@ import pytest
 import requests
 
 from tests.courses import Course
-from tests.staff import CELLS
+from tests.servers import wait_for
+from tests.staff import CELLS, work
 
 OPEN_TO_ALL = """
 c.ServerApp.ip = "0.0.0.0"
@@ -36,10 +40,10 @@ class Served:
         self.address = next(line.strip() for line in self.process.stdout if "http://" in line)
         self.port, self.token = urlsplit(self.address).port, self.address.split("token=")[1]
 
-    def request(self, path, method="GET", token=None, headers=None):
+    def request(self, path, method="GET", token=None, headers=None, data=None):
         url = f"http://127.0.0.1:{self.port}{path}"
         own = {"Authorization": f"token {self.token if token is None else token}"}
-        return requests.request(method, url, headers=own | (headers or {}), timeout=60)
+        return requests.request(method, url, headers=own | (headers or {}), data=data, timeout=60)
 
     def interrupt(self):
         """Press Ctrl-C. Returns the exit status, and what was printed after the address."""
@@ -120,8 +124,25 @@ def test_it_refuses_outside_a_course_and_on_a_port_that_is_taken(plain, tmp_path
         assert f"Port {port} cannot be used" in plain.run("serve", "--port", port, expect=2)
 
 
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+@pytest.mark.long
+def test_ctrl_c_while_grading_leaves_nothing_behind_and_the_next_run_goes_on(tmp_path):
+    course = Course.ordinary(tmp_path / "course", CELLS, "c.Autograder.cell_seconds = 100", assignment="hw")
+    course.submit("ann", work("open('begun', 'w').close(); import time; time.sleep(90)"))
+    with tempfile.TemporaryDirectory() as scratch:  # a short path, for the kernels' sockets
+        with contextlib.closing(Served(course, "--no-browser", TMPDIR=scratch)) as server:
+            assert server.request("/autograder/upload?name=a.zip", "POST", data=b"work").ok
+            assert server.request("/autograder/grade?assignment=hw", "POST").ok
+            wait_for(lambda: any("begun" in files for _, _, files in os.walk(scratch)))
+            family, start = psutil.Process(server.process.pid).children(recursive=True), time.monotonic()
+            status, printed = server.interrupt()
+            assert status == 0 and printed.endswith("Press Ctrl-C to stop.") and time.monotonic() - start < 30, printed
+        wait_for(lambda: not any(map(is_alive, family)) and not any(Path(scratch).iterdir()), 30)
+    assert course.sql("select count(*) from autograder_result") == [(0,)]
+    course.submit("ann", work())
+    assert course.grade()["ann"]["score"] == 8
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
