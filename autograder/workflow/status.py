@@ -89,10 +89,10 @@ def release_archive(course: Course, assignment: str) -> ReleaseArchive | None:
     path = course.release_archive(assignment)
     if not path.is_file():
         return None
-    made = path.stat().st_mtime
-    is_older = any(
-        entry.stat().st_mtime > made for _, entry in walk(course.source(assignment), course.directory.ignore)
-    )
+    made, source = path.stat().st_mtime, course.source(assignment)
+    files = [source / name for name, _ in walk(source, course.directory.ignore)]
+    folders = {file.parent for file in files}  # their times tell of files that were moved or deleted
+    is_older = any(each.stat().st_mtime > made for each in (*files, *folders))
     return ReleaseArchive(path, datetime.fromtimestamp(made, UTC).replace(tzinfo=None), is_older)
 
 

@@ -179,7 +179,7 @@ def test_the_sheet_shows_its_blanks_and_counts_as_taken_only_when_downloaded(app
     assert "1 left blank: not yet marked ann" in told and "1 left blank: missing cy" in told
     assert progress_of(graded.record, "hw").sheet is None
     assert scores(app.request("GET", sheet_link(app)).content) == {"ann": "", "bob": "0", "cy": ""}
-    zeroed = app.request("GET", sheet_link(app, missing=0, unmarked=0)).content
+    zeroed = app.request("GET", sheet_link(app, missing="zero", unmarked="zero")).content
     assert scores(zeroed) == {"ann": "8", "bob": "0", "cy": "0"}
     assert progress_of(graded.record, "hw").sheet.is_current
 
@@ -220,10 +220,13 @@ def downloaded(page, selector):
 
 def test_a_dropped_download_is_collected_and_graded(app, staff):
     page = app.browse("overview")
+    page.set_viewport_size({"width": 800, "height": 450})
+    page.mouse.wheel(0, 2000)
     drop(page, "notes.zip", b"not a zip")
     page.click("#collect-dialog .primary")
     expect(page.locator(".outcome.bad > b")).to_contain_text("notes.zip is neither", timeout=60_000)
     page.wait_for_selector("#next")
+    expect(page.locator(".outcome.bad")).to_be_in_viewport()
     page.wait_for_load_state()
     drop(page, "download.zip", zipped(DOWNLOAD))
     page.click("#collect-dialog .primary")
@@ -262,8 +265,8 @@ def test_a_whole_week_in_the_browser_gives_what_the_commands_give(server, browse
         page.click("#next .primary")
         next_is("Collect the work, once")
         assert downloaded(page, "#step-release a") == (twin.root / "outbox/hw.zip").read_bytes()
-        page.click("text=Set a deadline")
-        page.fill("#deadline-dialog [name=when]", "2025-12-02")
+        page.click("#step-deadline button")
+        page.fill("#step-deadline [name=when]", "2025-12-02")
         page.keyboard.press("Enter")
         page.wait_for_selector("header >> text=Tuesday 2 December 2025")
         page.wait_for_load_state()

@@ -122,8 +122,7 @@ def start_grading(visit: Visit) -> Reply:
             graded = grade(record, name, pool, force=force, on_progress=on_progress)
         summary = summaries.of_grading(graded, time.monotonic() - began)
         queued = set(with_commands(name, progress_of(record, name).problems))  # the queue shows these, with remedies
-        notes = ["Some things need a person. The overview lists them."] if queued else []
-        return Outcome.of(summary, [problem for problem in graded.problems if problem not in queued], notes)
+        return Outcome.of(summary, [problem for problem in graded.problems if problem not in queued])
 
     visit.site.jobs.start(name, GRADING, visit.user, work)
     return Done()

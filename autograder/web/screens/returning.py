@@ -87,7 +87,7 @@ def sheet(visit: Visit) -> Reply:
 
 def _zeros(visit: Visit) -> dict[str, str]:
     """The kinds of work that are to count as 0, as parameters."""
-    return {kind: "0" for kind in ("missing", "unreadable", "unmarked") if visit.text(kind)}
+    return {kind: "zero" for kind in ("missing", "unreadable", "unmarked") if visit.text(kind)}
 
 
 def _version(sheet: GradeSheet) -> str:

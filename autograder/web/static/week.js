@@ -65,6 +65,12 @@ for (const form of document.querySelectorAll("form:has([data-field])")) {
   });
 }
 
+// What a step did is told at the top of the page. In the queue, the user's place is kept.
+history.scrollRestoration = "auto";
+document.addEventListener("submit", (event) => {
+  history.scrollRestoration = event.target.closest("#queue") ? "auto" : "manual";
+});
+
 // A result that no longer fits the form's choices must not be taken for theirs.
 for (const form of document.querySelectorAll("[data-outdates]")) {
   form.addEventListener("change", () => {
@@ -89,7 +95,8 @@ document.addEventListener("drop", (event) => {
   document.documentElement.classList.remove("dragging");
   if (!isForMainInput(event)) return;
   event.preventDefault();
-  if (mainInput.form.ariaBusy) return;
+  const openDialog = document.querySelector("dialog[open]");
+  if (mainInput.form.ariaBusy || (openDialog && !openDialog.contains(mainInput))) return;
   const dialog = mainInput.closest("dialog");
   if (dialog && !dialog.open) dialog.showModal();
   const isOne = event.dataTransfer.files.length === 1;
