@@ -52,7 +52,7 @@ def add_app(server: ServerApp, folder: Path) -> str:
     path, settings = url_path_join(server.base_url, PREFIX), server.web_app.settings
     site = settings["autograder_site"] = Site(folder)
     # Python waits for the notebooks that are being graded before it ends, so a job has to notice and stop.
-    site.jobs.is_server_ending = lambda: not server.io_loop.asyncio_loop.is_running()
+    site.jobs.is_server_ending = lambda: not server.io_loop.asyncio_loop.is_running()  # type: ignore[attr-defined]
     settings.setdefault("page_config_data", {})["autograderUrl"] = f"{path}/"  # for the card in JupyterLab's launcher
     server.web_app.add_handlers(".*$", [(f"{path}/upload", UploadHandler), (f"{path}(?:/(.*))?", Handler)])
     return f"{path}/"

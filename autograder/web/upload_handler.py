@@ -23,7 +23,7 @@ class UploadHandler(Handler):
 
     async def prepare(self, **options: Any) -> None:
         """Tornado reads nothing of the body before this has ended."""
-        await super().prepare(**options)
+        await super().prepare(**options)  # type: ignore[misc]
         await self._begin()
 
     @web.authenticated

@@ -66,7 +66,7 @@ for (const form of document.querySelectorAll("form:has([data-field])")) {
 }
 
 // What a step did is told at the top of the page. In the queue, the user's place is kept.
-history.scrollRestoration = "auto";
+addEventListener("pageshow", () => setTimeout(() => (history.scrollRestoration = "auto")));
 document.addEventListener("submit", (event) => {
   history.scrollRestoration = event.target.closest("#queue") ? "auto" : "manual";
 });
