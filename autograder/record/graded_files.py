@@ -30,7 +30,7 @@ class GradedFiles:
             files = notebooks_in(self.folder)
         except OSError:
             return {}
-        if notebooks_fingerprint(files) != self.fingerprint or not self._is_in_place():
+        if notebooks_fingerprint(files) != self.fingerprint or not self.is_in_place():
             return {}
         return {name.removesuffix(".ipynb"): json.loads(content)["cells"] for name, content in sorted(files.items())}
 
@@ -48,16 +48,16 @@ class GradedFiles:
                 content = file.read(most_bytes)
         except OSError:
             return None
-        return content if self._is_in_place() else None
+        return content if self.is_in_place() else None
 
     def _others(self) -> dict[str, str]:
         try:
             paths = {name: entry.path for name, entry in walk(self.folder) if not name.endswith(".ipynb")}
         except OSError:
             return {}
-        return paths if self._is_in_place() else {}
+        return paths if self.is_in_place() else {}
 
-    def _is_in_place(self) -> bool:
+    def is_in_place(self) -> bool:
         return self.stamp is not None and folder_stamp(self.folder) == self.stamp
 
 

@@ -32,6 +32,8 @@ def outputs_shown(cells: list[Cell]) -> str:
         data = output.get("data", {})
         if any(kind.startswith("image/") for kind in data):
             parts.append(f"[picture {_fingerprint(data)}]")
+        elif len(data) > 1 and str(data.get("text/plain", "<")).startswith("<"):  # it only names the object's class
+            parts.append(f"{data.get('text/plain', '')} [shown as {_fingerprint(data)}]")
         else:
             parts.append(str(output.get("text") or data.get("text/plain") or output.get("ename", "")).rstrip())
     text = "\n".join(parts)

@@ -87,7 +87,9 @@ class Handler(JupyterHandler):
         self.set_status(status)
         message = in_app_words(message)
         wants_page = "text/html" in self.request.headers.get("Accept", "")
-        self._send(screen(visit, "failure.html", message=message) if wants_page else {"error": message})
+        assignment = visit.text("assignment")  # for its tabs, by which the user can go on
+        page = screen(visit, "failure.html", message=message, assignment=assignment) if wants_page else None
+        self._send(page or {"error": message})
 
     def _send(self, reply: Reply) -> None:
         self.set_header("Cache-Control", "no-store")

@@ -74,16 +74,18 @@ def next_answer(visit: Visit) -> Reply:
     answer = claims.take(board, selection, call.passed)
     passed = set(call.passed)
     left = sum(passed.isdisjoint(each.students) for each in board.selected(selection))
-    return state_of(visit, board) | {"answer": answer and _shown(visit, board, answer), "lost": lost, "left": left}
+    return state_of(visit, board) | {"answer": answer and _shown(visit, answer), "lost": lost, "left": left}
 
 
 @action("mark/open")
 def open_answer(visit: Visit) -> Reply:
     call, board, claims = _desk(visit)
+    question = visit.text("question")
     board.refresh(visit.record)
-    answer = board.answer_of(visit.text("question"), call.student)
+    board.refresh(visit.record, board.answer_of(question, call.student))
+    answer = board.answer_of(question, call.student)
     lost = claims.hold_only([*call.holding, answer.id])
-    return state_of(visit, board) | {"answer": _shown(visit, board, answer), "lost": lost}
+    return state_of(visit, board) | {"answer": _shown(visit, answer), "lost": lost}
 
 
 @action("mark/hold")
@@ -153,9 +155,9 @@ def _rubric_shown(rubric: Rubric) -> dict[str, Any]:
     return {"items": items, "start": rubric.start, "deducts": rubric.deducts}
 
 
-def _shown(visit: Visit, board: Board, answer: Answer) -> dict[str, Any]:
+def _shown(visit: Visit, answer: Answer) -> dict[str, Any]:
     scored = answer.scored
-    work = answer_html(scored.question, board.files[answer.student])
+    work = answer_html(scored.question, answer.files)
     html = fragment(visit, "marking_answer.html", answer=answer, work=work)
     return {
         "id": answer.id,

@@ -47,14 +47,10 @@ def question(visit: Visit) -> Reply:
     selection = selection_of(visit, again=True)
     uses = Counter(item.id for _, scored in board.column(key) for item in scored.items)
 
-    def beginning(answer: Answer) -> Markup:
-        text = escape(answer.scored.question.answer[:300] or "(blank)")
-        return without_name(text, board.files[answer.student].person)
-
     return screen(
         visit,
         "question.html",
-        beginning=beginning,
+        beginning=_beginning,
         assignment=board.assignment,
         board=board,
         summary=_summary(board, key, ""),
@@ -84,3 +80,7 @@ def _summary(board: Board, key: str, section: str) -> Summary:
     column = board.column(key)
     by_section = {each: progress_of(column, each) for each in board.sections}
     return Summary(board.questions[key], progress_of(column, section), by_section, markers_of(board.answers(key)))
+
+
+def _beginning(answer: Answer) -> Markup:
+    return without_name(escape(answer.scored.question.answer[:300] or "(blank)"), answer.files.person)

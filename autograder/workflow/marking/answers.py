@@ -1,9 +1,11 @@
 """Gathers the students who can be marked together, and says which answers a marker has asked for."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from autograder.record.facts import Kind, Way
+from autograder.record.graded_files import GradedFiles
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
 from autograder.record.versions import answer_id, version_of
@@ -18,6 +20,7 @@ class Answer:
     id: str  # the same for identical answers, also where something keeps their students apart
     scored: Scored
     is_waiting: bool
+    files: GradedFiles  # of its first student
     students: dict[str, str] = field(default_factory=dict)  # by key: the version of their answer that is shown
     sections: set[str] = field(default_factory=set)
 
@@ -50,12 +53,12 @@ class Selection:
         return answer.is_waiting or (self.again and scored.by_person)
 
 
-def answers_in(column: Column) -> list[Answer]:
+def answers_in(column: Column, files: Mapping[str, GradedFiles]) -> list[Answer]:
     answers: dict[tuple[str, bool, str], Answer] = {}
     for standing, scored in column:
         identity, is_waiting = answer_id(scored.question), waits(standing, scored)
         group = identity, is_waiting, _judgements(scored, standing.key)
-        answer = answers.setdefault(group, Answer(identity, scored, is_waiting))
+        answer = answers.setdefault(group, Answer(identity, scored, is_waiting, files[standing.key]))
         answer.students[standing.key] = version_of(scored)
         answer.sections.add(standing.person.section)
     return list(answers.values())

@@ -28,7 +28,7 @@ class Board:
         self.assignment = record.course.require(assignment)
         self.guides = guides(record.course, load_assignment(record.course, self.assignment))
         self.standings: dict[str, Standing] = {}  # by key, as are the files
-        self.files: dict[str, GradedFiles] = {}
+        self._files: dict[str, GradedFiles] = {}
         self._orders: dict[str, dict[str, int]] = defaultdict(dict)  # by question: the place of each answer's id
         self._lock = threading.RLock()
         with record.assignment(self.assignment) as opened:
@@ -39,10 +39,13 @@ class Board:
                 f"Nothing is graded yet, or all has changed since. Run `autograder grade {self.assignment}` first."
             )
 
-    def refresh(self, record: Record) -> None:
+    def refresh(self, record: Record, about_to_show: Answer | None = None) -> None:
+        """Grading again can replace an answer's notebook without recording anything, so that is looked for too."""
         with self._lock, record.locks.writing():
-            if entries := record.entries_after(self.last_entry):
-                with record.assignment(self.assignment, self._touched_by(entries)) as opened:
+            entries = record.entries_after(self.last_entry)
+            replaced = {about_to_show.student} if about_to_show and not about_to_show.files.is_in_place() else set()
+            if entries or replaced:
+                with record.assignment(self.assignment, self._touched_by(entries) | replaced) as opened:
                     self._read(opened)
 
     @property
@@ -79,7 +82,7 @@ class Board:
         """Every answer to the question, with similar ones together."""
         with self._lock:
             if question not in self._answers:
-                answers = answers_in(self.column(question))
+                answers = answers_in(self.column(question), self._files)
                 if any(answer.id not in self._orders[question] for answer in answers):
                     ids = similar_together({answer.id: answer.scored.question.answer for answer in answers})
                     self._orders[question] = {each: place for place, each in enumerate(ids)}
@@ -134,7 +137,7 @@ class Board:
         gone = set(opened.facts.keys) | (self.standings.keys() - opened.roster.people.keys())
         kept = {key: standing for key, standing in self.standings.items() if key not in gone}
         fresh = {standing.key: standing for standing in opened.standings() if standing.scores}
-        self.files = self.files | {key: opened.graded_files(key) for key in fresh}
+        self._files = self._files | {key: opened.graded_files(key) for key in fresh}
         self.standings = kept | fresh
         columns = defaultdict(list)
         for standing in self.standings.values():

@@ -25,7 +25,7 @@ class Claims:
         for answer in board.selected(selection):
             was_held = answer.id in self._held
             if passed.isdisjoint(answer.students) and self.claim(answer.id):
-                board.refresh(self.record)  # a colleague may have marked it, and let go of it, a moment ago
+                board.refresh(self.record, answer)  # a colleague may have marked it, and let go of it, a moment ago
                 for fresh in board.selected(selection):
                     if fresh.id == answer.id and passed.isdisjoint(fresh.students):
                         return fresh

@@ -9,6 +9,7 @@ import msgspec
 import pytest
 
 from autograder.model.errors import Refusal
+from autograder.scoring.answers import outputs_shown
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.marking.answers import Selection, usual_comments
 from autograder.workflow.marking.claims import Claims
@@ -208,3 +209,18 @@ def test_a_student_whose_only_score_is_an_override_gets_a_page(strict):
     override_total(strict.record, "hw", "bob", 5, "oral exam")
     assert return_feedback(strict.record, "hw").pages == 2
     assert "set your final score by hand" in (strict.course.feedback("hw", "bob") / "hw.html").read_text()
+
+
+def test_the_same_code_with_other_rich_output_is_another_answer():
+    def shown(html):
+        data = {"text/plain": "<IPython.core.display.HTML object>", "text/html": html}
+        return outputs_shown([{"outputs": [{"data": data}]}])
+
+    assert shown("<b>1</b>") == shown("<b>1</b>") != shown("<b>2</b>")
+
+
+def test_an_answer_keeps_its_notebook_when_the_class_is_graded_again(alike):
+    board = alike.board()
+    alike.grade(force=True)
+    with claims(alike) as own:
+        assert list(own.take(board, WHY).files.notebooks()) == ["hw"]
