@@ -13,7 +13,7 @@ SETTINGS = "nbgrader_config.py"
 
 def settings_files(folder: Path) -> list[Path]:
     """The files that nbgrader looks for when it runs in this folder. A later one overrides an earlier one."""
-    return [Path(each, SETTINGS) for each in (*reversed(jupyter_config_path()), folder)]
+    return [Path(each, SETTINGS) for each in (*reversed(jupyter_config_path()), str(folder))]
 
 
 def course_root(folder: Path) -> Path | None:
