@@ -43,7 +43,7 @@ class Board:
         """Grading again can replace an answer's notebook without recording anything, so that is looked for too."""
         with self._lock, record.locks.writing():
             entries = record.entries_after(self.last_entry)
-            replaced = {about_to_show.student} if about_to_show and not about_to_show.files.is_in_place() else set()
+            replaced = set(about_to_show.students) if about_to_show and not about_to_show.files.is_in_place() else set()
             if entries or replaced:
                 with record.assignment(self.assignment, self._touched_by(entries) | replaced) as opened:
                     self._read(opened)
