@@ -21,10 +21,6 @@ c.Autograder.call_seconds = 2
 # c.LatePolicy.percent_per_day = 10
 # c.LatePolicy.cutoff_days = 5
 
-# `nbgrader autograde` and Formgrader's button use the same engine as `autograder grade`.
-c.Autograde.exporter_class = "autograder.grade.bridge.Exporter"
-c.Autograde.pre_convert_hook = "autograder.grade.bridge.accept_any_file_name"
-c.Autograde.sanitize_preprocessors = []
-c.Autograde.autograde_preprocessors = []
-# `nbgrader export` gives no score to work that is held.
-c.ExportApp.plugin_class = "autograder.grade.bridge.Export"
+# Formgrader's buttons and nbgrader's commands for staff do what `autograder` does.
+# If you set up an exchange plugin such as ngshare, do that above this line.
+c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"

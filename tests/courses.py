@@ -14,7 +14,9 @@ from tests import notebooks as nb
 REPOSITORY = Path(__file__).parent.parent
 PROGRAMS = Path(sys.executable).parent
 SAMPLE_VARIANCE = "def variance(v):\n    return sum((x - mean(v)) ** 2 for x in v) / (len(v) - 1)"
-PLAIN_SETTINGS = 'c = get_config()\nc.CourseDirectory.course_id = "plain"\nc.Exchange.root = "exchange"\n'
+# With this line, nbgrader's commands stay stock, so that tests and benchmarks can compare ours with them.
+STOCK_LINE = 'c.ExchangeFactory.exchange = "nbgrader.exchange.default.Exchange"\n'
+PLAIN_SETTINGS = 'c = get_config()\nc.CourseDirectory.course_id = "plain"\nc.Exchange.root = "exchange"\n' + STOCK_LINE
 
 
 class Course:

@@ -82,6 +82,7 @@ def doctor() -> None:
 def status() -> None:
     """Show where each assignment stands, and what to run next."""
     from autograder.cli.screen import listing, say
+    from autograder.course.takeover import takeover_advice
     from autograder.formats.dates import in_full
     from autograder.formats.text import count, some
     from autograder.workflow.advice import with_commands
@@ -94,6 +95,8 @@ def status() -> None:
     }
     record = open_record()
     state = course_status(record)
+    if advice := takeover_advice(record.course.config):
+        say(f"{advice}\n", "yellow")
     say(f"{count(state.on_roster, 'student')} on the roster.")
     if state.not_on_roster:
         say(f"Handed in work, but on no roster: {some(state.not_on_roster)}")

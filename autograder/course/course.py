@@ -31,7 +31,7 @@ class Course:
         self.exchange_zone = settings.exchange_zone(config)
         self.outbox = self.root / "outbox"  # what staff take away: zips, sheets and reports
         self.reference = self.root / "reference"
-        self.database = self._database()
+        self.database = database_of(config, directory)
 
     @classmethod
     def open(cls, folder: Path = Path()) -> "Course":
@@ -109,14 +109,16 @@ class Course:
     def _path(self, step: str, student: str, assignment: str) -> Path:
         return self.root / self.directory.format_path(step, student, assignment)
 
-    def _database(self) -> URL:
-        if "db_url" not in self.config.CourseDirectory:
-            # nbgrader pastes the path into a URL, where ? and % would mean something else.
-            return URL.create("sqlite", database=str(self.root / "gradebook.db"))
-        url = make_url(self.directory.db_url)
-        if url.get_backend_name() == "sqlite":
-            return url.set(database=str(self.root / (url.database or "")))
-        return url
+
+def database_of(config: Config, directory: CourseDirectory) -> URL:
+    root = Path(directory.root).absolute()
+    if "db_url" not in config.CourseDirectory:
+        # nbgrader pastes the path into a URL, where ? and % would mean something else.
+        return URL.create("sqlite", database=str(root / "gradebook.db"))
+    url = make_url(directory.db_url)
+    if url.get_backend_name() == "sqlite":
+        return url.set(database=str(root / (url.database or "")))
+    return url
 
 
 def fault_in_name(name: str) -> str:

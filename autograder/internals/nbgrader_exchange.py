@@ -41,7 +41,7 @@ def run_step(
     **of_step: Any,
 ) -> None:
     """Run a step such as "Submit", with some settings of the course directory and of the step. Raises StepFailed."""
-    log = logging.Logger(kind, logging.ERROR)
+    log = logging.Logger(f"{QUIET.name}.{kind}", logging.ERROR)
     errors = logging.handlers.BufferingHandler(capacity=1_000_000)
     log.addHandler(errors)
     own = copy.copy(directory)

@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import shutil
+import sys
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -37,11 +38,17 @@ def working_in(folder: Path) -> Iterator[None]:
         yield
 
 
+def is_own_step(step: Any) -> bool:
+    """Did the toolkit make this converter or this step of the exchange? It gives each a log of its own."""
+    return step.log.name.startswith(QUIET.name)
+
+
 def read_config(folder: Path) -> tuple[Config, CourseDirectory]:
     """The settings that nbgrader would have in that folder. Raises whatever nbgrader_config.py raises."""
     with working_in(folder):
         app = NbGrader(raise_config_file_errors=True, log=QUIET)
         app.init_syspath()
+        sys.path[:] = dict.fromkeys(sys.path)  # a server reads the settings again and again
         app.load_config_file(suppress_errors=False)
         Application.load_config_file(app, "nbgrader_config.py", path=CourseDirectory(parent=app).root)
         directory = CourseDirectory(config=app.config, log=QUIET)

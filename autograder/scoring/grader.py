@@ -16,6 +16,7 @@ from autograder.scoring.obstacles import Meeting, Position, costly, position_of
 from autograder.scoring.precedent import set_precedents
 from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
+from autograder.scoring.saved_outputs import with_harmless_outputs
 from autograder.scoring.scoring import questions_of, shows_an_error, tested_answers
 from autograder.scoring.second_look import grade_with_second_look
 
@@ -63,7 +64,7 @@ class Grader:
         unanswered = []
         for master in self.assignment.masters:
             if work := repaired.notebooks.get(master.name):
-                files[f"{master.name}.ipynb"] = notebook_bytes(master, work.cells)
+                files[f"{master.name}.ipynb"] = notebook_bytes(master, with_harmless_outputs(work.cells))
             questions += self._questions_of(master, repaired, execution)
             asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
             unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]

@@ -11,6 +11,7 @@ import nbformat
 from autograder import __version__, sandbox
 from autograder.course.course import Course
 from autograder.course.settings import kernel_name
+from autograder.course.takeover import takeover_advice
 from autograder.grade.capacity import default_jobs
 from autograder.internals.nbgrader_exchange import exchange_root
 from autograder.kernel.proof import GUARDS
@@ -48,8 +49,8 @@ def _look_at(course: Course) -> Iterator[Finding]:
     root = exchange_root(course.config)
     usable = os.access(next(path for path in (root, *root.parents) if path.exists()), os.W_OK | os.X_OK)
     yield usable, f"Exchange: {root}" + ("" if usable else " cannot be written. Set c.Exchange.root.")
-    if "autograder" not in str(course.config.Autograde.get("exporter_class")):
-        yield True, "Use `autograder grade` here: `nbgrader autograde` and Formgrader's button are unconfined."
+    advice = takeover_advice(course.config)
+    yield not advice, advice or "Formgrader's buttons and nbgrader's commands for staff go through the toolkit"
     for name in course.assignments():
         for path in course.notebooks(name):
             specification_of(

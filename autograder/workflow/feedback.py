@@ -44,15 +44,22 @@ class Returned:
 
 
 def return_feedback(
-    record: Record, assignment: str, on_progress: Callable[[int, int], None] = lambda done, total: None
+    record: Record,
+    assignment: str,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    student: str | None = None,
+    send: bool = True,
 ) -> Returned:
+    """Write the pages of the class or of one student, and with `send` return them. Only a whole class gets a zip."""
     course = record.course
     name = course.require(assignment)
+    only = [record.find(student, name)] if student else None
     returned, skipped = Returned(name), defaultdict(list)
     by_exchange: set[str] = set()
     by_lms: dict[str, Path] = {}
     with record.locks.writing():
-        with record.assignment(name) as opened:
+        with record.assignment(name, only) as opened:
             standings = graded_standings(opened)
             obstacles = {standing.key: _obstacle(standing, is_shown(opened, standing.key)) for standing in standings}
             files = {standing.key: opened.graded_files(standing.key) for standing in standings}
@@ -66,6 +73,8 @@ def return_feedback(
             page = _write_page(course, name, standing, files[standing.key])
             returned.pages += 1
             returned.unmarked += standing.state is State.UNMARKED
+            if not send:
+                continue
             if _exchange_notes(standing):
                 by_exchange.add(student)
             else:
@@ -74,9 +83,10 @@ def return_feedback(
             returned.problems.append(("the exchange", problem))
         else:
             returned.through_exchange = len(by_exchange)
-        returned.archive = _write_archive(course.feedback_archive(name), by_lms)
-        if not returned.problems:
-            note_sent(record, name, FEEDBACK, standings)
+        if send and only is None:
+            returned.archive = _write_archive(course.feedback_archive(name), by_lms)
+            if not returned.problems:
+                note_sent(record, name, FEEDBACK, standings)
     for obstacle, students in skipped.items():
         if obstacle:
             step = (

@@ -31,4 +31,5 @@ def copy_course(folder: Path) -> list[str]:
         shutil.copytree(shipped / part, folder / part, ignore=shutil.ignore_patterns(*LITTER))
     for part in ("nbgrader_config.py", ".gitignore"):
         shutil.copyfile(shipped / part, folder / part)
+    (folder / "exchange").mkdir()  # without it, Formgrader has no buttons to release and to collect
     return sorted(path.name for path in (folder / "source").iterdir() if any(path.glob("*.ipynb")))

@@ -35,8 +35,8 @@ class Released:
     notes: list[str]  # what the author may want to look at
 
 
-def release(record: Record, assignment: str, pool: Pool) -> Released:
-    """Verify the assignment, then write the student version, zip it and publish it to the exchange."""
+def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True) -> Released:
+    """Verify the assignment, then write the student version, zip it and, if asked, publish it to the exchange."""
     course = record.course
     name = course.require(assignment)
     # Only the instructor's own code runs, so a machine with no sandbox will do.
@@ -62,7 +62,8 @@ def release(record: Record, assignment: str, pool: Pool) -> Released:
         record_layout(record, loaded)
         replace_folder(course.release(name), files)
         archive = _write_archive(course, name)
-        return Released(name, course.release(name), archive, publish_assignment(course, name), hidden.kept_back, notes)
+        unpublished = publish_assignment(course, name) if publish else "that was not asked for."
+        return Released(name, course.release(name), archive, unpublished, hidden.kept_back, notes)
 
 
 def generate(course: Course, name: str) -> Files:

@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,8 +10,7 @@ import pytest
 
 from tests import notebooks as nb
 from tests.conftest import Engine
-from tests.courses import Course, scores
-from tests.servers import await_port, free_port
+from tests.courses import STOCK_LINE, Course, scores
 
 EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 
@@ -20,6 +18,7 @@ EXAMPLE = Path(nbgrader.__file__).parent / "docs/source/user_guide"
 def both_ways(course, tmp_path):
     """The gradebooks of `autograder grade` and of stock `nbgrader autograde`."""
     stock = course.copy(tmp_path / "stock")
+    stock.configure(STOCK_LINE)
     stock.execute("nbgrader", "autograde", course.assignment)
     course.grade(expect=None)
     return course, stock
@@ -182,8 +181,9 @@ def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
     direct = course.copy(tmp_path / "direct")
     direct.grade(expect=1)
     said = course.execute("nbgrader", "autograde", "hw", expect=1).stderr
-    assert "truncated" in said
-    assert "bob: held, since the work needs" in said
+    assert "cy: unreadable: hw.ipynb is truncated" in said
+    assert "bob: held" in said
+    assert "Traceback" not in said
     assert course.grades() == direct.grades()
     assert [course.grades()[student, "hw", "check_shift"] for student in ("ada", "bob", "cy")] == [2, None, None]
     course.run("override", "hw", "7", "--student", "ada", "--reason", "agreed")
@@ -195,7 +195,7 @@ def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
 
 def test_without_our_engine_hidden_checks_earn_nothing(course):
     course.submit("ada", course.solved())
-    (course.root / "nbgrader_config.py").write_text("raise RuntimeError")
+    (course.root / "nbgrader_config.py").write_text(STOCK_LINE)
     course.execute("nbgrader", "autograde", "hw")
     assert set(course.grades().values()) == {0, None}
 
@@ -230,41 +230,3 @@ def test_students_use_stock_commands(course, tmp_path):
     student("fetch_feedback", "hw")
     [page] = home.glob("hw/feedback/*/hw.html")
     assert "mean gives the mean" in page.read_text()
-
-
-@contextlib.contextmanager
-def jupyter(course):
-    port = free_port()
-    options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token=secret"]
-    options += [
-        "--LabApp.news_url=None",
-        "--LabApp.extension_manager=readonly",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(["jupyter-lab", *options], cwd=course.root, env=course.environment(), **quiet) as server:
-        try:
-            await_port(port)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.terminate()
-
-
-def test_formgrader_grades_by_its_button_and_opens_the_submission(course, browser):
-    course.submit("ada", course.solved(mean="def mean(v):\n    return sum(v)"), time="2027-01-01 09:00:00")
-    with jupyter(course) as address, browser.new_page(viewport={"width": 1100, "height": 1100}) as page:
-        page.set_default_timeout(45_000)
-        page.goto(f"{address}/lab?token=secret")
-        page.goto(f"{address}/formgrader/manage_submissions/hw")
-        page.click("td.autograde a")
-        page.wait_for_selector("#success-modal")
-        assert [course.grades()["ada", "hw", name] for name in ("check_mean", "check_variance")] == [0, 5]
-        [[row]] = course.sql("select id from submitted_notebook")
-        page.goto(f"{address}/formgrader/submissions/{row}/")
-        page.wait_for_function("document.querySelector('input#check_variance')?.placeholder == '5'")
-        assert "so that you are not charged twice" in page.inner_text("body")
-        with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
-            page.fill("input#why", "1.5")
-            page.press("input#why", "Tab")
-        page.screenshot(path=course.root / "formgrader.png")
-    assert "ada,,,,final,8.5," in course.run("export", "hw", "--output", "-")

@@ -59,6 +59,8 @@ def test_a_second_release_keeps_the_submissions(course, ngshare):
     }.items():
         requests.post(f"{ngshare}/{path}", form, headers={"Authorization": "token tess"}).raise_for_status()
     course.configure(f"import ngshare_exchange\nngshare_exchange.configureExchange(c, {ngshare!r})")
+    assert "Make this the last line" in course.run("status")
+    course.configure('c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"')
     tess, ada = (
         course.environment() | {"JUPYTERHUB_USER": user, "JUPYTERHUB_API_TOKEN": user} for user in ("tess", "ada")
     )
@@ -68,3 +70,13 @@ def test_a_second_release_keeps_the_submissions(course, ngshare):
     assert "never replaced" in course.run("release", "hw", env=tess, expect=1)
     assert "Collected 1 new" in course.run("collect", "hw", env=tess)
     assert "highest 10" in course.run("grade", "hw", env=tess)
+
+    def hand_in_and_delete(why, *command):
+        nb.write(course.root / "hw/hw.ipynb", course.solved(why=why))
+        course.execute("nbgrader", "submit", "hw", env=ada)
+        assert "Collected 1 new" in course.execute("nbgrader", *command, env=tess).stderr
+        assert why in (course.folder("submitted", "ada") / "hw.ipynb").read_text()
+
+    hand_in_and_delete("A second answer.", "release_assignment", "hw", "--force")
+    hand_in_and_delete("A third answer.", "list", "hw", "--remove")
+    assert "descent hw" not in course.execute("nbgrader", "list", env=ada).stderr

@@ -1,0 +1,91 @@
+"""What Formgrader reads, writes and shows in a course of ours."""
+
+import functools
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from autograder.formgrader import dialogs
+from autograder.formgrader.courses import open_course
+from autograder.formgrader.notebook_page import notebook_page
+from autograder.formgrader.tables import Tables
+from autograder.internals.nbgrader_exchange import exchange_root
+from autograder.internals.nbgrader_takeover import Settings
+from autograder.model.errors import Refusal
+from autograder.record.record import Record
+
+Fields = dict[str, Any]
+SCRIPT = f"<script>{Path(__file__).with_name('pages.js').read_text(encoding='utf-8')}</script>"
+# A student's file is shown as a page of no site, in which nothing runs and nothing is fetched.
+FILE_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+
+
+class CourseGuard:
+    """Serves one request. internals/nbgrader_formgrader.py says when each method is called."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def tables(self, api: Any) -> Tables:
+        course = self._record.course
+        exchange = exchange_root(course.config)
+        if api.exchange_missing and exchange.parent == course.root and not exchange.exists():
+            exchange.mkdir()  # git does not keep it, and without it there is no button that would make it
+            api.exchange_missing = False
+        return Tables(api, self._record)
+
+    def page(self, render: Callable[..., str], values: Fields) -> str:
+        if "error_code" in values:
+            return render(**values)
+        values = _without_markup(values)
+        if "default_timezone" in values:
+            values["default_timezone"] = self._record.course.zone.key
+        return render(**values).replace("</body>", f"{SCRIPT}</body>")
+
+    def notebook_page(self, config: Any, path: str, values: Fields) -> tuple[str, dict[str, str]]:
+        return notebook_page(config, Path(path), _without_markup(values), SCRIPT)
+
+    def file_headers(self, path: str) -> dict[str, str]:
+        headers = {"Content-Security-Policy": FILE_POLICY, "X-Content-Type-Options": "nosniff"}
+        if path.lower().endswith(".pdf"):  # browsers show none under that policy
+            headers["Content-Disposition"] = "attachment"
+        return headers
+
+    def check_course_folder(self, folder: str) -> None:
+        """A link or a picture in a student's notebook could name their own folder as a course."""
+        course, real = self._record.course, Path(os.path.realpath(folder))
+        if any(real.is_relative_to(secret) for secret in course.secrets()):
+            raise Refusal("That folder is a part of this course, and may hold students' files. It is not opened.")
+
+    def save_assignment(self, name: str, fields: Fields) -> None:
+        dialogs.save_assignment(self._record, name, fields)
+
+    def save_student(self, student: str, fields: Fields) -> None:
+        dialogs.save_student(self._record, student, fields)
+
+    def check_unchanged(self, row: Fields, fields: Fields) -> None:
+        if "seen" in fields and not any(values.items() <= row.items() for values in fields["seen"]):
+            raise Refusal("Someone else has changed this since you opened the page. Look at it again.")
+
+    def read_in(self, assignment: str, student: str) -> None:
+        self._record.read_in(assignment, [self._record.find(student, assignment)])
+
+    @functools.cached_property
+    def _record(self) -> Record:
+        return Record(open_course(self._settings))
+
+
+def _without_markup(values: Fields) -> Fields:
+    """Formgrader's templates paste ids and names into HTML and into scripts as they are."""
+    cleaned = {}
+    for name, value in values.items():
+        if isinstance(value, str):
+            value = re.sub(r'[<>"]' if name == "current_config" else r'[<>"\\\n\r]', _as_reference, value)
+        cleaned[name] = _without_markup(value) if name == "resources" else value
+    return cleaned
+
+
+def _as_reference(found: re.Match[str]) -> str:
+    return f"&#{ord(found[0])};"

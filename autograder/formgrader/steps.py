@@ -1,0 +1,198 @@
+"""What each of nbgrader's steps for staff does in a course of ours. Its log is what the command or the button shows."""
+
+import contextlib
+import fnmatch
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from autograder.formats.text import count, some
+from autograder.formgrader.courses import open_course
+from autograder.grade.pool import LocalPool
+from autograder.internals.nbgrader_exchange import StepFailed, is_folder_exchange, run_step
+from autograder.internals.nbgrader_takeover import Declined, Step
+from autograder.model.errors import Refusal, explained
+from autograder.record.record import Record
+from autograder.record.standing import State
+from autograder.workflow.attention import Problem
+from autograder.workflow.collect import collect_exchange
+from autograder.workflow.feedback import return_feedback
+from autograder.workflow.grade import grade
+from autograder.workflow.release import Released, release
+
+PATTERN_SIGNS = frozenset("*?[")
+
+
+def run(step: Step) -> Any:
+    """Do the step with our workflows. Raises Declined, once the log has the reason."""
+    try:
+        record = Record(open_course(step.settings))
+        if step.kind == "Export":
+            return _export(step, record)
+        if step.kind == "Remove":
+            return _remove(step, record)
+        for assignment in _assignments(step, record):
+            FOR_EACH_ASSIGNMENT[step.kind](step, record, assignment)
+    except (Refusal, OSError) as error:
+        step.log.error("%s", _printable(explained(error)))
+        raise Declined from None
+    return None
+
+
+def _generate(step: Step, record: Record, assignment: str) -> None:
+    if step.settings.directory.notebook_id != "*":
+        raise Refusal("An assignment is verified as a whole. Run this again without --notebook.")
+    with contextlib.closing(LocalPool()) as pool:
+        _tell_release(step, record, release(record, assignment, pool, publish=False))
+    _say(step, "Students do not have it until you release it.")
+
+
+def _release(step: Step, record: Record, assignment: str) -> None:
+    """What lies in release/ may be older than the source, or unverified. So it is made again."""
+    course = record.course
+    with contextlib.closing(LocalPool()) as pool:
+        released = release(record, assignment, pool)
+    _tell_release(step, record, released)
+    if released.unpublished and step.force and not is_folder_exchange(course.config, "ReleaseAssignment"):
+        _collect_before_deleting(step, record, assignment)
+        try:
+            run_step(course.config, course.directory, "ReleaseAssignment", assignment, force=True)
+        except StepFailed as failure:
+            raise Refusal(f"Not published to the exchange: {failure}") from None
+    elif released.unpublished:
+        raise Refusal(f"Not published to the exchange: {released.unpublished}")
+    _say(step, "Published to the exchange.")
+
+
+def _tell_release(step: Step, record: Record, released: Released) -> None:
+    _say(step, f"Verified {released.assignment}, and wrote {record.course.shown(released.folder)}/.")
+    if released.kept_back:
+        _say(step, f"Kept back, since only hidden tests read them: {some(released.kept_back)}")
+    for note in released.notes:
+        _say(step, note)
+
+
+def _remove(step: Step, record: Record) -> Any:
+    """Take a release out of the exchange. A service such as ngshare deletes the submissions with it."""
+    if step.inbound or not is_folder_exchange(record.course.config, "Collect"):
+        for assignment in _assignments(step, record):
+            _collect_before_deleting(step, record, assignment)
+    return step.run_stock()
+
+
+def _collect_before_deleting(step: Step, record: Record, assignment: str) -> None:
+    if _collect(step, record, assignment):
+        raise Refusal("Nothing was changed in the exchange, since work could be lost. Deal with what is listed first.")
+
+
+def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
+    collected = collect_exchange(record, assignment)
+    _say(step, f"Collected {count(len(collected.new), 'new submission')}; {len(collected.unchanged)} already in.")
+    if collected.enrolled:
+        _say(step, f"On no roster, and filed under these ids: {some(collected.enrolled)}")
+    for about, note in collected.notes:
+        _say(step, f"{about}: {note}")
+    _warn(step, collected.problems)
+    return collected.problems
+
+
+def _grade(step: Step, record: Record, assignment: str) -> None:
+    unscored = []
+    for student in _students(step, record, assignment):
+        with contextlib.closing(LocalPool()) as pool:
+            graded = grade(record, assignment, pool, student=student, force=step.force)
+        _say(step, f"Graded {count(len(graded.ran), 'submission')} of {assignment}.")
+        for standing in graded.standings:
+            if standing.key in graded.ran:
+                has_total = standing.state in (State.FINAL, State.UNMARKED)
+                total = f", {standing.total:g} of {standing.max_score:g}" if has_total else ""
+                _say(step, f"{standing.person.id}: {standing.status}{total}")
+        _warn(step, graded.problems)
+        unscored += [standing.person.id for standing in graded.standings if standing.state is State.NO_SCORE]
+    if unscored:
+        raise Refusal(f"There is no score for {some(unscored)}.")
+
+
+def _feedback(step: Step, record: Record, assignment: str) -> None:
+    """Pages are written anew before they are sent, since a mark may have changed, or stock nbgrader wrote them."""
+    is_sending, course = step.kind == "ReleaseFeedback", record.course
+    for student in _students(step, record, assignment):
+        returned = return_feedback(record, assignment, student=student, send=is_sending)
+        folder = course.shown(course.feedback(assignment, student or "<student>"))
+        _say(step, f"Wrote {count(returned.pages, 'page')} in {folder}/.")
+        if returned.unmarked:
+            _say(step, f"Marks are missing on {count(returned.unmarked, 'page')}.")
+        if returned.through_exchange:
+            _say(step, f"Returned {returned.through_exchange} through the exchange.")
+        if returned.archive:
+            _say(step, f"To upload to the LMS: {course.shown(returned.archive)}")
+        _warn(step, returned.problems)
+        if is_sending and not (returned.through_exchange or returned.archive):
+            advice = "Work that came from an LMS gets its page when you release the feedback of the whole class."
+            raise Refusal(f"Nothing was returned. {'' if returned.problems else advice}".strip())
+        if not returned.pages:
+            raise Refusal("No page was written.")
+
+
+def _export(step: Step, record: Record) -> None:
+    """Write nbgrader's own sheet, with the scores of `autograder export`. Work with no final score is left blank."""
+    scores = {}
+    for assignment in record.assignments():
+        with record.assignment(assignment) as opened:
+            for each in opened.standings():
+                if (final := each.final_score) is not None:
+                    numbers = (round(final + each.penalty, 6), each.penalty, final)
+                    scores[assignment, each.person.id] = [str(float(number)) for number in numbers]
+    step.run_stock()
+    sheet = Path(step.file)
+    heading, *lines = sheet.read_text().splitlines()
+    rows = [line.split(",") for line in lines]  # nbgrader does not quote
+    for row in rows:
+        row[-4:-1] = scores.get((row[0], row[3]), ["", "", ""])
+    sheet.write_text("".join(f"{line}\n" for line in [heading, *map(",".join, rows)]))
+    if blank := sum(not row[-2] for row in rows):
+        _say(step, f"Left {count(blank, 'row')} with no final score blank. `autograder status` says what is to do.")
+
+
+def _assignments(step: Step, record: Record) -> list[str]:
+    """nbgrader takes a pattern for an assignment's name."""
+    pattern, known = step.settings.directory.assignment_id or "*", record.course.assignments()
+    if pattern in known:
+        return [pattern]
+    return fnmatch.filter(known, pattern) or [record.course.require(pattern)]
+
+
+def _students(step: Step, record: Record, assignment: str) -> list[str | None]:
+    """The students whom the step is for. None stands for the whole class."""
+    pattern = step.settings.directory.student_id
+    if pattern == "*":
+        return [None]
+    if not PATTERN_SIGNS.intersection(pattern):
+        return [pattern]
+    with record.assignment(assignment) as opened:
+        with_work = [standing.person.id for standing in opened.standings() if standing.attempt]
+    return [*fnmatch.filter(with_work, pattern)] or [pattern]
+
+
+def _say(step: Step, text: str) -> None:
+    step.log.info("%s", _printable(text))
+
+
+def _warn(step: Step, problems: Iterable[Problem]) -> None:
+    for about, text in problems:
+        step.log.warning("%s", _printable(f"Needs a person: {about}: {text}"))
+
+
+def _printable(text: str) -> str:
+    """The log may go to a terminal, on which no student's text must act."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else "\ufffd" for letter in text)
+
+
+FOR_EACH_ASSIGNMENT: dict[str, Callable[[Step, Record, str], object]] = {
+    "GenerateAssignment": _generate,
+    "ReleaseAssignment": _release,
+    "Collect": _collect,
+    "Autograde": _grade,
+    "GenerateFeedback": _feedback,
+    "ReleaseFeedback": _feedback,
+}

@@ -1,0 +1,156 @@
+"""Puts an object of ours between Formgrader's handlers and what they read, write and show."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
+from tornado import web
+
+from autograder.internals.nbgrader_takeover import Settings, settings_of
+from autograder.model.errors import Refusal
+
+Fields = dict[str, Any]
+
+
+class Guard(Protocol):
+    """Serves one request. Each method may raise a Refusal, whose words the browser gets."""
+
+    def tables(self, api: Any) -> Any:
+        """Stand in for nbgrader's NbGraderAPI."""
+
+    def page(self, render: Callable[..., str], values: Fields) -> str:
+        """Make a page with a table, from the values that its template is about to get."""
+
+    def notebook_page(self, config: Any, path: str, values: Fields) -> tuple[str, dict[str, str]]:
+        """Make the page that shows one notebook. Returns it with its headers."""
+
+    def file_headers(self, path: str) -> dict[str, str]:
+        """The headers with which a student's file is sent."""
+
+    def check_course_folder(self, folder: str) -> None:
+        """Formgrader is about to run the nbgrader_config.py of this folder."""
+
+    def save_assignment(self, name: str, fields: Fields) -> None: ...
+
+    def save_student(self, student: str, fields: Fields) -> None: ...
+
+    def check_unchanged(self, row: Fields, fields: Fields) -> None:
+        """These fields are about to be saved over the row of a score or a comment."""
+
+    def read_in(self, assignment: str, student: str) -> None:
+        """Bring one student's rows and the record into step."""
+
+
+def guard_formgrader(guard_for: Callable[[Settings], Guard | None]) -> None:
+    """From now on, each request is served through the guard of its course, or as before if the course has none."""
+
+    def guard_of(handler: Any) -> Guard | None:
+        if not hasattr(handler, "autograder_guard"):
+            handler.autograder_guard = guard_for(settings_of(handler.coursedir.parent, handler.coursedir))
+        return handler.autograder_guard
+
+    def around(owner: Any, name: str, ours: Callable[..., Any]) -> None:
+        """Have `ours` called with the guard, the handler, the stock method and the arguments."""
+        stock = getattr(owner, name)
+        method = stock.fget if isinstance(stock, property) else stock
+
+        def guarded(handler: Any, *arguments: Any, **options: Any) -> Any:
+            guard, bound = guard_of(handler), functools.partial(method, handler)
+            return ours(guard, handler, bound, *arguments, **options) if guard else bound(*arguments, **options)
+
+        # Ours runs before the stock method has asked who is there.
+        replacement = web.authenticated(guarded) if name in ("get", "put") else guarded
+        setattr(owner, name, property(replacement) if isinstance(stock, property) else replacement)
+
+    around(base.BaseHandler, "api", lambda guard, handler, stock: guard.tables(stock()))
+    around(base.BaseHandler, "render", _render)
+    around(base.BaseHandler, "exporter", lambda guard, handler, stock: _Exporter(guard, handler, stock().config))
+    around(handlers.FormgraderHandler, "get", _open_course)
+    around(handlers.SubmissionFilesHandler, "set_extra_headers", _set_file_headers)
+    around(apihandlers.AssignmentHandler, "put", _put_assignment)
+    around(apihandlers.StudentHandler, "put", _put_student)
+    around(apihandlers.GradeCollectionHandler, "get", _get_grades)
+    around(apihandlers.GradeHandler, "put", functools.partial(_put_row, "find_grade_by_id"))
+    around(apihandlers.CommentHandler, "put", functools.partial(_put_row, "find_comment_by_id"))
+    _show_refusals()
+
+
+class _Exporter:
+    def __init__(self, guard: Guard, handler: Any, config: Any) -> None:
+        self._guard, self._handler, self._config = guard, handler, config
+
+    def from_filename(self, filename: str, resources: Fields) -> tuple[str, Fields]:
+        page, headers = self._guard.notebook_page(self._config, filename, resources)
+        for name, value in headers.items():
+            self._handler.add_header(name, value)  # a browser obeys both our policy and the server's
+        return page, resources
+
+
+def _render(guard: Guard, handler: Any, stock: Any, name: str, **values: Any) -> str:
+    return guard.page(functools.partial(stock, name), values)
+
+
+def _open_course(guard: Guard, handler: Any, stock: Any) -> None:
+    if folder := handler.get_argument("path", ""):
+        guard.check_course_folder(folder)
+    stock()
+
+
+def _set_file_headers(guard: Guard, handler: Any, stock: Any, path: str) -> None:
+    for name, value in guard.file_headers(path).items():
+        handler.set_header(name, value)
+
+
+def _put_assignment(guard: Guard, handler: Any, stock: Any, name: str) -> None:
+    guard.save_assignment(name.strip(), handler.get_json_body() or {})
+    handler.write(json.dumps(handler.api.get_assignment(name.strip())))
+
+
+def _put_student(guard: Guard, handler: Any, stock: Any, student: str) -> None:
+    guard.save_student(student.strip(), handler.get_json_body() or {})
+    handler.write(json.dumps(handler.api.get_student(student.strip())))
+
+
+def _get_grades(guard: Guard, handler: Any, stock: Any) -> None:
+    _read_in(guard, handler, "find_submission_notebook_by_id", handler.get_argument("submission_id"))
+    stock()
+
+
+def _put_row(finder: str, guard: Guard, handler: Any, stock: Any, row: str) -> None:
+    _read_in(guard, handler, finder, row)
+    guard.check_unchanged(getattr(handler.gradebook, finder)(row).to_dict(), handler.get_json_body() or {})
+    stock(row)
+    _read_in(guard, handler, finder, row)
+
+
+def _read_in(guard: Guard, handler: Any, finder: str, row: str) -> None:
+    gradebook = handler.gradebook
+    try:
+        found = getattr(gradebook, finder)(row)
+    except apihandlers.MissingEntry:
+        raise web.HTTPError(404) from None
+    assignment, student = found.assignment.name, found.student.id
+    gradebook.db.rollback()  # the server keeps one session, which must forget the rows that it has read
+    guard.read_in(assignment, student)
+
+
+def _show_refusals() -> None:
+    stock = base.BaseHandler.write_error
+
+    def write_error(handler: Any, status_code: int, **details: Any) -> None:
+        error = details.get("exc_info", [None, None])[1]
+        if not isinstance(error, Refusal):
+            stock(handler, status_code, **details)
+            return
+        handler.set_status(409)
+        handler.set_header("Content-Type", "text/plain; charset=UTF-8")
+        handler.finish(str(error))
+
+    def log_exception(handler: Any, kind: Any, error: Any, traceback: Any) -> None:
+        if not isinstance(error, Refusal):
+            super(base.BaseHandler, handler).log_exception(kind, error, traceback)
+
+    base.BaseHandler.write_error = write_error  # type: ignore[assignment]
+    base.BaseHandler.log_exception = log_exception  # type: ignore[assignment]

@@ -1,0 +1,50 @@
+"""Takes what a browser could run out of the outputs that are saved in autograded/.
+
+JupyterLab runs the scripts in a notebook's outputs once someone trusts it. The cells that were scored are not
+changed, so the fingerprints of answers and outputs are those of what the kernel sent.
+"""
+
+import re
+from typing import Any
+
+from autograder.formats.html import clean_html
+from autograder.model.cells import Cell
+
+TEXT = ("text/plain", "text/latex", "text/markdown", "application/json")
+PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")
+SVG = "image/svg+xml"  # Jupyter shows it in an <img>, where nothing runs
+BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
+MOST_TAGS = 2000  # of an output, besides those of tables. The time to parse HTML grows with the square of their number
+TAG = re.compile(r"<(?!/|t[dhr]\b)")
+LEFT_OUT = "[An output is left out, because a browser could run it or it is too large.]"
+
+
+def with_harmless_outputs(cells: list[Cell]) -> list[Cell]:
+    """Copies of the cells, in which HTML is cleaned, and scripts and widgets are gone."""
+    return [
+        cell | {"outputs": [_harmless(output) for output in cell["outputs"]]} if cell.get("outputs") else cell
+        for cell in cells
+    ]
+
+
+def _harmless(output: dict[str, Any]) -> dict[str, Any]:
+    if "data" not in output:
+        return output
+    given = output["data"]
+    data = {kind: given[kind] for kind in (*TEXT, SVG) if kind in given}
+    data |= {kind: given[kind] for kind in PICTURES if kind in given and BASE64.fullmatch(_text(given[kind]))}
+    html = _text(given.get("text/html", ""))
+    if html and len(TAG.findall(html)) <= MOST_TAGS and (cleaned := clean_html(html)).strip():
+        data["text/html"] = cleaned
+    sizes = {kind: size for kind in data if (size := _size(output.get("metadata", {}).get(kind)))}
+    return output | {"data": data or ({"text/plain": LEFT_OUT} if given else {}), "metadata": sizes}
+
+
+def _size(metadata: Any) -> dict[str, float]:
+    if not isinstance(metadata, dict):
+        return {}
+    return {side: metadata[side] for side in ("width", "height") if isinstance(metadata.get(side), int | float)}
+
+
+def _text(content: Any) -> str:
+    return "".join(map(str, content)) if isinstance(content, list) else str(content)
