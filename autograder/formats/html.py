@@ -1,7 +1,6 @@
-"""Cleans HTML that a student wrote or that their code printed, so that it can stand in a page of ours."""
+"""Cleans HTML that a student wrote or that their code printed, so that a notebook can hold it."""
 
 import re
-from collections.abc import Callable
 
 import nh3
 
@@ -30,25 +29,25 @@ _ATTRIBUTES = {tag: set(MATHS_ATTRIBUTES.split()) for tag in MATHS_TAGS.split()}
 }
 
 
-def clean_html(html: str, picture: Callable[[str], str | None] = lambda address: None) -> str:
+def clean_html(html: str) -> str:
     """Keep text, tables, MathML, links to other sites and embedded pictures, with every tag closed.
 
     Scripts, forms, frames, style sheets, ids and classes go. So does the address of a picture that is not embedded,
-    since the browser would ask for it with the reader's cookies. `picture` may give another in its place.
+    since the browser would ask for it with the reader's cookies.
     """
-
-    def filtered(tag: str, attribute: str, value: str) -> str | None:
-        if attribute == "src":
-            return value if EMBEDDED_PICTURE.fullmatch(value) else picture(value)
-        if attribute == "href":
-            return value if OUTSIDE_LINK.match(value) else None
-        return value
-
     return nh3.clean(
         html.encode(errors="replace").decode(),  # nh3 refuses half of a surrogate pair
         tags=_TAGS,
         attributes=_ATTRIBUTES,
-        attribute_filter=filtered,
-        url_schemes={"http", "https", "mailto", "data", "attachment"},
+        attribute_filter=_filtered,
+        url_schemes={"http", "https", "mailto", "data"},
         filter_style_properties=set(STYLES.split()),
     )
+
+
+def _filtered(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "src":
+        return value if EMBEDDED_PICTURE.fullmatch(value) else None
+    if attribute == "href":
+        return value if OUTSIDE_LINK.match(value) else None
+    return value

@@ -2,6 +2,7 @@
 
 import contextlib
 import fnmatch
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from autograder.internals.nbgrader_takeover import Declined, Step
 from autograder.model.errors import Refusal, explained
 from autograder.record.record import Record
 from autograder.record.standing import State
+from autograder.workflow import summaries
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import collect_exchange
 from autograder.workflow.feedback import return_feedback
@@ -65,11 +67,8 @@ def _release(step: Step, record: Record, assignment: str) -> None:
 
 
 def _tell_release(step: Step, record: Record, released: Released) -> None:
-    _say(step, f"Verified {released.assignment}, and wrote {record.course.shown(released.folder)}/.")
-    if released.kept_back:
-        _say(step, f"Kept back, since only hidden tests read them: {some(released.kept_back)}")
-    for note in released.notes:
-        _say(step, note)
+    _tell(step, summaries.of_release(released))
+    _say(step, f"Wrote {record.course.shown(released.folder)}/.")
 
 
 def _remove(step: Step, record: Record) -> Any:
@@ -87,11 +86,7 @@ def _collect_before_deleting(step: Step, record: Record, assignment: str) -> Non
 
 def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
     collected = collect_exchange(record, assignment)
-    _say(step, f"Collected {count(len(collected.new), 'new submission')}; {len(collected.unchanged)} already in.")
-    if collected.enrolled:
-        _say(step, f"On no roster, and filed under these ids: {some(collected.enrolled)}")
-    for about, note in collected.notes:
-        _say(step, f"{about}: {note}")
+    _tell(step, summaries.of_collecting(collected))
     _warn(step, collected.problems)
     return collected.problems
 
@@ -99,14 +94,14 @@ def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
 def _grade(step: Step, record: Record, assignment: str) -> None:
     unscored = []
     for student in _students(step, record, assignment):
+        began = time.monotonic()
         with contextlib.closing(LocalPool()) as pool:
             graded = grade(record, assignment, pool, student=student, force=step.force)
-        _say(step, f"Graded {count(len(graded.ran), 'submission')} of {assignment}.")
-        for standing in graded.standings:
-            if standing.key in graded.ran:
-                has_total = standing.state in (State.FINAL, State.UNMARKED)
-                total = f", {standing.total:g} of {standing.max_score:g}" if has_total else ""
-                _say(step, f"{standing.person.id}: {standing.status}{total}")
+        _tell(step, summaries.of_grading(graded, time.monotonic() - began))
+        for standing in graded.standings if student else ():
+            has_total = standing.state in (State.FINAL, State.UNMARKED)
+            total = f", {standing.total:g} of {standing.max_score:g}" if has_total else ""
+            _say(step, f"{standing.person.id}: {standing.status}{total}")
         _warn(step, graded.problems)
         unscored += [standing.person.id for standing in graded.standings if standing.state is State.NO_SCORE]
     if unscored:
@@ -118,12 +113,7 @@ def _feedback(step: Step, record: Record, assignment: str) -> None:
     is_sending, course = step.kind == "ReleaseFeedback", record.course
     for student in _students(step, record, assignment):
         returned = return_feedback(record, assignment, student=student, send=is_sending)
-        folder = course.shown(course.feedback(assignment, student or "<student>"))
-        _say(step, f"Wrote {count(returned.pages, 'page')} in {folder}/.")
-        if returned.unmarked:
-            _say(step, f"Marks are missing on {count(returned.unmarked, 'page')}.")
-        if returned.through_exchange:
-            _say(step, f"Returned {returned.through_exchange} through the exchange.")
+        _tell(step, summaries.of_feedback(returned))
         if returned.archive:
             _say(step, f"To upload to the LMS: {course.shown(returned.archive)}")
         _warn(step, returned.problems)
@@ -172,6 +162,14 @@ def _students(step: Step, record: Record, assignment: str) -> list[str | None]:
     with record.assignment(assignment) as opened:
         with_work = [standing.person.id for standing in opened.standings() if standing.attempt]
     return [*fnmatch.filter(with_work, pattern)] or [pattern]
+
+
+def _tell(step: Step, summary: summaries.Summary) -> None:
+    for line in (summary.message, *summary.notes):
+        _say(step, line)
+    for title, lines in summary.lists.items():
+        if lines:
+            _say(step, "\n  ".join([title, *lines]))
 
 
 def _say(step: Step, text: str) -> None:

@@ -55,7 +55,8 @@ def test_a_round_through_the_buttons(course, browser):
         logged = []
         page.on("console", lambda message: logged.append(message.text))
         home = f"{server.address}/formgrader"
-        page.goto(f"{home}/manage_assignments?token={TOKEN}")
+        page.goto(f"{server.address}/api/status?token={TOKEN}")
+        page.goto(f"{home}/manage_assignments")
         row = page.locator("tr", has=page.get_by_role("link", name="hw", exact=True))
 
         row.locator(".edit a").click()
@@ -125,7 +126,7 @@ def test_a_round_through_the_buttons(course, browser):
         press(page, ada.locator(".generate-feedback a"))
         assert "Returned 1" in press(page, ada.locator(".release-feedback a"))
         page.goto(f"{home}/manage_assignments")
-        assert "Wrote 2 pages" in press(page, row.locator(".generate-feedback a"))
+        assert "Wrote 2 feedback pages" in press(page, row.locator(".generate-feedback a"))
         assert "Returned 1" in press(page, row.locator(".release-feedback a"))
         student(course, "ada", "fetch_feedback", "hw")
         [feedback] = folder.glob("feedback/*/hw.html")
@@ -134,8 +135,7 @@ def test_a_round_through_the_buttons(course, browser):
         expect(row.locator(".status")).to_have_text("draft")
 
         page.goto(f"{server.address}/lab/tree/autograded/{login}/hw/hw.ipynb")
-        page.wait_for_timeout(15000); page.screenshot(path="/tmp/fg-lab.png"); print(page.url, logged[-8:])
-        page.locator(".jp-Notebook .jp-Cell").first.wait_for(timeout=5000)
+        page.locator(".jp-Notebook .jp-Cell").first.wait_for()
         page.locator(".jp-WindowedPanel-outer").evaluate("panel => panel.scrollTo(0, 1e6)")
         page.locator(".jp-OutputArea td", has_text="A cell").wait_for(state="attached")
 

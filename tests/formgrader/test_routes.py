@@ -97,7 +97,7 @@ def test_adding_what_is_already_there_erases_nothing(staff, server):
 
 
 def test_feedback_is_ours_for_one_student_and_for_all(staff, server):
-    assert "Wrote 1 page in feedback/ann/hw/" in server.press("assignment/hw/ann/generate_feedback")
+    assert "Wrote 1 feedback page" in server.press("assignment/hw/ann/generate_feedback")
     assert [path.parts[-3] for path in staff.root.glob("feedback/*/hw/hw.html")] == ["ann"]
     assert "no page for di" in server.press("assignment/hw/generate_feedback")
     assert not (staff.root / "outbox/hw-feedback.zip").exists()

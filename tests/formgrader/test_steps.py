@@ -61,7 +61,7 @@ def hand_in(staff, student, hour, book, name="hw.ipynb"):
 
 def test_a_round(staff, press):
     outbound = staff.root / "exchange/plain/outbound/hw"
-    assert "Verified hw" in press("generate_assignment")
+    assert "Verified" in press("generate_assignment")
     assert (staff.root / "release/hw/hw.ipynb").exists() and not outbound.exists()
     nb.write(staff.root / "release/hw/left_by_stock.txt", b"62674")
     press("release_assignment")
@@ -120,7 +120,7 @@ def test_a_course_with_no_line_is_stock_until_the_toolkit_is_used_in_it(tmp_path
     assert "Converting notebook" in nbgrader("generate_assignment")
     course.submit("ann", work())
     staff.grade()
-    assert "Wrote 1 page" in nbgrader("generate_feedback")
+    assert "Wrote 1 feedback page" in nbgrader("generate_feedback")
     assert "62674" not in (course.folder("feedback", "ann") / "hw.html").read_text()
     (tmp_path / "nbgrader_config.py").write_text("raise RuntimeError")
     assert "nbgrader_config.py fails with RuntimeError" in nbgrader("autograde", "--force", expect=1)

@@ -182,7 +182,7 @@ def test_nbgrader_autograde_goes_through_our_engine(course, tmp_path):
     direct.grade(expect=1)
     said = course.execute("nbgrader", "autograde", "hw", expect=1).stderr
     assert "cy: unreadable: hw.ipynb is truncated" in said
-    assert "bob: held" in said
+    assert "these scores are held" in said
     assert "Traceback" not in said
     assert course.grades() == direct.grades()
     assert [course.grades()[student, "hw", "check_shift"] for student in ("ada", "bob", "cy")] == [2, None, None]

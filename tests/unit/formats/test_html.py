@@ -32,11 +32,3 @@ def test_what_could_act_on_the_page_is_dropped(html, cleaned):
 )
 def test_tables_maths_pictures_and_links_stay(html):
     assert clean_html(html) == html
-
-
-def test_the_caller_may_give_a_picture_another_address():
-    known = {"attachment:a.png": "data:image/png;base64,AAAA"}
-    assert (
-        clean_html('<img src="attachment:a.png"><img src="b">', known.get)
-        == '<img src="data:image/png;base64,AAAA"><img>'
-    )
