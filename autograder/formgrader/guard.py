@@ -53,11 +53,15 @@ class CourseGuard:
             headers["Content-Disposition"] = "attachment"
         return headers
 
-    def check_course_folder(self, folder: str) -> None:
+    def check_course_folder(self, folder: str, server_root: str, is_picture: bool) -> None:
         """A link or a picture in a student's notebook could name their own folder as a course."""
-        course, real = self._record.course, Path(os.path.realpath(folder))
-        if any(real.is_relative_to(secret) for secret in course.secrets()):
-            raise Refusal("That folder is a part of this course, and may hold students' files. It is not opened.")
+        is_outside = not Path(os.path.abspath(folder)).is_relative_to(os.path.abspath(server_root))
+        real = Path(os.path.realpath(folder))
+        if is_picture or is_outside or any(real.is_relative_to(each) for each in self._record.course.secrets()):
+            raise Refusal(
+                "That folder may hold students' files, so it is not opened as a course. "
+                "Start Jupyter in the course's folder, or in one above it."
+            )
 
     def save_assignment(self, name: str, fields: Fields) -> None:
         dialogs.save_assignment(self._record, name, fields)

@@ -29,7 +29,7 @@ class Guard(Protocol):
     def file_headers(self, path: str) -> dict[str, str]:
         """The headers with which a student's file is sent."""
 
-    def check_course_folder(self, folder: str) -> None:
+    def check_course_folder(self, folder: str, server_root: str, is_picture: bool) -> None:
         """Formgrader is about to run the nbgrader_config.py of this folder."""
 
     def save_assignment(self, name: str, fields: Fields) -> None: ...
@@ -54,7 +54,7 @@ def guard_formgrader(guard_for: Callable[[Settings], Guard | None]) -> None:
     def around(owner: Any, name: str, ours: Callable[..., Any]) -> None:
         """Have `ours` called with the guard, the handler, the stock method and the arguments."""
         stock = getattr(owner, name)
-        method = stock.fget if isinstance(stock, property) else stock
+        method: Any = stock.fget if isinstance(stock, property) else stock
 
         def guarded(handler: Any, *arguments: Any, **options: Any) -> Any:
             guard, bound = guard_of(handler), functools.partial(method, handler)
@@ -94,7 +94,8 @@ def _render(guard: Guard, handler: Any, stock: Any, name: str, **values: Any) ->
 
 def _open_course(guard: Guard, handler: Any, stock: Any) -> None:
     if folder := handler.get_argument("path", ""):
-        guard.check_course_folder(folder)
+        is_picture = handler.request.headers.get("Accept", "").startswith("image/")
+        guard.check_course_folder(folder, handler.coursedir.parent.root_dir, is_picture)
     stock()
 
 
@@ -152,5 +153,5 @@ def _show_refusals() -> None:
         if not isinstance(error, Refusal):
             super(base.BaseHandler, handler).log_exception(kind, error, traceback)
 
-    base.BaseHandler.write_error = write_error  # type: ignore[assignment]
-    base.BaseHandler.log_exception = log_exception  # type: ignore[assignment]
+    base.BaseHandler.write_error = write_error
+    base.BaseHandler.log_exception = log_exception

@@ -117,7 +117,7 @@ def _take_over_export(run: Callable[[Step], Any]) -> None:
         except Declined:
             raise SystemExit(1) from None  # this one command catches nothing
 
-    CsvExportPlugin.export = export  # type: ignore[method-assign]
+    CsvExportPlugin.export = export
 
 
 def _leave_out_tracebacks() -> None:
@@ -130,4 +130,4 @@ def _leave_out_tracebacks() -> None:
             del result["error"]
         return result
 
-    api.capture_log = capture_log  # type: ignore[assignment]
+    api.capture_log = capture_log

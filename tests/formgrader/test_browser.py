@@ -140,6 +140,6 @@ def test_a_round_through_the_buttons(course, browser):
         page.locator(".jp-OutputArea td", has_text="A cell").wait_for(state="attached")
 
         nb.write(course.folder("autograded", login) / "hw.ipynb", scripts.notebook())  # as stock nbgrader leaves it
-        page.goto(notebook)
+        page.goto(f"{notebook}?token={TOKEN}")  # JupyterLab has asked for the student's picture at /logout
         assert page.locator("td", has_text="A cell").is_visible()
         assert "ran" not in logged

@@ -116,7 +116,9 @@ def test_students_files_and_names_cannot_act(staff, server):
 def test_a_students_folder_is_not_opened_as_a_course(staff, server):
     nb.write(staff.root / "autograded/cy/hw/nbgrader_config.py", f"open('{staff.root}/ran', 'w')".encode())
     assert server.send("GET", "?path=autograded/cy/hw").status_code == 409
+    assert server.send("GET", f"?path={staff.root.parent}").status_code == 409
     assert not (staff.root / "ran").exists()
+    assert server.send("GET", "?path=.").ok and len(server.get("submissions/hw")) == 5
 
 
 def test_nothing_is_saved_without_the_token(staff, server):

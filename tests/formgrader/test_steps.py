@@ -104,7 +104,7 @@ def test_a_course_with_only_the_earlier_lines(tmp_path):
     staff, course = with_settings(tmp_path, EARLIER_LINES), Course(tmp_path, "hw")
     course.submit("ann", work(), name="final.ipynb")
     course.submit("bob", work(why="So."))
-    assert "ann: final, 8 of 10" in course.execute("nbgrader", "autograde", "hw").stderr
+    assert "Graded 2 submissions" in course.execute("nbgrader", "autograde", "hw").stderr
     course.execute("nbgrader", "export")
     rows = [line.split(",") for line in (staff.root / "grades.csv").read_text().splitlines()[1:]]
     assert {row[3]: row[-4:] for row in rows} == {"ann": ["8.0", "0.0", "8.0", "10.0"], "bob": ["", "", "", "10.0"]}

@@ -59,11 +59,11 @@ def test_a_second_release_keeps_the_submissions(course, ngshare):
     }.items():
         requests.post(f"{ngshare}/{path}", form, headers={"Authorization": "token tess"}).raise_for_status()
     course.configure(f"import ngshare_exchange\nngshare_exchange.configureExchange(c, {ngshare!r})")
-    assert "Make this the last line" in course.run("status")
-    course.configure('c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"')
     tess, ada = (
         course.environment() | {"JUPYTERHUB_USER": user, "JUPYTERHUB_API_TOKEN": user} for user in ("tess", "ada")
     )
+    assert "Make this the last line" in course.run("status", env=tess)
+    course.configure('c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"')
     assert "Published" in course.run("release", "hw", env=tess)
     nb.write(course.root / "hw/hw.ipynb", course.solved(why=""))
     course.execute("nbgrader", "submit", "hw", env=ada)
