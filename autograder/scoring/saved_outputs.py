@@ -15,6 +15,7 @@ PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")
 SVG = "image/svg+xml"  # Jupyter shows it in an <img>, where nothing runs
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 MOST_TAGS = 2000  # of an output, besides those of tables. The time to parse HTML grows with the square of their number
+MOST_TAGS_IN_ALL = 100_000
 TAG = re.compile(r"<(?!/|t[dhr]\b)")
 LEFT_OUT = "[An output is left out, because a browser could run it or it is too large.]"
 
@@ -34,7 +35,8 @@ def _harmless(output: dict[str, Any]) -> dict[str, Any]:
     data = {kind: given[kind] for kind in (*TEXT, SVG) if kind in given}
     data |= {kind: given[kind] for kind in PICTURES if kind in given and BASE64.fullmatch(_text(given[kind]))}
     html = _text(given.get("text/html", ""))
-    if html and len(TAG.findall(html)) <= MOST_TAGS and (cleaned := clean_html(html)).strip():
+    is_small = html.count("<") <= MOST_TAGS_IN_ALL and len(TAG.findall(html)) <= MOST_TAGS
+    if html and is_small and (cleaned := clean_html(html)).strip():
         data["text/html"] = cleaned
     sizes = {kind: size for kind in data if (size := _size(output.get("metadata", {}).get(kind)))}
     return output | {"data": data or ({"text/plain": LEFT_OUT} if given else {}), "metadata": sizes}
