@@ -23,8 +23,8 @@ class UploadHandler(Handler):
 
     async def prepare(self, **options: Any) -> None:
         """Tornado reads nothing of the body before this has ended."""
-        await super().prepare(**options)  # type: ignore[misc]
-        await self._begin()
+        await super().prepare(**options)
+        await self._begin()  # type: ignore[misc]
 
     @web.authenticated
     @authorized
