@@ -153,6 +153,17 @@ def labels(questions: Collection[Question]) -> dict[str, str]:
     return {question.key: question.id if uses[question.id] == 1 else question.key for question in questions}
 
 
+def faulty_lines(code: str, faults: list[Fault]) -> tuple[int, ...]:
+    """The numbers of the lines of some code on which these faults are found."""
+    lines = [line.strip() for line in code.split("\n")]
+    marked = []
+    for fault in faults:
+        alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
+        if fault.line in alike or len(alike) == 1:
+            marked.append(fault.line if fault.line in alike else alike[0])
+    return tuple(marked)
+
+
 def text_fingerprint(text: str) -> str:
     """Equal for equal texts. Blank lines, and spaces at the ends of lines, do not count."""
     lines = [line.rstrip() for line in text.strip().splitlines() if line.strip()]

@@ -1,1 +1,1 @@
-"""The web pages that the toolkit writes: a student's feedback, and the class report."""
+"""Renders HTML: students' work for the staff app and Formgrader, the feedback page, and the class report."""

@@ -7,7 +7,7 @@ from markupsafe import Markup, escape
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from autograder.model.result import Fault, Question
+from autograder.model.result import Question, faulty_lines
 
 LONGEST = 30_000  # characters of one answer on a page
 LONGEST_COLOURED = 10_000
@@ -33,14 +33,3 @@ def shortened(text: str) -> str:
 def marked_lines(question: Question) -> tuple[int, ...]:
     """The faulty lines of the answer as it is shown, which may be several cells in one."""
     return faulty_lines(question.answer, [fault for fault in question.faults if not fault.elsewhere])
-
-
-def faulty_lines(code: str, faults: list[Fault]) -> tuple[int, ...]:
-    """The numbers of the lines of some code on which these faults are found."""
-    lines = [line.strip() for line in code.split("\n")]
-    marked = []
-    for fault in faults:
-        alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
-        if fault.line in alike or len(alike) == 1:
-            marked.append(fault.line if fault.line in alike else alike[0])
-    return tuple(marked)

@@ -4,11 +4,11 @@ import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 
+from autograder.analysis.mistakes import Group, groups_of, wrong_answers
+from autograder.analysis.scores import distribution, question_scores, settled
+from autograder.analysis.similarity import leads
 from autograder.model.assignment import Assignment
-from autograder.pages.mistakes import Group, groups_of, wrong_answers
 from autograder.pages.render import render
-from autograder.pages.scores import distribution, question_scores, settled
-from autograder.pages.similarity import leads
 from autograder.record.standing import Standing, State, shared_identities
 
 MOST_MISTAKES = 10  # under "What to teach again"

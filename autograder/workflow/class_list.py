@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from autograder.analysis.scores import Bin, Distribution, QuestionScores, distribution, question_scores
 from autograder.model.errors import Refusal
-from autograder.pages.scores import Bin, Distribution, QuestionScores, distribution, question_scores
 from autograder.record.standing import Standing
 
 LATE, ALL_BARS = "late", "all"

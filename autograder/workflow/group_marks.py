@@ -4,9 +4,9 @@ import uuid
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from autograder.analysis.mistakes import failure_of
 from autograder.formats.text import count, in_words
 from autograder.model.errors import Refusal
-from autograder.pages.mistakes import failure_of
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, Judged, Kind, Retracted
 from autograder.record.judgements import Scored, number, seen_in

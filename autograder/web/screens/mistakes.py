@@ -1,9 +1,9 @@
 """The wrong answers in groups, and one score or comment for a group."""
 
+from autograder.analysis.mistakes import groups_of, wrong_answers
+from autograder.analysis.scores import question_scores
 from autograder.formats.text import count, some
 from autograder.model.errors import Refusal
-from autograder.pages.mistakes import groups_of, wrong_answers
-from autograder.pages.scores import question_scores
 from autograder.record.versions import version_of
 from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Done, Reply, action, page

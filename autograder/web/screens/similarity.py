@@ -1,8 +1,8 @@
 """Similarity leads, side by side."""
 
+from autograder.analysis.scores import settled
+from autograder.analysis.similarity import leads
 from autograder.course.source import load_assignment
-from autograder.pages.scores import settled
-from autograder.pages.similarity import leads
 from autograder.record.standing import shared_identities
 from autograder.web.rendering import screen
 from autograder.web.routes import Reply, page

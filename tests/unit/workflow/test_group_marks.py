@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
+from autograder.analysis.mistakes import groups_of, wrong_answers
 from autograder.model.errors import Refusal
-from autograder.pages.mistakes import groups_of, wrong_answers
 from autograder.record.versions import version_of
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.group_marks import GroupMark, batches_in, give_group_mark, plan_group_mark, undo_group_mark

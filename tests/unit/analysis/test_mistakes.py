@@ -1,8 +1,8 @@
 """Which wrong answers stand together."""
 
+from autograder.analysis.mistakes import groups_of
 from autograder.model.person import Person
 from autograder.model.result import Fault, Question, Verdict
-from autograder.pages.mistakes import groups_of
 from autograder.record.attempts import attempts_of
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing

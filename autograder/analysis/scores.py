@@ -8,7 +8,7 @@ from autograder.record.judgements import Scored
 from autograder.record.standing import Standing, State
 
 BINS = 10
-Answer = tuple[Standing, Scored]
+StudentScore = tuple[Standing, Scored]  # a student, and their score on one question
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class QuestionScores:
     """The answers to one question, without those of students whose work is held."""
 
     question: Question  # any student's, for its key, title and points
-    full: list[Answer]
-    lost: list[Answer]
-    waiting: list[Answer]
+    full: list[StudentScore]
+    lost: list[StudentScore]
+    waiting: list[StudentScore]
 
     @property
-    def counted(self) -> list[Answer]:
+    def counted(self) -> list[StudentScore]:
         """What the mean is of. Blanks get their 0 at once, so they would drag it down while others wait."""
         marked = self.lost + self.full
         if self.question.by_hand and self.waiting:

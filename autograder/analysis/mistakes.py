@@ -12,11 +12,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from autograder.analysis.scores import StudentScore, settled
+from autograder.analysis.similarity import TOKEN, without_names
 from autograder.formats.python import all_nodes, statements_with_magics
-from autograder.model.result import Fault, Question, Verdict, text_fingerprint
-from autograder.pages.code import faulty_lines
-from autograder.pages.scores import Answer, settled
-from autograder.pages.similarity import TOKEN, without_names
+from autograder.model.result import Fault, Question, Verdict, faulty_lines, text_fingerprint
 from autograder.record.standing import Standing
 
 UNWRITTEN = {"not-answered", "not-defined"}  # which say nothing of what to teach again
@@ -29,7 +28,7 @@ class Code:
 
     text: str
     lines: tuple[int, ...]  # the faulty ones
-    answers: list[Answer]
+    answers: list[StudentScore]
 
     @property
     def question(self) -> Question:
@@ -52,7 +51,7 @@ class Group:
         return self.codes[0].question
 
     @property
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[StudentScore]:
         return [answer for code in self.codes for answer in code.answers]
 
     @property
@@ -76,9 +75,9 @@ class Group:
         return bool(self.names) and UNWRITTEN.issuperset(self.names)
 
 
-def wrong_answers(standings: list[Standing]) -> dict[str, list[Answer]]:
+def wrong_answers(standings: list[Standing]) -> dict[str, list[StudentScore]]:
     """The answers that lose automatic points, by the key of each automatic question. Held work is left out."""
-    wrong: dict[str, list[Answer]] = {}
+    wrong: dict[str, list[StudentScore]] = {}
     for standing in settled(standings):
         for scored in standing.scores:
             question = scored.question
@@ -89,7 +88,7 @@ def wrong_answers(standings: list[Standing]) -> dict[str, list[Answer]]:
     return wrong
 
 
-def groups_of(answers: list[Answer]) -> list[Group]:
+def groups_of(answers: list[StudentScore]) -> list[Group]:
     """Group the wrong answers to one question, with the commonest first."""
     by_failure = defaultdict(list)
     for standing, scored in answers:
@@ -142,7 +141,7 @@ def _change(edit: str) -> object:
     return [(old[a:b], new[c:d]) for step, a, b, c, d in steps if step != "equal"]
 
 
-def _codes(answers: list[Answer]) -> list[Code]:
+def _codes(answers: list[StudentScore]) -> list[Code]:
     codes: dict[tuple[str, tuple[str, ...]], Code] = {}
     for standing, scored in answers:
         faults = scored.question.faults
