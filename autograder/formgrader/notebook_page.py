@@ -15,10 +15,10 @@ from typing import Any
 import nbformat
 from nbconvert.exporters import HTMLExporter
 
-from autograder.model.cells import Cell
+from autograder.model.cells import Cell, joined
 from autograder.model.errors import Refusal
-from autograder.pages.cells import cell_html, outputs_html
-from autograder.pages.pictures import Reader, joined
+from autograder.pages.cells import CellRenderer
+from autograder.pages.pictures import Reader
 
 STYLE = """<style>
 .rendered_html img { max-width: 100%; }
@@ -34,8 +34,9 @@ FROM_THE_WEB = re.compile(r'<script src="https://[^>]*>\s*</script>')  # MathJax
 
 def notebook_page(config: Any, path: Path, values: dict[str, Any], script: str = "") -> tuple[str, dict[str, str]]:
     """The page, and the headers that let only Formgrader's own scripts and `script` run on it."""
+    renderer = CellRenderer(_reader(path.parent))
     try:
-        cells = [_rendered(cell, _reader(path.parent)) for cell in json.loads(path.read_bytes())["cells"]]
+        cells = [_rendered(cell, renderer) for cell in json.loads(path.read_bytes())["cells"]]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refusal("This graded notebook is damaged. Press Autograde to write it again.") from None
     exporter = HTMLExporter(config=config, sanitize_html=False, filters={"markdown2html": lambda text: text})
@@ -52,11 +53,11 @@ def notebook_page(config: Any, path: Path, values: dict[str, Any], script: str =
     return page_of(cells), {"Content-Security-Policy": policy}
 
 
-def _rendered(cell: Cell, read: Reader) -> Any:
+def _rendered(cell: Cell, renderer: CellRenderer) -> Any:
     metadata = _labels(cell["metadata"].get("nbgrader"))
     if cell["cell_type"] != "code":
-        return nbformat.v4.new_markdown_cell(str(cell_html(cell, read)), metadata=metadata)
-    shown = str(outputs_html(cell))
+        return nbformat.v4.new_markdown_cell(str(renderer.cell(cell)), metadata=metadata)
+    shown = str(renderer.outputs(cell))
     outputs = [nbformat.v4.new_output("display_data", {"text/html": shown})] if shown else []
     number = cell.get("execution_count")
     return nbformat.v4.new_code_cell(

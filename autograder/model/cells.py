@@ -68,3 +68,10 @@ def has_hidden_checks(cell: Cell) -> bool:
 def squeezed(text: str) -> str:
     """The text without its white space, for telling whether it was really changed."""
     return "".join(text.split())
+
+
+def joined(text: Any) -> str:
+    """Text of a notebook, which a file may hold as a list of lines."""
+    if isinstance(text, list):
+        return "".join(map(str, text))
+    return text if isinstance(text, str) else ""

@@ -5,28 +5,19 @@ from typing import Any
 
 from markupsafe import Markup
 
-from autograder.model.cells import Cell, is_code
+from autograder.formats.html import clean_output_for_page, count_tags
+from autograder.model.cells import Cell, is_code, joined
 from autograder.model.limits import MB
-from autograder.pages.cleaning import cleaned_output
 from autograder.pages.code import LONGEST, highlighted, shortened
-from autograder.pages.pictures import Reader, bundle_url, joined
+from autograder.pages.pictures import Reader, bundle_url
 from autograder.pages.prose import markdown
 
 MOST_RENDERED = 150_000  # characters of Markdown and code in all the cells; the rest is plain text
 MOST_LINKED_MB = 30  # of all their linked pictures
 MOST_OUTPUTS = 100  # of one cell
 LONGEST_HTML = 200_000
-MOST_TAGS = 500  # besides the rows and cells of tables. The time to parse HTML grows with the square of their number
+MOST_TAGS = 500  # of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[a-zA-Z]")
-
-
-def cell_html(cell: Cell, read: Reader | None = None) -> Markup:
-    """One cell, for a page that sets its cells out by itself."""
-    return CellRenderer(read).cell(cell)
-
-
-def outputs_html(cell: Cell) -> Markup:
-    return CellRenderer().outputs(cell)
 
 
 def code_html(code: str, marked: tuple[int, ...] = ()) -> Markup:
@@ -83,8 +74,8 @@ class CellRenderer:
         if url := bundle_url(data):
             return Markup('<img src="{}" alt="A figure">').format(url)
         html = joined(data.get("text/html"))
-        if len(html) <= LONGEST_HTML and len(re.findall(r"<(?!/|t[dhr]\b)", html)) <= MOST_TAGS:
-            shown = cleaned_output(html)
+        if len(html) <= LONGEST_HTML and count_tags(html) <= MOST_TAGS:
+            shown = Markup(clean_output_for_page(html))
             if re.sub(r"<[^<>]*>", "", shown).strip() or 'src="data:' in shown:
                 return Markup('<div class="rendered">{}</div>').format(shown)
         if text := joined(data.get("text/markdown")) or joined(data.get("text/latex")):

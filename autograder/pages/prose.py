@@ -16,10 +16,11 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from autograder.pages.cleaning import TEXT_TAGS, WEB_ADDRESS, cleaned
+from autograder.formats.html import TEXT_TAGS, WEB_ADDRESS, clean_markdown_for_page
+from autograder.formats.pictures import EMBEDDED
 from autograder.pages.code import LONGEST, highlighted
 from autograder.pages.maths import formulas_in, mathml
-from autograder.pages.pictures import EMBEDDED, Reader, bundle_url, file_url
+from autograder.pages.pictures import Reader, bundle_url, file_url
 
 MOST_PICTURES = 50
 _ATTRIBUTE = re.compile(
@@ -71,7 +72,7 @@ class _Rendering:
             page += f"<pre>{html.escape(whole[:LONGEST])}</pre>"
         if len(whole) > LONGEST:
             page += f"<p>{_remark(f'The text is cut after {LONGEST:,} characters. The rest is in the notebook.')}</p>"
-        return cleaned(page)
+        return Markup(clean_markdown_for_page(page))
 
     def tag(self, found: re.Match[str]) -> str | None:
         """The HTML for a tag, less most of its attributes; None if it is to be text, as in `a<b and c>d`."""

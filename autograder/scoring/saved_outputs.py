@@ -7,16 +7,14 @@ changed, so the fingerprints of answers and outputs are those of what the kernel
 import re
 from typing import Any
 
-from autograder.formats.html import clean_html
-from autograder.model.cells import Cell
+from autograder.formats.html import clean_for_notebook, count_tags
+from autograder.formats.pictures import KINDS, SVG
+from autograder.model.cells import Cell, joined
 
 TEXT = ("text/plain", "text/latex", "text/markdown", "application/json")
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/bmp")
-SVG = "image/svg+xml"  # Jupyter shows it in an <img>, where nothing runs
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
-MOST_TAGS = 2000  # of an output, besides those of tables. The time to parse HTML grows with the square of their number
+MOST_TAGS = 2000  # of an output, besides those of tables
 MOST_TAGS_IN_ALL = 100_000
-TAG = re.compile(r"<(?!/|t[dhr]\b)")
 LEFT_OUT = "[An output is left out, because a browser could run it or it is too large.]"
 
 
@@ -33,10 +31,10 @@ def _harmless(output: dict[str, Any]) -> dict[str, Any]:
         return output
     given = output["data"]
     data = {kind: given[kind] for kind in (*TEXT, SVG) if kind in given}
-    data |= {kind: given[kind] for kind in PICTURES if kind in given and BASE64.fullmatch(_text(given[kind]))}
-    html = _text(given.get("text/html", ""))
-    is_small = html.count("<") <= MOST_TAGS_IN_ALL and len(TAG.findall(html)) <= MOST_TAGS
-    if html and is_small and (cleaned := clean_html(html)).strip():
+    data |= {kind: given[kind] for kind in KINDS if (text := joined(given.get(kind))) and BASE64.fullmatch(text)}
+    html = joined(given.get("text/html"))
+    is_small = html.count("<") <= MOST_TAGS_IN_ALL and count_tags(html) <= MOST_TAGS
+    if html and is_small and (cleaned := clean_for_notebook(html)).strip():
         data["text/html"] = cleaned
     sizes = {kind: size for kind in data if (size := _size(output.get("metadata", {}).get(kind)))}
     return output | {"data": data or ({"text/plain": LEFT_OUT} if given else {}), "metadata": sizes}
@@ -46,7 +44,3 @@ def _size(metadata: Any) -> dict[str, float]:
     if not isinstance(metadata, dict):
         return {}
     return {side: metadata[side] for side in ("width", "height") if isinstance(metadata.get(side), int | float)}
-
-
-def _text(content: Any) -> str:
-    return "".join(map(str, content)) if isinstance(content, list) else str(content)

@@ -54,3 +54,10 @@ def test_a_damaged_notebook_is_refused_in_words(tmp_path, content):
     (tmp_path / "hw.ipynb").write_text(content)
     with pytest.raises(Refusal, match="Press Autograde"):
         page_of(tmp_path / "hw.ipynb")
+
+
+def test_the_cells_of_a_page_share_the_limit_on_linked_pictures(tmp_path, monkeypatch):
+    monkeypatch.setattr("autograder.pages.cells.MOST_LINKED_MB", 0.15)
+    (tmp_path / "a.png").write_bytes(b"\x89PNG")
+    nb.write(tmp_path / "hw.ipynb", nb.notebook([nb.text("![](a.png)") for _ in range(8)]))
+    assert page_of(tmp_path / "hw.ipynb")[0].count('src="data:image/png') == 2

@@ -1,6 +1,6 @@
 import pytest
 
-from autograder.formats.html import clean_html
+from autograder.formats.html import clean_for_notebook, clean_markdown_for_page, clean_output_for_page
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from autograder.formats.html import clean_html
     ],
 )
 def test_what_could_act_on_the_page_is_dropped(html, cleaned):
-    assert clean_html(html) == cleaned
+    assert clean_for_notebook(html) == cleaned
 
 
 @pytest.mark.parametrize(
@@ -31,4 +31,16 @@ def test_what_could_act_on_the_page_is_dropped(html, cleaned):
     ],
 )
 def test_tables_maths_pictures_and_links_stay(html):
-    assert clean_html(html) == html
+    assert clean_for_notebook(html) == html
+
+
+@pytest.mark.parametrize("clean", [clean_output_for_page, clean_markdown_for_page])
+def test_only_a_notebook_keeps_what_could_hide_text(clean):
+    html = '<details><p style="color:white">a</p><font color="white">b</font></details>'
+    assert (clean_for_notebook(html), clean(html)) == (html, "<p>a</p><font>b</font>")
+
+
+@pytest.mark.parametrize("clean", [clean_for_notebook, clean_output_for_page, clean_markdown_for_page])
+def test_every_policy_keeps_the_same_text_and_pictures(clean):
+    html = '<kbd>a</kbd><big>b</big><img src="data:image/bmp;base64,AA\nAA">'
+    assert clean(f'{html}<img src="/logout"><script>run()</script>\ud800') == f"{html}<img>?"
