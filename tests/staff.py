@@ -25,7 +25,7 @@ from autograder.scoring.worker import Worker
 from autograder.workflow import collect, deadlines, export, grade, roster
 from autograder.workflow.marking.answers import Selection
 from autograder.workflow.marking.board import Board
-from autograder.workflow.marking.marks import Mark, give
+from autograder.workflow.marking.marks import Mark, give, pass_marks_on
 from tests import notebooks as nb
 from tests.courses import PLAIN_SETTINGS
 from tests.files import zipped
@@ -130,6 +130,9 @@ class Staff:
 
     def board(self):
         return Board(self.record, "hw")
+
+    def pass_marks_on(self):
+        return pass_marks_on(self.record, "hw", self.board().answers("hw/why"))
 
     def to_mark(self, again=False):
         board = self.board()

@@ -124,14 +124,16 @@ def mark(
     from autograder.workflow.marking.answers import Selection
     from autograder.workflow.marking.board import Board
     from autograder.workflow.marking.claims import Claims
+    from autograder.workflow.marking.marks import pass_marks_on
 
     record = open_record()
     board = Board(record, assignment)
     keys, section = board.find(question) if question else board.questions, board.find_section(section)
+    inherited = sum(pass_marks_on(record, board.assignment, board.answers(key)) for key in keys)
     with contextlib.closing(Claims(record, board.assignment)) as claims:
         notes = MarkingScreen(board, claims, [Selection(key, section, again) for key in keys]).run()
-    if board.inherited:
-        say(f"{count(board.inherited, 'answer')} got the mark of an identical one.")
+    if inherited:
+        say(f"{count(inherited, 'answer')} got the mark of an identical one.")
     for note in notes:
         say(note, "yellow")
     board.refresh(record)

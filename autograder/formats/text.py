@@ -19,7 +19,7 @@ def looks_garbled(name: str) -> bool:
 
 def as_number(text: str) -> float | None:
     """A number of zero or more, with a decimal point or comma; None for any other text."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else None
+    return float(text.replace(",", ".")) if re.fullmatch(r"\d+|\d*[.,]\d+", text) else None
 
 
 def as_text(number: float | None) -> str:

@@ -178,6 +178,7 @@ class Term(RuleBasedStateMachine):
     def mark_one_answer(self, score, comment, undo):
         for student in self.graded():
             student.take_the_mark_of_an_identical_answer(self.graded())
+        self.staff.pass_marks_on()
         keys = {standing.key: id for id, standing in self.staff.standings().items()}
         for answer in self.staff.board().selected(Selection("hw/why"))[:1]:
             saved = self.staff.give(answer, score, comment)

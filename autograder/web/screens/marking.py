@@ -19,7 +19,7 @@ from autograder.workflow.marking.answers import Answer, Selection, usual_comment
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.claims import Claims
 from autograder.workflow.marking.markers import progress_of
-from autograder.workflow.marking.marks import Mark, give, undo
+from autograder.workflow.marking.marks import Mark, give, pass_marks_on, undo
 
 MOST_COMMENTS = 5  # that are offered for using again
 
@@ -65,6 +65,12 @@ def marking_page(visit: Visit) -> Reply:
         first=visit.record.find(student, board.assignment) if student else visit.text("answer"),
         store=store[:16],
     )
+
+
+@action("mark/begin")
+def begin(visit: Visit) -> Reply:
+    board = visit.site.desks.board(visit.record, visit.assignment)
+    return {"inherited": pass_marks_on(visit.record, board.assignment, board.answers(visit.text("question")))}
 
 
 @action("mark/next")

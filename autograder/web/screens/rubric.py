@@ -48,7 +48,7 @@ def _points(edit: Edit) -> float:
     if edit.shown and typed == signed(edit.shown.points):
         return edit.shown.points  # with all its digits
     sign = typed[:1] if typed[:1] in ("+", "-") else ""
-    size = as_number("0" + typed.removeprefix(sign)) if typed != sign else None
+    size = as_number(typed.removeprefix(sign))
     if size is None:
         raise Refusal(f"{edit.points!r} is no number of points. Type one such as 1, 0.5 or -1.")
     return 0.0 - size if sign == "-" or (edit.deducts and not sign) else size

@@ -14,7 +14,6 @@ from autograder.record.graded_files import GradedFiles
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.marking.answers import Answer, Column, Selection, answers_in, waits
-from autograder.workflow.marking.marks import pass_marks_on
 from autograder.workflow.marking.order import similar_together
 
 
@@ -32,7 +31,6 @@ class Board:
         self._orders: dict[str, dict[str, int]] = defaultdict(dict)  # by question: the place of each answer's id
         self._lock = threading.RLock()
         with record.assignment(self.assignment) as opened:
-            self.inherited = pass_marks_on(opened)  # how many students got the mark of an identical answer
             self._read(opened)
         if not self.questions:
             raise Refusal(

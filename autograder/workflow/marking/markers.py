@@ -36,9 +36,15 @@ class Marker:
 
 
 def progress_of(column: Column, section: str = "") -> Progress:
-    own = [(standing, scored) for standing, scored in column if section in ("", standing.person.section)]
-    waiting = [waits(standing, scored) for standing, scored in own if scored.by_person or waits(standing, scored)]
-    return Progress(len(waiting) - sum(waiting), sum(waiting))
+    marked, waiting = 0, 0
+    for standing, scored in column:
+        if section and standing.person.section != section:
+            continue
+        if waits(standing, scored):
+            waiting += 1
+        elif scored.by_person:
+            marked += 1
+    return Progress(marked, waiting)
 
 
 def markers_of(answers: list[Answer]) -> list[Marker]:

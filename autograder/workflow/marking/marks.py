@@ -13,7 +13,7 @@ from autograder.record.judgements import Scored, dismissals, number, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import answer_id, parts_of, version_of
-from autograder.workflow.marking.answers import comment_on
+from autograder.workflow.marking.answers import Answer, comment_on
 from autograder.workflow.marking.rubrics import rubric_in_use
 
 Versions = Mapping[str, str]  # by the student's key
@@ -71,26 +71,39 @@ def undo(record: Record, assignment: str, question: str, before: Versions, after
                     opened.facts.add(standing.key, Retracted(entry.number))
 
 
-def pass_marks_on(opened: AssignmentRecord) -> int:
-    """Give each unmarked answer the mark of an identical one. Returns how many got one.
+def pass_marks_on(record: Record, assignment: str, answers: list[Answer]) -> int:
+    """Give each unmarked one of these answers to a question the mark of an identical one. Returns how many got one.
 
     Only a mark that was given with names hidden passes on, and never a comment.
     """
-    written = [(each, scored) for each in opened.standings() for scored in each.scores if scored.question.by_hand]
-    given: dict[str, dict[object, Scored]] = defaultdict(dict)
-    for _, scored in written:
-        if scored.mark and scored.mark.way is Way.BLIND:
-            given[answer_id(scored.question)][scored.mark.value, scored.items] = scored
+    unmarked = {answer.id for answer in answers if answer.scored.score is None}
+    shared = unmarked & {answer.id for answer in answers if _can_pass_on(answer.scored)}
+    if not shared:
+        return 0
+    students = [key for answer in answers if answer.id in shared for key in answer.students]
+    with record.assignment(assignment, students) as opened:
+        return _pass_on(opened, answers[0].scored.question.key)
+
+
+def _pass_on(opened: AssignmentRecord, question: str) -> int:
+    column = [(each, scored) for each in opened.standings() for scored in each.scores if scored.question.key == question]
+    given: dict[str, dict[object, Scored]] = defaultdict(dict)  # by answer, and then by mark
+    for _, scored in column:
+        if _can_pass_on(scored):
+            given[answer_id(scored.question)][scored.mark and scored.mark.value, scored.items] = scored
     passed = 0
-    for standing, scored in written if given else ():
-        if scored.score is None and not scored.outdated and standing.override is None:
-            twins = list(given[answer_id(scored.question)].values())
-            if len(twins) == 1:
-                mark = Mark(items=tuple(item.id for item in twins[0].items))
-                judged = _judged(standing, scored, mark, number(twins[0].mark))
-                opened.facts.add(standing.key, judged, "the mark of an identical answer", twins[0].marker)
-                passed += 1
+    for standing, scored in column:
+        twins = list(given[answer_id(scored.question)].values())
+        if scored.score is None and not scored.outdated and standing.override is None and len(twins) == 1:
+            mark = Mark(items=tuple(item.id for item in twins[0].items))
+            judged = _judged(standing, scored, mark, number(twins[0].mark))
+            opened.facts.add(standing.key, judged, "the mark of an identical answer", twins[0].marker)
+            passed += 1
     return passed
+
+
+def _can_pass_on(scored: Scored) -> bool:
+    return scored.mark is not None and scored.mark.way is Way.BLIND and scored.question.by_hand
 
 
 def _find(opened: AssignmentRecord, key: str, question: str) -> tuple[Standing | None, Scored | None]:
@@ -107,7 +120,8 @@ def _score(mark: Mark, rubric: Rubric | None, question: Question) -> float | Non
         if sum(item.is_level for item in rubric.chosen(mark.items)) > 1:
             raise Refusal("Two of the items that you chose are levels, and a mark has only one. Choose again.")
         return rubric.scaled_to(question.points).score(mark.items)
-    if (question.score if mark.score is None else mark.score) is None or not 0 <= (mark.score or 0) <= question.points:
+    score = question.score if mark.score is None else mark.score
+    if score is None or not 0 <= score <= question.points:
         raise Refusal(f"The score must be between 0 and the {question.points:g} points.")
     return mark.score
 

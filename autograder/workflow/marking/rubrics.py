@@ -45,12 +45,12 @@ def change_item(record: Record, assignment: str, question: str, shown: Item, cha
 
 
 def set_deducting(record: Record, assignment: str, question: str, deducts: bool) -> None:
-    """Have marks start from the question's points, or from zero. Each item alone still gives the same score."""
+    """Have marks start from the question's points, or from zero. A level gives the same score as before."""
 
     def change(rubric: Rubric) -> Rubric:
-        turned = dataclasses.replace(rubric, deducts=deducts)
-        items = tuple(dataclasses.replace(item, points=rubric.score([item.id]) - turned.start) for item in rubric.items)
-        return rubric if rubric.deducts == deducts else dataclasses.replace(turned, items=items)
+        shift = rubric.start - (rubric.out_of if deducts else 0)
+        items = [dataclasses.replace(item, points=item.points + shift) if item.is_level else item for item in rubric.items]
+        return Rubric(tuple(items), rubric.out_of, deducts)
 
     with record.assignment(assignment) as opened:
         judgements = (each for key in opened.facts.keys for each in facts_of(Judged, opened.facts.entries(key)))

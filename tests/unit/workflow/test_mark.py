@@ -42,7 +42,7 @@ def offered_comments(staff):
 
 def test_nothing_given_to_one_student_by_name_reaches_another(alike):
     alike.formgrader("ann", "why", score=0, comment="See me.")
-    assert (alike.board().inherited, offered_comments(alike)) == (0, [])
+    assert (alike.pass_marks_on(), offered_comments(alike)) == (0, [])
     assert alike.finals() == {"ann": 8, "bob": "not yet marked"} and alike.comments("bob") == []
 
 
@@ -60,7 +60,8 @@ def test_an_identical_answer_gets_a_blind_mark_but_no_comment(alike):
     alike.roster("id\ncy\n")
     alike.collect({blackboard("cy", at(1)): work(why="Signs.  \n")})
     alike.grade()
-    assert alike.board().inherited == 1
+    assert alike.board() and alike.finals()["cy"] == "not yet marked"  # looking changes nothing
+    assert alike.pass_marks_on() == 1
     assert alike.finals() == {"ann": 9, "bob": 9, "cy": 9} and alike.comments("cy") == []
     assert alike.standings()["cy"].scores[1].marker == "uma"
 

@@ -115,9 +115,9 @@ def test_the_file_counts_until_marking_begins_and_a_later_change_is_noticed(grad
 
 
 def test_the_way_of_counting_changes_only_before_it_is_used(graded):
-    write_rubric(graded, 'why = "Be kind."')
+    write_rubric(graded, '[why]\nlevels = [[2, "Good."], [1, "Thin."], [0, "No."]]\nitems = [[-0.5, "Too long."]]')
     set_deducting(graded.record, "hw", WHY, True)
-    assert [item.points for item in items(graded)] == [0, -1, -2]
+    assert [item.points for item in items(graded)] == [0, -1, -2, -0.5]
     give(graded, "ann", 1)
     with pytest.raises(Refusal, match="keeps its way of counting"):
         set_deducting(graded.record, "hw", WHY, False)
