@@ -25,7 +25,8 @@ from autograder.scoring.worker import Worker
 from autograder.workflow import collect, deadlines, export, grade, roster
 from autograder.workflow.marking.answers import Selection
 from autograder.workflow.marking.board import Board
-from autograder.workflow.marking.marks import Mark, give, pass_marks_on
+from autograder.workflow.marking.marks import Mark, give
+from autograder.workflow.marking.twins import pass_marks_on
 from tests import notebooks as nb
 from tests.courses import PLAIN_SETTINGS
 from tests.files import zipped
@@ -138,9 +139,9 @@ class Staff:
         board = self.board()
         return [answer for key in board.questions for answer in board.selected(Selection(key, again=again))]
 
-    def give(self, answer, score=None, comment=None, items=(), user="tess"):
+    def give(self, answer, score=None, comment=None, items=(), user="tess", deducts=False):
         record, question = Record(self.course, user), answer.scored.question.key
-        return give(record, "hw", question, answer.students, Mark(score, items, comment))
+        return give(record, "hw", question, answer.students, Mark(score, items, comment, deducts))
 
     def mark(self, score, comment=None, again=False):
         """Give every answer that waits this score, and return those answers."""

@@ -35,7 +35,7 @@ class Draft:
 
     @property
     def comment(self) -> str | None:
-        return None if self.ticked == self.answer.comment.splitlines() else "\n".join(self.ticked)
+        return None if self.ticked == self.answer.scored.comment.splitlines() else "\n".join(self.ticked)
 
     def toggle(self, text: str) -> None:
         self.ticked = [each for each in self.ticked if each != text] if text in self.ticked else [*self.ticked, text]
@@ -89,7 +89,7 @@ class MarkingScreen:
         """Deal with one answer. False when the marker quits."""
         question = answer.scored.question
         usual = self.offered.setdefault(question.key, usual_comments(self.board.column(question.key)))
-        ticked = answer.comment.splitlines()
+        ticked = answer.scored.comment.splitlines()
         draft = Draft(answer, self.board.rubric(question.key), list(dict.fromkeys([*usual, *ticked])), ticked)
         while True:
             self._show(draft)
@@ -195,7 +195,8 @@ def _mark_for(key: str, draft: Draft) -> Mark | None:
         ids = {str(place): item.id for place, item in enumerate(draft.rubric.items, 1)}
         typed = _line("The numbers of the items, such as 1 3: ").replace(",", " ").split()
         is_valid = typed and all(place in ids for place in typed)
-        return Mark(items=tuple(ids[place] for place in typed), comment=draft.comment) if is_valid else None
+        items = tuple(ids[place] for place in typed) if is_valid else ()
+        return Mark(None, items, draft.comment, draft.rubric.deducts) if items else None
     score = _score(key, question.points)
     return None if score is None else Mark(score, comment=draft.comment)
 

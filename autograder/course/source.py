@@ -3,11 +3,13 @@
 import dataclasses
 import json
 from pathlib import Path
+from typing import Any
 
 from autograder.course.course import Course
 from autograder.course.settings import kernel_name
 from autograder.course.surroundings import surroundings_of
 from autograder.formats.folder import digest, is_litter
+from autograder.formats.text import as_number
 from autograder.internals.nbgrader_steps import find_all_files, generation_stages, is_old_schema
 from autograder.model.assignment import Assignment, Files, Master
 from autograder.model.cells import grade_id
@@ -31,6 +33,26 @@ def load_assignment(course: Course, name: str, sandbox: bool = True) -> Assignme
 def fingerprint(course: Course, name: str, ignored_limits: tuple[str, ...] = ("download_mb",)) -> str:
     """A digest of everything that could change a mark. Running and saving a notebook does not change it."""
     parts = {f"given/{path}": data for path, data in _handed_out(course, name).items()} | _reference(course, name)
+    for name_of_file, (kernel, cells) in _outlines(course, name).items():
+        parts[name_of_file] = json.dumps([kernel, cells], sort_keys=True).encode()
+    if (templates := course.root / "autotests.yml").exists():
+        parts[templates.name] = templates.read_bytes()
+    limits = {key: value for key, value in vars(course.limits).items() if key not in ignored_limits}
+    changed = {key: value for key, value in limits.items() if (value or None) != (getattr(Limits, key) or None)}
+    editable = course.config.Autograde.get("exclude_overwriting", {}).get(name)
+    return digest(parts | {"settings": repr([changed, editable]).encode()})
+
+
+def total_points(course: Course, name: str) -> float:
+    """What the source notebooks are worth, without generating them."""
+    flags = [flags or {} for _, cells in _outlines(course, name).values() for _, _, flags in cells]
+    points = [as_number(str(each.get("points"))) or 0 for each in flags if each.get("grade") or each.get("task")]
+    return round(sum(points), 6)
+
+
+def _outlines(course: Course, name: str) -> dict[str, tuple[str | None, list[tuple[str, str, Any]]]]:
+    """Each notebook's kernel, and the type, text and nbgrader's metadata of its cells, by the file's name."""
+    outlines = {}
     framing = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
     for path in [*course.notebooks(name), *(course.root / end for end in framing if end)]:
         try:
@@ -38,14 +60,8 @@ def fingerprint(course: Course, name: str, ignored_limits: tuple[str, ...] = ("d
             cells = [(c["cell_type"], "".join(c["source"]), c["metadata"].get("nbgrader")) for c in notebook["cells"]]
         except (OSError, ValueError, LookupError, TypeError) as error:
             raise Refusal(f"{course.shown(path)} cannot be read as a notebook: {error}.") from None
-        kernel = notebook.get("metadata", {}).get("kernelspec", {}).get("name")
-        parts[path.name] = json.dumps([kernel, cells], sort_keys=True).encode()
-    if (templates := course.root / "autotests.yml").exists():
-        parts[templates.name] = templates.read_bytes()
-    limits = {key: value for key, value in vars(course.limits).items() if key not in ignored_limits}
-    changed = {key: value for key, value in limits.items() if (value or None) != (getattr(Limits, key) or None)}
-    editable = course.config.Autograde.get("exclude_overwriting", {}).get(name)
-    return digest(parts | {"settings": repr([changed, editable]).encode()})
+        outlines[path.name] = notebook.get("metadata", {}).get("kernelspec", {}).get("name"), cells
+    return outlines
 
 
 def _master(course: Course, assignment: str, path: Path) -> Master:

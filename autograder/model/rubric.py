@@ -48,6 +48,13 @@ class Rubric:
         """Those of the items that the rubric still has, in its order."""
         return tuple(item for item in self.items if item.id in ids)
 
+    def can_score(self, ids: Collection[str]) -> bool:
+        """Do enough of a mark's items remain? One that may have lost its level says nothing of the answer's worth."""
+        chosen = self.chosen(ids)
+        if len(chosen) < len(ids) and any(item.is_level for item in self.items):
+            return any(item.is_level for item in chosen)
+        return bool(chosen)
+
     def score(self, ids: Collection[str]) -> float:
         return clamped(self.start + sum(item.points for item in self.chosen(ids)), self.out_of)
 

@@ -4,7 +4,7 @@ import functools
 from datetime import datetime
 
 from autograder.course.course import Course
-from autograder.course.source import fingerprint
+from autograder.course.source import fingerprint, total_points
 from autograder.internals.nbgrader_steps import late_plugin
 from autograder.model.errors import Refusal
 from autograder.record.class_facts import ClassFacts
@@ -27,15 +27,17 @@ class AssignmentRecord:
     def read_source(self) -> None:
         """Go by the assignment's source as it is now."""
         self._source = self._fault = ""
+        self._points: float | None = None
         try:
             self._source = fingerprint(self.facts.course, self.facts.assignment)
+            self._points = total_points(self.facts.course, self.facts.assignment) or None
         except Refusal as refusal:  # a broken draft must not stop the work on students or on other assignments
             self._fault = str(refusal)
         self._standings: tuple[int, list[Standing]] | None = None
 
     @property
     def terms(self) -> Terms:
-        return Terms(self._source, self.facts.deadline, self._penalty, self._fault, self.facts.rubrics)
+        return Terms(self._source, self.facts.deadline, self._penalty, self._fault, self.facts.rubrics, self._points)
 
     def standings(self) -> list[Standing]:
         """Everyone in view who is on the roster or has handed in, in the order of their ids."""

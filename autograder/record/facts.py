@@ -147,6 +147,7 @@ class Judged(_Fact, frozen=True):
     way: Way = Way.BY_NAME
     items: tuple[str, ...] = ()  # of a mark by the rubric, whose value then follows those items
     batch: str = ""  # shared by all that was given to a group of students at once, which is undone as a whole
+    copy_of: int = 0  # of a mark that was passed on from an identical answer: the number of its entry
 
 
 class RubricSet(_Fact, frozen=True):
@@ -162,6 +163,7 @@ class Overridden(_Fact, frozen=True):
 
     work: str | None  # the attempt that counted then, if any did
     score: float | None
+    out_of: float | None = None  # the assignment's points then, where they were noted
 
 
 class Retracted(_Fact, frozen=True):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
@@ -25,11 +25,18 @@ class Scored:
     items: tuple[Item, ...] = ()  # of the rubric, if the mark is made of them
     start: float = 0  # what those items are added to
     marker: str = ""  # who gave the mark
+    mark_entry: int = 0  # the number of the entry that recorded it
     entries: tuple[int, ...] = ()  # the numbers of all its judgements, by which a change to any of them is noticed
 
     @property
     def by_person(self) -> bool:
         return self.mark is not None
+
+    @property
+    def comment(self) -> str:
+        """The comment on the question's own cell, or nothing."""
+        judged = self.comments.get(self.question.key)
+        return str(judged.value) if judged else ""
 
     @property
     def score(self) -> float | None:
@@ -93,33 +100,35 @@ def scores_of(result: Result, work: str, entries: list[Entry], rubrics: Mapping[
 def _scored(
     question: Question, work: str, judgements: dict[str, dict[Kind, History]], rubric_set: RubricSet | None
 ) -> Scored:
-    given: dict[tuple[Kind, str], Judged] = {}
+    given: dict[tuple[Kind, str], tuple[Entry, Judged]] = {}
     outdated: list[Judged] = []
     numbers: list[int] = []
-    marker = ""
     for cell in (*question.cells, question.key):
         for kind, history in judgements.get(cell, {}).items():
             numbers += [entry.number for entry, _ in history]
             if holding := _holding(history, seen_in(question, cell, work)):
-                entry, judged = holding
-                if judged.value is not None:
-                    given[kind, cell] = judged
-                    marker = entry.by if kind is Kind.MARK else marker
+                if holding[1].value is not None:
+                    given[kind, cell] = holding
             elif history[-1][1].value is not None:
                 outdated.append(history[-1][1])
-    mark = given.get((Kind.MARK, question.key))
-    items: tuple[Item, ...] = ()
-    start = 0.0
-    if mark and mark.items and rubric_set:
-        rubric = rubric_set.rubric.scaled_to(question.points)
-        if items := rubric.chosen(mark.items):
-            mark, start = msgspec.structs.replace(mark, value=rubric.score(mark.items)), rubric.start
-        else:  # all its items were deleted, and nothing says what the answer is worth
-            outdated.append(mark)
-            mark, marker = None, ""
-    comments = {cell: judged for (kind, cell), judged in given.items() if kind is Kind.COMMENT}
-    extra_credit = number(given.get((Kind.EXTRA_CREDIT, question.key)))
-    return Scored(question, mark, extra_credit, comments, tuple(outdated), items, start, marker, tuple(sorted(numbers)))
+    comments = {cell: judged for (kind, cell), (_, judged) in given.items() if kind is Kind.COMMENT}
+    _, extra_credit = given.get((Kind.EXTRA_CREDIT, question.key), (None, None))
+    scored = Scored(question, None, number(extra_credit), comments, tuple(outdated), entries=tuple(sorted(numbers)))
+    if marked := given.get((Kind.MARK, question.key)):
+        return _with_mark(scored, *marked, rubric_set)
+    return scored
+
+
+def _with_mark(scored: Scored, entry: Entry, mark: Judged, rubric_set: RubricSet | None) -> Scored:
+    """A mark by the rubric gets its value from its items as they are now."""
+    marked = replace(scored, mark=mark, marker=entry.by, mark_entry=entry.number)
+    if not (mark.items and rubric_set):
+        return marked
+    rubric = rubric_set.rubric.scaled_to(scored.question.points)
+    if not rubric.can_score(mark.items):
+        return replace(scored, outdated=(*scored.outdated, mark))
+    derived = msgspec.structs.replace(mark, value=rubric.score(mark.items))
+    return replace(marked, mark=derived, items=rubric.chosen(mark.items), start=rubric.start)
 
 
 def _holding(history: History, now: Seen) -> tuple[Entry, Judged] | None:

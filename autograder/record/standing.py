@@ -16,12 +16,15 @@ from autograder.record.facts import (
     Entry,
     Extension,
     Grading,
+    Judged,
+    Kind,
     Overridden,
     RubricSet,
+    Way,
     facts_of,
     latest,
 )
-from autograder.record.judgements import Scored, scores_of
+from autograder.record.judgements import Scored, scores_of, seen_in
 
 Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
 
@@ -63,6 +66,7 @@ class Terms:
     penalty: Penalty | None = None
     fault: str = ""  # why the source cannot be read, if it cannot. No grading is then current
     rubrics: Mapping[str, RubricSet] = field(default_factory=dict)
+    points: float | None = None  # of the assignment as it is now, if its source can be read
 
     @property
     def lacks_deadline(self) -> bool:
@@ -110,6 +114,23 @@ class Standing:
     @property
     def attempt(self) -> Attempt | None:
         return self.attempts.counting
+
+    @property
+    def work(self) -> str:
+        """The fingerprint of the attempt that counts, for a student who has scores."""
+        assert self.attempt, "there are no scores without an attempt"
+        return self.attempt.work
+
+    def scored(self, question: str) -> Scored | None:
+        """The answer to the question with this key, if it is graded."""
+        return next((scored for scored in self.scores if scored.question.key == question), None)
+
+    def judgement(
+        self, scored: Scored, kind: Kind, value: float | str | None, way: Way = Way.BY_NAME, batch: str = ""
+    ) -> Judged:
+        """A new judgement of one of these answers, to be recorded."""
+        cell = scored.question.key
+        return Judged(kind, cell, seen_in(scored.question, cell, self.work), value, way, batch=batch)
 
     @property
     def is_attempt_settled(self) -> bool:
@@ -165,7 +186,7 @@ def standing_of(
     attempt = standing.attempt
     if standing.attempts.is_undecided:
         standing.holds.append(Hold(Cause.UNDECIDED))
-    _apply_override(standing, facts_of(Overridden, entries))
+    _apply_override(standing, facts_of(Overridden, entries), terms.points)
     if attempt is None:
         return standing
     if graded := current_grading(entries, attempt, terms.source):
@@ -207,12 +228,16 @@ def due_for(entries: list[Entry], deadline: Deadline | None) -> datetime | None:
     return max(deadline.due, extension.due) if extension and extension.due else deadline.due
 
 
-def _apply_override(standing: Standing, overrides: list[Overridden]) -> None:
-    work = standing.attempts.counting_work
-    if for_this_work := [override for override in overrides if override.work == work]:
-        standing.override = for_this_work[-1].score
-    elif overrides and overrides[-1].score is not None:
-        standing.holds.append(Hold(Cause.OUTDATED_OVERRIDE, f"{overrides[-1].score:g}"))
+def _apply_override(standing: Standing, overrides: list[Overridden], points: float | None) -> None:
+    """A final score is for one attempt, and out of the points that the assignment had."""
+    for_this_work = [override for override in overrides if override.work == standing.attempts.counting_work]
+    last = next(reversed(for_this_work or overrides), None)
+    if last is None or last.score is None:
+        return
+    if for_this_work and (points is None or last.out_of in (None, points)):
+        standing.override = last.score
+    else:
+        standing.holds.append(Hold(Cause.OUTDATED_OVERRIDE, f"{last.score:g}"))
 
 
 def _hold_doubtful(standing: Standing, doubtful: tuple[str, ...]) -> None:

@@ -157,7 +157,7 @@ def _explain(hold: Hold) -> str:
         case Cause.FILES_GONE:
             return "the attempt that counts is not in submitted/."
         case Cause.OUTDATED_OVERRIDE:
-            return f"the score of {hold.about} was set before this attempt came."
+            return f"the score of {hold.about} was set before this attempt came, or before the points changed."
         case Cause.OTHER_OWNER:
             return f"by the present roster, this work could be from {hold.about}."
         case Cause.LEFT_OUT:

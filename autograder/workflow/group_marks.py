@@ -9,13 +9,12 @@ from autograder.formats.text import count, in_words
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, Judged, Kind, Retracted
-from autograder.record.judgements import Scored, number, seen_in
+from autograder.record.judgements import Scored, number
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import version_of
 from autograder.workflow.override import record_override, require_fitting
-
-LONGEST_TEXT = 5000  # characters of a comment or a reason
+from autograder.workflow.typed_text import checked_comment, checked_reason
 
 
 @dataclass(frozen=True)
@@ -54,8 +53,8 @@ class Change:
         parts = []
         if self.score is not None and self.scored.mark:
             parts.append(f"a score of {self.before:g} from {self.scored.marker}")
-        if self.comment and (old := self.scored.comments.get(self.scored.question.key)):
-            parts.append(f"the comment {in_words(old.value)}")
+        if self.comment and self.scored.comment:
+            parts.append(f"the comment {in_words(self.scored.comment)}")
         return " and ".join(parts)
 
 
@@ -97,12 +96,11 @@ def give_group_mark(record: Record, assignment: str, mark: GroupMark) -> Plan:
         if plan.lowered and not mark.may_lower:
             raise Refusal(f"This lowers the score of {count(len(plan.lowered), 'student')}. Confirm that you mean it.")
         for change in plan.changes:
-            standing, question = change.standing, change.scored.question
+            standing = change.standing
             if change.score is not None:
                 record_override(opened, standing, change.scored, change.score, reason, batch)
-            if change.comment and standing.attempt:
-                seen = seen_in(question, question.key, standing.attempt.work)
-                comment = Judged(Kind.COMMENT, question.key, seen, change.comment, batch=batch)
+            if change.comment:
+                comment = standing.judgement(change.scored, Kind.COMMENT, change.comment, batch=batch)
                 opened.facts.add(standing.key, comment, reason)
         return plan
 
@@ -159,24 +157,21 @@ def _known(record: Record, mark: GroupMark) -> list[str]:
 
 
 def _plan(opened: AssignmentRecord, mark: GroupMark) -> Plan:
-    comment = mark.comment.replace("\0", "").strip()
+    comment = checked_comment(mark.comment)
     if mark.score is None and not comment:
         raise Refusal("Give a score, a comment, or both.")
-    if max(len(comment), len(mark.reason)) > LONGEST_TEXT:
-        raise Refusal(f"A comment or a reason can have at most {LONGEST_TEXT:,} characters. Shorten it.")
-    if mark.score is not None and not mark.reason.strip():
+    if not checked_reason(mark.reason) and mark.score is not None:
         raise Refusal("A score needs a reason. It is kept in each student's history, and students do not see it.")
     plan = Plan()
     for standing in opened.standings():
-        scored = next((each for each in standing.scores if each.question.key == mark.question), None)
+        scored = standing.scored(mark.question)
         if scored is None:
             plan.left_alone.append((standing, "The work or the assignment has changed, and must be graded again."))
             continue
         if mark.score is not None:
             require_fitting(mark.score, scored.question.points, mark.reason)
-        old = scored.comments.get(mark.question)
         score = None if scored.mark and number(scored.mark) == mark.score else mark.score
-        change = Change(standing, scored, score, "" if old and old.value == comment else comment)
+        change = Change(standing, scored, score, "" if scored.comment == comment else comment)
         if why := _why_not(change, mark):
             plan.left_alone.append((standing, why))
         elif change.replaced and not mark.may_replace:

@@ -8,11 +8,10 @@ from autograder.model.cells import is_scored, points_of
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Kind, Overridden, Retracted, Seen, Way
-from autograder.record.judgements import Scored, applies, dismissals, number, seen_in
+from autograder.record.judgements import Scored, dismissals, is_for_answer, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
-
-LONGEST_COMMENT = 10_000  # characters
+from autograder.workflow.typed_text import checked_comment, checked_reason
 
 
 def override_total(record: Record, assignment: str, student: str, score: float | None, reason: str) -> Standing:
@@ -26,7 +25,7 @@ def override_total(record: Record, assignment: str, student: str, score: float |
     with record.assignment(name, [key]) as opened:
         standing = opened.standing(key)
         if standing.override != score or any(hold.cause is Cause.OUTDATED_OVERRIDE for hold in standing.holds):
-            opened.facts.add(key, Overridden(standing.attempts.counting_work, score), reason)
+            opened.facts.add(key, Overridden(standing.attempts.counting_work, score, opened.terms.points), reason)
         return opened.standing(key)
 
 
@@ -45,7 +44,7 @@ def give_extra_credit(
 ) -> Standing:
     """Add points to one question's score, in the place of any earlier extra credit. None takes it back."""
     with _answer(record, assignment, student, question) as (opened, standing, scored):
-        if not reason.strip():
+        if not checked_reason(reason):
             raise Refusal("Extra credit needs a reason. Give one.")
         if points is not None and not 0 <= points <= standing.max_score:
             raise Refusal(f"Extra credit must be between 0 and the assignment's {standing.max_score:g} points.")
@@ -55,9 +54,7 @@ def give_extra_credit(
 
 def give_comment(record: Record, assignment: str, student: str, question: str, text: str) -> Standing:
     """Write the comment that this student alone reads on one question, in the place of any earlier one."""
-    text = text.replace("\0", "").replace("\r\n", "\n").strip()
-    if len(text) > LONGEST_COMMENT:
-        raise Refusal(f"A comment may have {LONGEST_COMMENT} characters, and this one has {len(text)}. Shorten it.")
+    text = checked_comment(text)
     with _answer(record, assignment, student, question) as (opened, standing, scored):
         _judge(opened, standing, scored, Kind.COMMENT, text or None, "")
         return opened.standing(standing.key)
@@ -66,7 +63,7 @@ def give_comment(record: Record, assignment: str, student: str, question: str, t
 def drop_set_aside(record: Record, assignment: str, student: str, question: str) -> Standing:
     """Say that nothing which was given for an earlier answer to this question carries over to the present one."""
     with _answer(record, assignment, student, question) as (opened, standing, scored):
-        for dismissal in dismissals(scored, _work(standing)):
+        for dismissal in dismissals(scored, standing.work):
             opened.facts.add(standing.key, dismissal, "it was given for an earlier answer")
         return opened.standing(standing.key)
 
@@ -88,43 +85,37 @@ def _answer(
         yield opened, standing, _find(standing, question)
 
 
-def _work(standing: Standing) -> str:
-    assert standing.attempt, "there are no scores without an attempt"
-    return standing.attempt.work
-
-
 def _judge(
     opened: AssignmentRecord, standing: Standing, scored: Scored, kind: Kind, value: float | str | None, reason: str
 ) -> None:
     """Record extra credit or a comment by name, unless it is already so."""
     cell = scored.question.key
-    comment = scored.comments[cell].value if cell in scored.comments else None
-    present = comment if kind is Kind.COMMENT else scored.extra_credit
+    present = (scored.comment or None) if kind is Kind.COMMENT else scored.extra_credit
     if value != present or any((old.kind, old.cell) == (kind, cell) for old in scored.outdated):
-        opened.facts.add(
-            standing.key, Judged(kind, cell, seen_in(scored.question, cell, _work(standing)), value), reason
-        )
+        opened.facts.add(standing.key, standing.judgement(scored, kind, value), reason)
 
 
 def record_override(
     opened: AssignmentRecord, standing: Standing, scored: Scored, score: float | None, reason: str, batch: str = ""
 ) -> None:
     """Record the override of one graded answer, within the caller's transaction."""
-    key, cell, work = standing.key, scored.question.key, _work(standing)
+    key, cell, work = standing.key, scored.question.key, standing.work
     for dismissal in dismissals(scored, work):
         opened.facts.add(key, dismissal, reason)
     seen = seen_in(scored.question, cell, work)
     if score is None:
         _take_back(opened, key, cell, seen, reason)
-    elif not (scored.mark and scored.mark.way is Way.OVERRIDE and number(scored.mark) == score):
-        opened.facts.add(key, Judged(Kind.MARK, cell, seen, score, Way.OVERRIDE, batch=batch), reason)
+        return
+    override = standing.judgement(scored, Kind.MARK, score, Way.OVERRIDE, batch)
+    if (scored.mark, scored.marker) != (override, opened.facts.ledger.user):  # or else a command was merely repeated
+        opened.facts.add(key, override, reason)
 
 
 def _take_back(opened: AssignmentRecord, key: str, cell: str, seen: Seen, reason: str) -> None:
     """Undo the overrides of one answer, so that the mark or the automatic score beneath them counts again."""
     for entry in opened.facts.entries(key):
         fact = entry.fact
-        if isinstance(fact, Judged) and (fact.way, fact.cell) == (Way.OVERRIDE, cell) and applies(fact, seen):
+        if isinstance(fact, Judged) and (fact.way, fact.cell) == (Way.OVERRIDE, cell) and is_for_answer(fact, seen):
             opened.facts.add(key, Retracted(entry.number), reason)
 
 
@@ -137,7 +128,7 @@ def _find(standing: Standing, question: str) -> Scored:
 
 
 def require_fitting(score: float | None, points: float, reason: str) -> None:
-    if not reason.strip():
+    if not checked_reason(reason):
         raise Refusal('An override needs a reason, such as "regrade request".')
     if score is not None and not 0 <= score <= points + 1e-9:
         step = "To give more, add extra credit to a question on the student's page in the staff app."

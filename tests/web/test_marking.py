@@ -107,7 +107,8 @@ def test_a_colleagues_mark_is_never_overwritten_silently(graded, app):
     assert on_screen(tess) == "dee"
     uma = app.browse("mark", "uma", student="dee", **WHY)
     expect(uma.locator("#notice")).to_be_visible()
-    press(uma, "3", "Enter")
+    press(uma, "3", "c")
+    uma.keyboard.type("Try again.\n")
     saved(uma)
     press(tess, "1", "Enter")
     expect(tess.locator("#troubles")).to_contain_text(
@@ -119,7 +120,7 @@ def test_a_colleagues_mark_is_never_overwritten_silently(graded, app):
     expect(tess.locator("#answer")).to_contain_text("uma gave 0")
     press(tess, "Enter")
     saved(tess)
-    assert marks(graded)["dee"] == (2, "tess")
+    assert marks(graded)["dee"] == (2, "tess") and graded.comments("dee") == ["Try again."]
 
 
 def test_the_answers_of_a_page_that_has_gone_are_free_again(graded, app):
@@ -143,3 +144,15 @@ def test_changing_the_points(graded, app):
     assert "no number" in app.post("question/points", shown="2.0", points="four", **WHY)["error"]
     app.post("question/points", shown="2.0", points="4", **WHY)
     assert not app.finished_job().is_failure and set(graded.finals().values()) == {10}
+
+
+def test_a_correction_that_is_left_without_enter_is_pointed_out(graded, app):
+    page = app.browse("mark", **WHY)
+    student = on_screen(page)
+    press(page, "3", "Enter", "ArrowLeft", "1", "ArrowRight")
+    expect(page.locator("#troubles")).to_contain_text("You changed answer 1, and left it")
+    page.get_by_role("button", name="Go back to it").press("Enter")
+    assert on_screen(page) == student
+    press(page, "Enter")
+    saved(page)
+    assert marks(graded)[student] == (2, "tess")

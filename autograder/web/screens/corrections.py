@@ -19,8 +19,7 @@ from autograder.workflow.grade import OnProgress, grade
 from autograder.workflow.replacement import replace_work
 from autograder.workflow.shown import as_shown
 from autograder.workflow.students import merge
-
-LONGEST_REASON = 1000  # characters
+from autograder.workflow.typed_text import checked_reason
 
 
 @action("correct/total")
@@ -189,6 +188,4 @@ def _moment(visit: Visit) -> datetime | None:
 
 
 def _reason(visit: Visit) -> str:
-    if len(reason := visit.text("reason")) > LONGEST_REASON:
-        raise Refusal(f"A reason may have {LONGEST_REASON} characters. Shorten it.")
-    return reason
+    return checked_reason(visit.text("reason"))

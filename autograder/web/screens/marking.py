@@ -4,12 +4,13 @@ import hashlib
 from typing import Any
 
 import msgspec
+from markupsafe import Markup, escape
 
 from autograder.formats.text import signed
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
 from autograder.model.rubric import Rubric
-from autograder.pages.answers import answer_html, cells_html
+from autograder.pages.answers import answer_html, cells_html, without_name
 from autograder.pages.prose import markdown
 from autograder.record.judgements import number
 from autograder.web.rendering import fragment, screen
@@ -19,7 +20,8 @@ from autograder.workflow.marking.answers import Answer, Selection, usual_comment
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.claims import Claims
 from autograder.workflow.marking.markers import progress_of
-from autograder.workflow.marking.marks import Mark, give, pass_marks_on, undo
+from autograder.workflow.marking.marks import Mark, give, undo
+from autograder.workflow.marking.twins import pass_marks_on
 
 MOST_COMMENTS = 5  # that are offered for using again
 
@@ -121,6 +123,11 @@ def undo_mark(visit: Visit) -> Reply:
     return {}
 
 
+def as_typed(answer: Answer, longest: int | None = None) -> Markup:
+    """The answer's text, or its beginning, without its student's name."""
+    return without_name(escape(answer.scored.question.answer[:longest] or "(blank)"), answer.files.person)
+
+
 def question_on(board: Board, visit: Visit) -> Question:
     return board.questions[board.find(visit.text("question"))[0]]
 
@@ -164,7 +171,7 @@ def _rubric_shown(rubric: Rubric) -> dict[str, Any]:
 def _shown(visit: Visit, answer: Answer) -> dict[str, Any]:
     scored = answer.scored
     work = answer_html(scored.question, answer.files)
-    html = fragment(visit, "marking_answer.html", answer=answer, work=work)
+    html = fragment(visit, "marking_answer.html", answer=answer, work=work, typed=as_typed(answer))
     return {
         "id": answer.id,
         "students": answer.students,
@@ -174,5 +181,5 @@ def _shown(visit: Visit, answer: Answer) -> dict[str, Any]:
         "automatic": scored.question.score,
         "score": number(scored.mark),
         "items": [item.id for item in scored.items],
-        "comment": answer.comment,
+        "comment": answer.scored.comment,
     }

@@ -3,26 +3,22 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from markupsafe import Markup, escape
-
 from autograder.formats.text import as_number
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
-from autograder.pages.answers import without_name
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
-from autograder.web.screens.marking import question_on, selection_of
+from autograder.web.screens.marking import as_typed, question_on, selection_of
 from autograder.web.visit import Visit
 from autograder.workflow.grade import OnProgress
-from autograder.workflow.marking.answers import Answer
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of
 from autograder.workflow.marking.points import set_points
 
 
 @dataclass(frozen=True)
-class Summary:
+class QuestionRow:
     question: Question
     progress: Progress
     by_section: dict[str, Progress]
@@ -50,7 +46,7 @@ def question(visit: Visit) -> Reply:
     return screen(
         visit,
         "question.html",
-        beginning=_beginning,
+        as_typed=as_typed,
         assignment=board.assignment,
         board=board,
         summary=_summary(board, key, ""),
@@ -76,11 +72,7 @@ def change_points(visit: Visit) -> Reply:
     return Done(go_to=visit.url("question", assignment=assignment, question=key, outcome="shown"))
 
 
-def _summary(board: Board, key: str, section: str) -> Summary:
+def _summary(board: Board, key: str, section: str) -> QuestionRow:
     column = board.column(key)
     by_section = {each: progress_of(column, each) for each in board.sections}
-    return Summary(board.questions[key], progress_of(column, section), by_section, markers_of(board.answers(key)))
-
-
-def _beginning(answer: Answer) -> Markup:
-    return without_name(escape(answer.scored.question.answer[:300] or "(blank)"), answer.files.person)
+    return QuestionRow(board.questions[key], progress_of(column, section), by_section, markers_of(board.answers(key)))

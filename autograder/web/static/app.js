@@ -2,6 +2,9 @@
 
 const NOTHING_LOST = "What you typed is still here.";
 
+export const $ = (id) => document.getElementById(id);
+export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+
 /** A request that failed. If `isRefusal`, the server has answered, and the same request would fail again. */
 export class Failure extends Error {
   constructor(message, isRefusal) {

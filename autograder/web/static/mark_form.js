@@ -1,14 +1,23 @@
 // The form beside an answer: the rubric's items, a typed score and a comment. It also edits the rubric.
 
-import { showError } from "./app.js";
+import { $, showError } from "./app.js";
+import { focusAnswer } from "./marking_keys.js";
 
-const $ = (id) => document.getElementById(id);
 const KEYS = [..."1234567890"];
 
 export const inShort = (score) => String(Math.round(score * 100) / 100);
 
+/** If a colleague has also written a comment since the draft was made, the form shows both. */
+function mergedComment(present, draft) {
+  if ((draft?.comment ?? null) === null) return present;
+  const isNew = present !== draft.commentBefore && present !== draft.comment.trim();
+  return isNew ? `${present}\n${draft.comment}`.trim() : draft.comment;
+}
+
 export class MarkForm {
   #call;
+  #onChange;
+  #own = { choice: { items: [], typed: "" }, comment: "" }; // what the answer has, or was just given
   #rubric = null;
   #answer = null;
   #ticked = new Set();
@@ -16,33 +25,53 @@ export class MarkForm {
   #editing = null;
 
   /** `call(name, message)` sends a change of the rubric to the server. */
-  constructor(call) {
+  constructor(call, onChange) {
     this.#call = call;
+    this.#onChange = onChange;
     $("typed").addEventListener("input", () => this.#tick([]));
+    $("comment").addEventListener("input", onChange);
     const form = $("item-dialog").querySelector("form");
-    form.addEventListener("submit", (event) => (event.preventDefault(), this.#saveItem(form)));
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      this.#saveItem(form);
+    });
     form.elements.delete.addEventListener("click", () => this.#deleteItem(form));
-    $("item-dialog").addEventListener("close", () => $("answer").focus({ preventScroll: true }));
   }
 
   /** Show an answer's own mark, or a draft that was left on it. With no answer, only the rubric can be changed. */
   show(answer, draft) {
     this.#answer = answer;
-    draft ??= this.#draftOf(answer);
-    [$("typed").value, $("comment").value] = [draft.typed, draft.comment];
+    const typed = answer && answer.score !== null && !answer.items.length ? String(answer.score) : "";
+    const comment = (answer?.comment ?? "").replace(/\r\n?/g, "\n"); // as a text field has it
+    this.#own = { choice: { items: [...(answer?.items ?? [])].sort(), typed }, comment };
+    const choice = draft?.choice ?? this.#own.choice;
+    $("typed").value = choice.typed;
+    $("comment").value = mergedComment(comment, draft);
     $("mark").querySelector("fieldset").disabled = !answer;
     $("accept").hidden = (answer?.automatic ?? null) === null;
     if (answer) $("points").textContent = inShort(answer.points);
     showError($("mark"), "");
-    this.#tick(draft.items);
+    this.#tick(choice.items);
   }
 
+  /** What the marker has changed. A part that is untouched is null, so that a colleague's later work shows there. */
   get draft() {
-    return { items: [...this.#ticked].sort(), typed: $("typed").value, comment: $("comment").value };
+    const choice = { items: [...this.#ticked].sort(), typed: $("typed").value };
+    return {
+      choice: JSON.stringify(choice) === JSON.stringify(this.#own.choice) ? null : choice,
+      comment: $("comment").value === this.#own.comment ? null : $("comment").value,
+      commentBefore: this.#own.comment,
+    };
   }
 
   get isChanged() {
-    return JSON.stringify(this.draft) !== JSON.stringify(this.#draftOf(this.#answer));
+    const { choice, comment } = this.draft;
+    return choice !== null || comment !== null;
+  }
+
+  /** Take what the form holds as given. */
+  settle() {
+    this.#own = { choice: this.draft.choice ?? this.#own.choice, comment: $("comment").value };
   }
 
   /** The score that the form gives: null while it gives none, and NaN if what was typed is no fitting score. */
@@ -55,13 +84,12 @@ export class MarkForm {
 
   /** The mark for the server; or nothing, after saying what is missing. */
   mark(isAutomatic) {
-    const { items, comment } = this.draft;
-    // A text field changes line ends, so an untouched comment is not sent back.
-    const changed = comment === this.#draftOf(this.#answer).comment ? null : comment.trim();
-    if (isAutomatic) return { comment: changed };
+    const { comment } = this.draft;
+    if (isAutomatic) return { comment };
     if (this.score === null) return showError($("mark"), "Choose an item by its number, or type a score.");
     if (Number.isNaN(this.score)) return showError($("mark"), `Type a score between 0 and ${inShort(this.#answer.points)}.`);
-    return { items, score: items.length ? null : this.score, comment: changed };
+    if (!this.#ticked.size) return { score: this.score, comment };
+    return { items: [...this.#ticked], deducts: this.#rubric.deducts, comment };
   }
 
   toggleByKey(key) {
@@ -85,7 +113,8 @@ export class MarkForm {
       const button = Object.assign(document.createElement("button"), { type: "button", textContent: text, title: text });
       button.addEventListener("click", () => {
         $("comment").value = `${$("comment").value}\n${text}`.trim();
-        $("answer").focus({ preventScroll: true });
+        focusAnswer();
+        this.#onChange();
       });
       return button;
     });
@@ -125,7 +154,7 @@ export class MarkForm {
   }
 
   async #deleteItem(form) {
-    const question = "Delete this item from every mark? An answer that is left with no item must be marked again.";
+    const question = "Delete this item from every mark? An answer that is left with no item, or that loses its level, must be marked again.";
     if (confirm(question) && (await this.#attempt(form, "rubric/delete", this.#editing))) $("item-dialog").close();
   }
 
@@ -141,11 +170,6 @@ export class MarkForm {
     } finally {
       form.ariaBusy = null;
     }
-  }
-
-  #draftOf(answer) {
-    const typed = answer && answer.score !== null && !answer.items.length ? String(answer.score) : "";
-    return { items: [...(answer?.items ?? [])].sort(), typed, comment: (answer?.comment ?? "").replace(/\r\n?/g, "\n") };
   }
 
   #row(shown) {
@@ -180,6 +204,7 @@ export class MarkForm {
     const isCapped = this.#ticked.size && Math.abs(score - this.#sum()) > 1e-6;
     $("score").textContent = score === null ? "–" : Number.isNaN(score) ? "?" : inShort(score);
     $("capped").textContent = isCapped ? `The items make ${inShort(this.#sum())}, which is cut to ${inShort(score)}.` : "";
+    this.#onChange();
   }
 
   #sum() {

@@ -1,33 +1,39 @@
 // Goes through the answers to one question. The next answer is fetched ahead and marks are saved behind, so a
 // marker never waits for the server.
 
-import { request, toast } from "./app.js";
+import { $, counted, request, toast } from "./app.js";
 import { MarkForm, inShort } from "./mark_form.js";
+import { listen } from "./marking_keys.js";
+import { drawBadge, drawFinished, drawProgress, drawTrail, drawTroubles } from "./marking_view.js";
 import { Outbox } from "./outbox.js";
 
-const $ = (id) => document.getElementById(id);
 const CALL_SECONDS = 10; // how often the page renews its claims, and hears of colleagues' work
 const IDLE_SECONDS = 600; // after which it lets go of its answers
-const LONGEST_TRAIL = 40;
 
 const { base, query, store, first } = $("marking").dataset;
 const page = [...crypto.getRandomValues(new Uint32Array(4))].join("-");
 
-// Each stop is an answer that has been on screen: { answer, draft, letter, isSkipped }.
-const trail = [];
-let position = 0; // in the trail; at its length, there is no answer to show
+// The answers that have been on screen. Each is { answer } as the server gave it, and may have: `draft`, what was
+// left unsaved in the form; `sent`, its last mark from here; `isSkipped`; and `isOfferedAgain`, after it was skipped.
+const history = [];
+const undoable = []; // each is [shown, sent], in the order of marking
+let position = 0; // in the history; at its length, there is no answer to show
 let ahead = null; // the next answer, already claimed
-let left = 0; // answers that are not for this page, because colleagues hold them
+let fetching = null;
+let fetchTrouble = "";
+let heldByOthers = 0; // how many answers are left that this page cannot have
 let lost = []; // the ids of the answers that this page wanted, and a colleague holds
 let stamp = -1;
-let fetchTrouble = "";
+let claimCalls = Promise.resolve();
 let lastActive = Date.now();
-let queue = Promise.resolve();
-const undoable = []; // each stop with its letter, in the order of marking
 
-const form = new MarkForm(changeRubric);
-const outbox = new Outbox(store, send, drawSaving);
+const form = new MarkForm(changeRubric, draw);
+const outbox = new Outbox(store, send, draw);
 const studentOf = (answer) => Object.keys(answer.students)[0];
+const isUnfinished = (shown) => !shown.sent && !shown.isSkipped;
+const isIdle = () => Date.now() - lastActive > IDLE_SECONDS * 1000;
+const skipped = () => history.filter((shown) => shown.isSkipped && !shown.isOfferedAgain && !shown.sent && shown.answer.isWaiting);
+const abandoned = () => history.filter((shown, place) => shown.draft && !shown.answer.isWaiting && place !== position);
 
 // Talking to the server
 
@@ -37,9 +43,7 @@ async function call(name, message, isOwnChange = false) {
     stamp = reply.stamp;
     if (form.setRubric(reply.rubric) && !isOwnChange) toast("A colleague has changed the rubric.");
     form.setComments(reply.comments);
-    const { marked, waiting } = reply.progress;
-    Object.assign($("progress"), { max: marked + waiting || 1, value: marked });
-    $("marked").textContent = `${marked} of ${marked + waiting} marked`;
+    drawProgress(reply.progress);
   }
   return reply;
 }
@@ -49,61 +53,72 @@ async function changeRubric(name, message) {
   try {
     return await call(name, message, true);
   } catch (failure) {
-    await withClaims("mark/hold").catch(() => null); // to show the rubric as it is now
+    await callWithClaims("mark/hold").catch(() => null); // to show the rubric as it is now
     throw failure;
   }
 }
 
 /** Calls that claim answers take turns, so that each names all that the page holds by then. */
-function withClaims(name, more = {}, then = () => {}) {
-  const turn = queue.then(async () => {
-    const unfinished = trail.filter((stop, place) => place === position || (!stop.letter && !stop.isSkipped));
-    const answers = [...unfinished.map((stop) => stop.answer), ...(ahead ? [ahead] : [])];
-    const holding = [...answers.map((answer) => answer.id), ...outbox.waiting.map((letter) => letter.answer)];
-    const passed = [...trail.filter((stop) => !stop.isGivenBack).map((stop) => stop.answer), ...answers].map(studentOf);
-    const reply = await call(name, { page, holding, passed, ...more });
+function callWithClaims(name, more = {}, onReply = () => {}) {
+  const turn = claimCalls.then(async () => {
+    const open = history.filter((shown, place) => place === position || isUnfinished(shown)).map((shown) => shown.answer);
+    if (ahead) open.push(ahead);
+    const holding = [...open.map((answer) => answer.id), ...outbox.waiting.map((sent) => sent.answer)];
+    const had = history.filter((shown) => !shown.isOfferedAgain).map((shown) => shown.answer);
+    const reply = await call(name, { page, holding, passed: [...had, ...open].map(studentOf), ...more });
     lost = reply.lost;
     if (ahead && lost.includes(ahead.id)) ahead = null;
-    then(reply);
-    drawNotice();
+    onReply(reply);
+    draw();
     return reply;
   });
-  queue = turn.catch(() => null);
+  claimCalls = turn.catch(() => null);
   return turn;
 }
 
-let fetching = null;
 function fetchAhead() {
   if (ahead) return null;
-  fetching ??= withClaims("mark/next", {}, (reply) => ([ahead, left, fetchTrouble] = [reply.answer, reply.left, ""]))
+  fetching ??= callWithClaims("mark/next", {}, (reply) => {
+    ahead = reply.answer;
+    heldByOthers = reply.left;
+    fetchTrouble = "";
+  })
     .catch((failure) => (fetchTrouble = failure.message))
     .finally(() => (fetching = null));
   return fetching;
 }
 
-async function send(letter) {
+/** Send one mark of the outbox. Resolves to why it was refused, or to nothing. */
+async function send(sent) {
   let reply;
   try {
-    reply = await call("mark/save", { students: letter.students, mark: letter.mark });
+    reply = await call("mark/save", { students: sent.students, mark: sent.mark });
   } catch (failure) {
     if (failure.isRefusal) return failure.message;
     throw failure;
   }
-  letter.after = reply.versions;
+  sent.after = reply.versions;
   const conflicts = Object.entries(reply.conflicts);
   if (!conflicts.length) return "";
-  letter.student = conflicts[0][0];
-  const all = Object.keys(letter.students).length;
-  return `${conflicts.length < all ? `For ${conflicts.length} of its ${all} students, ` : "Reason: "}${conflicts[0][1]}.`;
+  const [student, why] = conflicts[0];
+  sent.student = student;
+  const all = Object.keys(sent.students).length;
+  return conflicts.length < all ? `For ${conflicts.length} of its ${all} students, ${why}.` : `Reason: ${why}.`;
+}
+
+async function keepUp() {
+  if (isIdle()) return;
+  await callWithClaims("mark/hold").catch(() => null);
+  if (!history[position] && !document.querySelector("dialog[open]")) move(showNew);
 }
 
 // Moving about
 
-/** One move at a time. Keys that are pressed meanwhile are dropped, since they were not meant for the next answer. */
+/** One move at a time. What is unsaved in the form stays with its answer. */
 async function move(step) {
   if ($("marking").ariaBusy) return;
   $("marking").ariaBusy = "true";
-  if (trail[position]) trail[position].draft = form.isChanged && !trail[position].isJustSaved ? form.draft : null;
+  if (history[position]) history[position].draft = form.isChanged ? form.draft : null;
   try {
     await step();
   } catch (failure) {
@@ -113,201 +128,150 @@ async function move(step) {
   }
 }
 
-function showStop(place) {
+function show(place) {
   position = place;
-  const stop = trail[place];
-  $("answer").hidden = !stop;
-  $("finished").hidden = Boolean(stop);
-  if (stop) [$("answer").innerHTML, stop.isSkipped, stop.isJustSaved] = [stop.answer.html, false, false];
-  else drawFinished();
-  form.show(stop?.answer ?? null, stop?.draft);
-  drawNotice();
-  drawSaving();
-  $(stop ? "answer" : "finished").focus({ preventScroll: true });
+  const shown = history[place];
+  $("answer").hidden = !shown;
+  $("finished").hidden = Boolean(shown);
+  if (shown) {
+    $("answer").innerHTML = shown.answer.html;
+    shown.isSkipped = false;
+  }
+  form.show(shown?.answer ?? null, shown?.draft);
+  $(shown ? "answer" : "finished").focus({ preventScroll: true });
   scrollTo(0, 0);
 }
 
 async function showNew() {
   await fetchAhead();
-  if (ahead) trail.push({ answer: ahead });
-  const place = ahead ? trail.length - 1 : trail.length;
+  if (!ahead) return show(history.length);
+  history.push({ answer: ahead });
   ahead = null;
-  showStop(place);
-  if (trail[place]) fetchAhead();
-}
-
-/** Show an answer as it stands now. It joins the trail unless `place` is given. */
-async function reopen(student, place = trail.length, draft = null) {
-  if (!(await outbox.flushed())) throw new Error("Earlier answers can be opened once your marks are saved.");
-  const { answer } = await withClaims("mark/open", { student });
-  if (ahead?.id === answer.id) ahead = null;
-  trail[place] = Object.assign(trail[place] ?? { draft }, { answer });
-  showStop(place);
+  show(history.length - 1);
   fetchAhead();
 }
 
-const goTo = (place) => reopen(studentOf(trail[place].answer), place);
+/** Show an answer as it stands now. It joins the history unless `place` is given. */
+async function reopen(student, place = history.length, draft = null) {
+  if (!(await outbox.flushed())) throw new Error("Earlier answers can be opened once your marks are saved.");
+  const { answer } = await callWithClaims("mark/open", { student });
+  if (ahead?.id === answer.id) ahead = null;
+  history[place] = Object.assign(history[place] ?? { draft }, { answer });
+  show(place);
+  fetchAhead();
+}
 
-function save(isAutomatic = false) {
-  const stop = trail[position];
-  const mark = stop && !$("marking").ariaBusy && form.mark(isAutomatic);
+const goTo = (place) => reopen(studentOf(history[place].answer), place);
+
+function save(isAutomatic) {
+  const shown = history[position];
+  const mark = shown && !$("marking").ariaBusy && form.mark(isAutomatic);
   if (!mark) return;
-  const { id, students, automatic } = stop.answer;
+  const { id, students, automatic } = shown.answer;
   const score = isAutomatic ? automatic : form.score;
-  stop.letter = { answer: id, student: studentOf(stop.answer), students, mark, score, draft: form.draft };
-  stop.isJustSaved = true;
-  undoable.push([stop, stop.letter]);
-  outbox.add(stop.letter);
+  shown.sent = { answer: id, student: studentOf(shown.answer), students, mark, score, draft: form.draft };
+  form.settle();
+  undoable.push([shown, shown.sent]);
+  outbox.add(shown.sent);
   move(() => {
-    const unfinished = trail.findIndex((each) => !each.letter && !each.isSkipped);
+    const unfinished = history.findIndex(isUnfinished);
     return unfinished < 0 ? showNew() : goTo(unfinished).catch(showNew);
   });
+}
+
+function skip() {
+  history[position].isSkipped = true;
+  return position + 1 < history.length ? goTo(position + 1) : showNew();
+}
+
+function revisit() {
+  for (const shown of skipped()) shown.isOfferedAgain = true;
+  return showNew();
 }
 
 async function undo() {
   if (!undoable.length) return toast("There is no mark of yours to undo on this page.");
   if (!(await outbox.flushed())) throw new Error("Your last mark can be undone once it is saved.");
-  const [stop, letter] = undoable.at(-1);
-  await withClaims("mark/open", { student: letter.student }); // or a colleague could get it once it is unmarked
+  const [shown, sent] = undoable.at(-1);
+  await callWithClaims("mark/open", { student: sent.student }); // or a colleague could get it once it is unmarked
   try {
-    await call("mark/undo", { before: letter.students, after: letter.after ?? {} });
+    await call("mark/undo", { before: sent.students, after: sent.after ?? {} });
   } catch (failure) {
     if (failure.isRefusal) undoable.pop();
     throw failure;
   }
   undoable.pop();
-  outbox.discard(letter);
-  stop.letter = undoable.findLast(([each]) => each === stop)?.[1];
-  stop.draft = null;
-  await goTo(trail.indexOf(stop));
-  if (letter.mark.comment) $("comment").value = letter.mark.comment; // it took longer to write than the mark
+  outbox.discard(sent);
+  shown.sent = undoable.findLast(([each]) => each === shown)?.[1];
+  shown.draft = { ...sent.draft, choice: null }; // the comment is kept, since it took longer to write than the mark
+  await goTo(history.indexOf(shown));
   toast("The mark is undone.");
 }
 
-const DOES = {
-  back: () => position > 0 && move(() => goTo(position - 1)),
-  skip: () =>
-    trail[position] &&
-    move(() => {
-      trail[position].isSkipped = true;
-      return position + 1 < trail.length ? goTo(position + 1) : showNew();
-    }),
-  undo: () => move(undo),
+async function lookAgain(sent) {
+  await reopen(sent.student, history.length, sent.draft);
+  outbox.discard(sent);
+}
+
+function dropDraft(shown) {
+  shown.draft = null;
+  draw();
+}
+
+// What the marker sees of all this
+
+function troubles() {
+  const found = [];
+  if (outbox.trouble) {
+    const kept = "Marks are kept in this browser, and are sent as soon as the server answers.";
+    found.push({ text: `Not saved yet: ${counted(outbox.waiting.length, "mark")}. ${outbox.trouble} ${kept}` });
+  }
+  for (const sent of outbox.refused) {
+    const comment = sent.mark.comment ? `, with "${sent.mark.comment}",` : "";
+    const actions = { "Look again": () => move(() => lookAgain(sent)), "Discard mine": () => outbox.discard(sent) };
+    found.push({ text: `Your mark of ${inShort(sent.score)}${comment} was not saved. ${sent.reason}`, actions });
+  }
+  for (const shown of abandoned()) {
+    const place = history.indexOf(shown);
+    const actions = { "Go back to it": () => move(() => goTo(place)), "Discard the change": () => dropDraft(shown) };
+    found.push({ text: `You changed answer ${place + 1}, and left it without pressing Enter. Its earlier mark still counts.`, actions });
+  }
+  return found;
+}
+
+function draw() {
+  const found = troubles();
+  drawTroubles(found);
+  if (found.length) drawBadge("Not saved", "bad");
+  else if (form.isChanged) drawBadge("Enter saves", "part");
+  else if (outbox.waiting.length) drawBadge("Saving", "");
+  else drawBadge("Saved", "good");
+  const answers = history.map((shown) => ({
+    score: shown.sent?.score ?? shown.answer.score,
+    isUnsaved: outbox.refused.includes(shown.sent) || abandoned().includes(shown),
+  }));
+  drawTrail(answers, position, (place) => move(() => goTo(place)));
+  drawFinished({ heldByOthers, skipped: skipped().length, trouble: fetchTrouble });
+  $("notice").hidden = !lost.includes(history[position]?.answer.id);
+}
+
+// Starting and ending
+
+listen({
+  save: () => save(false),
   accept: () => !$("accept").hidden && save(true),
+  toggle: (key) => form.toggleByKey(key),
+  back: () => position > 0 && move(() => goTo(position - 1)),
+  skip: () => history[position] && move(skip),
+  undo: () => move(undo),
+  revisit: () => move(revisit),
   add: () => form.editItem(),
   counting: () => form.switchCounting(),
-  revisit: () =>
-    move(() => {
-      for (const stop of skipped()) stop.isGivenBack = true;
-      return showNew();
-    }),
   comment: () => $("comment").focus(),
   score: () => $("typed").select(),
+  asTyped: () => $("marking").classList.toggle("as-typed"),
   help: () => $("keys-dialog").showModal(),
-};
-const KEYS = { ArrowLeft: "back", p: "back", ArrowRight: "skip", n: "skip", u: "undo", a: "accept", i: "add", c: "comment", s: "score", "?": "help" };
-
-// Drawing
-
-const skipped = () => trail.filter((stop) => stop.isSkipped && !stop.letter && !stop.isGivenBack && stop.answer.isWaiting);
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-function drawFinished() {
-  const parts = [];
-  if (left) parts.push(`Colleagues have the other ${counted(left, "answer")} open. If they stop, you get the rest.`);
-  if (skipped().length) parts.push(`You skipped ${counted(skipped().length, "answer")}.`);
-  const title = fetchTrouble ? "The next answer cannot be fetched" : parts.length ? "Nothing more for you" : "That was the last answer";
-  $("finished").querySelector("h1").textContent = title;
-  $("finished").querySelector("p").textContent = fetchTrouble || parts.join(" ") || "You can still go back, or undo.";
-  $("finished").querySelector("button").hidden = !skipped().length;
-}
-
-function drawNotice() {
-  $("notice").hidden = !lost.includes(trail[position]?.answer.id);
-  $("notice").textContent = "A colleague has this answer open too. If they save first, your mark is not saved over theirs.";
-}
-
-function drawSaving() {
-  const { waiting, refused, trouble } = outbox;
-  const isBad = trouble || refused.length;
-  $("saving").textContent = isBad ? "Not saved" : waiting.length ? "Saving" : "Saved";
-  $("saving").className = `badge ${isBad ? "bad" : waiting.length ? "" : "good"}`;
-  const banner = (text, ...buttons) => element("div", { className: "banner bad" }, element("span", {}, text), ...buttons);
-  const banners = refused.map((letter) =>
-    banner(
-      `Your mark of ${inShort(letter.score)}${letter.mark.comment ? `, with "${letter.mark.comment}",` : ""} was not saved. ${letter.reason}`,
-      element("button", { onclick: () => move(() => lookAgain(letter)) }, "Look again"),
-      element("button", { onclick: () => outbox.discard(letter) }, "Discard mine"),
-    ),
-  );
-  if (trouble) {
-    const kept = "They are kept in this browser, and are sent as soon as the server answers.";
-    banners.unshift(banner(`Not saved yet: ${counted(waiting.length, "mark")}. ${trouble} ${kept}`));
-  }
-  const words = banners.map((each) => each.textContent).join("");
-  if (words !== $("troubles").textContent) $("troubles").replaceChildren(...banners);
-  drawTrail();
-}
-
-async function lookAgain(letter) {
-  await reopen(letter.student, trail.length, letter.draft);
-  outbox.discard(letter);
-}
-
-function drawTrail() {
-  const buttons = trail.map((stop, place) => {
-    const score = stop.letter?.score ?? stop.answer.score;
-    const text = score === null ? "·" : inShort(score);
-    const ariaLabel = `Answer ${place + 1}, ${score === null ? "not marked" : `marked ${text}`}`;
-    const onclick = () => move(() => goTo(place));
-    const className = stop.letter?.reason ? "bad" : "";
-    return element("button", { ariaLabel, onclick, className, tabIndex: -1, ariaCurrent: place === position ? "true" : null }, text);
-  });
-  const start = Math.max(Math.min(position - LONGEST_TRAIL / 2, trail.length - LONGEST_TRAIL), 0);
-  $("trail").replaceChildren(...(trail.length > 1 ? buttons.slice(start, start + LONGEST_TRAIL) : []));
-}
-
-// Keys, buttons and the clock
-
-document.addEventListener("keydown", (event) => {
-  const { target, key } = event;
-  if (event.isComposing || event.altKey) return;
-  const isEnter = key === "Enter" && !event.shiftKey;
-  if (document.querySelector("dialog[open]")) {
-    if (isEnter && target.matches("textarea")) event.preventDefault(), target.form.requestSubmit();
-    return;
-  }
-  const isTyping = target.matches("textarea, #typed");
-  // By the key's place, so that the digits need no Shift on a French keyboard.
-  const digit = /^\d$/.test(key) ? key : event.code.match(/^Digit(\d)$/)?.[1];
-  let act;
-  if (isEnter && !target.matches("a, button, summary")) act = () => save();
-  else if (isTyping && key === "Escape") act = () => $("answer").focus({ preventScroll: true });
-  else if (isTyping || event.ctrlKey || event.metaKey) return;
-  else if (digit) act = () => form.toggleByKey(digit);
-  else act = DOES[KEYS[key.length === 1 ? key.toLowerCase() : key]];
-  if (!act) return;
-  event.preventDefault();
-  if (!event.repeat && !$("marking").ariaBusy) act();
 });
-
-$("marking").addEventListener("click", (event) => DOES[event.target.closest("[data-does]")?.dataset.does]?.());
-$("mark").addEventListener("submit", (event) => (event.preventDefault(), save()));
-$("keys-dialog").addEventListener("close", () => $("answer").focus({ preventScroll: true }));
-
-const isIdle = () => Date.now() - lastActive > IDLE_SECONDS * 1000;
-
-async function keepUp() {
-  if (isIdle()) return;
-  await withClaims("mark/hold").catch(() => null);
-  if (!trail[position] && !document.querySelector("dialog[open]")) move(showNew);
-}
 
 for (const name of ["keydown", "pointerdown"]) {
   document.addEventListener(name, () => {
@@ -321,10 +285,21 @@ for (const name of ["keydown", "pointerdown"]) {
 setInterval(keepUp, CALL_SECONDS * 1000);
 
 addEventListener("beforeunload", (event) => {
-  if (outbox.waiting.length || (trail[position] && !trail[position].isJustSaved && form.isChanged)) event.preventDefault();
+  if (outbox.waiting.length || form.isChanged || abandoned().length) event.preventDefault();
 });
 addEventListener("pagehide", () => request(`${base}mark/leave?${query}`, { page }, { keepalive: true }).catch(() => null));
 
-outbox.resume();
-await outbox.flushed();
-move(() => (first ? reopen(first).catch((failure) => (toast(failure.message), showNew())) : showNew()));
+async function begin() {
+  outbox.resume();
+  await outbox.flushed();
+  try {
+    const { inherited } = await call("mark/begin", {});
+    if (inherited) toast(`${counted(inherited, "answer")} got the mark of an identical one.`);
+    if (first) return await reopen(first);
+  } catch (failure) {
+    toast(failure.message);
+  }
+  return showNew();
+}
+
+move(begin);

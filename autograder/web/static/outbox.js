@@ -13,30 +13,32 @@ export class Outbox {
   #onChange;
   #sending = null;
 
-  /** `send(letter)` resolves to why the letter was refused, or to nothing. It throws if it is to be tried again. */
+  /** `send(sent)` resolves to why the mark was refused, or to nothing. It throws if it is to be tried again. */
   constructor(store, send, onChange) {
-    [this.#prefix, this.#send, this.#onChange] = [`autograder-mark:${store}:`, send, onChange];
+    this.#prefix = `autograder-mark:${store}:`;
+    this.#send = send;
+    this.#onChange = onChange;
   }
 
   /** Send what an earlier page has left. The server takes a mark twice without harm. */
   resume() {
     for (const name of Object.keys(localStorage).filter((each) => each.startsWith(this.#prefix)).sort()) {
-      const letter = JSON.parse(localStorage.getItem(name));
-      (letter.reason ? this.refused : this.waiting).push(letter);
+      const sent = { ...JSON.parse(localStorage.getItem(name)), isAdopted: true };
+      (sent.reason ? this.refused : this.waiting).push(sent);
     }
     this.#start();
   }
 
-  add(letter) {
-    letter.name = `${this.#prefix}${Date.now()}:${Math.random()}`;
-    localStorage.setItem(letter.name, JSON.stringify(letter));
-    this.waiting.push(letter);
+  add(sent) {
+    sent.name = `${this.#prefix}${Date.now()}:${Math.random()}`;
+    localStorage.setItem(sent.name, JSON.stringify(sent));
+    this.waiting.push(sent);
     this.#start();
   }
 
-  discard(letter) {
-    localStorage.removeItem(letter.name);
-    this.refused = this.refused.filter((each) => each !== letter);
+  discard(sent) {
+    localStorage.removeItem(sent.name);
+    this.refused = this.refused.filter((each) => each !== sent);
     this.#onChange();
   }
 
@@ -53,9 +55,10 @@ export class Outbox {
 
   async #sendAll() {
     while (this.waiting.length) {
-      const [letter] = this.waiting;
+      const [sent] = this.waiting;
       try {
-        letter.reason = await this.#send(letter);
+        // The page that made it may still be open, and may have sent it and then undone it.
+        if (!sent.isAdopted || localStorage.getItem(sent.name)) sent.reason = await this.#send(sent);
       } catch (failure) {
         this.trouble = failure.message;
         this.#onChange();
@@ -64,11 +67,11 @@ export class Outbox {
       }
       this.trouble = "";
       this.waiting.shift();
-      if (letter.reason) {
-        localStorage.setItem(letter.name, JSON.stringify(letter));
-        this.refused.push(letter);
+      if (sent.reason) {
+        localStorage.setItem(sent.name, JSON.stringify(sent));
+        this.refused.push(sent);
       } else {
-        localStorage.removeItem(letter.name);
+        localStorage.removeItem(sent.name);
       }
       this.#onChange();
     }

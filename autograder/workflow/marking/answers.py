@@ -29,10 +29,6 @@ class Answer:
         """The key of a student whose notebook shows the answer."""
         return next(iter(self.students))
 
-    @property
-    def comment(self) -> str:
-        return comment_on(self.scored)
-
 
 @dataclass(frozen=True)
 class Selection:
@@ -69,11 +65,6 @@ def waits(standing: Standing, scored: Scored) -> bool:
     if standing.override is not None:
         return any(old.kind is Kind.COMMENT for old in scored.outdated)
     return scored.is_waiting or bool(scored.outdated) or scored.is_out_of_range
-
-
-def comment_on(scored: Scored) -> str:
-    judged = scored.comments.get(scored.question.key)
-    return str(judged.value) if judged else ""
 
 
 def usual_comments(column: Column) -> list[str]:

@@ -1,20 +1,24 @@
 """Records and undoes a mark for the students of one answer, unless something changed after it was shown."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+import contextlib
+import dataclasses
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+
+import msgspec
 
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
-from autograder.model.rubric import LONGEST_COMMENT, Rubric
+from autograder.model.rubric import Rubric
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.facts import Judged, Kind, Retracted, Way
-from autograder.record.judgements import Scored, dismissals, number, seen_in
+from autograder.record.facts import Kind, Retracted, Way
+from autograder.record.judgements import Scored, dismissals, number
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import answer_id, parts_of, version_of
-from autograder.workflow.marking.answers import Answer, comment_on
 from autograder.workflow.marking.rubrics import rubric_in_use
+from autograder.workflow.marking.twins import holders_of_copies, renew_copies
+from autograder.workflow.typed_text import checked_comment
 
 Versions = Mapping[str, str]  # by the student's key
 
@@ -26,6 +30,7 @@ class Mark:
     score: float | None = None
     items: tuple[str, ...] = ()
     comment: str | None = None  # None leaves the comment as it is
+    deducts: bool = False  # how the rubric counted when the items were chosen
 
 
 @dataclass
@@ -36,10 +41,10 @@ class Saved:
 
 def give(record: Record, assignment: str, question: str, shown: Versions, mark: Mark) -> Saved:
     """Mark the answers that were shown. It is safe to repeat, as after a lost reply."""
-    if len(mark.comment or "") > LONGEST_COMMENT:
-        raise Refusal(f"A comment has at most {LONGEST_COMMENT} characters. Shorten it.")
+    if mark.comment is not None:
+        mark = dataclasses.replace(mark, comment=checked_comment(mark.comment))
     saved = Saved()
-    with record.assignment(assignment, shown) as opened:
+    with _changing(record, assignment, question, shown) as opened:
         rubric = rubric_in_use(opened, question) if mark.items else None
         for key, version in shown.items():
             standing, scored = _find(opened, key, question)
@@ -47,77 +52,63 @@ def give(record: Record, assignment: str, question: str, shown: Versions, mark: 
                 saved.conflicts[key] = "the answer or the question has changed"
                 continue
             score = _score(mark, rubric, scored.question)
-            if not _stands(scored, mark, score):
-                if version_of(scored) != version:
-                    saved.conflicts[key] = _what_happened(opened, standing, scored, version)
-                    continue
-                _record(opened, standing, scored, mark, score)
+            people = _changed_by(opened, standing, scored, version)
+            is_repeat = people == [record.user] and _has(scored, mark, score)
+            if version_of(scored) != version and not is_repeat:
+                saved.conflicts[key] = _what_happened(people, scored)
+                continue
+            _record(opened, standing, scored, mark, score)
             saved.versions[key] = version_of(_find(opened, key, question)[1] or scored)
     return saved
 
 
 def undo(record: Record, assignment: str, question: str, before: Versions, after: Versions) -> None:
     """Take back what `give` recorded: `before` is what it was given, and `after` what it returned."""
-    with record.assignment(assignment, after) as opened:
+    with _changing(record, assignment, question, after) as opened:
         for key, version in after.items():
             standing, scored = _find(opened, key, question)
             if standing is None or scored is None or key not in before:
                 raise Refusal("Nothing was undone, because the answer or the question has changed.")
             if version_of(scored) not in (version, before[key]):
-                raise Refusal(f"Nothing was undone, because {_what_happened(opened, standing, scored, version)}.")
+                why = _what_happened(_changed_by(opened, standing, scored, version), scored)
+                raise Refusal(f"Nothing was undone, because {why}.")
             added = set(scored.entries) - set(parts_of(before[key])[1])
             for entry in opened.facts.entries(standing.key):
                 if entry.number in added and entry.by == record.user:
                     opened.facts.add(standing.key, Retracted(entry.number))
 
 
-def pass_marks_on(record: Record, assignment: str, answers: list[Answer]) -> int:
-    """Give each unmarked one of these answers to a question the mark of an identical one. Returns how many got one.
+@contextlib.contextmanager
+def _changing(record: Record, assignment: str, question: str, shown: Versions) -> Iterator[AssignmentRecord]:
+    """A transaction on these students, after which the copies of their marks follow what the block has done."""
 
-    Only a mark that was given with names hidden passes on, and never a comment.
-    """
-    unmarked = {answer.id for answer in answers if answer.scored.score is None}
-    shared = unmarked & {answer.id for answer in answers if _can_pass_on(answer.scored)}
-    if not shared:
-        return 0
-    students = [key for answer in answers if answer.id in shared for key in answer.students]
-    with record.assignment(assignment, students) as opened:
-        return _pass_on(opened, answers[0].scored.question.key)
+    def mark_entries(opened: AssignmentRecord) -> set[int]:
+        scores = (standing.scored(question) for standing in opened.standings())
+        return {scored.mark_entry for scored in scores if scored and scored.mark}
 
-
-def _pass_on(opened: AssignmentRecord, question: str) -> int:
-    column = [(each, scored) for each in opened.standings() for scored in each.scores if scored.question.key == question]
-    given: dict[str, dict[object, Scored]] = defaultdict(dict)  # by answer, and then by mark
-    for _, scored in column:
-        if _can_pass_on(scored):
-            given[answer_id(scored.question)][scored.mark and scored.mark.value, scored.items] = scored
-    passed = 0
-    for standing, scored in column:
-        twins = list(given[answer_id(scored.question)].values())
-        if scored.score is None and not scored.outdated and standing.override is None and len(twins) == 1:
-            mark = Mark(items=tuple(item.id for item in twins[0].items))
-            judged = _judged(standing, scored, mark, number(twins[0].mark))
-            opened.facts.add(standing.key, judged, "the mark of an identical answer", twins[0].marker)
-            passed += 1
-    return passed
-
-
-def _can_pass_on(scored: Scored) -> bool:
-    return scored.mark is not None and scored.mark.way is Way.BLIND and scored.question.by_hand
+    with record.locks.writing():
+        holders = holders_of_copies(record, {entry for version in shown.values() for entry in parts_of(version)[1]})
+        with record.assignment(assignment, {*shown, *holders}) as opened:
+            before = mark_entries(opened)
+            yield opened
+            renew_copies(opened, question, before - mark_entries(opened))
 
 
 def _find(opened: AssignmentRecord, key: str, question: str) -> tuple[Standing | None, Scored | None]:
     if opened.roster.current_key(key) not in opened.roster.people:
         return None, None
     standing = opened.standing(key)
-    return standing, next((scored for scored in standing.scores if scored.question.key == question), None)
+    return standing, standing.scored(question)
 
 
 def _score(mark: Mark, rubric: Rubric | None, question: Question) -> float | None:
     if rubric:
-        if len(rubric.chosen(mark.items)) < len(set(mark.items)):
+        chosen = rubric.chosen(mark.items)
+        if len(chosen) < len(set(mark.items)):
             raise Refusal("An item that you chose is no longer in the rubric. Choose again.")
-        if sum(item.is_level for item in rubric.chosen(mark.items)) > 1:
+        if mark.deducts != rubric.deducts:
+            raise Refusal("Someone has changed how the rubric's items are counted. Choose again.")
+        if sum(item.is_level for item in chosen) > 1:
             raise Refusal("Two of the items that you chose are levels, and a mark has only one. Choose again.")
         return rubric.scaled_to(question.points).score(mark.items)
     score = question.score if mark.score is None else mark.score
@@ -126,35 +117,32 @@ def _score(mark: Mark, rubric: Rubric | None, question: Question) -> float | Non
     return mark.score
 
 
-def _stands(scored: Scored, mark: Mark, score: float | None) -> bool:
+def _has(scored: Scored, mark: Mark, score: float | None) -> bool:
     """Has the answer this very mark and comment already?"""
     is_same_mark = (number(scored.mark), {item.id for item in scored.items}) == (score, set(mark.items))
-    return is_same_mark and mark.comment in (None, comment_on(scored)) and not scored.outdated
+    return is_same_mark and mark.comment in (None, scored.comment) and not scored.outdated
 
 
-def _what_happened(opened: AssignmentRecord, standing: Standing, scored: Scored, version: str) -> str:
+def _changed_by(opened: AssignmentRecord, standing: Standing, scored: Scored, version: str) -> list[str]:
+    """Who has judged the answer since it had this version."""
     added = set(scored.entries) - set(parts_of(version)[1])
-    people = sorted({entry.by for entry in opened.facts.entries(standing.key) if entry.number in added})
+    return sorted({entry.by for entry in opened.facts.entries(standing.key) if entry.number in added})
+
+
+def _what_happened(people: list[str], scored: Scored) -> str:
     now = "" if scored.score is None else f", and it now has {scored.score:g} of {scored.question.points:g}"
     return f"{' and '.join(people) or 'someone'} changed its mark or comment meanwhile{now}"
 
 
 def _record(opened: AssignmentRecord, standing: Standing, scored: Scored, mark: Mark, score: float | None) -> None:
-    assert standing.attempt, "there are no scores without an attempt"
-    cell, work = scored.question.key, standing.attempt.work
-    for dismissal in dismissals(scored, work):
+    """Record what differs. So a mark that is merely confirmed, or given a comment, stays whose it was."""
+    for dismissal in dismissals(scored, standing.work):
         opened.facts.add(standing.key, dismissal)
-    if not _stands(scored, Mark(items=mark.items), score):  # a new comment alone leaves the mark whose it was
-        opened.facts.add(standing.key, _judged(standing, scored, mark, score))
-    if mark.comment not in (None, comment_on(scored)):
+    if not _has(scored, Mark(items=mark.items), score):
+        judged = standing.judgement(scored, Kind.MARK, score, Way.BLIND)
+        opened.facts.add(standing.key, msgspec.structs.replace(judged, items=tuple(sorted(set(mark.items)))))
+    if mark.comment not in (None, scored.comment):
         # A comment that grew from a personal one stays personal, so that it is offered for nobody else.
-        is_personal = cell in scored.comments and scored.comments[cell].way is not Way.BLIND
-        seen, way = seen_in(scored.question, cell, work), Way.BY_NAME if is_personal else Way.BLIND
-        opened.facts.add(standing.key, Judged(Kind.COMMENT, cell, seen, mark.comment or None, way))
-
-
-def _judged(standing: Standing, scored: Scored, mark: Mark, score: float | None) -> Judged:
-    assert standing.attempt, "there are no scores without an attempt"
-    cell = scored.question.key
-    seen = seen_in(scored.question, cell, standing.attempt.work)
-    return Judged(Kind.MARK, cell, seen, score, Way.BLIND, tuple(sorted(set(mark.items))))
+        old = scored.comments.get(scored.question.key)
+        way = Way.BY_NAME if old and old.way is not Way.BLIND else Way.BLIND
+        opened.facts.add(standing.key, standing.judgement(scored, Kind.COMMENT, mark.comment or None, way))

@@ -13,9 +13,9 @@ from autograder.model.cells import grade_id, is_scored, is_test, points_of
 from autograder.model.errors import Refusal
 from autograder.model.result import Result, clamped
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.facts import Grading
+from autograder.record.facts import Grading, Judged, Kind
 from autograder.record.gradings import record_layout
-from autograder.record.judgements import number
+from autograder.record.judgements import applies, number, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.marking.rubrics import rubric_in_use
@@ -41,7 +41,7 @@ def set_points(record: Record, assignment: str, question: str, shown: float, poi
             why = f"{record.user} changed the points from {shown:g} to {points:g}"
             for standing, grading in graded:
                 _carry_result_over(opened, standing, grading, question, points, why)
-                _scale_typed_mark(opened, standing, question, points, why)
+                _scale_marks(opened, standing, question, points, why)
         record_layout(record, load_assignment(course, name))
 
 
@@ -74,11 +74,19 @@ def _with_points(result: Result, key: str, points: float) -> Result:
     return dataclasses.replace(result, questions=tuple(questions))
 
 
-def _scale_typed_mark(opened: AssignmentRecord, standing: Standing, question: str, points: float, why: str) -> None:
-    """A mark by the rubric follows by itself. One out of no points has no share, and waits for a person."""
-    for scored in standing.scores:
-        mark, old_points = scored.mark, scored.question.points
-        if scored.question.key == question and mark and not mark.items and old_points and not scored.is_out_of_range:
-            score = clamped((number(mark) or 0) * points / old_points, points)
+def _scale_marks(opened: AssignmentRecord, standing: Standing, question: str, points: float, why: str) -> None:
+    """Give a typed mark again at the new points, with the marks beneath it, which an undo would bring back.
+
+    A mark by the rubric follows by itself. One out of no points has no share, and waits for a person.
+    """
+    scored = standing.scored(question)
+    if not (scored and scored.mark and scored.question.points) or scored.mark.items or scored.is_out_of_range:
+        return
+    seen = seen_in(scored.question, question, standing.work)
+    for entry in opened.facts.entries(standing.key):
+        mark = entry.fact
+        if isinstance(mark, Judged) and (mark.kind, mark.cell) == (Kind.MARK, question) and applies(mark, seen):
+            old = number(mark)
+            score = None if old is None else clamped(old * points / scored.question.points, points)
             scaled = msgspec.structs.replace(mark, seen=dataclasses.replace(mark.seen, points=points), value=score)
-            opened.facts.add(standing.key, scaled, why, scored.marker)
+            opened.facts.add(standing.key, scaled, why, entry.by)

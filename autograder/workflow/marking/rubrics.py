@@ -49,7 +49,9 @@ def set_deducting(record: Record, assignment: str, question: str, deducts: bool)
 
     def change(rubric: Rubric) -> Rubric:
         shift = rubric.start - (rubric.out_of if deducts else 0)
-        items = [dataclasses.replace(item, points=item.points + shift) if item.is_level else item for item in rubric.items]
+        items = [
+            dataclasses.replace(item, points=item.points + shift) if item.is_level else item for item in rubric.items
+        ]
         return Rubric(tuple(items), rubric.out_of, deducts)
 
     with record.assignment(assignment) as opened:

@@ -118,7 +118,7 @@ def test_bad_input_is_refused_and_changes_nothing(staff):
         ({"score": float("nan")}, "between 0 and"),
         ({"reason": " "}, "needs a reason"),
         ({"score": None, "comment": " \0"}, "a score, a comment, or both"),
-        ({"comment": "x" * 5001}, "at most 5,000"),
+        ({"comment": "x" * 10_001}, "may have 10,000"),
         ({"members": {}}, "No student is chosen"),
         ({"members": {"nobody": ""}}, "Reload"),
     ):

@@ -49,7 +49,7 @@ def test_nothing_given_to_one_student_by_name_reaches_another(alike):
 def test_a_personal_comment_survives_marking_and_stays_personal(alike):
     alike.formgrader("ann", "why", comment="See me.")
     for answer in alike.to_mark():
-        alike.give(answer, 2, f"{answer.comment}\nGood.".strip())
+        alike.give(answer, 2, f"{answer.scored.comment}\nGood.".strip())
     assert (alike.comments("ann"), alike.comments("bob")) == (["See me.\nGood."], ["Good."])
     assert offered_comments(alike) == ["Good."]
 
@@ -225,3 +225,26 @@ def test_an_answer_keeps_its_notebook_when_the_class_is_graded_again(alike):
     alike.grade(force=True)
     with claims(alike) as own:
         assert list(own.take(board, WHY).files.notebooks()) == ["hw"]
+
+
+@pytest.mark.parametrize(("correction", "finals"), [(None, "not yet marked"), (2, 10)])
+def test_the_copy_of_a_mark_follows_when_that_is_undone_or_corrected(alike, correction, finals):
+    alike.formgrader("bob", "why", comment="See me.")  # which keeps the two apart
+
+    def anns():
+        return alike.board().answer_of("hw/why", alike.record.find("ann"))
+
+    answer = anns()
+    saved = alike.give(answer, 0)
+    assert alike.pass_marks_on() == 1
+    if correction:
+        alike.give(anns(), correction)
+    else:
+        undo(alike.record, "hw", "hw/why", answer.students, saved.versions)
+    assert alike.pass_marks_on() == 0 and alike.finals() == {"ann": finals, "bob": finals}
+
+
+def test_the_same_mark_from_a_colleague_is_no_repeat(alike):
+    [answer] = alike.to_mark()
+    alike.give(answer, 1)
+    assert len(alike.give(answer, 1, user="uma").conflicts) == 2

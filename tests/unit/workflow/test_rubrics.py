@@ -10,7 +10,7 @@ from autograder.model.errors import Refusal
 from autograder.model.rubric import Item, Rubric
 from autograder.workflow.marking.points import set_points
 from autograder.workflow.marking.rubrics import add_item, change_item, set_deducting
-from autograder.workflow.override import override_question
+from autograder.workflow.override import override_question, override_total
 from tests import notebooks as nb
 from tests.staff import at, blackboard, work
 
@@ -35,8 +35,9 @@ def graded(strict):
 
 
 def give(staff, student, *places, score=None):
+    deducts = staff.board().rubric(WHY).deducts
     ids = tuple(items(staff)[place].id for place in places)
-    return staff.give(staff.board().answer_of(WHY, staff.record.find(student)), score, items=ids)
+    return staff.give(staff.board().answer_of(WHY, staff.record.find(student)), score, items=ids, deducts=deducts)
 
 
 def change_source(staff, points):
@@ -165,4 +166,34 @@ def test_a_mark_has_at_most_one_level(graded):
     with pytest.raises(Refusal, match="only one"):
         give(graded, "ann", 0, 1)
     give(graded, "ann", 1, 2)
+    assert graded.finals()["ann"] == 8.5
+
+
+def test_a_mark_that_loses_its_level_waits(graded):
+    write_rubric(graded, '[why]\nlevels = [[2, "Good."], [1, "Thin."]]\nitems = [[-0.5, "Too long."]]')
+    give(graded, "ann", 0, 2), give(graded, "bob", 1, 2)
+    change_item(graded.record, "hw", WHY, items(graded)[0], None)
+    assert graded.finals() == {"ann": "not yet marked", "bob": 8.5}
+
+
+def test_items_that_were_chosen_before_the_counting_was_switched_are_refused(graded):
+    answer, ids = graded.to_mark()[0], (items(graded)[0].id,)
+    set_deducting(graded.record, "hw", WHY, True)
+    with pytest.raises(Refusal, match="changed how the rubric's items are counted"):
+        graded.give(answer, items=ids)
+
+
+def test_a_final_score_by_hand_is_held_when_the_points_change(graded):
+    override_total(graded.record, "hw", "ann", 10, "oral exam")
+    set_points(graded.record, "hw", WHY, 2, 12)
+    assert graded.finals()["ann"] == "held"
+    assert override_total(graded.record, "hw", "ann", 20, "oral exam").final_score == 20
+
+
+def test_the_mark_beneath_an_override_keeps_its_share_too(graded):
+    give(graded, "ann", score=0.5)
+    override_question(graded.record, "hw", "ann", "why", 2, "asked")
+    set_points(graded.record, "hw", WHY, 2, 4)
+    assert override_question(graded.record, "hw", "ann", "why", None, "a slip").final_score == 9
+    set_points(graded.record, "hw", WHY, 4, 2)
     assert graded.finals()["ann"] == 8.5
