@@ -19,9 +19,9 @@ from autograder.record.standing import Cause, Hold, Penalty, Standing, Terms, cu
 class AssignmentRecord:
     """The facts and both their views, within one transaction. Add to `facts`; the views follow when it ends."""
 
-    def __init__(self, facts: ClassFacts, folders: FolderView) -> None:
+    def __init__(self, facts: ClassFacts, folders: FolderView, editor: str) -> None:
         self.facts, self.folders, self.roster = facts, folders, facts.roster
-        self.rows = GradebookView(facts)
+        self.rows = GradebookView(facts, editor)
         self.read_source()
 
     def read_source(self) -> None:

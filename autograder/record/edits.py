@@ -10,7 +10,6 @@ from autograder.record.class_facts import ClassFacts
 from autograder.record.facts import Grading, Judged, Kind, Seen
 from autograder.record.judgements import dismissals, owners_of_cells, scores_of, seen_in
 from autograder.record.marked_answers import AnswerReader, notebooks_fingerprint, notebooks_in
-from autograder.record.roster import NBGRADER
 
 Edit = tuple[Kind, str, float | str | None]  # with the cell's key, and the new value
 
@@ -32,8 +31,9 @@ def as_shown(rows: Submission, before: ShownRows) -> ShownRows:
 
 
 class EditReader:
-    def __init__(self, facts: ClassFacts) -> None:
+    def __init__(self, facts: ClassFacts, editor: str) -> None:
         self.facts, self.course, self.assignment = facts, facts.course, facts.assignment
+        self._editor = editor
         self._answers = AnswerReader(facts.course, facts.assignment)
 
     def read_in(self, key: str, shown: ShownRows, rows: Submission) -> bool:
@@ -59,12 +59,12 @@ class EditReader:
         owners = owners_of_cells(result.questions)
         for kind, cell, value in edits:
             seen = seen_in(owners[cell], cell, graded.work) if cell in owners else Seen("")
-            self.facts.add(key, Judged(kind, cell, seen, value), by=NBGRADER)
+            self.facts.add(key, Judged(kind, cell, seen, value), by=self._editor)
         marked = {cell for kind, cell, _ in edits if kind is Kind.MARK}
         for scored in scores_of(result, graded.work, self.facts.entries(key), self.facts.rubrics):
             if scored.question.key in marked:
                 for dismissal in dismissals(scored, graded.work):
-                    self.facts.add(key, dismissal, by=NBGRADER)
+                    self.facts.add(key, dismissal, by=self._editor)
 
     def _submitted_questions(self, key: str, rows: Submission) -> list[Question]:
         """The answers in submitted/, if those are surely the ones that stock nbgrader graded."""
@@ -88,7 +88,7 @@ class EditReader:
                 seen = dataclasses.replace(seen_in(owners[cell], cell, ""), output=None)
                 if cell in rows.grades and not owners[cell].by_hand:
                     seen = dataclasses.replace(seen, automatic=rows.grades[cell].auto_score)
-            self.facts.add(key, Judged(kind, cell, seen, value), by=NBGRADER)
+            self.facts.add(key, Judged(kind, cell, seen, value), by=self._editor)
 
 
 def _edits(shown: ShownRows, rows: Submission, is_ours: bool) -> list[Edit]:

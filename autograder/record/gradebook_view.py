@@ -16,13 +16,13 @@ from autograder.record.standing import Standing
 class GradebookView:
     """Reads a person's changes in when it is made, and writes ours out in `write`, within one transaction."""
 
-    def __init__(self, facts: ClassFacts) -> None:
+    def __init__(self, facts: ClassFacts, editor: str) -> None:
         self.facts, self.gradebook, self.assignment = facts, facts.gradebook, facts.assignment
         self.shown = facts.ledger.shown(ShownRows, self.assignment, "rows", facts.only)
         self._saved = dict(self.shown)
         ids = None if facts.only is None else [facts.id_of(key) for key in facts.only]
         self.rows = self.gradebook.submissions(self.assignment, ids)
-        self._edits = EditReader(facts)
+        self._edits = EditReader(facts, editor)
         # nbgrader keeps an extension as a length of time, which needs a deadline to count from.
         self._unread_extensions: set[str] = set()
         deadlines = self.gradebook.deadlines()

@@ -15,7 +15,7 @@ from autograder.record.facts import Entry
 from autograder.record.folder_view import FolderView, folder_owners
 from autograder.record.ledger import Ledger
 from autograder.record.locks import Locks
-from autograder.record.roster import Roster
+from autograder.record.roster import NBGRADER, Roster
 
 
 class Record:
@@ -36,11 +36,14 @@ class Record:
             roster.write_view()
 
     @contextlib.contextmanager
-    def assignment(self, name: str, only: Collection[str] | None = None) -> Iterator[AssignmentRecord]:
+    def assignment(
+        self, name: str, only: Collection[str] | None = None, editor: str = NBGRADER
+    ) -> Iterator[AssignmentRecord]:
         """A transaction on one assignment, for the students with these keys or for everyone.
 
         What people have changed in either view is read in first. If the block ends without an error, its facts are
-        committed together with nbgrader's tables, and then the folders are brought into step.
+        committed together with nbgrader's tables, and then the folders are brought into step. Marks and
+        comments that are read in are recorded as by `editor`.
         """
         with self.locks.writing():
             with self.roster() as roster:
@@ -53,7 +56,7 @@ class Record:
                     roster.write_view()
                     roster.ledger.commit()
                     folders.write()
-                opened = AssignmentRecord(facts, folders)
+                opened = AssignmentRecord(facts, folders, editor)
                 yield opened
                 opened.rows.write(opened.standings())
                 folders.save(roster.ledger)
@@ -62,9 +65,9 @@ class Record:
                 with self._ledger() as ledger:
                     folders.save(ledger)
 
-    def read_in(self, name: str, only: Collection[str] | None = None) -> None:
+    def read_in(self, name: str, only: Collection[str] | None = None, editor: str = NBGRADER) -> None:
         """Record what people have changed in an assignment's views, and bring those into step."""
-        with self.assignment(name, only):
+        with self.assignment(name, only, editor):
             pass
 
     def entries_after(self, number: int) -> list[Entry]:
