@@ -8,6 +8,7 @@ from typing import Any
 
 from nbgrader.exchange import default
 
+from autograder.formgrader import links
 from autograder.internals.nbgrader_formgrader import Guard, guard_formgrader
 from autograder.internals.nbgrader_takeover import Settings, Step, take_over_steps
 
@@ -30,14 +31,14 @@ def _run(step: Step) -> Any:
     return run(step)
 
 
-def _guard_for(settings: Settings) -> Guard | None:
+def _guard_for(settings: Settings, user: str) -> Guard | None:
     from autograder.formgrader.courses import is_ours
 
     if not is_ours(settings):
         return None
     from autograder.formgrader.guard import CourseGuard
 
-    return CourseGuard(settings)
+    return CourseGuard(settings, user)
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -45,8 +46,8 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _load_jupyter_server_extension(server: Any) -> None:
-    """The import has done all that there is to do."""
+    links.guard_logout(server)
 
 
 take_over_steps(_run)
-guard_formgrader(_guard_for)
+guard_formgrader(_guard_for, links.check_course_folder)

@@ -7,14 +7,19 @@ from traitlets.config import Config
 
 from autograder.course.course import Course, database_of
 from autograder.course.takeover import STOCK, TOOLKIT, named_exchange
-from autograder.internals.nbgrader_steps import working_in
+from autograder.internals.nbgrader_steps import read_config, working_in
 from autograder.internals.nbgrader_takeover import Settings
 from autograder.record.database import VERSION
 
 
 def is_ours(settings: Settings) -> bool:
     """Do the course's settings name the toolkit, or has one of its commands been run there?"""
-    config = settings.config
+    config, root = settings.config, Path(settings.directory.root).absolute()
+    if not named_exchange(config) and (root / "nbgrader_config.py").is_file():  # nbgrader's API has not read the file
+        try:
+            config = read_config(root)[0]
+        except Exception:
+            return True  # so the step is declined, with the reason
     if named_exchange(config) in (TOOLKIT, STOCK):
         return named_exchange(config) == TOOLKIT
     earlier_lines = f"{config.Autograde.get('exporter_class')} {config.ExportApp.get('plugin_class')}"
@@ -29,10 +34,13 @@ def open_course(settings: Settings) -> Course:
         config, directory = course.config, course.directory
     else:
         config, directory = settings.config, settings.directory
-    typed = Config({section: dict(given) for section, given in settings.command_line.items() if section[0].isupper()})
+    given = Config({section: dict(values) for section, values in settings.given.items() if section[0].isupper()})
     for choice in ("assignment_id", "student_id", "notebook_id", "root"):
-        typed.CourseDirectory.pop(choice, None)
-    config.merge(typed)
+        given.CourseDirectory.pop(choice, None)
+    if "root" in given.Exchange:
+        given.Exchange.root = str(Path(given.Exchange.root).absolute())
+    for section, values in given.items():
+        config[section].update(values)  # merging would repeat an `append` that both hold
     with working_in(root):
         directory = type(directory)(config=config, root=str(root))
     return Course(config, directory)

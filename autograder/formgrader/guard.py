@@ -1,20 +1,23 @@
 """What Formgrader reads, writes and shows in a course of ours."""
 
+import contextlib
 import functools
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from autograder.formgrader import dialogs
 from autograder.formgrader.courses import open_course
+from autograder.formgrader.links import NO_COURSE
 from autograder.formgrader.notebook_page import notebook_page
 from autograder.formgrader.tables import Tables
 from autograder.internals.nbgrader_exchange import exchange_root
 from autograder.internals.nbgrader_takeover import Settings
 from autograder.model.errors import Refusal
 from autograder.record.record import Record
+from autograder.record.roster import NBGRADER
 
 Fields = dict[str, Any]
 SCRIPT = f"<script>{Path(__file__).with_name('pages.js').read_text(encoding='utf-8')}</script>"
@@ -25,8 +28,8 @@ FILE_POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inl
 class CourseGuard:
     """Serves one request. internals/nbgrader_formgrader.py says when each method is called."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, user: str) -> None:
+        self._settings, self._user = settings, user
 
     def tables(self, api: Any) -> Tables:
         course = self._record.course
@@ -53,15 +56,11 @@ class CourseGuard:
             headers["Content-Disposition"] = "attachment"
         return headers
 
-    def check_course_folder(self, folder: str, server_root: str, is_picture: bool) -> None:
-        """A link or a picture in a student's notebook could name their own folder as a course."""
-        is_outside = not Path(os.path.abspath(folder)).is_relative_to(os.path.abspath(server_root))
+    def check_course_folder(self, folder: str) -> None:
+        """The course's settings may put students' work outside the course's own folder."""
         real = Path(os.path.realpath(folder))
-        if is_picture or is_outside or any(real.is_relative_to(each) for each in self._record.course.secrets()):
-            raise Refusal(
-                "That folder may hold students' files, so it is not opened as a course. "
-                "Start Jupyter in the course's folder, or in one above it."
-            )
+        if any(real.is_relative_to(each) for each in self._record.course.secrets()):
+            raise Refusal(NO_COURSE)
 
     def save_assignment(self, name: str, fields: Fields) -> None:
         dialogs.save_assignment(self._record, name, fields)
@@ -76,9 +75,17 @@ class CourseGuard:
     def read_in(self, assignment: str, student: str) -> None:
         self._record.read_in(assignment, [self._record.find(student, assignment)])
 
+    @contextlib.contextmanager
+    def editing(self, assignment: str, student: str) -> Iterator[None]:
+        with self._record.locks.writing():
+            only = [self._record.find(student, assignment)]
+            self._record.read_in(assignment, only)
+            yield
+            self._record.read_in(assignment, only, editor=self._user or NBGRADER)
+
     @functools.cached_property
     def _record(self) -> Record:
-        return Record(open_course(self._settings))
+        return Record(open_course(self._settings), self._user)
 
 
 def _without_markup(values: Fields) -> Fields:

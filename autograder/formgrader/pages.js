@@ -5,6 +5,9 @@
   const round = window.roundToPrecision;
   window.roundToPrecision = (number, places) => (number === null ? "–" : round(number, places));
 
+  // A notebook's page has no MathJax. Formgrader waits for it before it selects the box where the last page was left.
+  if (window.FormGrader) window.MathJax = { Hub: { Startup: { signal: { Interest: (listener) => listener("End") } } } };
+
   const LABELS = { final: "success", "not yet marked": "info", "not graded": "warning", missing: "default" };
   if (window.SubmissionUI) {
     const render = SubmissionUI.prototype.render;

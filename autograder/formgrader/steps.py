@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from autograder.formats.dates import in_full, parse_moment
 from autograder.formats.text import count, some
 from autograder.formgrader.courses import open_course
 from autograder.grade.pool import LocalPool
@@ -33,12 +34,21 @@ def run(step: Step) -> Any:
             return _export(step, record)
         if step.kind == "Remove":
             return _remove(step, record)
+        if step.kind == "SetDueDate":
+            return _set_due_date(step, record)
         for assignment in _assignments(step, record):
             FOR_EACH_ASSIGNMENT[step.kind](step, record, assignment)
     except (Refusal, OSError) as error:
         step.log.error("%s", _printable(explained(error)))
         raise Declined from None
     return None
+
+
+def _set_due_date(step: Step, record: Record) -> Any:
+    """Read a time that was given to `nbgrader db` as `autograder due` reads it."""
+    due = parse_moment(step.due, record.course.zone)
+    _say(step, f"It is due on {in_full(due, record.course.zone)}.")
+    return step.run_stock(duedate=due)
 
 
 def _generate(step: Step, record: Record, assignment: str) -> None:
@@ -85,6 +95,12 @@ def _collect_before_deleting(step: Step, record: Record, assignment: str) -> Non
 
 
 def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
+    if record.course.config.ExchangeCollect.get("before_duedate"):
+        raise Refusal(
+            "Nothing was collected. Here the latest attempt counts, even if it is late. Collect without "
+            "--before-duedate or c.ExchangeCollect.before_duedate, and choose an earlier attempt with "
+            "`autograder attempt`."
+        )
     collected = collect_exchange(record, assignment)
     _tell(step, summaries.of_collecting(collected))
     _warn(step, collected.problems)
@@ -92,6 +108,11 @@ def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
 
 
 def _grade(step: Step, record: Record, assignment: str) -> None:
+    if record.course.config.Execute.get("enabled") is False:
+        raise Refusal(
+            "Nothing was graded. Here a notebook is always run, and its saved outputs earn no points. Grade without "
+            "--no-execute or c.Execute.enabled."
+        )
     unscored = []
     for student in _students(step, record, assignment):
         began = time.monotonic()

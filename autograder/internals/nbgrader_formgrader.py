@@ -3,11 +3,13 @@
 import functools
 import json
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 from tornado import web
 
+from autograder.internals.jupyter_server import is_anonymous
 from autograder.internals.nbgrader_takeover import Settings, settings_of
 from autograder.model.errors import Refusal
 
@@ -29,7 +31,7 @@ class Guard(Protocol):
     def file_headers(self, path: str) -> dict[str, str]:
         """The headers with which a student's file is sent."""
 
-    def check_course_folder(self, folder: str, server_root: str, is_picture: bool) -> None:
+    def check_course_folder(self, folder: str) -> None:
         """Formgrader is about to run the nbgrader_config.py of this folder."""
 
     def save_assignment(self, name: str, fields: Fields) -> None: ...
@@ -42,14 +44,38 @@ class Guard(Protocol):
     def read_in(self, assignment: str, student: str) -> None:
         """Bring one student's rows and the record into step."""
 
+    def editing(self, assignment: str, student: str) -> AbstractContextManager[None]:
+        """Within this, the request's user and nobody else changes that student's rows."""
 
-def guard_formgrader(guard_for: Callable[[Settings], Guard | None]) -> None:
-    """From now on, each request is served through the guard of its course, or as before if the course has none."""
+
+def guard_formgrader(
+    guard_for: Callable[[Settings, str], Guard | None], check_folder: Callable[[str, str, Any], None]
+) -> None:
+    """From now on, each request is served through the guard of its course, or as before if the course has none.
+
+    `guard_for` also gets the user's name, if the server knows it. `check_folder` is asked before Formgrader goes from
+    any course to another: it gets the folder, the server's own folder and the request.
+    """
 
     def guard_of(handler: Any) -> Guard | None:
         if not hasattr(handler, "autograder_guard"):
-            handler.autograder_guard = guard_for(settings_of(handler.coursedir.parent, handler.coursedir))
+            user = handler.current_user
+            name = "" if not user or is_anonymous(handler.identity_provider, user) else user.username
+            handler.autograder_guard = guard_for(settings_of(handler.coursedir.parent, handler.coursedir), name)
         return handler.autograder_guard
+
+    stock_open = handlers.FormgraderHandler.get
+
+    def open_course(handler: Any) -> None:
+        if folder := handler.get_argument("path", ""):
+            check_folder(folder, handler.coursedir.parent.root_dir, handler.request)
+            if guard := guard_of(handler):
+                guard.check_course_folder(folder)
+        before = handler.db_url
+        stock_open(handler)
+        if handler.db_url != before and handler.settings["nbgrader_gradebook"]:
+            handler.settings["nbgrader_gradebook"].close()  # or marks would still go to the course before
+            handler.settings["nbgrader_gradebook"] = None
 
     def around(owner: Any, name: str, ours: Callable[..., Any]) -> None:
         """Have `ours` called with the guard, the handler, the stock method and the arguments."""
@@ -67,7 +93,7 @@ def guard_formgrader(guard_for: Callable[[Settings], Guard | None]) -> None:
     around(base.BaseHandler, "api", lambda guard, handler, stock: guard.tables(stock()))
     around(base.BaseHandler, "render", _render)
     around(base.BaseHandler, "exporter", lambda guard, handler, stock: _Exporter(guard, handler, stock().config))
-    around(handlers.FormgraderHandler, "get", _open_course)
+    handlers.FormgraderHandler.get = web.authenticated(open_course)
     around(handlers.SubmissionFilesHandler, "set_extra_headers", _set_file_headers)
     around(apihandlers.AssignmentHandler, "put", _put_assignment)
     around(apihandlers.StudentHandler, "put", _put_student)
@@ -92,13 +118,6 @@ def _render(guard: Guard, handler: Any, stock: Any, name: str, **values: Any) ->
     return guard.page(functools.partial(stock, name), values)
 
 
-def _open_course(guard: Guard, handler: Any, stock: Any) -> None:
-    if folder := handler.get_argument("path", ""):
-        is_picture = handler.request.headers.get("Accept", "").startswith("image/")
-        guard.check_course_folder(folder, handler.coursedir.parent.root_dir, is_picture)
-    stock()
-
-
 def _set_file_headers(guard: Guard, handler: Any, stock: Any, path: str) -> None:
     for name, value in guard.file_headers(path).items():
         handler.set_header(name, value)
@@ -115,26 +134,29 @@ def _put_student(guard: Guard, handler: Any, stock: Any, student: str) -> None:
 
 
 def _get_grades(guard: Guard, handler: Any, stock: Any) -> None:
-    _read_in(guard, handler, "find_submission_notebook_by_id", handler.get_argument("submission_id"))
+    guard.read_in(*_owner(handler, "find_submission_notebook_by_id", handler.get_argument("submission_id")))
     stock()
 
 
 def _put_row(finder: str, guard: Guard, handler: Any, stock: Any, row: str) -> None:
-    _read_in(guard, handler, finder, row)
-    guard.check_unchanged(getattr(handler.gradebook, finder)(row).to_dict(), handler.get_json_body() or {})
-    stock(row)
-    _read_in(guard, handler, finder, row)
+    with guard.editing(*_owner(handler, finder, row)):
+        try:
+            guard.check_unchanged(getattr(handler.gradebook, finder)(row).to_dict(), handler.get_json_body() or {})
+            stock(row)
+        finally:
+            handler.gradebook.db.rollback()  # or a save that failed would fail every later one
 
 
-def _read_in(guard: Guard, handler: Any, finder: str, row: str) -> None:
+def _owner(handler: Any, finder: str, row: str) -> tuple[str, str]:
+    """The assignment and the student of a row."""
     gradebook = handler.gradebook
     try:
         found = getattr(gradebook, finder)(row)
     except apihandlers.MissingEntry:
         raise web.HTTPError(404) from None
-    assignment, student = found.assignment.name, found.student.id
+    owner = found.assignment.name, found.student.id
     gradebook.db.rollback()  # the server keeps one session, which must forget the rows that it has read
-    guard.read_in(assignment, student)
+    return owner
 
 
 def _show_refusals() -> None:

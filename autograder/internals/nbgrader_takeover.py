@@ -11,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from nbgrader.apps import api
+from nbgrader.api import Gradebook
+from nbgrader.apps import api, dbapp
 from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
 from nbgrader.converters.base import NbGraderException
 from nbgrader.coursedir import CourseDirectory
@@ -35,20 +36,21 @@ class Settings:
 
     config: Config
     directory: CourseDirectory
-    command_line: Config  # the part of `config` that was typed
+    given: Config  # the part of `config` that was typed, or that a script gave to nbgrader's API
 
 
 @dataclass(frozen=True)
 class Step:
     """One of nbgrader's steps that is about to run."""
 
-    kind: str  # a name from above, or "Export", or for a List that deletes, "Remove"
+    kind: str  # a name from above, "Export", "SetDueDate", or for a List that deletes, "Remove"
     settings: Settings
     log: logging.Logger
-    run_stock: Callable[[], Any]
+    run_stock: Callable[..., Any]
     force: bool = False
     inbound: bool = False  # whether Remove deletes submissions
     file: str = ""  # where Export writes
+    due: str = ""  # as it was typed for SetDueDate, whose `run_stock` takes another as `duedate`
 
 
 def settings_of(part: Any, directory: CourseDirectory) -> Settings:
@@ -56,8 +58,8 @@ def settings_of(part: Any, directory: CourseDirectory) -> Settings:
     application = part
     while application is not None and not hasattr(application, "cli_config"):
         application = application.parent
-    typed = Config() if application is None else application.cli_config
-    return Settings(copy.deepcopy(part.config), copy.copy(directory), typed)
+    given = part.config if application is None else application.cli_config
+    return Settings(copy.deepcopy(part.config), copy.copy(directory), copy.deepcopy(given))
 
 
 def take_over_steps(run: Callable[[Step], Any]) -> None:
@@ -66,6 +68,7 @@ def take_over_steps(run: Callable[[Step], Any]) -> None:
         _take_over_converter(converter, run)
     for kind in EXCHANGE_STEPS:
         _take_over_exchange(kind, run)
+    _take_over_due_dates(run)
     _take_over_export(run)
     _leave_out_tracebacks()
 
@@ -103,6 +106,26 @@ def _take_over_exchange(kind: str, run: Callable[[Step], Any]) -> None:
     setattr(ExchangeFactory, kind, make)
 
 
+def _take_over_due_dates(run: Callable[[Step], Any]) -> None:
+    """A command of `nbgrader db` has already started when it imports us, but has not yet opened its gradebook."""
+
+    class CommandsGradebook(Gradebook):
+        def update_or_create_assignment(self, name: str, **fields: Any) -> Any:
+            stock, command = (
+                functools.partial(super().update_or_create_assignment, name, **fields),
+                self.authenticator.parent,
+            )
+            if not fields.get("duedate"):
+                return stock()
+            settings = settings_of(command, command.coursedir)
+            try:
+                return run(Step("SetDueDate", settings, command.log, stock, due=fields["duedate"]))
+            except Declined:
+                raise SystemExit(1) from None
+
+    dbapp.Gradebook = CommandsGradebook
+
+
 def _take_over_export(run: Callable[[Step], Any]) -> None:
     stock = CsvExportPlugin.export
 
@@ -115,7 +138,7 @@ def _take_over_export(run: Callable[[Step], Any]) -> None:
         try:
             run(Step("Export", settings_of(self, directory), self.log, run_stock, file=self.to or "grades.csv"))
         except Declined:
-            raise SystemExit(1) from None  # this one command catches nothing
+            raise SystemExit(1) from None  # this command catches nothing
 
     CsvExportPlugin.export = export
 

@@ -45,14 +45,14 @@ class Formgrader:
 
 
 @contextlib.contextmanager
-def formgrader(course, program="jupyter-server"):
+def formgrader(course, program="jupyter-server", *more_options):
     port = free_port()
     options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", f"--IdentityProvider.token={TOKEN}"]
     if program == "jupyter-lab":
         options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
         options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     environment = installed(course)
-    command = [shutil.which(program, path=environment["PATH"]), *options]
+    command = [shutil.which(program, path=environment["PATH"]), *options, *more_options]
     with (
         (course.root / "server.log").open("w") as log,
         subprocess.Popen(command, cwd=course.root, env=environment, stdout=log, stderr=log) as server,

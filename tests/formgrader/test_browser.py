@@ -103,8 +103,9 @@ def test_a_round_through_the_buttons(course, browser):
 
         [marked] = server.get(f"student_notebook_submissions/{login}/hw")
         notebook = f"{home}/submissions/{marked['id']}/"
-        page.goto(notebook)
+        page.goto(f"{notebook}?index=1")  # as Next leads to it
         page.wait_for_function("() => document.querySelector('input#check_variance')?.placeholder == '5'")
+        expect(page.locator(".tabbable").nth(1)).to_be_focused()
         assert page.locator("td", has_text="A cell").is_visible() and page.locator("mfrac").first.is_visible()
         with page.expect_response(lambda response: response.request.method == "PUT" and response.ok):
             page.fill("input#why", "1.5")
@@ -140,6 +141,6 @@ def test_a_round_through_the_buttons(course, browser):
         page.locator(".jp-OutputArea td", has_text="A cell").wait_for(state="attached")
 
         nb.write(course.folder("autograded", login) / "hw.ipynb", scripts.notebook())  # as stock nbgrader leaves it
-        page.goto(f"{notebook}?token={TOKEN}")  # JupyterLab has asked for the student's picture at /logout
+        page.goto(notebook)  # still logged in, though JupyterLab has asked for the student's picture at /logout
         assert page.locator("td", has_text="A cell").is_visible()
         assert "ran" not in logged

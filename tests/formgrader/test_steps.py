@@ -1,7 +1,10 @@
 """nbgrader's steps, through the API that Formgrader's buttons call and through its commands."""
 
+from datetime import datetime
+
 import pytest
 from nbgrader.apps import NbGraderAPI
+from traitlets.config import Config
 
 import autograder.formgrader  # noqa: F401
 from autograder.course.course import Course as OpenCourse
@@ -89,6 +92,36 @@ def test_a_misspelt_marker_is_refused(staff, press, button):
     write_source(staff.root, HIDDEN.replace("HIDDEN TESTS", "HIDEN TESTS"))
     assert "hw is not released" in press(button, succeeds=False)
     assert not (staff.root / "release").exists() and not list(staff.root.glob("exchange/*/outbound/*"))
+
+
+def test_settings_that_a_script_gives_to_the_api_count(staff, monkeypatch):
+    monkeypatch.setattr(steps, "LocalPool", RememberingPool)
+    (staff.root / "trial").mkdir()
+    config = Config(CourseDirectory={"root": str(staff.root)}, Exchange={"root": str(staff.root / "trial")})
+    assert NbGraderAPI(config=config).release_assignment("hw")["success"]
+    assert [path.parts[-5] for path in staff.root.glob("*/plain/outbound/hw/hw.ipynb")] == ["trial"]
+
+
+def test_options_that_would_give_other_scores_are_declined(staff, press):
+    hand_in(staff, "ann", 10, work())
+    staff.configure("c.ExchangeCollect.before_duedate = True\nc.Execute.enabled = False")
+    assert "--before-duedate" in press("collect", succeeds=False)
+    assert not (staff.root / "submitted").exists()
+    assert "--no-execute" in press("autograde", "ann", succeeds=False)
+
+
+@pytest.mark.long
+def test_nbgrader_db_reads_a_due_date_in_the_courses_zone(staff):
+    def due_after(*words, expect=0):
+        done = Course(staff.root, "hw").execute("nbgrader", "db", "assignment", *words, expect=expect)
+        assert "Traceback" not in done.stderr
+        return staff.standings()["ann"].due
+
+    staff.configure("c.Autograder.timezone = 'America/New_York'")
+    staff.roster()
+    assert due_after("add", "hw", "--duedate", "2026-07-01 17:00:00") == datetime(2026, 7, 1, 21)
+    assert due_after("import", staff.file("name,duedate\nhw,2026-01-05 17:00:00 UTC\n")) == datetime(2026, 1, 5, 17)
+    assert due_after("add", "hw", "--duedate", "2026-07-01 17:00:00 PST", expect=1) == datetime(2026, 1, 5, 17)
 
 
 @pytest.mark.long
