@@ -1,6 +1,7 @@
 // What every screen does: sends forms, shows messages and a job's progress, and opens dialogs.
 
 const NOTHING_LOST = "What you typed is still here.";
+let isLeaving = false;
 
 export const $ = (id) => document.getElementById(id);
 export const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -52,24 +53,42 @@ export function showError(form, message) {
 
 /** Act on the server's `Done`. */
 export function goOn({ message, go_to: address }) {
+  isLeaving = true;
   if (message) sessionStorage.setItem("autograder-message", message);
   if (address && new URL(address, location).href.split("#")[0] !== location.href.split("#")[0]) location.assign(address);
   else location.reload();
+}
+
+/** Ask before a step that is hard to take back. Resolves to whether the user pressed the button. */
+export function ask(question, buttonLabel) {
+  const dialog = $("ask-dialog");
+  $("ask-question").textContent = question;
+  $("ask-yes").textContent = buttonLabel;
+  dialog.returnValue = ""; // Escape would leave the last answer there
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+}
+
+/** Run `step` unless the form is busy, and show its failure in the form. A step that calls `goOn` leaves it busy. */
+export async function whileBusy(form, step) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  showError(form, "");
+  try {
+    await step();
+    if (isLeaving) return;
+  } catch (failure) {
+    showError(form, failure.isRefusal ? failure.message : `Not saved. ${failure.message} ${NOTHING_LOST}`);
+  }
+  form.ariaBusy = null;
 }
 
 async function submit(form, button) {
   if (form.ariaBusy) return;
   const fields = new URLSearchParams(new FormData(form, button));
   const question = button?.dataset.confirm ?? form.dataset.confirm;
-  if (question && !confirm(question)) return;
-  form.ariaBusy = "true";
-  showError(form, "");
-  try {
-    goOn(await request(button?.getAttribute("formaction") ?? form.getAttribute("action"), fields));
-  } catch (failure) {
-    showError(form, failure.isRefusal ? failure.message : `Not saved. ${failure.message} ${NOTHING_LOST}`);
-    form.ariaBusy = null;
-  }
+  if (question && !(await ask(question, button?.textContent ?? "Go on"))) return;
+  await whileBusy(form, async () => goOn(await request(button?.getAttribute("formaction") ?? form.getAttribute("action"), fields)));
 }
 
 function hasTypedText() {
