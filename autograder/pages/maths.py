@@ -2,6 +2,7 @@
 
 import functools
 import html
+import itertools
 import re
 import unicodedata
 from collections import Counter
@@ -30,6 +31,9 @@ _UNSAFE = re.compile(r"\\(?:def|newcommand|newenvironment|sideset|DeclareMathOpe
 _ALIGNED = re.compile(r"\\(begin|end)\{(?:align|aligned|eqnarray|gather|gathered|multline)\*?\}")
 _COMMAND = re.compile(r"\\(?:begin|end)\{[^{}]*\}(?:\{[lcr| ]+\})?|\\[a-zA-Z]+")
 _PARTS = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "mover", "munder"), 2) | {"msubsup": 3, "munderover": 3}
+_LATEX_SIGN = re.compile(r"[\\^_={]")
+_ESCAPED_BRACKET = re.compile(r"(?<!\\)\\[()\[\]]")
+_NOT = "\u29f8"  # the converter's slash for \not, which a browser sets beside the sign or not at all
 _SMALL_LENGTH = re.compile(r"[0-3](?:\.\d+)?(?:em|ex|pt|px)?")
 
 
@@ -48,15 +52,27 @@ def formulas_in(text: str) -> Iterator[Formula]:
         position = found.end()
         if found["dollars"] and _is_between_prices(found["dollars"]):
             position = found.start() + 1
+        elif (body := found["brackets"] or found["parentheses"]) and found[0][1] != "\\" and _may_be_bracketed(body):
+            if _LATEX_SIGN.search(body) and not _ESCAPED_BRACKET.search(body):
+                yield Formula(found.start(), found.end(), f"{found[0][1]}{body}{found[0][-1]}", is_block=False)
+            else:
+                position = found.start() + 2
         elif inline := found["dollars"] or found["parentheses"]:
             yield Formula(found.start(), found.end(), inline, is_block=False)
         elif block := found["block"] or found["brackets"] or found["environment"]:
             yield Formula(found.start(), found.end(), block, is_block=True)
 
 
+def _may_be_bracketed(text: str) -> bool:
+    r"""May the \[ \] or \( \) around this text be brackets, as in an interval? Jupyter shows them so."""
+    outside = re.sub(r"\{[^{}]*\}|\([^()]*\)|\[[^\[\]]*\]|\\,", "", text)
+    is_pair = "," in outside and "=" not in outside
+    return is_pair or not _LATEX_SIGN.search(text) or bool(_ESCAPED_BRACKET.search(text))
+
+
 def _is_between_prices(text: str) -> bool:
     """Is this the prose between two dollar signs, as in "from 5$ to 9$"?"""
-    has_words = re.search(r"\s[^\W\d]{2}", text) and not re.search(r"[\\^_={]", text)
+    has_words = re.search(r"\s[^\W\d]{2}", text) and not _LATEX_SIGN.search(text)
     return bool(has_words) and (text != text.strip() or text[0] in ",.;:)")
 
 
@@ -66,11 +82,13 @@ def mathml(latex: str, is_block: bool) -> str | None:
     if len(latex) > LONGEST or _UNSAFE.search(latex):
         return None
     latex = re.sub(r"\\label\{[\w:. -]*\}", "", latex)  # a name for references, which is never printed
-    known = _ALIGNED.sub(r"\\\1{align*}", latex).replace(r"\not=", r"\neq ")  # forms that the converter sets better
+    known = _ALIGNED.sub(r"\\\1{align*}", latex)  # a form that the converter sets better
     try:
         root = convert_to_element(known, display="block" if is_block else "inline")
         for element in root.iter():
             _tidy(element)
+        for element in list(root.iter()):
+            _negate_signs(element)
         return tostring(root, encoding="unicode", method="html") if _shows_all(root, latex) else None
     except Exception:  # the converter has an error of its own for each fault, and some faults just break it
         return None
@@ -84,11 +102,24 @@ def _tidy(element: Element) -> None:
             element.attrib.pop(name, None)
 
 
+def _negate_signs(parent: Element) -> None:
+    """Join each slash with the sign after it, where Unicode has one character for the two."""
+    for slash, sign in itertools.pairwise(list(parent)):
+        if slash.tag == "mpadded" and "".join(slash.itertext()) == _NOT:
+            negated = unicodedata.normalize("NFC", "".join(sign.itertext()) + "\u0338")
+            if len(negated) == 1 and not unicodedata.combining(negated):
+                parent.remove(slash)
+                sign.clear()
+                sign.tag, sign.text = "mo", negated
+
+
 def _shows_all(root: Element, latex: str) -> bool:
-    """Is every command understood and whole, and every letter and digit kept?"""
+    """Is every command understood and whole, and every letter, digit and negation kept?"""
     shown = unicodedata.normalize("NFKC", "".join(root.itertext()))
     if re.search(r"\\[a-zA-Z]", shown) or "&" in shown.replace("&", "", latex.count(r"\&")):
         return False
+    if _NOT in shown or any("strike" in element.get("notation", "") for element in root.iter()):
+        return False  # Chromium draws no line through a term
     if any(
         element.tag == "mphantom" or len(element) != _PARTS.get(element.tag, len(element)) for element in root.iter()
     ):

@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
 from markupsafe import Markup
 
@@ -31,7 +31,10 @@ _ATTRIBUTE = re.compile(
 _TAG = re.compile(rf"<(?P<end>/?)(?P<name>\w+)(?:{_ATTRIBUTE.pattern})*+\s*/?>", _ATTRIBUTE.flags)
 # What Markdown must not read is taken out first, and a number between two private characters keeps its place.
 _PLACE = re.compile("\ue000(\\d+)\ue001")
-_TIMES = re.compile(r"(?<=[\w)\]])\*{1,2}(?=[\w(\[]|-\w)", re.ASCII)
+_LETTER = r"[^\W_\u2e80-\ud7ff]"  # but not Chinese, Japanese or Korean, where no space comes before emphasis
+_TIMES = re.compile(rf"(?:(?<={_LETTER})|(?<=[)\]]))\*{{1,2}}(?=-?{_LETTER}|[(\[]|_{_LETTER})|(?<=\^)\*(?!\*)")
+# A sign that is attached to a term, as in `x'*y`, `A.*B`, `{a}_{i}` or `(*)`, begins no emphasis.
+_ATTACHED = re.compile(rf"(?:(?<={_LETTER})|(?<={_LETTER}_)|(?<=[)\]}}|^.'\u2032]))(?<!\s')(?<!^')[*_]|[*_]++[)\]}},]")
 _LIST_NUMBER = re.compile(r"^[ \t>*+-]*+\d+[.)](?=\s)", re.MULTILINE)
 
 
@@ -214,6 +217,17 @@ def _multiplication(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """Markdown's rule, except that a sign which is attached to a term can only end emphasis."""
+    is_attached = _ATTACHED.match(state.src, state.pos, state.posMax)
+    known = len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    for delimiter in state.delimiters[known:]:
+        delimiter.open = delimiter.open and not is_attached
+    return True
+
+
 class _Parser(MarkdownIt):
     """Leaves addresses as they were typed. `_Rendering` and the cleaner decide what becomes of them."""
 
@@ -227,3 +241,4 @@ class _Parser(MarkdownIt):
 _PARSER = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _PARSER.inline.ruler.before("html_inline", "known_tag", _html_tag)
 _PARSER.inline.ruler.before("emphasis", "multiplication", _multiplication)
+_PARSER.inline.ruler.at("emphasis", _emphasis)

@@ -134,3 +134,42 @@ def test_a_huge_hostile_text_is_quick(piece):
     started = time.process_time()
     markdown(piece * 100_000)
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "f(x^*) <= f(x) and ||x - x^*|| is small",
+        "θ**2 + φ**2 and α*β*γ",
+        "A.*B + C.*D, x'*y + z'*w and |a|*|b|*|c|",
+        "By (*) and (**), and (*) again",
+        "{a}_{i} + {b}_{j}, |x_*| and |y_*|",
+        r"$a \not\implies b$, $\not x$ and $\cancel{y}$",
+    ],
+)
+def test_no_sign_is_taken_for_emphasis_or_dropped(text):
+    assert text_of(markdown(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"in \[0, 1\], not \(0, 1\)", "in [0, 1], not (0, 1)"),
+        (r"\[0, 1\) and \(0, 1\]", "[0, 1) and (0, 1]"),
+        (r"\(a + b\) / 2", "(a + b) / 2"),
+        (r"\(0, \infty\)", "(0,∞)"),
+        (r"\(f(a, b_1)\)", "f(a,b1)"),
+        (r"$a \not\le b \not< c \not\to d \not= e \not{=} f \not\in g$", "a≰b≮c↛d≠e≠f∉g"),
+    ],
+)
+def test_brackets_and_negations_keep_their_meaning(text, shown):
+    assert text_of(markdown(text)) == shown
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["**b**.", "(**b**)", "a:**b**", "'**b**'", "这是**b**内容", "_**b**_", "**_b_**", "|**b**|\n|-|", "***b***"],
+)
+def test_emphasis_beside_punctuation_is_still_rendered(text):
+    page = parsed(markdown(text))
+    assert page.strong.get_text() == "b" and not re.search("[*_]", page.get_text())
