@@ -8,6 +8,7 @@ Cell = dict[str, Any]
 # Stock nbgrader would give full marks to a cell whose checks it knows nothing of. This line makes it fail
 # there, and tells our engine which cells are marked by hidden checks.
 GUARD = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
+ADDED_BELOW = "added_below"  # in the metadata of a student's own cell: the grade id of the answer that it goes on with
 
 
 class Role(StrEnum):
@@ -53,6 +54,11 @@ def is_locked(cell: Cell) -> bool:
 def is_test(cell: Cell) -> bool:
     """Is the cell scored by software, and not by a person?"""
     return _flag(cell, "grade") and is_code(cell) and not is_answer(cell)
+
+
+def cells_added_below(name: str, cells: list[Cell]) -> list[Cell]:
+    """The cells of a repaired notebook that the student added to the answer with this grade id."""
+    return [cell for cell in cells if cell["metadata"].get(ADDED_BELOW) == name]
 
 
 def role_of(cell: Cell) -> Role:

@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup
 
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_task, is_test
+from autograder.model.cells import Cell, cells_added_below, grade_id, is_answer, is_code, is_task, is_test
 from autograder.model.person import Person
 from autograder.model.result import Question
 from autograder.pages.cells import CellRenderer, code_html, notice_html, text_html
@@ -30,6 +30,8 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
         html = _written_html(question, cell, renderer) + Markup().join(map(renderer.outputs, tested))
     else:
         html = _written_html(question, cell, renderer) + renderer.outputs(cell)
+        if added := cells_added_below(question.id, cells):
+            html += notice_html("The student added these cells below the answer.") + renderer.cells(added)
     if not (question.answer or question.output):
         html = Markup('<p class="soft">{}</p>').format(
             question.feedback if question.by_hand and question.feedback else "No answer."
@@ -59,7 +61,8 @@ def own_work_html(question: Question, cells: list[Cell], files: GradedFiles) -> 
         return Markup()
     renderer = CellRenderer(files.read)
     if not is_task(cell):
-        return _work(_written_html(question, cell, renderer))
+        added: list[Cell] = [each | {"outputs": []} for each in cells_added_below(question.id, cells)]
+        return _work(_written_html(question, cell, renderer) + renderer.cells(added))
     parts = [renderer.cell(each | {"outputs": []}) for each in _parts_of(question, cells)]
     if is_cut(question.answer):
         parts.append(notice_html("Your work is cut here, since it is long. The rest is in your notebook."))

@@ -11,6 +11,7 @@ from autograder.model.limits import MB
 from autograder.pages.code import LONGEST, highlighted, shortened
 from autograder.pages.pictures import Reader, bundle_url
 from autograder.pages.prose import markdown
+from autograder.scoring.saved_outputs import DROPPED
 
 MOST_RENDERED = 150_000  # characters of Markdown and code in all the cells; the rest is plain text
 MOST_LINKED_MB = 30  # of all their linked pictures
@@ -67,7 +68,8 @@ class CellRenderer:
             steps = Markup("<details><summary>Traceback</summary>{}</details>")
             error = text_html(f"{output['ename']}: {output['evalue']}", "raised")
             return error + steps.format(text_html("\n".join(output["traceback"])))
-        return self._displayed(output.get("data", {}))
+        dropped = output.get("metadata", {}).get(DROPPED, [])
+        return self._displayed(dict.fromkeys(dropped) | output.get("data", {}))
 
     def _displayed(self, data: dict[str, Any]) -> Markup:
         """The richest form of a displayed value that can be shown safely."""

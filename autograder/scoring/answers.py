@@ -2,28 +2,55 @@
 
 import dataclasses
 import hashlib
+import html
 import json
+import posixpath
 import re
 from typing import Any
+from urllib.parse import unquote
 
 from autograder.formats.folder import digest
+from autograder.formats.pictures import kind_of
 from autograder.formats.text import some
 from autograder.model.assignment import Files
-from autograder.model.cells import Cell, grade_id, is_answer, is_scored
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored
 from autograder.model.result import Question, text_fingerprint
 
 LONGEST = 20_000
+LONGEST_OUTPUT = 2000
+MOST_PICTURES = 50
+# The common forms of a link. Stored marks depend on what this finds and in which order, so it must not change.
 LINK = re.compile(r"""\]\(<?([^)>]{1,300}?)>?(?: "[^"]*")?\)|src=["']([^"']{1,300})""")
+ADDRESS_START = re.compile(r"""(?:\][(:]|\b(?:src|href)\s*+=)[\s>]*+["'<]?(?=(.{1,300}))""", re.IGNORECASE)
+ADDRESS_END = re.compile(r"""[\s"')>]|/>|$""")
 
 
 def as_shown(text: str, cells: list[Cell], files: Files) -> str:
     """`cells` are those that hold the text, and may have pictures attached."""
     text = re.sub(r"data:image/[\w+]+;base64,[\w+/=]+", lambda found: f"picture {_fingerprint(found[0])}", text)
     linked = [(a or b).replace("%20", " ").removeprefix("./") for a, b in LINK.findall(text[:LONGEST])]
-    pictures = [files[name].hex() for name in linked if name in files]
+    linked = [name for name in linked if name in files]
+    pictures = [files[name].hex() for name in linked[:MOST_PICTURES]]
     pictures += [bundle for cell in cells for bundle in cell.get("attachments", {}).values()]
-    text = text if len(text) <= LONGEST else f"{text[:LONGEST]}\n[cut; the rest is {_fingerprint(text)}]"
-    return "\n".join([text, *(f"[picture {_fingerprint(picture)}]" for picture in pictures[:50])]) if text else ""
+    pictures = pictures[:MOST_PICTURES]
+    if not all(map(is_code, cells)):
+        others = [name for name in linked_pictures(text[: 2 * LONGEST], files) if name not in linked[:MOST_PICTURES]]
+        pictures += [files[name].hex() for name in others[:MOST_PICTURES]]
+    marks = [f"[picture {_fingerprint(picture)}]" for picture in pictures]
+    return "\n".join([_cut(text, LONGEST), *marks]) if text else ""
+
+
+def linked_pictures(text: str, files: Files) -> list[str]:
+    """The handed-in pictures that Markdown may link to, however the address is spelt. A mere mention is no link."""
+    unescaped = html.unescape(re.sub(r"\\([^\w\s]|_)", r"\1", text))
+    found = set()
+    for spelling in {text, unquote(text), unescaped, unquote(unescaped)}:
+        named = {name for name in files if posixpath.basename(name) in spelling and kind_of(files[name])}
+        endings = tuple(map(posixpath.basename, named))
+        for rest in set(ADDRESS_START.findall(spelling)) if named else ():
+            ends = (end.start() for end in ADDRESS_END.finditer(rest))
+            found |= named & {posixpath.normpath(rest[:end]) for end in ends if rest.endswith(endings, 0, end)}
+    return sorted(found)
 
 
 def outputs_shown(cells: list[Cell]) -> str:
@@ -36,8 +63,16 @@ def outputs_shown(cells: list[Cell]) -> str:
             parts.append(f"{data.get('text/plain', '')} [shown as {_fingerprint(data)}]")
         else:
             parts.append(str(output.get("text") or data.get("text/plain") or output.get("ename", "")).rstrip())
-    text = "\n".join(parts)
-    return text if len(text) <= 2000 else f"{text[:2000]}\n[cut; the rest is {_fingerprint(text)}]"
+    return _cut("\n".join(parts), LONGEST_OUTPUT)
+
+
+def added_cells_shown(cells: list[Cell], files: Files) -> str:
+    """The cells that a student added below an answer, each with its output.
+
+    They count as the answer's output. So they tell answers apart, and a mark still holds for its own attempt.
+    """
+    parts = [f"{as_shown(cell['source'], [cell], files)}\n{outputs_shown([cell])}".strip() for cell in cells]
+    return _cut("\n\n".join(["[The student added these cells below the answer.]", *parts]), LONGEST)
 
 
 def files_shown(files: Files) -> str:
@@ -75,6 +110,10 @@ def with_answer_cells(questions: list[Question], cells: list[Cell]) -> list[Ques
             waiting = {}
     owned[questions[-1].id] |= waiting
     return [dataclasses.replace(question, cells=owned[question.id]) for question in questions]
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}\n[cut; the rest is {_fingerprint(text)}]"
 
 
 def _fingerprint(content: Any) -> str:

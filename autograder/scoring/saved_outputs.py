@@ -15,6 +15,7 @@ TEXT = ("text/plain", "text/latex", "text/markdown", "application/json")
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 MOST_TAGS = 2000  # of an output, besides those of tables
 MOST_TAGS_IN_ALL = 100_000
+DROPPED = "dropped_forms"  # in an output's metadata, so that a marker is told of them
 LEFT_OUT = "[An output is left out, because a browser could run it or it is too large.]"
 
 
@@ -36,8 +37,10 @@ def _harmless(output: dict[str, Any]) -> dict[str, Any]:
     is_small = html.count("<") <= MOST_TAGS_IN_ALL and count_tags(html) <= MOST_TAGS
     if html and is_small and (cleaned := clean_for_notebook(html)).strip():
         data["text/html"] = cleaned
-    sizes = {kind: size for kind in data if (size := _size(output.get("metadata", {}).get(kind)))}
-    return output | {"data": data or ({"text/plain": LEFT_OUT} if given else {}), "metadata": sizes}
+    metadata: dict[str, Any] = {kind: size for kind in data if (size := _size(output.get("metadata", {}).get(kind)))}
+    if data and (dropped := sorted(given.keys() - data.keys())):
+        metadata[DROPPED] = dropped
+    return output | {"data": data or ({"text/plain": LEFT_OUT} if given else {}), "metadata": metadata}
 
 
 def _size(metadata: Any) -> dict[str, float]:

@@ -11,6 +11,7 @@ from autograder.formats.markdown import last_heading
 from autograder.model.assignment import Master
 from autograder.model.cells import (
     Cell,
+    cells_added_below,
     grade_id,
     has_hidden_checks,
     is_answer,
@@ -21,7 +22,7 @@ from autograder.model.cells import (
     points_of,
 )
 from autograder.model.result import Question, Verdict, clamped
-from autograder.scoring.answers import as_shown, files_shown, outputs_shown, with_answer_cells
+from autograder.scoring.answers import added_cells_shown, as_shown, files_shown, outputs_shown, with_answer_cells
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.submission import Repaired
 
@@ -60,6 +61,8 @@ def questions_of(
         output = outputs_shown(answer_cells) if answer else ""
         if work and is_task(cell):  # it may be done in a file of the student's own
             output = f"{output}\n{files_shown(repaired.files)}".strip()
+        elif work and answer and (added := cells_added_below(name, work.cells)):
+            output = f"{output}\n{added_cells_shown(added, repaired.files)}".strip()
         questions.append(
             Question(
                 notebook=master.name,

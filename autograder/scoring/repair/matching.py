@@ -5,8 +5,10 @@ Throughout, `i` is the index of one of the student's cells, and `j` that of a sl
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_test
+from autograder.scoring.repair.attachments import attachments_of, part_of, with_distinct_names
 from autograder.scoring.repair.code import are_halves, is_indented, is_prose, new_statements
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.slots import Slot
@@ -20,6 +22,7 @@ class Matching:
         self.owner: dict[int, int] = {}
         self.adopted: set[int] = set()  # slots whose answer was found in a cell that the student added
         self.elsewhere: dict[int, str] = {}  # by slot: an answer in a cell that has to stay where it is
+        self.attachments: dict[int, dict[str, Any]] = {}  # by slot: the pictures of such an answer
         self.hosts: set[int] = set()  # locked slots into which the code of an answer was typed
         self._taken: set[int] = set()
         # The surest evidence comes first.
@@ -186,9 +189,10 @@ class Matching:
             typed = self.cells[defining[-1]].source
             self.elsewhere[j] = new_statements(typed, beyond=self.slots[host].cell["source"]) or typed
         elif slot.is_read_by_person:  # who can tell whether it answers
-            typed = self._typed_around(j, stubs)
-            if typed:
-                self.elsewhere[j] = typed
+            parts = with_distinct_names(self._typed_around(j, stubs))
+            if parts:
+                self.elsewhere[j] = "\n\n".join(part.source for part in parts)
+                self.attachments[j] = attachments_of(parts)
         elif not slot.names:
             self._find_answer_in_test(j)
 
@@ -213,12 +217,12 @@ class Matching:
                 answers.append(i)
         return answers
 
-    def _typed_around(self, j: int, stubs: list[int]) -> str:
+    def _typed_around(self, j: int, stubs: list[int]) -> list[Written]:
         """Return what the student typed between the known cells on both sides of a slot, and into those two."""
         # A deleted stub stood just after the cell before it.
         places: Sequence[float] = stubs or [i + 0.5 for i, owner in self.owner.items() if owner == j - 1]
         if not places:
-            return ""
+            return []
         above = max((i for i in self.owner if i < min(places)), default=-1)
         below = min((i for i in self.owner if i > max(places)), default=len(self.cells))
         follows_an_answer = above >= 0 and is_answer(self.slots[self.owner[above]].cell)
@@ -228,10 +232,10 @@ class Matching:
             if i not in self.owner:
                 # A cell above the stub may go on from the answer before.
                 if i > min(places) or (not follows_an_answer and _is_of_right_kind(self.slots[j], cell)):
-                    parts.append(cell.source)
+                    parts.append(cell)
             elif not is_answer(self.slots[self.owner[i]].cell):
-                parts.append(self.slots[self.owner[i]].typed_into(cell))
-        return "\n\n".join(part for part in parts if part.strip())
+                parts.append(part_of(cell, self.slots[self.owner[i]].typed_into(cell)))
+        return [part for part in parts if part.source.strip()]
 
 
 def _is_alike(slot: Slot, cell: Written) -> bool:

@@ -3,7 +3,9 @@
 import dataclasses
 import itertools
 
-from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_scored, is_task, is_test
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_locked, is_scored, is_task, is_test
+from autograder.scoring.repair.added import added_to_answer
+from autograder.scoring.repair.attachments import attachments_of, with_distinct_names
 from autograder.scoring.repair.code import (
     additions,
     are_halves,
@@ -40,7 +42,9 @@ def rebuild(matching: Matching) -> Rebuilt:
         if j in matching.adopted:
             rebuilt.note(slot, "the answer was taken from an added cell")
         if j in matching.elsewhere:
-            _place_pointer(slot, owned[j], matching.elsewhere[j], rebuilt)
+            cell = _place_pointer(slot, owned[j], matching.elsewhere[j], rebuilt)
+            if matching.attachments.get(j) and not is_code(cell):
+                cell["attachments"] = matching.attachments[j]
         elif is_answer(slot.cell):
             while after and not is_code(slot.cell) and after[0].kind != "code":  # the prose goes on
                 owned[j].append(after.pop(0))
@@ -52,6 +56,9 @@ def rebuild(matching: Matching) -> Rebuilt:
             place_locked(slot, owned[j], matching.cells, rebuilt, holds_answer=j in matching.hosts)
         elif owned[j] or not defined_names(slot.released) & defined:  # or the student has replaced it
             place_free(slot, owned[j], rebuilt)
+        if slot.is_read_by_person and after:
+            for written in added_to_answer(matching, j, after):
+                rebuilt.added_below[written.position] = grade_id(slot.cell)
         for written in after:
             rebuilt.add_extra(written)
     if rebuilt.is_reordered:
@@ -109,15 +116,16 @@ def _note_missing_metadata(slots: list[Slot], owned: dict[int, list[Written]], r
         rebuilt.repairs.append(f"Known by content or place, for lack of metadata: {', '.join(unlabelled)}.")
 
 
-def _place_pointer(slot: Slot, owned: list[Written], answer: str, rebuilt: Rebuilt) -> None:
+def _place_pointer(slot: Slot, owned: list[Written], answer: str, rebuilt: Rebuilt) -> Cell:
     """Leave out the stub of an answer that stands in another cell, since running it would replace that answer."""
     rebuilt.note(slot, "the answer stands in another cell")
     rebuilt.answers[grade_id(slot.cell)] = answer
     rest = additions(slot.released, beyond=answer, variables=variables_set(slot.released))
-    rebuilt.add(slot.cell, f"# Answered in another cell.\n{rest}" if is_code(slot.cell) else answer)
+    cell = rebuilt.add(slot.cell, f"# Answered in another cell.\n{rest}" if is_code(slot.cell) else answer)
     for written in owned:
         if not slot.is_stub(written):  # an old try that was turned into text
             rebuilt.add_extra(dataclasses.replace(written, position=None))
+    return cell
 
 
 def _place_answer(slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt) -> None:
@@ -164,13 +172,13 @@ def _place_code(slot: Slot, touched: list[Written], rebuilt: Rebuilt, is_beside_
 
 
 def _place_prose(slot: Slot, touched: list[Written], rebuilt: Rebuilt) -> None:
+    touched = with_distinct_names(touched)
     parts = _without_repeats(touched)
     _note_changed_kind(slot, parts, rebuilt)
     answer = "\n\n".join(written.source for written in parts)
     rebuilt.answers[grade_id(slot.cell)] = answer
     cell = rebuilt.add(slot.cell, answer, parts[-1].position)
-    pictures = {title: picture for written in touched for title, picture in (written.attachments or {}).items()}
-    if pictures:
+    if pictures := attachments_of(touched):
         cell["attachments"] = pictures
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 
 from autograder.model.cells import grade_id, is_answer, is_code, is_task, is_test
+from autograder.scoring.repair.attachments import attachments_of, with_distinct_names
 from autograder.scoring.repair.code import is_idle, is_prose, only_sets_constants
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import Written
@@ -19,6 +20,7 @@ def show_strays(rebuilt: Rebuilt) -> None:
         if not slot.is_read_by_person or name in rebuilt.answers:
             continue
         strays = _strays(rebuilt.matching, slot)
+        strays = strays if is_code(slot.cell) else with_distinct_names(strays)
         if not strays:
             continue
         rebuilt.answers[name] = "\n\n".join([HEADING, *(written.source for written in strays)])
@@ -26,8 +28,7 @@ def show_strays(rebuilt: Rebuilt) -> None:
         if not is_code(slot.cell):
             [cell] = (cell for cell in rebuilt.cells if grade_id(cell) == name)
             cell["source"] = rebuilt.answers[name]
-            pictures = {title: picture for each in strays for title, picture in (each.attachments or {}).items()}
-            if pictures:
+            if pictures := attachments_of(strays):
                 cell["attachments"] = pictures
 
 

@@ -151,3 +151,18 @@ def test_files_that_were_kept_never_show_another_attempt(tmp_path):
     assert not pictures_in(stale) and "as plain text. Its pictures are missing." in stale and "See ![](a.png)" in stale
     (graded.folder / "hw.ipynb").write_bytes(work(why="Changed"))
     assert graded.notebooks() == {}
+
+
+def test_a_cell_added_below_an_answer_is_shown_and_tells_answers_apart(tmp_path):
+    staff = Staff(tmp_path)
+    staff.roster()
+    for student, code in (("ann", "print(double(21))"), ("bob", "print(0)")):
+        handed_in = json.loads(work(why="See below."))
+        handed_in["cells"].append(nb.cell(code) | {"id": "added"})
+        staff.collect({blackboard(student, at(1)): json.dumps(handed_in).encode()})
+    staff.grade()
+    assert [len(answer.students) for answer in staff.to_mark()] == [1, 1]
+    questions, files = answers(staff, "ann")
+    assert text_of(answer_html(questions["why"], files)).endswith("below the answer. print(double(21)) 42")
+    own = text_of(str(parsed(preview_feedback(staff.record, "hw", "ann")).find(id="hw/why")))
+    assert "print(double(21))" in own and "42" not in own
