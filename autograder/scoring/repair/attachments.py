@@ -18,7 +18,8 @@ def with_distinct_names(cells: list[Written]) -> list[Written]:
     numbers = itertools.count(2)
     renamed = []
     for cell in cells:
-        source, attachments = cell.source, {}
+        source = cell.source
+        attachments: dict[str, Any] = {}
         for name, picture in (cell.attachments or {}).items():
             new_name = name
             if known.setdefault(name, picture) != picture:
