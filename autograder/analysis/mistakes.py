@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from autograder.analysis.scores import StudentScore, settled
 from autograder.analysis.similarity import TOKEN, without_names
 from autograder.formats.python import all_nodes, statements_with_magics
-from autograder.model.result import Fault, Question, Verdict, faulty_lines, text_fingerprint
+from autograder.model.result import Fault, Marked, Question, Verdict, faulty_lines, text_fingerprint
 from autograder.record.standing import Standing
 
 UNWRITTEN = {"not-answered", "not-defined"}  # which say nothing of what to teach again
@@ -27,7 +27,7 @@ class Code:
     """One text of a wrong answer, and everyone who wrote it."""
 
     text: str
-    lines: tuple[int, ...]  # the faulty ones
+    lines: Marked  # the faulty ones
     answers: list[StudentScore]
 
     @property
@@ -164,7 +164,7 @@ def _text_with_faults(standing: Standing, question: Question) -> str:
 
 
 def _stands_in(text: str, fault: Fault) -> bool:
-    return fault.elsewhere in text and fault.line in faulty_lines(text, [fault])
+    return fault.elsewhere in text and (fault.line, fault.line) in faulty_lines(text, [fault])
 
 
 def _split(failure: str, codes: list[Code]) -> list[Group]:

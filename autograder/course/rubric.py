@@ -1,5 +1,7 @@
 """What a person marks a written answer against: the question, the model answer, and rubric.toml."""
 
+import json
+import re
 import tomllib
 from dataclasses import dataclass
 
@@ -12,6 +14,7 @@ from autograder.model.errors import Refusal
 from autograder.model.result import text_fingerprint
 from autograder.model.rubric import Item, Rubric, fault_in
 
+MARKER = re.compile(r"^[^\w\n]*(BEGIN|END) (SOLUTION|MARK SCHEME)[^\w\n]*$", re.MULTILINE)
 USUAL_LEVELS = ((1, "Correct."), (0.5, "Partly correct."), (0, "Not correct."))  # with their shares of the points
 
 
@@ -40,27 +43,34 @@ def guides(course: Course, assignment: Assignment) -> dict[str, Guide]:
     path = course.reference / assignment.name / "rubric.toml"
     try:
         written = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        return _guides(assignment, written)
+        return _guides(course, assignment, written)
     except ValueError as error:
         raise Refusal(f"{course.shown(path)}: {error}.") from None
 
 
-def _guides(assignment: Assignment, written: dict[str, object]) -> dict[str, Guide]:
+def _guides(course: Course, assignment: Assignment, written: dict[str, object]) -> dict[str, Guide]:
     by_key, unused = {}, dict(written)
     for master in assignment.masters:
-        above = None
+        above, outputs = None, _saved_outputs(course, assignment.name, master.name)
         for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
             if is_scored(cell) and not is_test(cell):
                 name = grade_id(cell)
                 notes, rubric = _read_entry(name, written.get(name, ""), points_of(cell))
                 question = cell | {"source": released} if is_task(cell) else above
-                by_key[f"{master.name}/{name}"] = Guide(question, cell | {"source": solved}, notes, rubric)
+                model = cell | {"source": MARKER.sub("", solved).strip("\n"), "outputs": outputs.get(name, [])}
+                by_key[f"{master.name}/{name}"] = Guide(question, model, notes, rubric)
                 unused.pop(name, None)
             if cell["cell_type"] == "markdown":
                 above = cell | {"source": released}
     if unused:
         raise ValueError(f"{', '.join(unused)} is no cell that is marked by hand. Rename it")
     return by_key
+
+
+def _saved_outputs(course: Course, assignment: str, notebook: str) -> dict[str, list[object]]:
+    """What the instructor's cells showed when the source was saved, by grade id."""
+    cells = json.loads((course.source(assignment) / f"{notebook}.ipynb").read_bytes())["cells"]
+    return {grade_id(cell): cell.get("outputs", []) for cell in cells}
 
 
 def _read_entry(name: str, entry: object, points: float) -> tuple[str, Rubric]:
@@ -73,6 +83,8 @@ def _read_entry(name: str, entry: object, points: float) -> tuple[str, Rubric]:
         written.levels = [(share * points, comment) for share, comment in USUAL_LEVELS]
     items = (*_items(written.levels, are_levels=True), *_items(written.items, are_levels=False))
     deducts = max(item.points for item in items) <= 0 and min(item.points for item in items) < 0
+    if deducts and max(item.points for item in items) < 0:  # or else no key would give full marks
+        items = (*_items([(0, "Correct.")], are_levels=False), *items)
     return written.notes.strip(), Rubric(items, points, deducts)
 
 

@@ -1,9 +1,10 @@
 """Dates as people type them. The gradebook holds naive UTC, and so does everything returned here."""
 
+import functools
 import math
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser, tz
 
@@ -11,6 +12,7 @@ from autograder.formats.text import count
 from autograder.model.errors import Refusal
 
 EXAMPLE = 'Write it like "2027-03-04 17:00" or "4 March 2027 5pm".'
+_zone_names = functools.cache(available_timezones)
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 END_OF_DAY = time(23, 59, 59)
 
@@ -120,8 +122,12 @@ def as_stamp(moment: datetime) -> bytes:
 
 def from_stamp(text: str, zone: ZoneInfo) -> datetime:
     """Read a timestamp of the exchange, whose time zone is `zone`. Raises ValueError."""
+    clock, _, last_word = text[:100].strip().rpartition(" ")
     try:
-        moment = parser.parse(text[:100], tzinfos=lambda *given: _zone(zone, *given))
+        if "/" in last_word and last_word in _zone_names():  # as in nbgrader's own examples
+            moment = parser.parse(clock, ignoretz=True).replace(tzinfo=ZoneInfo(last_word))
+        else:
+            moment = parser.parse(text[:100], tzinfos=lambda *given: _zone(zone, *given))
         moment = moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
     except OverflowError as error:
         raise ValueError(f"{text[:100]} is no time") from error

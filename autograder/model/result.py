@@ -10,6 +10,8 @@ from enum import StrEnum
 from autograder.model.assignment import Files
 from autograder.model.obstacle import Obstacle
 
+Marked = tuple[tuple[int, int], ...]  # lines of code, each by its number in the text and its number in its own cell
+
 
 class Status(StrEnum):
     GRADED = "graded"
@@ -153,14 +155,14 @@ def labels(questions: Collection[Question]) -> dict[str, str]:
     return {question.key: question.id if uses[question.id] == 1 else question.key for question in questions}
 
 
-def faulty_lines(code: str, faults: list[Fault]) -> tuple[int, ...]:
-    """The numbers of the lines of some code on which these faults are found."""
+def faulty_lines(code: str, faults: list[Fault]) -> Marked:
+    """The lines of some code on which these faults are found. The code may be several cells in one."""
     lines = [line.strip() for line in code.split("\n")]
     marked = []
     for fault in faults:
         alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
         if fault.line in alike or len(alike) == 1:
-            marked.append(fault.line if fault.line in alike else alike[0])
+            marked.append((fault.line if fault.line in alike else alike[0], fault.line))
     return tuple(marked)
 
 

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from autograder.formats.html import clean_output_for_page, count_tags
 from autograder.model.cells import Cell, is_code, joined
 from autograder.model.limits import MB
+from autograder.model.result import Marked
 from autograder.pages.code import LONGEST, highlighted, shortened
 from autograder.pages.pictures import Reader, bundle_url
 from autograder.pages.prose import markdown
@@ -21,7 +22,7 @@ MOST_TAGS = 500  # of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[a-zA-Z]")
 
 
-def code_html(code: str, marked: tuple[int, ...] = ()) -> Markup:
+def code_html(code: str, marked: Marked = ()) -> Markup:
     return Markup('<pre class="code">\n{}</pre>').format(highlighted(code, marked))
 
 

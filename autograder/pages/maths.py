@@ -100,6 +100,11 @@ def _tidy(element: Element) -> None:
     for name in ("width", "minsize", "maxsize", "linethickness", "lspace", "rspace"):
         if not _SMALL_LENGTH.fullmatch(element.get(name, "")):
             element.attrib.pop(name, None)
+    if element.tag == "mi" and re.fullmatch("[a-z]{2,}", element.text) and not element.attrib:
+        element.tag = "mo"  # a name such as sin, which needs room on both sides
+        element.attrib.update(lspace="0.17em", rspace="0.17em")
+    if element.tag == "msup" and len(element) == 2 and html.unescape(element[1].text or "") in ("′", "″", "‴"):
+        element.tag = "mrow"  # a prime is raised already
 
 
 def _negate_signs(parent: Element) -> None:

@@ -26,6 +26,7 @@ class Scored:
     start: float = 0  # what those items are added to
     marker: str = ""  # who gave the mark
     mark_entry: int = 0  # the number of the entry that recorded it
+    reason: str = ""  # for the mark, where one was given
     entries: tuple[int, ...] = ()  # the numbers of all its judgements, by which a change to any of them is noticed
 
     @property
@@ -121,7 +122,7 @@ def _scored(
 
 def _with_mark(scored: Scored, entry: Entry, mark: Judged, rubric_set: RubricSet | None) -> Scored:
     """A mark by the rubric gets its value from its items as they are now."""
-    marked = replace(scored, mark=mark, marker=entry.by, mark_entry=entry.number)
+    marked = replace(scored, mark=mark, marker=entry.by, mark_entry=entry.number, reason=entry.why)
     if not (mark.items and rubric_set):
         return marked
     rubric = rubric_set.rubric.scaled_to(scored.question.points)

@@ -63,7 +63,8 @@ def outputs_shown(cells: list[Cell]) -> str:
             parts.append(f"{data.get('text/plain', '')} [shown as {_fingerprint(data)}]")
         else:
             parts.append(str(output.get("text") or data.get("text/plain") or output.get("ename", "")).rstrip())
-    return _cut("\n".join(parts), LONGEST_OUTPUT)
+    text = re.sub(r" at 0x[0-9a-f]+>", ">", "\n".join(parts))  # an object's address differs from run to run
+    return _cut(text, LONGEST_OUTPUT)
 
 
 def added_cells_shown(cells: list[Cell], files: Files) -> str:

@@ -49,7 +49,7 @@ def test_marking_by_rubric_items_in_one_section(course):
     for student in ("ada", "bob"):
         course.submit(student, course.solved(why=f"So says {student}."))
     course.grade()
-    assert "2. [-1] No signs." in course.run("mark", "hw", "--section", "B", input="r3\nr1 2\n", expect=1)
+    assert "3. [-1] No signs." in course.run("mark", "hw", "--section", "B", input="r4\nr2 3\n", expect=1)
     assert marks(course) == {"ada": None, "bob": 0.5}
 
 

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from autograder.workflow.override import override_question
 from tests.staff import at, blackboard, work
 
 ANSWERS = {"ann": "Since $x^2 \\ge 0$.", "bob": "Signs <img src=x onerror=alert(1)>", "cy": "Size.", "dee": "No idea."}
@@ -98,7 +99,8 @@ def test_a_failed_save_is_shown_and_outlasts_the_page(graded, app):
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(app.url("questions"))
     page.unroute("**/mark/save*")
-    page.goto(app.url("mark", **WHY))
+    page.get_by_role("link", name="Open the question again").press("Enter")
+    page.wait_for_selector("#marking")
     assert on_screen(page) != student and marks(graded)[student] == (2, "tess")
 
 
@@ -156,3 +158,23 @@ def test_a_correction_that_is_left_without_enter_is_pointed_out(graded, app):
     press(page, "Enter")
     saved(page)
     assert marks(graded)[student] == (2, "tess")
+
+
+def test_a_mark_from_a_students_page_is_theirs_alone_and_asks_before_it_replaces_an_override(graded, app):
+    graded.mark(1)
+    page = app.browse("mark", student="eve", **WHY)
+    assert on_screen(page) == "cy" and "1 other student gave the same answer" in page.inner_text("#answer")
+    press(page, "1", "Enter")
+    saved(page)
+    assert (marks(graded)["cy"][0], marks(graded)["eve"][0]) == (1, 2)
+
+    override_question(graded.record, "hw", "dee", "why", 0, "copied")
+    page.goto(app.url("mark", student="dee", **WHY))
+    assert on_screen(page) == "dee" and "copied" in page.inner_text("#answer")
+    press(page, "1", "Enter")
+    expect(page.locator("dialog[open]")).to_contain_text("tess set this score by hand")
+    assert marks(graded)["dee"][0] == 0
+    page.get_by_role("button", name="Replace it").press("Enter")
+    expect(page.locator("#finished")).to_be_visible()
+    saved(page)
+    assert marks(graded)["dee"][0] == 2

@@ -12,14 +12,16 @@ from autograder.model.result import Question
 from autograder.model.rubric import Rubric
 from autograder.pages.answers import answer_html, cells_html, without_name
 from autograder.pages.prose import markdown
+from autograder.record.facts import Way
 from autograder.record.judgements import number
+from autograder.scoring.answers import without_picture_marks
 from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Reply, action, page
 from autograder.web.visit import Visit
 from autograder.workflow.marking.answers import Answer, Selection, usual_comments
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.claims import Claims
-from autograder.workflow.marking.markers import progress_of
+from autograder.workflow.marking.markers import progress_of, uses_of_items
 from autograder.workflow.marking.marks import Mark, give, undo
 from autograder.workflow.marking.twins import pass_marks_on
 
@@ -33,6 +35,7 @@ class Call(msgspec.Struct):
     holding: list[str] = []  # the ids of the answers that it has on screen, in readiness or still to save
     passed: list[str] = []  # a student's key for each answer that it has had
     student: str = ""  # the key of the student whose answer it wants
+    is_personal: bool = False  # whether it wants that student alone, and not all who gave the answer
 
 
 class Save(msgspec.Struct):
@@ -65,6 +68,7 @@ def marking_page(visit: Visit) -> Reply:
         is_file_overruled=board.is_file_overruled(question.key),
         selection=selection_of(visit),
         first=visit.record.find(student, board.assignment) if student else visit.text("answer"),
+        is_personal=bool(student),
         store=store[:16],
     )
 
@@ -93,7 +97,8 @@ def open_answer(visit: Visit) -> Reply:
     board.refresh(visit.record, board.answer_of(question, call.student))
     answer = board.answer_of(question, call.student)
     lost = claims.hold_only([*call.holding, answer.id])
-    return state_of(visit, board) | {"answer": _shown(visit, answer), "lost": lost}
+    shown = _shown(visit, answer, call.student if call.is_personal else "")
+    return state_of(visit, board) | {"answer": shown, "lost": lost}
 
 
 @action("mark/hold")
@@ -125,7 +130,8 @@ def undo_mark(visit: Visit) -> Reply:
 
 def as_typed(answer: Answer, longest: int | None = None) -> Markup:
     """The answer's text, or its beginning, without its student's name."""
-    return without_name(escape(answer.scored.question.answer[:longest] or "(blank)"), answer.files.person)
+    text = without_picture_marks(answer.scored.question.answer)[:longest]
+    return without_name(escape(text or "(no text)"), answer.files.person)
 
 
 def question_on(board: Board, visit: Visit) -> Question:
@@ -150,6 +156,7 @@ def state_of(visit: Visit, board: Board) -> dict[str, Any]:
     return {
         "stamp": stamp,
         "rubric": rubric and _rubric_shown(rubric),
+        "uses": uses_of_items(column),
         "progress": progress_of(column, visit.text("section")),
         "comments": usual_comments(column)[:MOST_COMMENTS],
     }
@@ -165,16 +172,19 @@ def _desk(visit: Visit) -> tuple[Call, Board, Claims]:
 
 def _rubric_shown(rubric: Rubric) -> dict[str, Any]:
     items = [{"item": item, "typed": signed(item.points), "html": str(markdown(item.comment))} for item in rubric.items]
-    return {"items": items, "start": rubric.start, "deducts": rubric.deducts}
+    return {"items": items, "start": rubric.start, "deducts": rubric.deducts, "points": rubric.out_of}
 
 
-def _shown(visit: Visit, answer: Answer) -> dict[str, Any]:
+def _shown(visit: Visit, answer: Answer, alone: str = "") -> dict[str, Any]:
+    """`alone` is the key of the one student to whom the mark is to go, if it is not for all."""
     scored = answer.scored
     work = answer_html(scored.question, answer.files)
-    html = fragment(visit, "marking_answer.html", answer=answer, work=work, typed=as_typed(answer))
+    html = fragment(visit, "marking_answer.html", answer=answer, work=work, typed=as_typed(answer), alone=alone)
     return {
         "id": answer.id,
-        "students": answer.students,
+        "students": {alone: answer.students[alone]} if alone else answer.students,
+        "isPersonal": bool(alone),
+        "overriddenBy": scored.marker if scored.mark and scored.mark.way is Way.OVERRIDE else "",
         "html": html.encode(errors="replace").decode(),
         "isWaiting": answer.is_waiting,
         "points": scored.question.points,

@@ -1,6 +1,5 @@
 """The questions that are marked by hand: their progress, their markers, and every mark that was given."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from autograder.formats.text import as_number
@@ -13,7 +12,7 @@ from autograder.web.screens.marking import as_typed, question_on, selection_of
 from autograder.web.visit import Visit
 from autograder.workflow.grade import OnProgress
 from autograder.workflow.marking.board import Board
-from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of
+from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of, uses_of_items
 from autograder.workflow.marking.points import set_points
 
 
@@ -41,7 +40,6 @@ def question(visit: Visit) -> Reply:
     board = visit.site.desks.fresh_board(visit.record, visit.assignment)
     key = question_on(board, visit).key
     selection = selection_of(visit, again=True)
-    uses = Counter(item.id for _, scored in board.column(key) for item in scored.items)
 
     return screen(
         visit,
@@ -51,7 +49,7 @@ def question(visit: Visit) -> Reply:
         board=board,
         summary=_summary(board, key, ""),
         rubric=board.rubric(key),
-        uses=uses,
+        uses=uses_of_items(board.column(key)),
         selection=selection,
         answers=board.selected(selection),
     )

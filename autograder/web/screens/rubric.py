@@ -8,7 +8,7 @@ from autograder.model.rubric import Item
 from autograder.web.routes import Reply, action
 from autograder.web.screens.marking import refreshed_state
 from autograder.web.visit import Visit
-from autograder.workflow.marking.rubrics import add_item, change_item, set_deducting
+from autograder.workflow.marking.rubrics import add_item, change_item, new_item, set_deducting
 
 
 class Edit(msgspec.Struct):
@@ -23,7 +23,8 @@ class Edit(msgspec.Struct):
 def save_item(visit: Visit) -> Reply:
     edit, question = visit.message(Edit), visit.text("question")
     if edit.shown is None:
-        item = add_item(visit.record, visit.assignment, question, _points(edit), edit.comment, edit.is_level)
+        item = new_item(_points(edit), edit.comment, edit.is_level)
+        add_item(visit.record, visit.assignment, question, item)
     else:
         item = Item(edit.shown.id, _points(edit), edit.comment.strip(), edit.is_level)
         change_item(visit.record, visit.assignment, question, edit.shown, item)
@@ -33,6 +34,12 @@ def save_item(visit: Visit) -> Reply:
 @action("rubric/delete")
 def delete_item(visit: Visit) -> Reply:
     change_item(visit.record, visit.assignment, visit.text("question"), visit.message(Item), None)
+    return refreshed_state(visit)
+
+
+@action("rubric/restore")
+def restore_item(visit: Visit) -> Reply:
+    add_item(visit.record, visit.assignment, visit.text("question"), visit.message(Item), was_deleted=True)
     return refreshed_state(visit)
 
 

@@ -1,6 +1,6 @@
 // The form beside an answer: the rubric's items, a typed score and a comment. It also edits the rubric.
 
-import { $, showError } from "./app.js";
+import { $, ask, counted, showError, whileBusy } from "./app.js";
 import { focusAnswer } from "./marking_keys.js";
 
 const KEYS = [..."1234567890"];
@@ -15,6 +15,8 @@ function mergedComment(present, draft) {
 }
 
 export class MarkForm {
+  uses = {}; // how many students have each item
+
   #call;
   #onChange;
   #own = { choice: { items: [], typed: "" }, comment: "" }; // what the answer has, or was just given
@@ -23,6 +25,7 @@ export class MarkForm {
   #ticked = new Set();
   #keys = new Map(); // by item. An item keeps its key while the page is open, whatever a colleague deletes
   #editing = null;
+  #deleted = [];
 
   /** `call(name, message)` sends a change of the rubric to the server. */
   constructor(call, onChange) {
@@ -69,6 +72,10 @@ export class MarkForm {
     return choice !== null || comment !== null;
   }
 
+  get hasOldPoints() {
+    return Boolean(this.#answer && this.#rubric) && this.#answer.points !== this.#rubric.points;
+  }
+
   /** Take what the form holds as given. */
   settle() {
     this.#own = { choice: this.draft.choice ?? this.#own.choice, comment: $("comment").value };
@@ -86,8 +93,8 @@ export class MarkForm {
   mark(isAutomatic) {
     const { comment } = this.draft;
     if (isAutomatic) return { comment };
-    if (this.score === null) return showError($("mark"), "Choose an item by its number, or type a score.");
-    if (Number.isNaN(this.score)) return showError($("mark"), `Type a score between 0 and ${inShort(this.#answer.points)}.`);
+    if (this.score === null) return this.#complain("Choose an item by its number, or type a score.");
+    if (Number.isNaN(this.score)) return this.#complain(`Type a score between 0 and ${inShort(this.#answer.points)}.`);
     if (!this.#ticked.size) return { score: this.score, comment };
     return { items: [...this.#ticked], deducts: this.#rubric.deducts, comment };
   }
@@ -131,13 +138,24 @@ export class MarkForm {
     form.elements.level.checked = shown?.item.is_level ?? false;
     form.elements.delete.hidden = !shown;
     const sign = this.#rubric.deducts ? "The points are taken off. Type +1 to give one back." : "Type -1 to take a point off.";
-    form.querySelector("p").textContent = shown ? `${sign} Every mark that has this item changes with it.` : sign;
+    form.querySelector("p").textContent = shown ? `${sign} The marks of ${counted(this.uses[shown.item.id] ?? 0, "student")} change with this item.` : sign;
     showError(form, "");
     $("item-dialog").showModal();
   }
 
   async switchCounting() {
     await this.#attempt($("mark"), "rubric/counting", !this.#rubric.deducts);
+  }
+
+  async restoreItem() {
+    if (await this.#attempt($("mark"), "rubric/restore", this.#deleted.at(-1))) this.#deleted.pop();
+    $("deleted").hidden = !this.#deleted.length;
+    focusAnswer();
+  }
+
+  #complain(message) {
+    showError($("mark"), message);
+    $("mark").querySelector(".error").scrollIntoView({ block: "nearest" });
   }
 
   async #saveItem(form) {
@@ -154,22 +172,20 @@ export class MarkForm {
   }
 
   async #deleteItem(form) {
-    const question = "Delete this item from every mark? An answer that is left with no item, or that loses its level, must be marked again.";
-    if (confirm(question) && (await this.#attempt(form, "rubric/delete", this.#editing))) $("item-dialog").close();
+    const item = this.#editing;
+    const uses = this.uses[item.id];
+    const question = `The marks of ${counted(uses, "student")} have this item. Those that are left with no item, or that lose their level, must be given again.`;
+    if (uses && !(await ask(question, "Delete it"))) return;
+    if (!(await this.#attempt(form, "rubric/delete", item))) return;
+    this.#deleted.push(item);
+    $("deleted").hidden = false;
+    $("item-dialog").close();
   }
 
   async #attempt(form, name, message) {
-    if (form.ariaBusy) return null;
-    form.ariaBusy = "true";
-    showError(form, "");
-    try {
-      return await this.#call(name, message);
-    } catch (failure) {
-      showError(form, failure.message);
-      return null;
-    } finally {
-      form.ariaBusy = null;
-    }
+    let reply = null;
+    await whileBusy(form, async () => (reply = await this.#call(name, message)));
+    return reply;
   }
 
   #row(shown) {

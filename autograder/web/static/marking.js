@@ -1,7 +1,7 @@
 // Goes through the answers to one question. The next answer is fetched ahead and marks are saved behind, so a
 // marker never waits for the server.
 
-import { $, counted, request, toast } from "./app.js";
+import { $, ask, counted, request, toast } from "./app.js";
 import { MarkForm, inShort } from "./mark_form.js";
 import { listen } from "./marking_keys.js";
 import { drawBadge, drawFinished, drawProgress, drawTrail, drawTroubles } from "./marking_view.js";
@@ -10,7 +10,7 @@ import { Outbox } from "./outbox.js";
 const CALL_SECONDS = 10; // how often the page renews its claims, and hears of colleagues' work
 const IDLE_SECONDS = 600; // after which it lets go of its answers
 
-const { base, query, store, first } = $("marking").dataset;
+const { base, query, store, first, personal } = $("marking").dataset;
 const page = [...crypto.getRandomValues(new Uint32Array(4))].join("-");
 
 // The answers that have been on screen. Each is { answer } as the server gave it, and may have: `draft`, what was
@@ -43,6 +43,7 @@ async function call(name, message, isOwnChange = false) {
     stamp = reply.stamp;
     if (form.setRubric(reply.rubric) && !isOwnChange) toast("A colleague has changed the rubric.");
     form.setComments(reply.comments);
+    form.uses = reply.uses;
     drawProgress(reply.progress);
   }
   return reply;
@@ -152,24 +153,27 @@ async function showNew() {
 }
 
 /** Show an answer as it stands now. It joins the history unless `place` is given. */
-async function reopen(student, place = history.length, draft = null) {
+async function reopen(student, isPersonal, place = history.length, draft = null) {
   if (!(await outbox.flushed())) throw new Error("Earlier answers can be opened once your marks are saved.");
-  const { answer } = await callWithClaims("mark/open", { student });
+  const { answer } = await callWithClaims("mark/open", { student, is_personal: isPersonal });
   if (ahead?.id === answer.id) ahead = null;
   history[place] = Object.assign(history[place] ?? { draft }, { answer });
   show(place);
   fetchAhead();
 }
 
-const goTo = (place) => reopen(studentOf(history[place].answer), place);
+const goTo = (place) => reopen(studentOf(history[place].answer), history[place].answer.isPersonal, place);
 
-function save(isAutomatic) {
+async function save(isAutomatic) {
   const shown = history[position];
   const mark = shown && !$("marking").ariaBusy && form.mark(isAutomatic);
   if (!mark) return;
-  const { id, students, automatic } = shown.answer;
+  const { id, students, automatic, isPersonal, overriddenBy } = shown.answer;
+  const replacesOverride = overriddenBy && (isAutomatic || form.draft.choice);
+  if (replacesOverride && !(await ask(`${overriddenBy} set this score by hand, with a reason. Replace it?`, "Replace it"))) return;
+  mark.is_personal = isPersonal;
   const score = isAutomatic ? automatic : form.score;
-  shown.sent = { answer: id, student: studentOf(shown.answer), students, mark, score, draft: form.draft };
+  shown.sent = { address: location.href, answer: id, student: studentOf(shown.answer), students, mark, score, draft: form.draft };
   form.settle();
   undoable.push([shown, shown.sent]);
   outbox.add(shown.sent);
@@ -209,7 +213,7 @@ async function undo() {
 }
 
 async function lookAgain(sent) {
-  await reopen(sent.student, history.length, sent.draft);
+  await reopen(sent.student, sent.mark.is_personal, history.length, sent.draft);
   outbox.discard(sent);
 }
 
@@ -225,6 +229,9 @@ function troubles() {
   if (outbox.trouble) {
     const kept = "Marks are kept in this browser, and are sent as soon as the server answers.";
     found.push({ text: `Not saved yet: ${counted(outbox.waiting.length, "mark")}. ${outbox.trouble} ${kept}` });
+  }
+  if (form.hasOldPoints) {
+    found.push({ text: "The question's points have changed.", actions: { "Reload the page": () => location.reload() } });
   }
   for (const sent of outbox.refused) {
     const comment = sent.mark.comment ? `, with "${sent.mark.comment}",` : "";
@@ -266,6 +273,7 @@ listen({
   undo: () => move(undo),
   revisit: () => move(revisit),
   add: () => form.editItem(),
+  restore: () => form.restoreItem(),
   counting: () => form.switchCounting(),
   comment: () => $("comment").focus(),
   score: () => $("typed").select(),
@@ -295,7 +303,7 @@ async function begin() {
   try {
     const { inherited } = await call("mark/begin", {});
     if (inherited) toast(`${counted(inherited, "answer")} got the mark of an identical one.`);
-    if (first) return await reopen(first);
+    if (first) return await reopen(first, personal !== undefined);
   } catch (failure) {
     toast(failure.message);
   }

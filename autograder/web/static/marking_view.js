@@ -56,4 +56,5 @@ export function drawFinished({ heldByOthers, skipped, trouble }) {
   $("finished").querySelector("h1").textContent = title;
   $("finished").querySelector("p").textContent = trouble || parts.join(" ") || "You can still go back, or undo.";
   $("finished").querySelector("button").hidden = !skipped;
+  for (const link of $("finished").querySelectorAll("a")) link.hidden = Boolean(trouble);
 }

@@ -1,6 +1,7 @@
 // Marks on their way to the server. Each is kept in the browser's storage until the server has recorded it, or until
 // the marker has dealt with its refusal. So neither a reload nor a stopped server loses one.
 
+export const STORED = "autograder-mark:"; // begins the name of each in the storage
 const RETRY_MILLISECONDS = 2000;
 
 export class Outbox {
@@ -15,7 +16,7 @@ export class Outbox {
 
   /** `send(sent)` resolves to why the mark was refused, or to nothing. It throws if it is to be tried again. */
   constructor(store, send, onChange) {
-    this.#prefix = `autograder-mark:${store}:`;
+    this.#prefix = `${STORED}${store}:`;
     this.#send = send;
     this.#onChange = onChange;
   }

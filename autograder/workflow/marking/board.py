@@ -126,7 +126,7 @@ class Board:
             elif isinstance(entry.fact, RubricSet) and entry.assignment == self.assignment:
                 for standing, scored in self.column(entry.fact.cell):
                     rubric = entry.fact.rubric.scaled_to(scored.question.points)
-                    if scored.mark and rubric.chosen(scored.mark.items) != scored.items:
+                    if scored.outdated or (scored.mark and rubric.chosen(scored.mark.items) != scored.items):
                         keys.add(standing.key)
         return keys
 

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from autograder.record.facts import Way
@@ -72,3 +72,8 @@ def _is_harder(own: list[float], others: list[float], points: float) -> bool:
     gap = statistics.fmean(others) - statistics.fmean(own)
     error = math.sqrt(statistics.variance(own) / len(own) + statistics.variance(others) / len(others))
     return gap > SMALLEST_GAP * points and gap > STANDARD_ERRORS * error
+
+
+def uses_of_items(column: Column) -> Counter[str]:
+    """How many students have each item of the rubric, by its id."""
+    return Counter(item.id for _, scored in column for item in scored.items)

@@ -31,6 +31,7 @@ class Mark:
     items: tuple[str, ...] = ()
     comment: str | None = None  # None leaves the comment as it is
     deducts: bool = False  # how the rubric counted when the items were chosen
+    is_personal: bool = False  # given to one student by name, so that it passes to nobody else
 
 
 @dataclass
@@ -136,13 +137,14 @@ def _what_happened(people: list[str], scored: Scored) -> str:
 
 def _record(opened: AssignmentRecord, standing: Standing, scored: Scored, mark: Mark, score: float | None) -> None:
     """Record what differs. So a mark that is merely confirmed, or given a comment, stays whose it was."""
+    way = Way.BY_NAME if mark.is_personal else Way.BLIND
     for dismissal in dismissals(scored, standing.work):
         opened.facts.add(standing.key, dismissal)
     if not _has(scored, Mark(items=mark.items), score):
-        judged = standing.judgement(scored, Kind.MARK, score, Way.BLIND)
+        judged = standing.judgement(scored, Kind.MARK, score, way)
         opened.facts.add(standing.key, msgspec.structs.replace(judged, items=tuple(sorted(set(mark.items)))))
     if mark.comment not in (None, scored.comment):
         # A comment that grew from a personal one stays personal, so that it is offered for nobody else.
         old = scored.comments.get(scored.question.key)
-        way = Way.BY_NAME if old and old.way is not Way.BLIND else Way.BLIND
+        way = Way.BY_NAME if old and old.way is not Way.BLIND else way
         opened.facts.add(standing.key, standing.judgement(scored, Kind.COMMENT, mark.comment or None, way))

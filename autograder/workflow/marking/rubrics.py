@@ -12,6 +12,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Judged, RubricSet, facts_of
 from autograder.record.record import Record
+from autograder.workflow.typed_text import checked_comment
 
 
 def rubric_in_use(opened: AssignmentRecord, question: str) -> Rubric:
@@ -22,13 +23,18 @@ def rubric_in_use(opened: AssignmentRecord, question: str) -> Rubric:
     return opened.facts.rubrics[question].rubric
 
 
-def add_item(
-    record: Record, assignment: str, question: str, points: float, comment: str, is_level: bool = False
-) -> Item:
-    item = Item(uuid.uuid4().hex[:12], points, comment.strip(), is_level)
-    with record.assignment(assignment, []) as opened:
-        _change(opened, question, lambda rubric: dataclasses.replace(rubric, items=(*rubric.items, item)))
-    return item
+def new_item(points: float, comment: str, is_level: bool = False) -> Item:
+    return Item(uuid.uuid4().hex[:12], points, checked_comment(comment), is_level)
+
+
+def add_item(record: Record, assignment: str, question: str, item: Item, was_deleted: bool = False) -> None:
+    """Add a new item, or bring a deleted one back, and with it the marks that had it."""
+
+    def change(rubric: Rubric) -> Rubric:
+        return rubric if rubric.chosen([item.id]) else dataclasses.replace(rubric, items=(*rubric.items, item))
+
+    with record.assignment(assignment, None if was_deleted else []) as opened:
+        _change(opened, question, change)
 
 
 def change_item(record: Record, assignment: str, question: str, shown: Item, changed: Item | None) -> None:

@@ -33,7 +33,7 @@ def test_slips_are_grouped_by_their_repair_and_identical_code_stands_once():
     same = slip("return v + 2", "return v * 2")
     groups = grouped(a=slip("return v - 2", "return v * 2"), b=slip("return 2 + w", "return 2 * w"), c=same, d=same)
     assert members(groups) == [("a", True), ("c d b", True)]
-    assert [(len(code.answers), code.lines) for code in groups[0].codes] == [(2, (2,)), (1, (2,))]
+    assert [(len(code.answers), code.lines) for code in groups[0].codes] == [(2, ((2, 2),)), (1, ((2, 2),))]
 
 
 def test_a_named_mistake_is_one_group_whatever_mends_it():
@@ -69,4 +69,4 @@ def test_without_checks_the_same_program_is_a_group_and_the_rest_are_by_message(
 def test_a_fault_in_another_answer_is_shown_in_that_answer():
     [verdict, _] = slip("v += 1", "v = v + 1", elsewhere="f").question.verdicts
     [group] = grouped(wrong("def f(v):\n    v += 1"), a=wrong("choice = 'b'", verdict))
-    assert (group.codes[0].text, group.codes[0].lines) == ("def f(v):\n    v += 1", (2,))
+    assert (group.codes[0].text, group.codes[0].lines) == ("def f(v):\n    v += 1", ((2, 2),))

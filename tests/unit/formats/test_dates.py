@@ -82,3 +82,4 @@ def test_a_date_is_read_rightly_or_refused(moment, pattern):
 
 def test_the_exchanges_own_zone_is_understood():
     assert from_stamp("2027-01-05 09:00:00.0 PST", ZoneInfo("America/Los_Angeles")) == datetime(2027, 1, 5, 17)
+    assert from_stamp("2027-01-05 09:00:00.0 America/Los_Angeles", NEW_YORK) == datetime(2027, 1, 5, 17)

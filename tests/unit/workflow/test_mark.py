@@ -218,6 +218,8 @@ def test_the_same_code_with_other_rich_output_is_another_answer():
         return outputs_shown([{"outputs": [{"data": data}]}])
 
     assert shown("<b>1</b>") == shown("<b>1</b>") != shown("<b>2</b>")
+    lines = [[{"outputs": [{"data": {"text/plain": f"[<Line2D at {place}>]"}}]}] for place in ("0x7f1a", "0x7f2b")]
+    assert outputs_shown(lines[0]) == outputs_shown(lines[1])
 
 
 def test_an_answer_keeps_its_notebook_when_the_class_is_graded_again(alike):

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from autograder.course.rubric import guides
+from autograder.course.source import load_assignment
 from autograder.model.errors import Refusal
 from autograder.model.rubric import Item, Rubric
 from autograder.workflow.marking.points import set_points
-from autograder.workflow.marking.rubrics import add_item, change_item, set_deducting
+from autograder.workflow.marking.rubrics import add_item, change_item, new_item, set_deducting
 from autograder.workflow.override import override_question, override_total
 from tests import notebooks as nb
 from tests.staff import at, blackboard, work
@@ -136,7 +138,7 @@ def test_the_way_of_counting_changes_only_before_it_is_used(graded):
 )
 def test_a_faulty_item_is_refused(graded, points, comment, said):
     with pytest.raises(Refusal, match=said):
-        add_item(graded.record, "hw", WHY, points, comment)
+        add_item(graded.record, "hw", WHY, new_item(points, comment))
 
 
 @pytest.mark.parametrize(
@@ -172,8 +174,13 @@ def test_a_mark_has_at_most_one_level(graded):
 def test_a_mark_that_loses_its_level_waits(graded):
     write_rubric(graded, '[why]\nlevels = [[2, "Good."], [1, "Thin."]]\nitems = [[-0.5, "Too long."]]')
     give(graded, "ann", 0, 2), give(graded, "bob", 1, 2)
-    change_item(graded.record, "hw", WHY, items(graded)[0], None)
+    level = items(graded)[0]
+    change_item(graded.record, "hw", WHY, level, None)
     assert graded.finals() == {"ann": "not yet marked", "bob": 8.5}
+    board = graded.board()
+    add_item(graded.record, "hw", WHY, level, was_deleted=True)
+    board.refresh(graded.record)
+    assert graded.finals()["ann"] == 9.5 and not board.submissions_left()
 
 
 def test_items_that_were_chosen_before_the_counting_was_switched_are_refused(graded):
@@ -197,3 +204,19 @@ def test_the_mark_beneath_an_override_keeps_its_share_too(graded):
     assert override_question(graded.record, "hw", "ann", "why", None, "a slip").final_score == 9
     set_points(graded.record, "hw", WHY, 4, 2)
     assert graded.finals()["ann"] == 8.5
+
+
+def test_a_rubric_of_deductions_has_an_item_for_full_marks(graded):
+    write_rubric(graded, 'why.items = [[-1, "Vague."]]')
+    give(graded, "ann", 0), give(graded, "bob", 1)
+    assert graded.finals() == {"ann": 10, "bob": 9}
+
+
+def test_the_model_answer_has_its_saved_output_and_no_markers(graded):
+    book = nb.read(graded.root / "source/hw/hw.ipynb")
+    output = {"output_type": "stream", "name": "stdout", "text": "4"}
+    source = "### BEGIN SOLUTION\nprint(4)\n### END SOLUTION"
+    nb.find(book, "why").update(cell_type="code", source=source, outputs=[output], execution_count=1)
+    nb.write(graded.root / "source/hw/hw.ipynb", book)
+    model = guides(graded.course, load_assignment(graded.course, "hw"))[WHY].model
+    assert (model["source"], model["outputs"]) == ("print(4)", [output])
