@@ -7,19 +7,21 @@ answer with a second mistake is never among those that have only the first.
 import ast
 import difflib
 import functools
-import hashlib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.analysis.scores import StudentScore, settled
 from autograder.analysis.similarity import TOKEN, without_names
 from autograder.formats.python import all_nodes, statements_with_magics
+from autograder.model.digests import short_digest
 from autograder.model.result import Fault, Marked, Question, Verdict, faulty_lines, text_fingerprint
 from autograder.record.standing import Standing
 
 UNWRITTEN = {"not-answered", "not-defined"}  # which say nothing of what to teach again
 LONGEST_EDIT = 400  # tokens of a repair that are compared; a longer one is like no other
+FindAssert = Callable[[Standing, Question], str]  # the plain assert that an answer failed, or nothing
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,12 @@ class Code:
     text: str
     lines: Marked  # the faulty ones
     answers: list[StudentScore]
+    find_assert: FindAssert
+
+    @property
+    def failed_assert(self) -> str:
+        """That of its first writer. Asking may read a notebook."""
+        return self.find_assert(self.answers[0][0], self.question)
 
     @property
     def question(self) -> Question:
@@ -62,6 +70,8 @@ class Group:
     def title(self) -> str:
         if self.names:
             return " and ".join(self.names)
+        if self.is_one_mistake and (statement := self.codes[0].failed_assert):
+            return f"Fails `{statement.replace('`', '')}`"
         return "The same code" if self.is_one_mistake and len(self.answers) > 1 else "Other answers"
 
     @property
@@ -88,12 +98,12 @@ def wrong_answers(standings: list[Standing]) -> dict[str, list[StudentScore]]:
     return wrong
 
 
-def groups_of(answers: list[StudentScore]) -> list[Group]:
+def groups_of(answers: list[StudentScore], find_assert: FindAssert = lambda standing, question: "") -> list[Group]:
     """Group the wrong answers to one question, with the commonest first."""
     by_failure = defaultdict(list)
     for standing, scored in answers:
         by_failure[failure_of(scored.question)].append((standing, scored))
-    groups = [group for failure, alike in by_failure.items() for group in _split(failure, _codes(alike))]
+    groups = [group for failure, alike in by_failure.items() for group in _split(failure, _codes(alike, find_assert))]
     return sorted(
         groups, key=lambda group: (-len(group.answers), group.is_unwritten, not group.is_one_mistake, group.id)
     )
@@ -103,7 +113,7 @@ def failure_of(question: Question) -> str:
     """A name that is equal for answers which fail in the same way."""
     causes = [_cause(verdict) for verdict in _findings(question)] or [_without_numbers(question.feedback)]
     checks = [(round(each.earned, 4), each.feedback if each.follows else "") for each in question.verdicts]
-    return _digest(question.key, round(question.score or 0, 4), causes, checks)
+    return short_digest(question.key, round(question.score or 0, 4), causes, checks)
 
 
 def _findings(question: Question) -> list[Verdict]:
@@ -141,7 +151,7 @@ def _change(edit: str) -> object:
     return [(old[a:b], new[c:d]) for step, a, b, c, d in steps if step != "equal"]
 
 
-def _codes(answers: list[StudentScore]) -> list[Code]:
+def _codes(answers: list[StudentScore], find_assert: FindAssert) -> list[Code]:
     codes: dict[tuple[str, tuple[str, ...]], Code] = {}
     for standing, scored in answers:
         faults = scored.question.faults
@@ -149,7 +159,7 @@ def _codes(answers: list[StudentScore]) -> list[Code]:
         key = text_fingerprint(text), tuple(fault.edit for fault in faults)
         if key not in codes:
             shown = [fault for fault in faults if not fault.elsewhere or _stands_in(text, fault)]
-            codes[key] = Code(text, faulty_lines(text, shown), [])
+            codes[key] = Code(text, faulty_lines(text, shown), [], find_assert)
         codes[key].answers.append((standing, scored))
     return sorted(codes.values(), key=lambda code: -len(code.answers))
 
@@ -181,7 +191,9 @@ def _split(failure: str, codes: list[Code]) -> list[Group]:
     for code in codes:
         program = _program(code.text)
         parts[program if writers[program] > 1 else ""].append(code)
-    return [Group(_digest(failure, key), failure, part, bool(key) or len(part) == 1) for key, part in parts.items()]
+    return [
+        Group(short_digest(failure, key), failure, part, bool(key) or len(part) == 1) for key, part in parts.items()
+    ]
 
 
 @functools.lru_cache(32768)
@@ -202,12 +214,8 @@ def _program(text: str) -> str:
     for node in nodes:
         if isinstance(node, ast.Name):
             node.id = own.get(node.id, node.id)
-    return _digest([ast.unparse(statement) for statement in statements])
+    return short_digest([ast.unparse(statement) for statement in statements])
 
 
 def _without_numbers(message: str) -> str:
     return re.sub(r"-?\d[\d.]*(e[-+]?\d+)?", "0", message)
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]

@@ -106,7 +106,7 @@ def status() -> None:
         counts = progress.counts | {"waiting in the exchange": len(progress.in_exchange)}
         if any(counts.values()):
             say("  " + ", ".join(f"{number} {status}" for status, number in counts.items() if number))
-        listing("  Needs a person", with_commands(name, progress.problems))
+        listing("  Needs a person", with_commands(name, progress.concerns))
         step = wording.get(progress.next_step, "autograder {step} {name}")
         say(f"  Next: {step.format(step=progress.next_step, name=name)}", "cyan")
 

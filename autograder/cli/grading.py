@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.app import AssignmentName, NoSandbox, command, finish, open_record
+from autograder.cli.app import NONE, AssignmentName, NoSandbox, command, finish, open_record
 
 if TYPE_CHECKING:
     from autograder.grade.pool import Pool
@@ -24,6 +24,12 @@ def collect(
     worksheet: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in.")
     ] = None,
+    left_out: Annotated[
+        int | None, typer.Option(metavar="NUMBER", help="File a left-out file, by the number that `status` gives.")
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help='Whose that file is, or "none" for nobody in the class.')
+    ] = None,
 ) -> None:
     """Take the students' work in. Each one's latest attempt goes to submitted/."""
     from autograder.cli.screen import needs_a_person, tell
@@ -31,6 +37,11 @@ def collect(
     from autograder.workflow.collect import collect_download, collect_exchange
     from autograder.workflow.summaries import of_collecting
 
+    if left_out is not None or student is not None:
+        if left_out is None or student is None or download or worksheet:
+            raise Refusal("--left-out and --student go together, and without a download.")
+        _identify(assignment, left_out, student)
+        return
     if download:
         collected = collect_download(open_record(), assignment, download, worksheet)
     elif worksheet:
@@ -38,7 +49,21 @@ def collect(
     else:
         collected = collect_exchange(open_record(), assignment)
     tell(of_collecting(collected))
-    needs_a_person(collected.problems)
+    needs_a_person(collected.for_terminal)
+
+
+def _identify(assignment: str, number: int, student: str) -> None:
+    from autograder.cli.corrections import conclude
+    from autograder.cli.screen import say
+    from autograder.workflow.left_out import identify
+
+    record = open_record()
+    name = record.course.require(assignment)
+    if standing := identify(record, name, number, None if student.lower() == NONE else student):
+        say(f"The file is from {standing.person}. Next: autograder grade {name}")
+        conclude(name, standing)
+    else:
+        say("The file is from nobody in the class, and is not graded.")
 
 
 @command("grade gradient_descent --jobs 4")
@@ -69,10 +94,10 @@ def grade(
             )
     if as_json:
         results.print_class_json(graded)
-        finish(graded.problems)
+        finish(graded.for_terminal)
     else:
         results.print_summary(graded, time.monotonic() - began)
-        screen.needs_a_person(graded.problems)
+        screen.needs_a_person(graded.for_terminal)
 
 
 def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool = False) -> "Pool":

@@ -37,7 +37,7 @@ def print_class_json(graded: GradedClass) -> None:
     whole = {
         "assignment": graded.assignment,
         "submissions": submissions,
-        "needs_a_person": [{"who": who, "what": what} for who, what in graded.problems],
+        "needs_a_person": [{"who": who, "what": what} for who, what in graded.for_terminal],
         "shared_ids": shared_identities(graded.standings),
     }
     print(json.dumps(whole))
@@ -90,7 +90,7 @@ def print_result(name: str, result: Result) -> None:
     for question in result.questions:
         mark = "?" if question.score is None else f"{round(question.score, 2):g}"
         style = "dim" if question.score is None else "green" if question.score == question.points else "red"
-        say(f"{mark:>5} / {question.points:<4g}{question.title or question.id}", style)
+        say(f"{mark:>5} / {question.points:<4g}{question.label}", style)
         for verdict in question.verdicts:
             if not verdict.follows:
                 _print_finding(verdict)

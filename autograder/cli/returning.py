@@ -32,7 +32,7 @@ def feedback(assignment: AssignmentName) -> None:
     say(f"The pages are in {course.shown(course.feedback(returned.assignment, '<student>'))}/.")
     if returned.archive:
         say(f"To upload to the LMS: {course.shown(returned.archive)}")
-    needs_a_person(returned.problems)
+    needs_a_person(returned.for_terminal)
 
 
 @command("report gradient_descent")
@@ -85,5 +85,5 @@ def export(
             screen.say(
                 "`autograder status` says what is to do. --zero counts missing, unreadable or unmarked work as 0."
             )
-        screen.listing("Needs a person", sheet.problems)
+        screen.listing("Needs a person", sheet.for_terminal)
     finish(not sheet.is_complete)

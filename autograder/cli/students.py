@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from autograder.cli.app import NONE, AssignmentName, Reason, StudentId, command, open_record
+from autograder.cli.app import NONE, AssignmentName, Reason, StudentId, command, finish, open_record
 from autograder.cli.corrections import conclude
 
 if TYPE_CHECKING:
@@ -79,12 +79,11 @@ def due(
     reason: Reason = "",
 ) -> None:
     """Set the deadline, or one student's extension. With "none" for WHEN, there is none."""
-    from autograder.cli.screen import needs_a_person, say, tell
-    from autograder.formats.dates import in_full
+    from autograder.cli.screen import needs_a_person, tell
     from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import unlikely_deadline
     from autograder.workflow.deadlines import extend, set_deadline
-    from autograder.workflow.summaries import of_deadline
+    from autograder.workflow.summaries import of_deadline, of_extension
 
     record = open_record()
     name, zone = record.course.require(assignment), record.course.zone
@@ -95,14 +94,8 @@ def due(
         needs_a_person(with_commands(name, unlikely_deadline(standings)))
         return
     standing = extend(record, name, student, moment, reason)
-    if moment is None:
-        say(f"{standing.person.id} has no extension for {name}.")
-    elif standing.due is None:
-        say(f"{name} is due for {standing.person.id} on {in_full(moment, zone)}, once the class has a deadline.")
-    else:
-        say(f"{name} is due for {standing.person.id} on {in_full(standing.due, zone)}.")
-        if standing.due != moment:
-            needs_a_person([(student, f"{in_full(moment, zone)} is before the class's deadline. Check both dates.")])
+    tell(of_extension(standing, zone))
+    finish(moment and standing.due not in (None, moment))
 
 
 @command('received gradient_descent "5 Dec 2026 9:30" --student s0042')

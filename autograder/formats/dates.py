@@ -101,6 +101,15 @@ def in_short(moment: datetime | None, zone: ZoneInfo) -> str:
     return f"{moment.replace(tzinfo=UTC).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" if moment else ""
 
 
+def in_brief(moment: datetime | None, zone: ZoneInfo, exact: bool = False) -> str:
+    """A time for a sentence, such as "4 Jan 2027, 19:45 UTC"; nothing for None. Seconds can decide who is late."""
+    if moment is None:
+        return ""
+    local = moment.replace(tzinfo=UTC).astimezone(zone)
+    seconds = f":{local:%S}" if exact and local.second else ""
+    return f"{local.day} {local:%b %Y, %H:%M}{seconds} {local:%Z}"
+
+
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 

@@ -36,7 +36,7 @@ def in_words(value: float | str | None) -> str:
     """A score, a quoted comment or "none", for a message."""
     if value is None:
         return "none"
-    return repr(value) if isinstance(value, str) else f"{value:g}"
+    return f"'{value}'" if isinstance(value, str) else f"{value:g}"
 
 
 def count(number: int, noun: str) -> str:

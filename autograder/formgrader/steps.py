@@ -103,8 +103,8 @@ def _collect(step: Step, record: Record, assignment: str) -> list[Problem]:
         )
     collected = collect_exchange(record, assignment)
     _tell(step, summaries.of_collecting(collected))
-    _warn(step, collected.problems)
-    return collected.problems
+    _warn(step, collected.for_terminal)
+    return collected.for_terminal
 
 
 def _grade(step: Step, record: Record, assignment: str) -> None:
@@ -123,7 +123,7 @@ def _grade(step: Step, record: Record, assignment: str) -> None:
             has_total = standing.state in (State.FINAL, State.UNMARKED)
             total = f", {standing.total:g} of {standing.max_score:g}" if has_total else ""
             _say(step, f"{standing.person.id}: {standing.status}{total}")
-        _warn(step, graded.problems)
+        _warn(step, graded.for_terminal)
         unscored += [standing.person.id for standing in graded.standings if standing.state is State.NO_SCORE]
     if unscored:
         raise Refusal(f"There is no score for {some(unscored)}.")
@@ -137,10 +137,10 @@ def _feedback(step: Step, record: Record, assignment: str) -> None:
         _tell(step, summaries.of_feedback(returned))
         if returned.archive:
             _say(step, f"To upload to the LMS: {course.shown(returned.archive)}")
-        _warn(step, returned.problems)
+        _warn(step, returned.for_terminal)
         if is_sending and not (returned.through_exchange or returned.archive):
             advice = "Work that came from an LMS gets its page when you release the feedback of the whole class."
-            raise Refusal(f"Nothing was returned. {'' if returned.problems else advice}".strip())
+            raise Refusal(f"Nothing was returned. {'' if returned.for_terminal else advice}".strip())
         if not returned.pages:
             raise Refusal("No page was written.")
 

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from autograder.model.names import names_agree, names_overlap, run_together, spellings, words
 from autograder.model.person import Person, Sender, could_be_row_number
@@ -19,7 +19,9 @@ class Disagreement(Exception):
 class Directory:
     """An index of people. Every lookup returns a set of ids."""
 
-    def __init__(self, people: Iterable[Person]) -> None:
+    def __init__(self, people: Iterable[Person], senders: Mapping[Sender, str] | None = None) -> None:
+        """`senders` holds the id of the student for each sender whom staff have identified."""
+        self._senders = senders or {}
         self.people = {person.id: person for person in people}
         self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
         for person in self.people.values():
@@ -52,6 +54,8 @@ class Directory:
 
     def match(self, sender: Sender) -> set[str]:
         """Everyone whom the sender could be."""
+        if sender in self._senders:
+            return {self._senders[sender]}
         if sender.login:
             return self.by_login(sender.login)
         if sender.label:

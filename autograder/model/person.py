@@ -24,6 +24,11 @@ class Sender:
         """The id under which the work is filed until a roster gives a better one."""
         return self.login or self.number or self.label
 
+    @property
+    def is_account(self) -> bool:
+        """Is later work with this sender surely from the same person? Anyone can give a file the same name."""
+        return bool(self.login or self.number)
+
 
 @dataclass(frozen=True)
 class Person:
@@ -44,6 +49,11 @@ class Person:
     def known_name(self) -> str:
         """The name, or else what a download has in its place, such as Canvas's "doejane"."""
         return self.name or (self.sender.name if self.sender else "")
+
+    @property
+    def label(self) -> str:
+        """What a page calls them."""
+        return self.known_name or self.id
 
     @property
     def is_on_roster(self) -> bool:

@@ -97,6 +97,11 @@ class Question:
         return f"{self.notebook}/{self.id}"
 
     @property
+    def label(self) -> str:
+        """What a page calls it."""
+        return self.title or self.id
+
+    @property
     def mistakes(self) -> list[str]:
         return list(dict.fromkeys(name for verdict in self.verdicts for name in verdict.mistakes))
 

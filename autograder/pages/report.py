@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 
-from autograder.analysis.mistakes import Group, groups_of, wrong_answers
+from autograder.analysis.mistakes import FindAssert, Group, groups_of, wrong_answers
 from autograder.analysis.scores import distribution, question_scores, settled
 from autograder.analysis.similarity import leads
 from autograder.model.assignment import Assignment
@@ -17,10 +17,15 @@ Links = Mapping[str, Mapping[str, str]]  # by a student's key: the addresses of 
 
 
 def report_page(
-    assignment: Assignment, standings: list[Standing], problems: list[tuple[str, str]], links: Links
+    assignment: Assignment,
+    standings: list[Standing],
+    problems: list[tuple[str, str]],
+    links: Links | None,
+    failed_assert: FindAssert,
 ) -> bytes:
+    """Without `links`, the page is for use away from the course's folder."""
     graded = settled(standings)
-    groups = {key: groups_of(answers) for key, answers in wrong_answers(standings).items()}
+    groups = {key: groups_of(answers, failed_assert) for key, answers in wrong_answers(standings).items()}
     commonest = sorted(itertools.chain(*groups.values()), key=lambda group: -len(group.answers))
     shown = _codes_shown(commonest)
     return render(

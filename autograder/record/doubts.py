@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from autograder.model.directory import Directory
 from autograder.model.names import names_overlap
 from autograder.model.person import Person, Sender
-from autograder.record.class_facts import CLASS, ClassFacts
-from autograder.record.facts import Arrived, Chosen, Entry, LeftOut, Overridden
+from autograder.record.class_facts import ClassFacts
+from autograder.record.facts import Arrived, Chosen, Overridden
+from autograder.record.left_out import left_out_work
 from autograder.record.standing import Cause, Hold
 
 
@@ -67,17 +68,24 @@ class Doubts:
 
     def _unclaimed(self) -> list[Unclaimed]:
         unclaimed = []
-        for entry in self.facts.entries(CLASS):
-            if isinstance(entry.fact, LeftOut):
-                unclaimed.append(self._as_unclaimed(Hold(Cause.LEFT_OUT, entry.fact.file), entry.fact.sender, entry))
+        for each in left_out_work(self.facts):
+            if each.owner is None or (not each.owner and self._is_from_missing_student(each.fact.sender)):
+                unclaimed.append(
+                    self._as_unclaimed(Hold(Cause.LEFT_OUT, each.fact.file), each.fact.sender, each.number)
+                )
         for key, person in self.facts.roster.people.items():
             if person.sender and self.facts.attempts(key).counting:
                 last = [entry for entry in self.facts.entries(key) if isinstance(entry.fact, Arrived)][-1]
-                unclaimed.append(self._as_unclaimed(Hold(Cause.OTHER_RECORD, person.id), person.sender, last))
+                unclaimed.append(self._as_unclaimed(Hold(Cause.OTHER_RECORD, person.id), person.sender, last.number))
         return unclaimed
 
-    def _as_unclaimed(self, hold: Hold, sender: Sender, entry: Entry) -> Unclaimed:
-        return Unclaimed(hold, sender, entry.number, self._directory.match(sender))
+    def _is_from_missing_student(self, sender: Sender) -> bool:
+        """Work that was said to be from nobody in the class may be from someone who has joined it since."""
+        student = self._directory.sure_match(sender)
+        return student is not None and not self.facts.attempts(self.facts.roster.keys[student]).by_work
+
+    def _as_unclaimed(self, hold: Hold, sender: Sender, entry: int) -> Unclaimed:
+        return Unclaimed(hold, sender, entry, self._directory.match(sender))
 
     def _last_word(self, key: str) -> int:
         """The number of the last entry by which work was filed for the student, or staff settled the matter."""

@@ -70,6 +70,14 @@ class LeftOut(_Fact, frozen=True):
     sender: Sender
     file: str
     sequence: int = 0  # tells a later upload of the same name from this one
+    attempts: tuple[Arrived, ...] = ()  # whose files are kept, the earliest first; none in an older record
+
+
+class Identified(_Fact, frozen=True):
+    """Staff said whose some left-out work is."""
+
+    left_out: int  # the number of its entry
+    student: str  # a key; empty if it is from nobody in the class
 
 
 class Chosen(_Fact, frozen=True):
@@ -187,7 +195,7 @@ class Sent(_Fact, frozen=True):
 
 Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
-    | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent
+    | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent | Identified
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

@@ -39,6 +39,10 @@ class Roster:
         """Those whom a roster or a member of staff has named, and not merely a download."""
         return [person for key, person in self.people.items() if person.is_on_roster and key not in self.removed]
 
+    def not_on_roster(self) -> list[Person]:
+        """Those who are known only from their work."""
+        return [person for person in self.people.values() if not person.is_on_roster]
+
     def find(self, typed: str) -> str:
         """The key of the student whose id or email a member of staff typed."""
         students = {typed} if typed in self.keys else self.directory.by_id(typed) or self.directory.by_email(typed)

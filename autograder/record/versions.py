@@ -1,7 +1,6 @@
 """Short names for an answer and for how it stands, by which a change is noticed that came after it was shown."""
 
-import hashlib
-
+from autograder.model.digests import short_digest
 from autograder.model.result import Question, text_fingerprint
 from autograder.record.judgements import Scored
 
@@ -9,7 +8,7 @@ from autograder.record.judgements import Scored
 def answer_id(question: Question) -> str:
     """Equal for identical answers to one question, with the same output, points and automatic score."""
     parts = [question.key, text_fingerprint(question.answer), question.output, question.points, question.score]
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+    return short_digest(*parts)
 
 
 def version_of(scored: Scored) -> str:

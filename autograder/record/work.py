@@ -86,6 +86,11 @@ def kept_folder(course: Course, assignment: str, student: str, work: str) -> Pat
     return attempts_folder(course, assignment, student) / work[:16]
 
 
+def left_out_folder(course: Course, assignment: str, work: str) -> Path:
+    """Where an attempt is kept that is filed under nobody."""
+    return beside(course.root / course.directory.submitted_directory / assignment, "left-out") / work[:16]
+
+
 def keep(work: Work, folder: Path) -> None:
     if not folder.exists():
         replace_folder(folder, work.with_notes())

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from autograder.formats.dates import now
 from autograder.model.errors import Refusal, explained
+from autograder.workflow.advice import Findings
 from autograder.workflow.attention import Problem
 from autograder.workflow.grade import OnProgress
 from autograder.workflow.summaries import Summary, as_lines
@@ -21,10 +22,15 @@ class Outcome(Summary):
 
     problems: Sequence[str] = ()  # what needs a person
     is_failure: bool = False
+    has_concerns: bool = False  # which the queue shows, for as long as they last
 
     @classmethod
     def of(cls, summary: Summary, problems: Sequence[Problem], notes: Sequence[str] = ()) -> "Outcome":
         return cls(summary.message, [*summary.notes, *notes], summary.lists, as_lines(problems))
+
+    @classmethod
+    def of_findings(cls, summary: Summary, findings: Findings, notes: Sequence[str] = ()) -> "Outcome":
+        return replace(cls.of(summary, findings.problems, notes), has_concerns=bool(findings.concerns))
 
 
 @dataclass
@@ -32,6 +38,7 @@ class Job:
     title: str  # such as "Grading"
     user: str
     holds_record: bool = False  # whether every page that reads the record would wait for its end
+    can_stop: bool = False
     started: datetime = field(default_factory=now)
     done: int = 0
     total: int = 0  # zero while it is not known
@@ -47,9 +54,15 @@ class Jobs:
         self._lock = threading.Lock()
 
     def start(
-        self, assignment: str, title: str, user: str, work: Callable[[OnProgress], Outcome], holds_record: bool = False
+        self,
+        assignment: str,
+        title: str,
+        user: str,
+        work: Callable[[OnProgress], Outcome],
+        holds_record: bool = False,
+        can_stop: bool = False,
     ) -> None:
-        job = Job(title, user, holds_record)
+        job = Job(title, user, holds_record, can_stop)
         self.add(assignment, job)
         # A workflow may be stopped at any point, so it need not keep the server from ending.
         threading.Thread(target=self._run, args=(job, work), daemon=True).start()

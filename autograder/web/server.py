@@ -99,7 +99,6 @@ async def _run(
     listener.stop()
     await asyncio.wait([asyncio.create_task(loop.shutdown_default_executor())], timeout=GRACE_SECONDS)
     server.web_app.settings["autograder_site"].uploads.close()
-    server.web_app.settings["autograder_site"].uploads.close()
 
 
 def _bare_server(private: Path) -> ServerApp:

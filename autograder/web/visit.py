@@ -42,6 +42,13 @@ class Visit:
         """A parameter, or nothing."""
         return self.parameters.get(name, [""])[-1]
 
+    def number(self, name: str) -> int:
+        """A parameter that must be a whole number."""
+        text = self.text(name)
+        if not (text.isdecimal() and len(text) < 10):
+            raise Refusal(f"{text[:40]!r} is not a number that this page knows. Reload the page, and choose again.")
+        return int(text)
+
     def message(self, kind: type[Message]) -> Message:
         """The JSON that one of our scripts has sent."""
         try:

@@ -1,4 +1,4 @@
-"""Turns the workflows' advice, which names commands and their options, into advice that names the app's controls."""
+"""Names the app's controls where a refusal names a command or an option. Concerns have their words in queue.html."""
 
 import re
 import tempfile
@@ -6,20 +6,11 @@ from pathlib import Path
 
 from autograder.web.uploads import PREFIX
 
-STUDENT_PAGE = "the student's page"
 CONTROLS = {  # by command or option. What the app cannot do is not here, and so keeps its command
-    "roster": "“Import a roster” on the course's page",
-    "release": "“Release” on the overview",
-    "due": "“Deadline” on the overview",
-    "collect": "“Collect” on the overview",
-    "grade": "“Grade” on the overview",
-    "mark": "the tab “Mark”",
-    "status": "the overview",
-    "accept": STUDENT_PAGE,
-    "attempt": STUDENT_PAGE,
-    "merge": STUDENT_PAGE,
-    "override": STUDENT_PAGE,
-    "received": STUDENT_PAGE,
+    "roster": "“Import a roster”",
+    "release": "“Release”",
+    "collect": "“Collect”",
+    "grade": "“Grade”",
     "--column": "the field “Column”",
     "--encoding": "the field “Encoding”",
     "--trust-ids": "a tick at “Trust the ids”",
@@ -35,11 +26,8 @@ def in_app_words(message: str) -> str:
 
 
 def _control(advice: re.Match[str]) -> str:
-    control = CONTROLS.get(advice["command"] or advice["option"])
+    is_for_student = "--student" in (advice["arguments"] or "")
+    control = "the student's page" if is_for_student else CONTROLS.get(advice["command"] or advice["option"])
     if control is None:
         return advice[0]
-    if "--student" in (advice["arguments"] or ""):
-        control = STUDENT_PAGE
-    words = f"use {control}" if advice["run"] else control
-    begins_sentence = advice.start() == 0 or advice.string.endswith(". ", 0, advice.start())
-    return words[0].upper() + words[1:] if begins_sentence else words
+    return {"Run ": "Use ", "run ": "use ", None: ""}[advice["run"]] + control

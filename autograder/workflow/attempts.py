@@ -22,10 +22,14 @@ class Listed:
     folder: Path
 
     def files(self, course: Course) -> Files:
-        """What was handed in; nothing if it is gone. A note stands in for files that are over the limits."""
-        files = Work.read(self.folder, course).files if self.folder.is_dir() else {}
-        # A name on disk need not be UTF-8, but one in an address or a zip must.
-        return {os.fsencode(name).decode(errors="backslashreplace"): content for name, content in files.items()}
+        return files_in(self.folder, course)
+
+
+def files_in(folder: Path, course: Course) -> Files:
+    """What was handed in; nothing if it is gone. A note stands in for files that are over the limits."""
+    files = Work.read(folder, course).files if folder.is_dir() else {}
+    # A name on disk need not be UTF-8, but one in an address or a zip must.
+    return {os.fsencode(name).decode(errors="backslashreplace"): content for name, content in files.items()}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from enum import StrEnum
 from autograder.formats.text import count
 from autograder.model.obstacle import Obstacle
 from autograder.model.result import Question, Status
-from autograder.record.facts import Kind
+from autograder.record.facts import Judged, Kind
+from autograder.record.judgements import Scored, is_for_answer, seen_in
+from autograder.record.left_out import LeftOutWork
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
 from autograder.workflow.deadlines import deadline_version
 
@@ -28,6 +30,8 @@ class Trouble(StrEnum):
     NOT_FINISHED = "not finished"  # out of time, or a grader error
     SET_ASIDE = "set aside"
     UNTIMED = "untimed"
+    UNKNOWN_SENDER = "unknown sender"  # of work that collecting left out
+    RUBRIC_CHANGED = "rubric changed"
 
 
 class Remedy(StrEnum):
@@ -40,6 +44,8 @@ class Remedy(StrEnum):
     GRADE_AGAIN = "grade again"
     LOOK_AGAIN = "look again"
     REPLACE_WORK = "replace work"
+    IDENTIFY = "identify"
+    SCORE_QUESTION = "score question"
 
 
 REMEDIES: dict[Trouble | Cause, tuple[Remedy, ...]] = {  # the likeliest first
@@ -51,13 +57,15 @@ REMEDIES: dict[Trouble | Cause, tuple[Remedy, ...]] = {  # the likeliest first
     Trouble.NOT_FINISHED: (Remedy.GRADE_AGAIN, Remedy.REPLACE_WORK, Remedy.SET_SCORE),
     Trouble.SET_ASIDE: (Remedy.LOOK_AGAIN,),
     Trouble.UNTIMED: (Remedy.GIVE_TIME,),
+    Trouble.UNKNOWN_SENDER: (Remedy.IDENTIFY,),
+    Trouble.RUBRIC_CHANGED: (Remedy.LOOK_AGAIN,),
     Cause.UNDECIDED: (Remedy.CHOOSE_ATTEMPT,),
     Cause.FILES_GONE: (Remedy.CHOOSE_ATTEMPT, Remedy.REPLACE_WORK),
     Cause.OUTDATED_OVERRIDE: (Remedy.SET_SCORE,),
     Cause.OTHER_OWNER: (Remedy.CHOOSE_ATTEMPT,),
     Cause.LEFT_OUT: (Remedy.REPLACE_WORK, Remedy.CHOOSE_ATTEMPT),
     Cause.OTHER_RECORD: (Remedy.MERGE, Remedy.CHOOSE_ATTEMPT),
-    Cause.OBSTACLE: (Remedy.ACCEPT, Remedy.GRADE_AGAIN, Remedy.SET_SCORE),
+    Cause.OBSTACLE: (Remedy.ACCEPT, Remedy.GRADE_AGAIN, Remedy.SCORE_QUESTION, Remedy.SET_SCORE),
 }
 
 
@@ -71,6 +79,7 @@ class Concern:
     about: str = ""  # the other student, the file, the earlier score, or the version of the deadline
     questions: Sequence[Question] = ()  # those to look at again
     obstacle: Obstacle | None = None
+    left_out: LeftOutWork | None = None
 
     @property
     def remedies(self) -> tuple[Remedy, ...]:
@@ -85,17 +94,23 @@ class Concern:
     def at_stake(standing: Standing) -> str:
         """Say how many points an obstacle may have cost one of the students, and from which question on."""
         doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
-        lost = sum(scored.question.points - (scored.score or 0) for scored in doubtful)
-        others = f" and {len(doubtful) - 1} more" if len(doubtful) > 1 else ""
-        return f"{lost:g} lost on {doubtful[0].question.id}{others}"
+        scored = [each for each in doubtful if each.score is not None]
+        lost = sum(each.question.points - (each.score or 0) for each in scored)
+        parts = [f"{lost:g} lost on {_first_and_more(scored)}"] if scored else []
+        if unmarked := [each for each in doubtful if each.score is None]:
+            parts.append(f"no mark yet on {_first_and_more(unmarked)}")
+        return "; ".join(parts)
+
+
+def _first_and_more(scores: list[Scored]) -> str:
+    return scores[0].question.label + (f" and {len(scores) - 1} more" if len(scores) > 1 else "")
 
 
 def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     """Everything but routine marking."""
     concerns = [Concern(Trouble.BROKEN_SOURCE, terms.fault)] if terms.fault else []
     if any(standing.attempt for standing in standings):
-        version = deadline_version(terms.deadline)
-        concerns += [replace(each, about=version) for each in missing_deadline(terms) + unlikely_deadline(standings)]
+        concerns += deadline_concerns(terms, standings)
     concerns += unlikely_marks(standings) + held_by_obstacles(standings)
     for standing in standings:
         concerns += why_held(standing, standing.holds) + _no_score(standing) + _set_aside(standing)
@@ -104,7 +119,16 @@ def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     return concerns
 
 
-def missing_deadline(terms: Terms) -> list[Concern]:
+def unknown_senders(left_out: list[LeftOutWork]) -> list[Concern]:
+    return [Concern(Trouble.UNKNOWN_SENDER, f"{each.why}.", about=each.fact.file, left_out=each) for each in left_out]
+
+
+def deadline_concerns(terms: Terms, standings: list[Standing]) -> list[Concern]:
+    version = deadline_version(terms.deadline)
+    return [replace(each, about=version) for each in _missing_deadline(terms) + unlikely_deadline(standings)]
+
+
+def _missing_deadline(terms: Terms) -> list[Concern]:
     if not terms.lacks_deadline:
         return []
     return [Concern(Trouble.NO_DEADLINE, "there is a late policy but no deadline, so nobody is charged for lateness.")]
@@ -126,7 +150,9 @@ def unlikely_marks(standings: list[Standing]) -> list[Concern]:
     for standing in standings:
         for scored in standing.scores:
             if scored.is_out_of_range and standing.override is None:
-                what = f"the mark on {scored.question.id} is not between 0 and its {scored.question.points:g} points."
+                what = (
+                    f"the mark on {scored.question.label} is not between 0 and its {scored.question.points:g} points."
+                )
                 concerns.append(Concern(Trouble.UNLIKELY_MARK, what, [standing], questions=[scored.question]))
     return concerns
 
@@ -175,13 +201,18 @@ def _no_score(standing: Standing) -> list[Concern]:
 
 def _set_aside(standing: Standing) -> list[Concern]:
     """Under a final score that staff have set, only comments still matter."""
-    names, questions = [], {}
+    found: dict[Trouble, list[tuple[Judged, Question]]] = defaultdict(list)
     for scored in standing.scores:
         for old in scored.outdated:
             if standing.override is None or old.kind is Kind.COMMENT:
-                names.append(f"the {old.kind} on {old.cell.partition('/')[2]}")
-                questions[scored.question.key] = scored.question
-    if not names:
-        return []
-    what = f"set aside, because the answer or the question has changed since: {', '.join(names)}."
-    return [Concern(Trouble.SET_ASIDE, what, [standing], questions=list(questions.values()))]
+                is_same = old.items and is_for_answer(old, now := seen_in(scored.question, old.cell, standing.work))
+                is_rubric = is_same and old.seen.automatic == now.automatic
+                found[Trouble.RUBRIC_CHANGED if is_rubric else Trouble.SET_ASIDE].append((old, scored.question))
+    concerns = []
+    for kind, marks in found.items():
+        names = ", ".join(dict.fromkeys(f"the {old.kind} on {question.label}" for old, question in marks))
+        changed = "its rubric" if kind is Trouble.RUBRIC_CHANGED else "the answer or the question"
+        questions = list({question.key: question for _, question in marks}.values())
+        what = f"set aside, because {changed} has changed since: {names}."
+        concerns.append(Concern(kind, what, [standing], questions=questions))
+    return concerns

@@ -15,6 +15,7 @@ from autograder.model.person import Person, Sender, is_usable_id
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import LeftOut, facts_of
+from autograder.record.left_out import known_senders, left_out_work
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
@@ -27,29 +28,33 @@ def collect_exchange(record: Record, assignment: str) -> Collected:
     """Take in every attempt that the exchange holds. A login that is on no roster is filed as it is."""
     name = record.course.require(assignment)
     with open_inbox(record.course, name) as inbox, record.locks.writing():
-        collected, senders = Collected(problems=inbox.problems), defaultdict(list)
+        collected, senders = Collected(assignment=name, problems=inbox.problems), defaultdict(list)
         for delivery in inbox.deliveries:
             senders[delivery.sender].append(delivery)
         with record.assignment(name, []) as opened:
-            owners = _owners(opened, {sender: each[-1] for sender, each in senders.items()}, True, collected)
+            known = known_senders(opened.facts)
+            owners = _owners(opened, senders, known, True, collected)
         deliveries = {key: [each for sender in own for each in senders[sender]] for key, own in owners.items()}
-        file_all(record, name, deliveries, collected)
+        file_all(record, deliveries, known, collected)
+        _file_known(record, senders, known, collected)
     return collected
 
 
 def collect_download(record: Record, assignment: str, download: Path, worksheet: Path | None = None) -> Collected:
     """Take in an LMS's download, or a plain folder or zip. With no roster, its senders become the class."""
-    course, collected = record.course, Collected()
+    course = record.course
     name = course.require(assignment)
+    collected = Collected(assignment=name)
     repairer = Repairer(load_assignment(course, name))
     with open_download(download, course.limits) as readers, record.locks.writing():
         with record.assignment(name, []) as opened:
-            uploads = uploads_in(list(readers), opened.roster.directory, course, name)
+            known = known_senders(opened.facts)
+            ids = {sender: opened.facts.id_of(key) for sender, key in known.items()}
+            uploads = uploads_in(list(readers), Directory(opened.roster.directory.people.values(), ids), course, name)
             senders = by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
             sent = {sender: deliveries_of(own, readers, course, repairer) for sender, own in senders.items()}
-            latest = {sender: each[-1] for sender, each in sent.items()}
-            _require_assignment(repairer, download, list(latest.values()))
-            owners = _owners(opened, latest, not opened.roster.on_roster(), collected)
+            _require_assignment(repairer, download, [each[-1] for each in sent.values()])
+            owners = _owners(opened, sent, known, not opened.roster.on_roster(), collected)
         deliveries = {}
         for key, own in owners.items():
             if len(own) == 1:
@@ -57,15 +62,21 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
             else:  # the files of a student's several senders make up their attempts together
                 files = {path: upload for sender in own for path, upload in senders[sender].items()}
                 deliveries[key] = deliveries_of(files, readers, course, repairer)
-        file_all(record, name, deliveries, collected)
+        file_all(record, deliveries, known, collected)
+        _file_known(record, sent, known, collected)
     return collected
 
 
 def waiting_in_exchange(opened: AssignmentRecord) -> set[str]:
     """The students, or the unknown logins, with something in the exchange that is later than all that was collected."""
     facts, waiting = opened.facts, set()
+    known = {sender: facts.id_of(key) for sender, key in known_senders(facts).items()}
+    nobodys = [each.fact for each in left_out_work(facts) if each.owner == ""]
+    dismissed = {(fact.sender, attempt.time) for fact in nobodys for attempt in fact.attempts}
     for delivery in waiting_in_folder(facts.course, facts.assignment):
-        student = opened.roster.directory.sure_match(delivery.sender)
+        if (delivery.sender, delivery.time) in dismissed:
+            continue
+        student = known.get(delivery.sender) or opened.roster.directory.sure_match(delivery.sender)
         arrivals = facts.attempts(opened.roster.keys[student]).arrivals() if student else []
         if not any(each.time and delivery.time and each.time >= delivery.time for each in arrivals):
             waiting.add(student or delivery.sender.login)
@@ -97,13 +108,28 @@ def _require_assignment(repairer: Repairer, download: Path, deliveries: list[Del
         )
 
 
+def _file_known(
+    record: Record, senders: dict[Sender, list[Delivery]], known: dict[Sender, str], collected: Collected
+) -> None:
+    """File the work of senders whom staff have identified. It is never mixed with the student's other files."""
+    for sender, deliveries in senders.items():
+        if sender in known:
+            file_all(record, {known[sender]: deliveries}, known, collected)
+
+
 def _owners(
-    opened: AssignmentRecord, senders: dict[Sender, Delivery], may_enrol: bool, collected: Collected
+    opened: AssignmentRecord,
+    senders: dict[Sender, list[Delivery]],
+    known: dict[Sender, str],
+    may_enrol: bool,
+    collected: Collected,
 ) -> dict[str, list[Sender]]:
     """The senders of each student, by key. One who could be nobody or several, or who has a namesake, is listed."""
     directory = opened.roster.directory
     owners: dict[str, list[Sender]] = defaultdict(list)
-    for sender, delivery in senders.items():
+    for sender, deliveries in senders.items():
+        if sender in known:
+            continue
         candidates = directory.match(sender)
         if student := directory.sure_match(sender):
             owners[opened.roster.keys[student]].append(sender)
@@ -111,10 +137,10 @@ def _owners(
             owners[key].append(sender)
             collected.enrolled.append(sender.id)
         elif len(candidates) > 1:
-            leave_out(opened, delivery, f"could be any of {', '.join(sorted(candidates))}", collected)
+            leave_out(opened, deliveries, f"could be any of {', '.join(sorted(candidates))}", collected)
         else:
             perhaps = f" for sure, though it may be from {min(candidates)}" if candidates else ""
-            leave_out(opened, delivery, f"matches nobody on the roster{perhaps}", collected)
+            leave_out(opened, deliveries, f"matches nobody on the roster{perhaps}", collected)
     for key, own in list(owners.items()):
         by_mailbox = [sender for sender in own if sender.login and not directory.by_id(sender.login)]
         if by_mailbox and len(own) > len(by_mailbox):

@@ -15,6 +15,7 @@ from autograder.formats.text import as_number, as_text, count, some
 from autograder.lms.base import GradeColumn
 from autograder.lms.class_list import ClassList
 from autograder.lms.grade_sheet import filled_in, find_column, match_rows
+from autograder.model.digests import short_digest
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
@@ -23,14 +24,14 @@ from autograder.model.result import Status, labels
 from autograder.record import facts
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
+from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.advice import with_commands
+from autograder.workflow.advice import Findings
 from autograder.workflow.attention import (
-    Problem,
+    deadline_concerns,
     held_by_obstacles,
-    missing_deadline,
-    unlikely_deadline,
+    unknown_senders,
     unlikely_marks,
     why_held,
 )
@@ -39,8 +40,7 @@ from autograder.workflow.returning import EXPORT, graded_standings, note_sent
 
 
 @dataclass
-class GradeSheet:
-    assignment: str
+class GradeSheet(Findings):
     standings: list[Standing]
     into: Path | None
     content: bytes = b""
@@ -48,12 +48,17 @@ class GradeSheet:
     filled: int = 0
     left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
     notes: list[str] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
 
     @property
     def is_complete(self) -> bool:
         """Is all that is blank merely missing?"""
-        return not self.problems and set(self.left_blank) <= {State.MISSING}
+        return not (self.problems or self.concerns) and set(self.left_blank) <= {State.MISSING}
+
+    @property
+    def version(self) -> str:
+        """A digest of the scores and of all that is told of them. A workbook's bytes also hold the time."""
+        scores = [(each.person.id, each.total, [scored.score for scored in each.scores]) for each in self.standings]
+        return short_digest(scores, self.column, self.filled, dict(self.left_blank), self.notes, self.for_terminal)
 
 
 def make_sheet(
@@ -68,15 +73,17 @@ def make_sheet(
         raise Refusal("--column names a column of the sheet that --into gives. Add --into, or leave it out.")
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
-        sheet = GradeSheet(name, graded_standings(opened), into)
-        sheet.problems += with_commands(name, missing_deadline(opened.terms) + unlikely_deadline(sheet.standings))
-        sheet.problems += with_commands(name, unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings))
+        sheet = GradeSheet(graded_standings(opened), into, assignment=name)
+        sheet.concerns += unknown_senders(unsettled(opened.facts))
+        if sheet.concerns and "missing" in zero:
+            zero = set(zero) - {"missing"}
+            sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
+        sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
+        sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
         scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
         if waiting := sorted(waiting_in_exchange(opened)):
             scores |= dict.fromkeys(waiting)
-            sheet.problems.append(
-                (some(waiting), f"left blank, since newer work is in the exchange. Run `autograder collect {name}`.")
-            )
+            sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
     if listing:
         _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scores)
     else:
@@ -111,6 +118,21 @@ def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) ->
     return path
 
 
+def save_if_unchanged(
+    record: Record, assignment: str, into: Path | None, column: str | None, zero: Collection[str], seen: str
+) -> tuple[GradeSheet, Path | None]:
+    """Make the sheet, and save it only if `seen` is its version. Nothing can change between the two."""
+    with record.locks.writing():
+        sheet = make_sheet(record, assignment, into, column, zero)
+        return sheet, save_sheet(record, sheet) if seen == sheet.version else None
+
+
+def grade_columns(path: Path) -> list[str]:
+    """The headings of the columns that can be filled in an LMS's sheet."""
+    listing = ClassList(path)
+    return [listing.sheet.headings[column.index] for column in listing.grade_columns()]
+
+
 def _may_replace(opened: AssignmentRecord, sheet: GradeSheet, path: Path) -> bool:
     if not path.is_file() or not path.stat().st_size:
         return True
@@ -135,14 +157,14 @@ def _digest_of(path: Path) -> facts.Exported:
 
 
 def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
-    sheet.problems += with_commands(sheet.assignment, why_held(standing, standing.holds))
+    sheet.concerns += why_held(standing, standing.holds)
     if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
         return standing.total
     if standing.status == Status.UNREADABLE and "unreadable" in zero:
         return 0
     if standing.state is State.MISSING and "missing" in zero:
         doubts = opened.may_be_work_of(standing.key)
-        sheet.problems += with_commands(sheet.assignment, why_held(standing, doubts))
+        sheet.concerns += why_held(standing, doubts)
         return None if doubts else 0
     return standing.final_score
 

@@ -3,7 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.course import Course
@@ -15,13 +15,15 @@ from autograder.model.assignment import Files
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
+from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.graded_files import GradedFiles
 from autograder.record.gradings import is_shown
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
 from autograder.record.work import REFUSED, SECRET, STAMP, Work
-from autograder.workflow.attention import Problem
-from autograder.workflow.returning import FEEDBACK, graded_standings, note_sent
+from autograder.workflow.advice import Findings
+from autograder.workflow.attention import held_by_obstacles, why_held
+from autograder.workflow.returning import FEEDBACK, graded_standings, last_sending, note_sent
 
 NO_NOTEBOOKS = "not in autograded/"
 REASONS: dict[str, str] = {
@@ -34,13 +36,11 @@ REASONS: dict[str, str] = {
 
 
 @dataclass
-class Returned:
-    assignment: str
+class Returned(Findings):
     pages: int = 0
     unmarked: int = 0  # of those, how many still lack a mark
     through_exchange: int = 0
     archive: Path | None = None
-    problems: list[Problem] = field(default_factory=list)
 
 
 def return_feedback(
@@ -55,20 +55,20 @@ def return_feedback(
     course = record.course
     name = course.require(assignment)
     only = [record.find(student, name)] if student else None
-    returned, skipped = Returned(name), defaultdict(list)
+    returned, skipped = Returned(assignment=name), defaultdict(list)
     by_exchange: set[str] = set()
     by_lms: dict[str, Path] = {}
     with record.locks.writing():
         with record.assignment(name, only) as opened:
             standings = graded_standings(opened)
-            obstacles = {standing.key: _obstacle(standing, is_shown(opened, standing.key)) for standing in standings}
+            causes = {standing.key: _why_no_page(standing, is_shown(opened, standing.key)) for standing in standings}
             files = {standing.key: opened.graded_files(standing.key) for standing in standings}
         for done, standing in enumerate(standings):
             on_progress(done, len(standings))
-            student, obstacle = standing.person.id, obstacles[standing.key]
-            if obstacle or standing.state is State.MISSING:
+            student, why_no_page = standing.person.id, causes[standing.key]
+            if why_no_page or standing.state is State.MISSING:
                 remove(course.feedback(name, student))  # a page for older work would mislead
-                skipped[obstacle].append(student)
+                skipped[why_no_page].append(student)
                 continue
             page = _write_page(course, name, standing, files[standing.key])
             returned.pages += 1
@@ -87,12 +87,11 @@ def return_feedback(
             returned.archive = _write_archive(course.feedback_archive(name), by_lms)
             if not returned.problems:
                 note_sent(record, name, FEEDBACK, standings)
-    for obstacle, students in skipped.items():
-        if obstacle:
-            step = (
-                "`autograder status` says what is to do" if obstacle == State.HELD else f"Run `autograder grade {name}`"
-            )
-            returned.problems.append((obstacle, f"no page for {some(students)}. {step}."))
+    for why, students in skipped.items():
+        if why:
+            returned.problems.append((why, f"no page for {some(students)}. {REASONS[why]}"))
+    returned.concerns = [concern for standing in standings for concern in why_held(standing, standing.holds)]
+    returned.concerns += held_by_obstacles(standings)
     return returned
 
 
@@ -102,16 +101,33 @@ def preview_feedback(record: Record, assignment: str, student: str) -> bytes:
     key = record.find(student, name)
     with record.locks.writing():
         with record.assignment(name, [key]) as opened:
-            if opened.terms.fault:
-                raise Refusal(opened.terms.fault)
+            if refusal := why_no_feedback(opened, opened.standing(key)):
+                raise Refusal(refusal)
             standing, files = opened.standing(key), opened.graded_files(key)
-            obstacle = _obstacle(standing, is_shown(opened, key))
-        if obstacle or standing.state is State.MISSING:
-            raise Refusal(f"{standing.person.id} gets no feedback page now. {REASONS[obstacle or State.MISSING]}")
         return _page(record.course, name, standing, files)
 
 
-def _obstacle(standing: Standing, has_notebooks: bool) -> str:
+def why_no_feedback(opened: AssignmentRecord, standing: Standing) -> str:
+    """Say why the student would get no page now; or nothing."""
+    if opened.terms.fault:
+        return opened.terms.fault
+    why = _why_no_page(standing, is_shown(opened, standing.key))
+    if why or standing.state is State.MISSING:
+        return f"{standing.person.id} gets no feedback page now. {REASONS[why or State.MISSING]}"
+    return ""
+
+
+def current_archive(record: Record, assignment: str) -> bytes:
+    """The zip for the LMS. Refuses if its pages are no longer right."""
+    path = record.course.feedback_archive(assignment)
+    with record.assignment(assignment) as opened:
+        sent = last_sending(opened.facts, FEEDBACK, opened.standings())
+        if sent and sent.is_current and path.is_file():
+            return path.read_bytes()
+    raise Refusal("There is no zip with the feedback as it is now. Return feedback first.")
+
+
+def _why_no_page(standing: Standing, has_notebooks: bool) -> str:
     """Why a student who should get a page cannot have one yet; or nothing."""
     if standing.state is State.HELD:
         return State.HELD

@@ -7,21 +7,20 @@ from autograder.grade.batch import Batch, job_for
 from autograder.grade.pool import Pool
 from autograder.model.errors import Refusal
 from autograder.record.facts import Grading, latest
+from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing
-from autograder.workflow.advice import with_commands
-from autograder.workflow.attention import Problem, needs_a_person
+from autograder.workflow.advice import Findings
+from autograder.workflow.attention import Problem, needs_a_person, unknown_senders
 
 OnProgress = Callable[[int, int], None]  # how many are done, and of how many
 
 
-@dataclass(frozen=True)
-class GradedClass:
-    assignment: str
+@dataclass
+class GradedClass(Findings):
     standings: list[Standing]
     ran: set[str]  # the keys of the students whose work was run
     before: dict[str, float | None]  # their last automatic scores, by key
-    problems: list[Problem]
     notes: list[Problem]  # on the hidden asserts that the judge cannot settle
 
 
@@ -44,6 +43,7 @@ def grade(
         with record.assignment(name, only) as opened:
             terms, standings = opened.terms, opened.standings()
             jobs = [job for each in standings if (job := job_for(opened, each, sandbox, force or _met_obstacles(each)))]
+            strays = [] if student else unsettled(opened.facts)
             last = {job.key: latest(Grading, opened.facts.entries(job.key)) for job in jobs}
         if not any(standing.attempt for standing in standings):
             whose = f"from {student!r} " if student else ""
@@ -62,8 +62,8 @@ def grade(
                 if each.key in batch.differing
             ]
     before = {key: graded.score for key, graded in last.items() if graded}
-    problems += with_commands(name, needs_a_person(terms, standings))
-    return GradedClass(name, standings, set(last), before, problems, notes)
+    concerns = unknown_senders(strays) + needs_a_person(terms, standings)
+    return GradedClass(standings, set(last), before, notes, assignment=name, problems=problems, concerns=concerns)
 
 
 def _met_obstacles(standing: Standing) -> bool:

@@ -92,8 +92,8 @@ class _Narrator:
             before, after = (each.score(mark.items) if each.chosen(mark.items) else None for each in (old, new))
             if before != after:
                 attempt = self._attempt(assignment, mark.seen.work)
-                moves.append(f"the mark of {attempt} from {in_words(before)} to {in_words(after)}")
-        return f"a change of the rubric of {cell.partition('/')[2]} moved {', and '.join(moves)}" if moves else ""
+                moves.append(_move(attempt, before, after))
+        return f"a change of the rubric of {cell.partition('/')[2]} {', and '.join(moves)}" if moves else ""
 
     def _attempt(self, assignment: str, work: str | None) -> str:
         known = self.standings[assignment].attempts.by_work.get(work or "")
@@ -152,6 +152,15 @@ class _Narrator:
         if arrival.time:
             return in_short(arrival.time, self.zone)
         return {True: "late", False: "on time", None: "at an unknown time"}[arrival.is_late]
+
+
+def _move(attempt: str, before: float | None, after: float | None) -> str:
+    """A mark has no value while one of its items is deleted."""
+    if after is None:
+        return f"set aside the mark {in_words(before)} of {attempt}"
+    if before is None:
+        return f"made the mark {in_words(after)} of {attempt} count again"
+    return f"moved the mark of {attempt} from {in_words(before)} to {in_words(after)}"
 
 
 def _rubric(entries: list[Entry]) -> Rubric | None:

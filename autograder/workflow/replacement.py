@@ -1,5 +1,7 @@
 """Files one file that staff upload as a student's new attempt, as when what they handed in cannot be read."""
 
+from pathlib import Path
+
 from autograder.course.source import load_assignment
 from autograder.formats.folder import Allowance
 from autograder.model.errors import Refusal, Unreadable
@@ -16,14 +18,14 @@ LONGEST_NAME = 200  # bytes
 
 
 def replace_work(
-    record: Record, assignment: str, student: str, file: str, content: bytes, *, keeps_time: bool, reason: str = ""
+    record: Record, assignment: str, student: str, file: Path, *, keeps_time: bool, reason: str = ""
 ) -> Standing:
     """Have a notebook or a zip count as the student's whole work. Their earlier attempts are kept.
 
     With `keeps_time`, it was handed in when the attempt that it replaces was. Otherwise its time is not known.
     """
     name = record.course.require(assignment)
-    work = _readable(record, name, file, content)
+    work = _readable(record, name, file)
     key = record.find(student, name)
     with record.assignment(name, [key]) as opened:
         replaced = opened.facts.attempts(key).counting
@@ -39,14 +41,15 @@ def replace_work(
         return opened.standing(key)
 
 
-def _readable(record: Record, assignment: str, file: str, content: bytes) -> Work:
+def _readable(record: Record, assignment: str, path: Path) -> Work:
     """Refuse a file that would only be unreadable in its turn."""
+    file = path.name
     is_plain = file.isprintable() and not set(file) & set("/\\") and not file.startswith(".")
     if not (is_plain and 0 < len(file.encode()) <= LONGEST_NAME):
         raise Refusal(f"{file[:80]!r} cannot be the name of a file here. Rename the file, and upload it again.")
-    work = Work.of({file: content}, record.course)
     try:
-        Allowance(record.course.limits).take(len(content))
+        Allowance(record.course.limits).take(path.stat().st_size)
+        work = Work.of({file: path.read_bytes()}, record.course)
         Repairer(load_assignment(record.course, assignment)).repair(work.files)
     except Unreadable as error:
         raise Refusal(f"{file} cannot be graded, so nothing was replaced. {error}") from None

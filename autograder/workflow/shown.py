@@ -1,11 +1,11 @@
 """Keeps a form on an old page from acting on work that its user has not seen, or from undoing a colleague's change."""
 
 import contextlib
-import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from autograder.formats.dates import in_short
+from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Retracted
@@ -30,7 +30,7 @@ class Shown:
 
 
 @contextlib.contextmanager
-def as_shown(record: Record, assignment: str, shown: Sequence[Shown]) -> Iterator[list[Standing]]:
+def unless_changed(record: Record, assignment: str, shown: Sequence[Shown]) -> Iterator[list[Standing]]:
     """Refuse unless these students still stand as they were shown. No other command writes until the block ends."""
     with record.locks.writing():
         with record.roster() as roster:
@@ -50,7 +50,7 @@ def _version(standing: Standing) -> str:
     work = [list(attempts.by_work), attempts.counting_work, attempts.is_chosen, standing.holds]
     graded = result and [result.status, result.score, result.obstacles]
     parts = [work, graded, standing.override, standing.extension, standing.handed_in]
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:16]
+    return short_digest(*parts)
 
 
 def _change(opened: AssignmentRecord, standing: Standing, shown: Shown) -> str:

@@ -9,11 +9,13 @@ from pathlib import Path
 from autograder.course.course import Course
 from autograder.formats.folder import walk
 from autograder.grade.batch import job_for
+from autograder.model.person import Person
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Deadline
+from autograder.record.left_out import LeftOutWork, left_out_work, unsettled
 from autograder.record.record import Record
 from autograder.record.standing import State
-from autograder.workflow.attention import Concern, needs_a_person
+from autograder.workflow.attention import Concern, needs_a_person, unknown_senders
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.returning import EXPORT, FEEDBACK, Sending, last_sending
 
@@ -31,7 +33,7 @@ class Step(StrEnum):
 
 
 @dataclass(frozen=True)
-class Progress:
+class AssignmentStatus:
     is_released: bool
     deadline: Deadline | None  # None until someone has set one, or has said that there is none
     counts: dict[str, int]  # of students, by their status
@@ -41,7 +43,9 @@ class Progress:
     graded: int
     feedback: Sending | None
     sheet: Sending | None
-    problems: list[Concern]
+    concerns: list[Concern]
+    identified: list[LeftOutWork]  # left-out files of which staff have said whose they are
+    people: dict[str, Person]  # by key; first those from whom nothing has come
 
     @property
     def due(self) -> datetime | None:
@@ -59,7 +63,7 @@ class Progress:
             return Step.AWAIT_WORK if self.is_released else Step.RELEASE
         if self.to_grade:
             return Step.GRADE
-        if State.HELD in self.counts or not self.graded:
+        if State.HELD in self.counts or not self.graded or any(concern.left_out for concern in self.concerns):
             return Step.RESOLVE
         if self.unmarked:
             return Step.MARK
@@ -67,14 +71,14 @@ class Progress:
             return Step.FEEDBACK
         if not (self.sheet and self.sheet.is_current):
             return Step.EXPORT
-        return Step.RESOLVE if self.problems else Step.NOTHING
+        return Step.RESOLVE if self.concerns else Step.NOTHING
 
 
 @dataclass(frozen=True)
 class CourseStatus:
     on_roster: int
     not_on_roster: list[str]  # known only from their work
-    assignments: dict[str, Progress]
+    assignments: dict[str, AssignmentStatus]
 
 
 @dataclass(frozen=True)
@@ -97,22 +101,22 @@ def release_archive(course: Course, assignment: str) -> ReleaseArchive | None:
 
 
 def course_status(record: Record) -> CourseStatus:
-    assignments = {name: progress_of(record, name) for name in record.course.assignments()}
+    assignments = {name: assignment_status(record, name) for name in record.course.assignments()}
     with record.roster() as roster:
-        others = sorted(person.id for person in roster.people.values() if not person.is_on_roster)
+        others = sorted(person.id for person in roster.not_on_roster())
         return CourseStatus(len(roster.on_roster()), others, assignments)
 
 
-def progress_of(record: Record, assignment: str) -> Progress:
+def assignment_status(record: Record, assignment: str) -> AssignmentStatus:
     with record.assignment(assignment) as opened:
-        return _progress(opened)
+        return _status(opened)
 
 
-def _progress(opened: AssignmentRecord) -> Progress:
+def _status(opened: AssignmentRecord) -> AssignmentStatus:
     facts, name, standings = opened.facts, opened.facts.assignment, opened.standings()
     is_released = bool(facts.gradebook.notebooks(name)) and facts.course.release(name).is_dir()
     handed_in = [standing for standing in standings if standing.attempt]
-    return Progress(
+    return AssignmentStatus(
         is_released=is_released,
         deadline=facts.deadline,
         counts=dict(Counter(standing.status for standing in standings if is_released or handed_in)),
@@ -122,5 +126,7 @@ def _progress(opened: AssignmentRecord) -> Progress:
         graded=sum(standing.is_graded for standing in standings),
         feedback=last_sending(facts, FEEDBACK, standings),
         sheet=last_sending(facts, EXPORT, standings),
-        problems=needs_a_person(opened.terms, standings),
+        concerns=unknown_senders(unsettled(facts)) + needs_a_person(opened.terms, standings),
+        identified=[each for each in left_out_work(facts) if each.owner is not None],
+        people={each.key: each.person for each in sorted(standings, key=lambda each: each.attempt is not None)},
     )

@@ -12,6 +12,7 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing, State, Terms
 from autograder.workflow.attempts import Listed, listing
 from autograder.workflow.attention import Concern, needs_a_person, why_held
+from autograder.workflow.feedback import why_no_feedback
 from autograder.workflow.history import Event, events_of
 
 
@@ -26,6 +27,7 @@ class StudentView:
     previous: Person | None  # in the order of the ids
     next: Person | None
     override: Entry | None  # that set the final score for this attempt
+    why_no_feedback: str
 
     @property
     def points(self) -> dict[str, float]:
@@ -58,6 +60,7 @@ def view_student(record: Record, assignment: str, student: str) -> StudentView:
             previous=next((person for person in reversed(people) if person.id < standing.person.id), None),
             next=next((person for person in people if person.id > standing.person.id), None),
             override=_override(opened.facts.entries(key), standing.attempts.counting_work),
+            why_no_feedback=why_no_feedback(opened, standing),
         )
 
 

@@ -78,6 +78,16 @@ def merge(record: Record, other_id: str, student: str, reason: str = "", force: 
     return Joined(person, bool(owners), [] if owners else [people[key] for key in holders], problems)
 
 
+def merge_records(record: Record, other_id: str, student: str, reason: str = "", force: bool = False) -> Joined:
+    """Merge as a form proposed. If the other record is gone, `merge` would take its id from whoever has that now."""
+    with record.locks.writing():
+        with record.roster() as roster:
+            is_gone = other_id not in roster.keys
+        if is_gone:
+            raise Refusal(f"Nothing was saved, since {other_id} was merged or renamed meanwhile. Reload the page.")
+        return merge(record, other_id, student, reason, force)
+
+
 def _seem_one(one: Person, other: Person) -> bool:
     """Is there good reason to take two records for one person? Two on the roster may be namesakes."""
     if one.email and other.email:

@@ -66,10 +66,24 @@ def of_deadline(assignment: str, due: datetime | None, standings: list[Standing]
     return Summary(message, _named(groups))
 
 
+def of_extension(standing: Standing, zone: ZoneInfo) -> Summary:
+    student, due = standing.person.id, standing.extension
+    if due is None:
+        return Summary(f"{student} has no extension.")
+    notes = []
+    if standing.due is None:
+        notes.append("It counts once the class has a deadline.")
+    elif standing.due != due:
+        notes.append("That is before the class's deadline, so it does not count. Check both dates.")
+    return Summary(f"{student} has an extension until {in_full(due, zone)}.", notes)
+
+
 def of_collecting(collected: "Collected") -> Summary:
     unchanged = f"; {len(collected.unchanged)} already in" if collected.unchanged else ""
+    files = sum(concern.left_out is not None for concern in collected.concerns)
+    left_out = f"; {count(files, 'file')} left out" if files else ""
     return Summary(
-        f"Collected {count(len(collected.new), 'new submission')}{unchanged}.",
+        f"Collected {count(len(collected.new), 'new submission')}{unchanged}{left_out}.",
         _named({"On no roster, and filed under these ids until an imported roster names them": collected.enrolled}),
         {"Left as it was": as_lines(collected.notes)},
     )
@@ -80,12 +94,13 @@ def of_grading(graded: "GradedClass", seconds: float) -> Summary:
     ran = {standing.person.id: standing.key for standing in graded.standings if standing.key in graded.ran}
     held = {standing.person.id for standing in graded.standings if standing.obstacles}
     fresh = {student: result for student, result in results.items() if student in ran}
+    people = {standing.person.id: standing.person for standing in graded.standings}
     moved = []
     for student, result in fresh.items():
         before = graded.before.get(ran[student])
         if before is not None and before != result.score:
             now = "no score" if result.score is None else f"{result.score:g}"
-            moved.append(f"{student}: {before:g} -> {now}" + (", and held" if student in held else ""))
+            moved.append(f"{people[student]}: from {before:g} to {now}" + (", and held" if student in held else ""))
     groups = {
         "Reached a limit": [student for student, result in fresh.items() if result.incidents],
         "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],

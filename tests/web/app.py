@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from urllib.parse import quote, urlencode
 
 import requests
@@ -13,6 +12,7 @@ from tornado.netutil import bind_sockets
 
 from autograder.web import extension
 from autograder.web.site import Site
+from tests.servers import wait_for
 from tests.staff import RememberingPool
 
 TOKEN = "a-token-for-tests"
@@ -73,9 +73,8 @@ class App:
 
     def finished_job(self, assignment="hw"):
         """Wait for the assignment's job, and return its outcome."""
-        job, deadline = self.site.jobs.latest[assignment], time.monotonic() + 300
-        while job.outcome is None and time.monotonic() < deadline:
-            time.sleep(0.02)
+        job = self.site.jobs.latest[assignment]
+        wait_for(lambda: job.outcome, 300)
         return job.outcome
 
     def browse(self, name, user="tess", context=None, **parameters):

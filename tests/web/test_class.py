@@ -120,8 +120,8 @@ def test_a_group_is_reviewed_given_a_score_and_undone_in_a_browser(app, graded):
     assert [graded.standings()[id].scores[0].score for id in ("bob", "cy")] == [1, 3]
 
     page.click("#give >> text=Close")
-    page.on("dialog", lambda question: question.accept())
     page.click("#given >> text=Undo")
+    page.click("#ask-yes")
     expect(page.locator("#toast")).to_have_text("Undone for 1 student.")
     assert (graded.standings()["cy"].scores[0].score, graded.comments("cy")) == (6, [])
 

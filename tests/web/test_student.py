@@ -48,9 +48,9 @@ def send(app, found, user="tess", **typed):
     return app.request("POST", urljoin(app.base, found["action"]), user, data=hidden(found) | typed).json()
 
 
-def upload(app, found, content, **typed):
-    address = app.url("correct/replace", **hidden(found), **{"file": "mended.ipynb"} | typed)
-    return app.request("POST", address, data=content).json()
+def upload(app, found, content, file="mended.ipynb", **typed):
+    id = app.request("POST", f"{app.base}upload", params={"name": file}, data=content).json()["id"]
+    return send(app, found, file=id, **typed)
 
 
 def text(element):
@@ -135,9 +135,9 @@ def test_unreadable_work_is_downloaded_and_replaced_with_its_time(app, staff):
     assert file.headers["Content-Disposition"].startswith("attachment") and file.content.startswith(b"<script>")
     assert app.request("GET", app.url("attempt", student="ann", number=1, file="../hw.ipynb")).status_code == 409
 
-    replace = concern.select_one("[data-replaces-work]")
+    replace = concern.select_one('[action*="correct/replace"]')
     assert "nothing was replaced" in upload(app, replace, b"junk", time="keep")["error"]
-    assert "Rename the file" in upload(app, replace, work(), file="../hw.ipynb")["error"]
+    assert "Rename the file" in upload(app, replace, work(), file="a\\hw.ipynb")["error"]
     assert upload(app, replace, work(), time="keep")["message"] == "Attempt 2 of ann counts."
     assert "got 8 automatic points" in app.finished_job().message
     hand_in(staff, ann=b"<script>alert(1)</script>", bob=work())  # the same download again undoes nothing

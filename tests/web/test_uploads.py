@@ -3,13 +3,13 @@
 import os
 import socket
 import tempfile
-import time
 from urllib.parse import urlsplit
 
 import pytest
 import requests
 
 from autograder.web.uploads import PREFIX
+from tests.servers import wait_for
 from tests.web.app import TOKEN
 
 
@@ -27,13 +27,6 @@ def begin_upload(app, size, token=TOKEN):
     head = f"Host: {address.netloc}\r\nAuthorization: token {token}\r\nContent-Length: {size}\r\n"
     connection.sendall(f"POST {address.path}upload?name=big.zip HTTP/1.1\r\n{head}\r\n".encode())
     return connection
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def test_a_file_lies_in_a_private_folder_until_it_is_used(app, staff, temporary):
@@ -60,8 +53,8 @@ def test_the_token_and_the_size_are_checked_before_the_first_byte(app, staff, te
 def test_a_file_is_written_as_it_comes_and_goes_if_it_breaks_off(app, temporary):
     with begin_upload(app, 200_000_000) as connection:  # more than Tornado takes by default
         connection.sendall(bytes(1_000_000))
-        wait_until(lambda: [path.stat().st_size for path in temporary.glob("*/big.zip")] == [1_000_000])
-    wait_until(lambda: not any(temporary.iterdir()))
+        wait_for(lambda: [path.stat().st_size for path in temporary.glob("*/big.zip")] == [1_000_000])
+    wait_for(lambda: not any(temporary.iterdir()))
 
 
 def test_what_a_killed_server_left_is_removed_after_a_day(app, temporary):

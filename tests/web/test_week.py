@@ -16,7 +16,7 @@ from autograder.web.jobs import Outcome
 from autograder.web.wording import in_app_words
 from autograder.workflow import override
 from autograder.workflow.feedback import return_feedback
-from autograder.workflow.status import Step, progress_of
+from autograder.workflow.status import Step, assignment_status
 from tests import notebooks as nb
 from tests.courses import Course
 from tests.files import replace, zipped
@@ -92,16 +92,6 @@ def test_moodle_gets_its_times_from_the_uploaded_worksheet(app, staff):
     assert staff.standings()["jdoe"].handed_in == at(5, 21).replace(minute=26)
 
 
-def test_what_collecting_left_out_can_still_be_read_after_grading(app, staff):
-    staff.roster()
-    app.post("collect", download=upload(app, "a.zip", zipped({"ann/hw.ipynb": work(), "<i>zed/hw.ipynb": work()})))
-    app.finished_job()
-    app.post("grade")
-    app.finished_job()
-    told = words(app.get("overview").select_one("#earlier"))
-    assert "<i>zed/hw.ipynb: matches nobody on the roster" in told and "autograder" not in told
-
-
 def test_grading_tells_which_scores_moved(app, graded):
     app.post("grade")
     assert app.finished_job().message.startswith("Graded 0 submissions")
@@ -110,7 +100,7 @@ def test_grading_tells_which_scores_moved(app, graded):
     replace(graded.root / "source/hw/hw.ipynb", '"points": 8', '"points": 6')
     app.post("grade")
     app.finished_job()
-    assert "Scores that moved 1 ann: 8 -> 6" in words(app.get("overview").select_one(".outcome"))
+    assert "Scores that moved 1 ann (Ann Lee): from 8 to 6" in words(app.get("overview").select_one(".outcome"))
 
 
 def test_grading_can_be_stopped_and_refuses_a_second_job(app, graded):
@@ -119,7 +109,7 @@ def test_grading_can_be_stopped_and_refuses_a_second_job(app, graded):
             on_progress(1, 2)
             time.sleep(0.01)
 
-    app.site.jobs.start("hw", "Grading", "tess", endless)
+    app.site.jobs.start("hw", "Grading", "tess", endless, can_stop=True)
     assert "Grading is under way, started by tess" in app.post("grade")["error"]
     app.post("stop-grading", user="tom")
     assert app.finished_job().message.startswith("Grading was stopped by tom.")
@@ -176,12 +166,12 @@ def test_a_release_zip_that_is_older_than_the_source_says_so(app, staff):
 
 def test_the_sheet_shows_its_blanks_and_counts_as_taken_only_when_downloaded(app, graded):
     told = words(app.get("sheet").select_one("#result"))
-    assert "1 left blank: not yet marked ann" in told and "1 left blank: missing cy" in told
-    assert progress_of(graded.record, "hw").sheet is None
+    assert "1 left blank: not yet marked Ann Lee" in told and "1 left blank: missing Cy" in told
+    assert assignment_status(graded.record, "hw").sheet is None
     assert scores(app.request("GET", sheet_link(app)).content) == {"ann": "", "bob": "0", "cy": ""}
     zeroed = app.request("GET", sheet_link(app, missing="zero", unmarked="zero")).content
     assert scores(zeroed) == {"ann": "8", "bob": "0", "cy": "0"}
-    assert progress_of(graded.record, "hw").sheet.is_current
+    assert assignment_status(graded.record, "hw").sheet.is_current
 
 
 def test_a_sheet_that_has_changed_since_it_was_shown_is_shown_again(app, graded):
@@ -194,8 +184,7 @@ def test_a_sheet_that_has_changed_since_it_was_shown_is_shown_again(app, graded)
 def test_advice_names_the_controls_of_the_app(app):
     app.post("grade")
     app.finished_job()
-    assert "Use “Collect” on the overview first." in words(app.get("overview").select_one(".outcome"))
-    assert in_app_words("No page. `autograder status` says why.") == "No page. The overview says why."
+    assert "Use “Collect” first." in words(app.get("overview").select_one(".outcome"))
     assert in_app_words("Try `autograder check` or --force.") == "Try `autograder check` or --force."
 
 
@@ -301,4 +290,4 @@ def test_a_whole_week_in_the_browser_gives_what_the_commands_give(server, browse
         assert [row.rpartition(",")[2] for row in sheet.decode().splitlines()[1:]] == ["9.5", "7.2", "0"]
         page.click("text=Back to the overview")
         next_is("Nothing.")
-    assert not app.errors and progress_of(staff.record, "hw").next_step is Step.NOTHING
+    assert not app.errors and assignment_status(staff.record, "hw").next_step is Step.NOTHING

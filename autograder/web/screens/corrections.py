@@ -8,17 +8,18 @@ from autograder.formats.dates import in_full, parse_moment
 from autograder.formats.text import as_number, as_text, count, some
 from autograder.model.errors import Refusal
 from autograder.record.standing import Standing
-from autograder.web.forms import shown_in
 from autograder.web.jobs import Outcome
 from autograder.web.routes import Done, Reply, action
+from autograder.web.shown_field import shown_in
 from autograder.web.visit import Visit
-from autograder.workflow import deadlines, override
+from autograder.workflow import deadlines, override, summaries
 from autograder.workflow.accept import accept_students
 from autograder.workflow.attempts import choose_attempt
 from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.left_out import identify
 from autograder.workflow.replacement import replace_work
-from autograder.workflow.shown import as_shown
-from autograder.workflow.students import merge
+from autograder.workflow.shown import unless_changed
+from autograder.workflow.students import merge_records
 from autograder.workflow.typed_text import checked_reason
 
 
@@ -57,7 +58,7 @@ def drop_set_aside(visit: Visit) -> Reply:
 
 @action("correct/accept")
 def accept(visit: Visit) -> Reply:
-    with as_shown(visit.record, visit.assignment, shown_in(visit)) as standings:
+    with unless_changed(visit.record, visit.assignment, shown_in(visit)) as standings:
         accepted = accept_students(visit.record, visit.assignment, [each.key for each in standings], _reason(visit))
     return Done(f"Accepted {count(len(accepted), 'score')}: {some([each.person.id for each in accepted])}.")
 
@@ -67,20 +68,14 @@ def extend(visit: Visit) -> Reply:
     due = _moment(visit)
     with _student(visit) as student:
         standing = deadlines.extend(visit.record, visit.assignment, student, due, _reason(visit))
-    if due is None:
-        return Done(f"{student} has no extension.")
-    message = f"{student} has an extension until {in_full(due, visit.course.zone)}."
-    if standing.due is None:
-        return Done(f"{message} It counts once the class has a deadline.")
-    if standing.due != due:
-        return Done(f"{message} That is before the class's deadline, so it does not count. Check both dates.")
-    return Done(message)
+    summary = summaries.of_extension(standing, visit.course.zone)
+    return Done(" ".join([summary.message, *summary.notes]))
 
 
 @action("correct/time")
 def give_time(visit: Visit) -> Reply:
     time = _moment(visit)
-    with as_shown(visit.record, visit.assignment, shown_in(visit)) as standings:
+    with unless_changed(visit.record, visit.assignment, shown_in(visit)) as standings:
         keys, students = [each.key for each in standings], some([each.person.id for each in standings])
         deadlines.set_handed_in_for(visit.record, visit.assignment, keys, time, _reason(visit))
     if time is None:
@@ -90,10 +85,7 @@ def give_time(visit: Visit) -> Reply:
 
 @action("correct/attempt")
 def choose(visit: Visit) -> Reply:
-    choice = visit.text("attempt")
-    if not (choice == "none" or (choice.isdecimal() and len(choice) < 10)):
-        raise Refusal("Choose one of the attempts.")
-    number = None if choice == "none" else int(choice)
+    number = None if visit.text("attempt") == "none" else visit.number("attempt")
     with _student(visit) as student:
         standing = choose_attempt(visit.record, visit.assignment, student, number, _reason(visit)).standing
     return _done_and_grade(visit, standing)
@@ -101,24 +93,32 @@ def choose(visit: Visit) -> Reply:
 
 @action("correct/replace")
 def replace(visit: Visit) -> Reply:
-    """The file is the request's body, and the form's other fields are in its address."""
-    file, keeps_time = visit.text("file"), visit.text("time") == "keep"
-    with _student(visit) as student:
+    keeps_time = visit.text("time") == "keep"
+    with visit.site.uploads.used_once(visit.text("file")) as [file], _student(visit) as student:
+        if file is None:
+            raise Refusal("Choose a notebook or a zip.")
         standing = replace_work(
-            visit.record, visit.assignment, student, file, visit.body, keeps_time=keeps_time, reason=_reason(visit)
+            visit.record, visit.assignment, student, file, keeps_time=keeps_time, reason=_reason(visit)
         )
     return _done_and_grade(visit, standing)
 
 
+@action("correct/left-out")
+def identify_left_out(visit: Visit) -> Reply:
+    """`shown` is not empty if the page showed that someone had already said whose the file is."""
+    student = None if visit.text("nobody") else visit.text("student").strip()
+    left_out = visit.record, visit.assignment, visit.number("left_out")
+    standing = identify(*left_out, student, _reason(visit), may_change=bool(visit.text("shown")))
+    if standing is None:
+        return Done("The file is from nobody in this class, and is not graded.")
+    return Done(f"The file is from {standing.person.label}. {_done_and_grade(visit, standing).message}")
+
+
 @action("correct/merge")
-def merge_records(visit: Visit) -> Reply:
+def merge(visit: Visit) -> Reply:
     other = visit.text("other")
     with _student(visit) as student:
-        with visit.record.roster() as roster:
-            is_gone = other not in roster.keys
-        if is_gone:  # `merge` would now take the id away from whoever has it
-            raise Refusal(f"Nothing was saved, since {other} was merged or renamed meanwhile. Reload the page.")
-        joined = merge(visit.record, other, student, _reason(visit), bool(visit.text("force")))
+        joined = merge_records(visit.record, other, student, _reason(visit), bool(visit.text("force")))
     return Done(f"{other} is now another id of {joined.person}.")
 
 
@@ -141,7 +141,7 @@ def _start_grading(visit: Visit, student: str, force: bool) -> None:
             return Outcome(f"The work of {student} got no score. {result.reason if result else ''}".strip())
         return Outcome(f"The work of {student} was graded, and got {result.score:g} automatic points.")
 
-    visit.site.jobs.start(name, "Grading one student", visit.user, run)
+    visit.site.jobs.start(name, "Grading one student", visit.user, run, can_stop=True)
 
 
 def _done_and_grade(visit: Visit, standing: Standing) -> Done:
@@ -169,7 +169,7 @@ def _stands(standing: Standing) -> str:
 @contextlib.contextmanager
 def _student(visit: Visit) -> Iterator[str]:
     """The id of the form's student, if they still stand as the form showed them."""
-    with as_shown(visit.record, visit.assignment, shown_in(visit)[:1]) as [standing]:
+    with unless_changed(visit.record, visit.assignment, shown_in(visit)[:1]) as [standing]:
         yield standing.person.id
 
 

@@ -4,8 +4,8 @@ from autograder.model.errors import Refusal
 from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
-from autograder.web.screens.overview import waits_for_no_job
 from autograder.web.visit import Visit
+from autograder.web.waiting import waits_for_no_job
 from autograder.workflow.roster import import_roster
 from autograder.workflow.status import course_status
 from autograder.workflow.summaries import of_roster
@@ -25,8 +25,7 @@ def course(visit: Visit) -> Reply:
 @waits_for_no_job
 def roster(visit: Visit) -> Reply:
     with visit.record.roster() as opened:
-        enrolled = opened.on_roster()
-        others = [person for person in opened.people.values() if not person.is_on_roster]
+        enrolled, others = opened.on_roster(), opened.not_on_roster()
     return screen(visit, "roster.html", enrolled=enrolled, others=others)
 
 

@@ -1,5 +1,6 @@
 """The wrong answers in groups, and one score or comment for a group."""
 
+from autograder.analysis.asserts import FailedAsserts
 from autograder.analysis.mistakes import groups_of, wrong_answers
 from autograder.analysis.scores import question_scores
 from autograder.formats.text import count, some
@@ -8,14 +9,17 @@ from autograder.record.versions import version_of
 from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
+from autograder.web.waiting import waits_for_no_job
 from autograder.workflow.group_marks import GroupMark, batches_in, give_group_mark, plan_group_mark, undo_group_mark
 
 
 @page("mistakes")
+@waits_for_no_job
 def mistakes(visit: Visit) -> Reply:
     name, key = visit.assignment, visit.text("question")
     with visit.record.assignment(name) as opened:
         standings, batches = opened.standings(), batches_in(opened)
+        asserts = FailedAsserts(opened, standings)
     wrong = wrong_answers(standings)
     questions = {each.question.key: each.question for each in question_scores(standings)}
     if key and wrong and key not in wrong:
@@ -27,7 +31,7 @@ def mistakes(visit: Visit) -> Reply:
         key=key,
         questions=questions,
         wrong=wrong,
-        groups={each: groups_of(answers) for each, answers in wrong.items() if key in ("", each)},
+        groups={each: groups_of(answers, asserts.of) for each, answers in wrong.items() if key in ("", each)},
         held=sum(bool(standing.holds) for standing in standings),
         batches=[batch for batch in batches if key in ("", batch.question)],
         version_of=version_of,

@@ -1,37 +1,21 @@
 """An assignment's overview: the steps of the week, and the actions from releasing to grading."""
 
 import contextlib
-import functools
 import time
 
 from autograder.formats.dates import in_full, parse_moment
 from autograder.model.errors import Refusal
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
-from autograder.web.routes import Done, File, Reply, Route, action, page
+from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
+from autograder.web.waiting import waits_for_no_job
 from autograder.workflow import summaries
-from autograder.workflow.advice import with_commands
 from autograder.workflow.collect import collect_download, collect_exchange
 from autograder.workflow.deadlines import set_deadline
 from autograder.workflow.grade import OnProgress, grade
 from autograder.workflow.release import release
-from autograder.workflow.status import progress_of, release_archive
-
-GRADING = "Grading"
-
-
-def waits_for_no_job(route: Route) -> Route:
-    """Show a job's progress in the place of a page that could not read the record before the job's end."""
-
-    @functools.wraps(route)
-    def guarded(visit: Visit) -> Reply:
-        for name, job in visit.site.jobs.snapshot().items():
-            if job.holds_record and job.outcome is None:
-                return screen(visit, "busy.html", assignment=name, job=job)
-        return route(visit)
-
-    return guarded
+from autograder.workflow.status import assignment_status, release_archive
 
 
 @page("overview")
@@ -39,15 +23,15 @@ def waits_for_no_job(route: Route) -> Route:
 def overview(visit: Visit) -> Reply:
     name, course, jobs = visit.assignment, visit.course, visit.site.jobs
     job = jobs.snapshot().get(name)  # first: if it ends while the record is read, the page still reloads
-    progress = progress_of(visit.record, name)
+    status = assignment_status(visit.record, name)
     return screen(
         visit,
         "overview.html",
         assignment=name,
         job=job,
         earlier=jobs.earlier.get(name, []),
-        progress=progress,
-        due=progress.due and in_full(progress.due, course.zone),
+        status=status,
+        due=status.due and in_full(status.due, course.zone),
         release_zip=release_archive(course, name),
         has_feedback_zip=course.feedback_archive(name).is_file(),
     )
@@ -102,7 +86,7 @@ def start_collecting(visit: Visit) -> Reply:
                 raise Refusal("The worksheet goes with Moodle's download. Choose that too.")
             else:
                 collected = collect_exchange(record, name)
-        return Outcome.of(summaries.of_collecting(collected), collected.problems)
+        return Outcome.of_findings(summaries.of_collecting(collected), collected)
 
     try:
         visit.site.jobs.start(name, "Collecting", visit.user, work, holds_record=True)
@@ -121,17 +105,7 @@ def start_grading(visit: Visit) -> Reply:
         with contextlib.closing(visit.site.make_pool()) as pool:
             graded = grade(record, name, pool, force=force, on_progress=on_progress)
         summary = summaries.of_grading(graded, time.monotonic() - began)
-        queued = set(with_commands(name, progress_of(record, name).problems))  # the queue shows these, with remedies
-        return Outcome.of(summary, [problem for problem in graded.problems if problem not in queued])
+        return Outcome.of_findings(summary, graded)
 
-    visit.site.jobs.start(name, GRADING, visit.user, work)
+    visit.site.jobs.start(name, "Grading", visit.user, work, can_stop=True)
     return Done()
-
-
-@action("stop-grading")
-def stop_grading(visit: Visit) -> Reply:
-    job = visit.site.jobs.latest.get(visit.assignment)
-    if not (job and job.title.startswith(GRADING) and job.outcome is None):
-        return Done("The grading had already ended.")
-    job.stopped_by = visit.user
-    return Done("The grading stops in a moment.")

@@ -1,22 +1,20 @@
 """What staff give back or carry away: feedback, the grade sheet and the report. No outdated file is handed out."""
 
-import hashlib
 import mimetypes
 from typing import Any
 
 from autograder.formats.text import count
-from autograder.lms.class_list import ClassList
 from autograder.model.errors import Refusal
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
-from autograder.web.screens.overview import waits_for_no_job
 from autograder.web.visit import Visit
-from autograder.workflow.export import GradeSheet, make_sheet, save_sheet
-from autograder.workflow.feedback import return_feedback
+from autograder.web.waiting import waits_for_no_job
+from autograder.workflow.export import grade_columns, save_if_unchanged
+from autograder.workflow.feedback import current_archive, return_feedback
 from autograder.workflow.grade import OnProgress
-from autograder.workflow.report import write_report
-from autograder.workflow.status import progress_of
+from autograder.workflow.report import make_report
+from autograder.workflow.status import assignment_status
 from autograder.workflow.summaries import of_feedback
 
 
@@ -24,14 +22,14 @@ from autograder.workflow.summaries import of_feedback
 def start_returning(visit: Visit) -> Reply:
     """`unmarked` is the number of pages with missing marks that the user has agreed to."""
     record, name, agreed = visit.record, visit.assignment, visit.text("unmarked")
-    unmarked = progress_of(record, name).unmarked
+    unmarked = assignment_status(record, name).unmarked
     if unmarked > (int(agreed) if agreed.isdecimal() else 0):
         raise Refusal(f"By now, marks are missing on {count(unmarked, 'page')}. Reload this page, and decide again.")
 
     def work(on_progress: OnProgress) -> Outcome:
         returned = return_feedback(record, name, on_progress)
         notes = ["Download the zip, and upload it to the LMS."] if returned.archive else []
-        return Outcome.of(of_feedback(returned), returned.problems, notes)
+        return Outcome.of_findings(of_feedback(returned), returned, notes)
 
     visit.site.jobs.start(name, "Returning feedback", visit.user, work, holds_record=True)
     return Done()
@@ -39,18 +37,14 @@ def start_returning(visit: Visit) -> Reply:
 
 @page("feedback.zip")
 def feedback_zip(visit: Visit) -> Reply:
-    name, path = visit.assignment, visit.course.feedback_archive(visit.assignment)
-    with visit.record.locks.writing():
-        sent = progress_of(visit.record, name).feedback
-        if not (sent and sent.is_current and path.is_file()):
-            raise Refusal("There is no zip with the feedback as it is now. Return feedback on the overview first.")
-        return File(path.read_bytes(), "application/zip", path.name)
+    name = visit.assignment
+    return File(current_archive(visit.record, name), "application/zip", visit.course.feedback_archive(name).name)
 
 
 @page("report")
 def report(visit: Visit) -> Reply:
-    path = write_report(visit.record, visit.assignment)
-    return File(path.read_bytes(), "text/html; charset=utf-8", path.name)
+    name = visit.assignment
+    return File(make_report(visit.record, name), "text/html; charset=utf-8", f"{name}-report.html")
 
 
 @action("sheet")
@@ -68,18 +62,14 @@ def choose_sheet(visit: Visit) -> Reply:
 def sheet(visit: Visit) -> Reply:
     """Show what the sheet holds and lacks. With `seen`, hand it out, if it is still the one that was shown."""
     name, record, seen, zeros = visit.assignment, visit.record, visit.text("seen"), _zeros(visit)
-    shown: dict[str, Any] = {"into": None, "columns": [], "sheet": None, "refusal": "", "version": ""}
+    shown: dict[str, Any] = {"into": None, "columns": [], "sheet": None, "refusal": ""}
     try:
         into = shown["into"] = visit.site.uploads.path(visit.text("into"))
-        if into:
-            listing = ClassList(into)
-            shown["columns"] = [listing.sheet.headings[column.index] for column in listing.grade_columns()]
-        with record.locks.writing():
-            made = make_sheet(record, name, into, visit.text("column") or None, zeros.keys())
-            if seen == _version(made):
-                path = save_sheet(record, made)
-                return File(made.content, mimetypes.guess_type(path)[0] or "text/plain", path.name)
-        shown |= {"sheet": made, "version": _version(made)}
+        shown["columns"] = grade_columns(into) if into else []
+        made, path = save_if_unchanged(record, name, into, visit.text("column") or None, zeros.keys(), seen)
+        if path:
+            return File(made.content, mimetypes.guess_type(path)[0] or "text/plain", path.name)
+        shown["sheet"] = made
     except Refusal as refusal:
         shown["refusal"] = str(refusal)
     return screen(visit, "sheet.html", assignment=name, zeros=zeros, has_changed=bool(seen), **shown)
@@ -88,10 +78,3 @@ def sheet(visit: Visit) -> Reply:
 def _zeros(visit: Visit) -> dict[str, str]:
     """The kinds of work that are to count as 0, as parameters."""
     return {kind: "zero" for kind in ("missing", "unreadable", "unmarked") if visit.text(kind)}
-
-
-def _version(sheet: GradeSheet) -> str:
-    """A digest of all that the page tells, and of the scores. A workbook's bytes hold the time, so they will not do."""
-    scores = [(each.person.id, each.total, [scored.score for scored in each.scores]) for each in sheet.standings]
-    told = [sheet.column, sheet.filled, dict(sheet.left_blank), sheet.notes, sheet.problems]
-    return hashlib.sha256(ascii([scores, told]).encode()).hexdigest()

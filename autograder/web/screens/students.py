@@ -5,13 +5,15 @@ import dataclasses
 from autograder.web.rendering import screen
 from autograder.web.routes import Reply, page
 from autograder.web.visit import Visit
-from autograder.workflow.class_list import Choice, class_list
+from autograder.web.waiting import waits_for_no_job
+from autograder.workflow.student_table import Choice, student_table
 
 
 @page("students")
+@waits_for_no_job
 def students(visit: Visit) -> Reply:
     name = visit.assignment
     choice = Choice(**{field.name: visit.text(field.name) for field in dataclasses.fields(Choice)})
     with visit.record.assignment(name) as opened:
         standings = opened.standings()
-    return screen(visit, "students.html", assignment=name, choice=choice, listed=class_list(standings, choice))
+    return screen(visit, "students.html", assignment=name, choice=choice, listed=student_table(standings, choice))

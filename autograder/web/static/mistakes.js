@@ -1,6 +1,6 @@
 // Chooses members of a group of mistakes, and gives them one score or comment after a review.
 
-import { goOn, request, showError } from "./app.js";
+import { counted, goOn, request, showError, whileBusy } from "./app.js";
 
 const dialog = document.getElementById("give");
 const form = dialog.querySelector("form");
@@ -12,7 +12,6 @@ let isGiven = false;
 
 const membersIn = (part) => [...part.querySelectorAll(".member input")];
 const chosenIn = (part) => membersIn(part).filter((box) => box.checked);
-const students = (number) => (number === 1 ? "1 student" : `${number} students`);
 
 function showChoice(section) {
   for (const box of section.querySelectorAll("[data-all]")) {
@@ -23,7 +22,7 @@ function showChoice(section) {
   }
   const [button, chosen] = [section.querySelector("[data-give]"), chosenIn(section).length];
   button.disabled = !chosen;
-  button.textContent = chosen ? `Comment or score for ${students(chosen)}` : "Nobody is ticked";
+  button.textContent = chosen ? `Comment or score for ${counted(chosen, "student")}` : "Nobody is ticked";
 }
 
 function showPlan(html) {
@@ -65,14 +64,9 @@ async function give() {
 /** While a step is under way the dialog stays as it is, so that the answer is never shown for another choice. */
 async function run(step) {
   if (form.ariaBusy) return;
-  [form.ariaBusy, form.inert] = ["true", true];
-  showError(form, "");
-  try {
-    await step();
-  } catch (failure) {
-    showError(form, failure.isRefusal ? failure.message : `Not saved. ${failure.message} What you typed is still here.`);
-  }
-  [form.ariaBusy, form.inert] = [null, false];
+  form.inert = true;
+  await whileBusy(form, step);
+  form.inert = false;
   (plan.hidden ? form.elements.comment : plan).focus();
 }
 
@@ -90,7 +84,7 @@ for (const section of document.querySelectorAll(".mistake")) {
     if (form.ariaBusy) return;
     if (group !== section) form.reset();
     group = section;
-    document.getElementById("give-title").textContent = `${section.dataset.title}: ${students(chosenIn(section).length)}`;
+    document.getElementById("give-title").textContent = `${section.dataset.title}: ${counted(chosenIn(section).length, "student")}`;
     dialog.showModal();
     edit();
   });

@@ -65,3 +65,6 @@ if (table) {
   const isNarrowed = !document.querySelector(".chips > :first-child[aria-current]");
   if (isNarrowed || location.hash === "#list") document.getElementById("list").scrollIntoView();
 }
+
+// In a low window the figures would push the table out of sight, so there they start folded.
+if (innerHeight < 800) document.getElementById("numbers")?.removeAttribute("open");

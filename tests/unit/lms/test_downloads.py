@@ -45,7 +45,7 @@ def test_canvas(staff):
         "roesam_1236_951_hw.ipynb": GOOD,
         "doejane_7777_952_hw.ipynb": GOOD,
     }
-    assert [file for file, _ in week(staff, CANVAS, download).problems] == ["doejane_7777_952_hw.ipynb"]
+    assert [file for file, _ in week(staff, CANVAS, download).for_terminal] == ["doejane_7777_952_hw.ipynb"]
     assert filled(staff, CANVAS) == CANVAS.replace("4.50,,", "4.50,19.2,").replace("EX,,", "EX,19.2,")  # out of 24
     assert returned(staff)[:2] == ["doejane_1234_1001_feedback.html", "núñezjosé_LATE_1235_950_feedback.html"]
 
@@ -73,7 +73,7 @@ def test_moodle_with_namesakes_and_times(staff):
 
 
 def test_moodles_numbers_change_with_the_assignment_and_its_worksheet_still_tells_namesakes_apart(staff):
-    assert not week(staff, MOODLE.replace(" 471", " 11"), MOODLE_DOWNLOAD, MOODLE).problems
+    assert not week(staff, MOODLE.replace(" 471", " 11"), MOODLE_DOWNLOAD, MOODLE).for_terminal
     assert staff.finals() == {"jdoe": 8, "jane2": 8}
 
 
@@ -85,8 +85,8 @@ def test_moodle_in_another_language(staff):
 @pytest.mark.parametrize("roster", ["id,name\na,Jane Doe\nb,Jane Doe\n", "id,name\na,Jane Doe\n"])
 def test_namesakes_are_never_guessed_between(staff, roster):
     staff.roster(roster)
-    assert [file for file, _ in staff.collect(MOODLE_DOWNLOAD).problems] == list(MOODLE_DOWNLOAD)
-    assert not (staff.root / "submitted").exists()
+    assert [file for file, _ in staff.collect(MOODLE_DOWNLOAD).for_terminal] == list(MOODLE_DOWNLOAD)
+    assert not list(staff.root.glob("submitted/*/hw"))
 
 
 def test_brightspace(staff):
@@ -96,7 +96,7 @@ def test_brightspace(staff):
         "12345-67890 - Jane Doe - 24 September, 2025 926 PM/final.ipynb": GOOD,
         "12346-67890 - Jose Nunez - Sep 9, 2025 1205 AM - hw.ipynb": BAD,
     }
-    assert not week(staff, BRIGHTSPACE, download).problems
+    assert not week(staff, BRIGHTSPACE, download).for_terminal
     assert filled(staff, BRIGHTSPACE) == BRIGHTSPACE.replace("Jane,", "Jane,9.6").replace("José,", "José,0")
     assert [str(each.handed_in) for each in staff.standings().values()] == [
         "2025-09-24 21:26:00",
@@ -133,7 +133,7 @@ def test_a_plain_folder_and_the_plain_sheet(staff, tmp_path):
     }
     for name, content in (files | {"bob and dee.ipynb": GOOD}).items():
         nb.write(tmp_path / "in/week 1" / name, content)
-    assert "could be any of bob, dee" in collect_download(staff.record, "hw", tmp_path / "in").problems[0][1]
+    assert "could be any of bob, dee" in collect_download(staff.record, "hw", tmp_path / "in").for_terminal[0][1]
     assert not (staff.course.submitted("hw", "007") / "timestamp.txt").exists()
     staff.grade()
     rows = list(csv.DictReader(io.StringIO(staff.sheet().content.decode("utf-8-sig"))))
@@ -146,7 +146,7 @@ def test_a_plain_folder_and_the_plain_sheet(staff, tmp_path):
     assert (rows[0]["student_id"], rows[0]["last_name"], rows[0]["test_double"]) == ("007", "Núñez, Jr.", "8")
     assert (rows[1]["first_name"], rows[2]["why"]) == ("'=cmd()", "")
     zeros = staff.exported(zero=["missing", "unreadable", "unmarked"])
-    assert list(zeros.values()) == ["8", "0", "8", "", "0"]  # the file that was left out may be Dee's
+    assert list(zeros.values()) == ["8", "0", "8", "", ""]  # the file that was left out may be anyone's
 
 
 def test_an_archive_stays_in_its_folder(staff):

@@ -44,6 +44,7 @@ ARRIVAL = {
 }
 OBSTACLE = {"barrier": "absent file", "subject": "s"}
 RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c", "is_level": True}], "out_of": 2.0, "deducts": True}
+ARRIVED = {"type": "Arrived", "work": "w", "sender": SENDER, **ARRIVAL}
 FACTS = {
     "Enrolled": {"person": PERSON},
     "Removed": {},
@@ -51,7 +52,8 @@ FACTS = {
     "Deadline": {"due": WHEN, "is_waived": True},
     "Extension": {"due": WHEN},
     "Arrived": {"work": "w", "sender": SENDER, **ARRIVAL},
-    "LeftOut": {"sender": SENDER, "file": "f", "sequence": 1},
+    "LeftOut": {"sender": SENDER, "file": "f", "sequence": 1, "attempts": [ARRIVED]},
+    "Identified": {"left_out": 1, "student": "k"},
     "Chosen": {"work": "w", "is_firm": False},
     "Contested": {},
     "Received": {"work": "w", "time": WHEN},

@@ -44,7 +44,7 @@ def test_an_edit_is_for_the_answer_that_formgrader_showed(graded):
 def test_extra_credit_does_not_outlive_its_answer(graded):
     graded.formgrader("ann", "test_double", extra=2)
     graded.collect({blackboard("ann", at(4)): work(WRONG)})
-    assert "extra credit on test_double" in graded.grade().problems[0][1]
+    assert "extra credit on Doubling" in graded.grade().for_terminal[0][1]
     graded.mark(None)
     assert graded.finals()["ann"] == 0
 
@@ -125,7 +125,7 @@ def test_an_extension_in_nbgrader_waits_for_a_deadline(staff):
 @pytest.mark.parametrize("score", [40, -2])
 def test_an_impossible_mark_is_listed(graded, score):
     graded.formgrader("ann", "why", score=score)
-    assert "not between 0 and its 2 points" in graded.grade().problems[0][1] and not graded.sheet().is_complete
+    assert "not between 0 and its 2 points" in graded.grade().for_terminal[0][1] and not graded.sheet().is_complete
     graded.mark(2)
     assert graded.sheet().is_complete
 
@@ -137,7 +137,7 @@ def test_rebuilding_autograded_moves_no_score(graded, monkeypatch):
     monkeypatch.setattr(
         RememberingPool, "submit", lambda *call: submit(*call[:3], *({"hw.ipynb": work(WRONG)} for _ in call[3:]))
     )
-    assert "got 0 points. Its score stays" in graded.grade().problems[0][1]
+    assert "got 0 points. Its score stays" in graded.grade().for_terminal[0][1]
     assert graded.finals()["ann"] == 8 and not graded.grade().ran
 
 

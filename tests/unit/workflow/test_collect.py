@@ -21,7 +21,7 @@ def test_collecting_a_download_again_does_not_undo_a_replacement(staff):
     staff.collect(download := {"leeann_101_5001_hw.ipynb": work(WRONG)})
     staff.collect({"ann/hw.ipynb": work()})
     before, again = staff.entries(), staff.collect(download)
-    assert (again.new, again.problems, staff.entries()) == ([], [], before)
+    assert (again.new, again.for_terminal, staff.entries()) == ([], [], before)
     assert "autograder attempt hw 1 --student ann" in again.notes[0][1]
     assert staff.graded()["ann"] == 8
 
@@ -67,7 +67,7 @@ def test_a_refused_attempt_does_not_leave_the_old_score(strict):
     strict.collect({blackboard("ann", at(1, 10)): work()})
     strict.configure("c.Autograder.submission_mb = 1")
     download = {blackboard("ann", at(1, 11)): work(why="x"), blackboard("ann", at(1, 11), "big"): bytes(2 << 20)}
-    assert "larger than 1 MB" in strict.collect(download).problems[0][1]
+    assert "larger than 1 MB" in strict.collect(download).for_terminal[0][1]
     assert strict.graded()["ann"] == "unreadable"
     strict.configure("c.Autograder.submission_mb = 200")
     strict.collect(download)
@@ -77,7 +77,7 @@ def test_a_refused_attempt_does_not_leave_the_old_score(strict):
 @pytest.mark.parametrize("strangers", [blackboard("j_smith", at(1)), "Mark Jones.ipynb"])
 def test_a_stranger_is_not_taken_for_a_student(staff, strangers):
     staff.roster("id,name\nsmith,Ann Smith\nmark,Mark Brown\n")
-    [(file, problem)] = staff.collect({blackboard("smith", at(1)): work(), strangers: work(WRONG)}).problems
+    [(file, problem)] = staff.collect({blackboard("smith", at(1)): work(), strangers: work(WRONG)}).for_terminal
     assert file == strangers and "matches nobody" in problem
     assert staff.graded() == {"smith": 8, "mark": "missing"}
 
@@ -85,7 +85,7 @@ def test_a_stranger_is_not_taken_for_a_student(staff, strangers):
 def test_a_namesake_in_a_later_download_does_not_replace_a_students_work(strict):
     strict.collect({"5001-7 - Ann Lee - Dec 1, 2025 926 AM/hw.ipynb": work()})
     later = strict.collect({"5002-7 - Ann Lee - Dec 1, 2025 1026 AM/hw.ipynb": work(WRONG)})
-    assert "under another number" in later.problems[0][1] and strict.graded()["ann"] == "held"
+    assert "under another number" in later.for_terminal[0][1] and strict.graded()["ann"] == "held"
 
 
 def test_every_attempt_in_the_exchange_is_read_once(strict):
@@ -105,9 +105,9 @@ def test_every_attempt_in_the_exchange_is_read_once(strict):
 def test_a_late_policy_without_a_deadline_is_noticed_until_staff_mean_it(staff):
     staff.configure(LATE_POLICY)
     staff.collect({blackboard("ann", at(3)): work()})
-    assert "no deadline" in staff.grade().problems[0][1] and not staff.sheet().is_complete
+    assert "no deadline" in staff.grade().for_terminal[0][1] and not staff.sheet().is_complete
     staff.due(None)
-    assert not staff.grade().problems and staff.sheet().is_complete
+    assert not staff.grade().for_terminal and staff.sheet().is_complete
 
 
 def test_nbgraders_own_late_plugin_is_honoured(staff):
@@ -183,22 +183,22 @@ def test_a_second_login_does_not_displace_a_students_own(staff):
     staff.roster("id,email\njdoe2,jdoe@example.org\n")
     for login, day, content in (("jdoe2", 1, work()), ("jdoe", 2, work(WRONG))):
         nb.write(staff.root / f"exchange/plain/inbound/{login}+hw+{at(day)} UTC/hw.ipynb", content)
-    assert "second login" in staff.collect_exchange().problems[0][1]
+    assert "second login" in staff.collect_exchange().for_terminal[0][1]
     assert staff.graded() == {"jdoe2": 8}
 
 
 def test_a_mistyped_year_in_the_deadline_is_noticed(strict):
     strict.roster("id\ncy\n")
     strict.collect({blackboard(student, at(1)): work() for student in ("ann", "bob", "cy")})
-    assert not strict.grade().problems
+    assert not strict.grade().for_terminal
     strict.due(at(1).replace(year=2024))
-    assert "more than a week late" in strict.grade().problems[0][1] and not strict.sheet().is_complete
+    assert "more than a week late" in strict.grade().for_terminal[0][1] and not strict.sheet().is_complete
 
 
 def test_a_broken_draft_stops_nothing_else(strict):
     nb.write(strict.root / "source/draft/draft.ipynb", b"{")
     rename(strict.record, "ann", "alee")
-    assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].problems[0].what
+    assert "cannot be read as a notebook" in course_status(strict.record).assignments["draft"].concerns[0].what
 
 
 def test_a_fresh_download_of_the_same_work_records_nothing(strict, tmp_path):

@@ -14,7 +14,7 @@ def test_an_edited_helper_is_told_and_holds_only_the_work_that_needs_it(staff, c
     staff.collect(files | {f"{student}/lab.py": edited for student in codes})
     graded = staff.grade()
     assert staff.finals() == {"ann": 8, "bob": 0, "cy": "unreadable"}
-    assert "earn more with the submitted version of lab.py" in dict(graded.problems)["cy"]
+    assert "earn more with the submitted version of lab.py" in dict(graded.for_terminal)["cy"]
     print_summary(graded, 1)
     note = "version, which was used in its place."
     assert f"{note} (ann, bob)" in capsys.readouterr().out

@@ -78,7 +78,7 @@ def test_a_namesake_who_enrols_later_puts_work_in_doubt(staff):
 def test_work_that_was_left_out_is_not_forgotten_when_its_student_enrols(staff):
     staff.roster("id,name\nann,Ann Lee\n")
     download = {blackboard(student, at(1)): work() for student in ("ann", "bob")}
-    assert "matches nobody" in staff.collect(download).problems[0][1]
+    assert "matches nobody" in staff.collect(download).for_terminal[0][1]
     staff.roster()
     assert staff.graded() == {"ann": 8, "bob": "held"}
     staff.collect(download)

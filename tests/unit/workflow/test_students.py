@@ -67,7 +67,7 @@ def test_two_people_are_not_merged_by_a_slip(strict):
 def test_another_id_tells_namesakes_apart(staff):
     staff.roster("id,name\na,Jane Doe\nb,Jane Doe\n")
     assert not merge(staff.record, "5001", "b").had_record
-    assert not staff.collect({"5001-7 - Jane Doe - Dec 1, 2025 926 PM/hw.ipynb": work()}).problems
+    assert not staff.collect({"5001-7 - Jane Doe - Dec 1, 2025 926 PM/hw.ipynb": work()}).for_terminal
     assert staff.graded() == {"a": "missing", "b": 8}
 
 
@@ -94,7 +94,7 @@ def test_namesakes_stay_apart_when_an_id_is_moved_and_a_wrong_merge_can_be_mende
 def test_correcting_a_senders_id_makes_no_roster(staff):
     staff.collect({blackboard("nna", at(1)): work()})
     rename(staff.record, "nna", "ann")
-    assert not staff.collect({blackboard("bob", at(1)): work(WRONG)}).problems
+    assert not staff.collect({blackboard("bob", at(1)): work(WRONG)}).for_terminal
     staff.roster()
     assert staff.graded() == {"ann": 8, "bob": 0}
 

@@ -22,7 +22,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class ClassList:
+class StudentTable:
     sections: list[str]
     size: int  # of the class, or of the chosen section
     statuses: dict[str, int]
@@ -33,7 +33,7 @@ class ClassList:
     students: list[Standing]
 
 
-def class_list(standings: list[Standing], choice: Choice) -> ClassList:
+def student_table(standings: list[Standing], choice: Choice) -> StudentTable:
     sections = sorted({standing.person.section for standing in standings} - {""})
     everyone = [standing for standing in standings if choice.section in ("", standing.person.section)]
     statuses = Counter(str(standing.status) for standing in everyone)
@@ -49,9 +49,11 @@ def class_list(standings: list[Standing], choice: Choice) -> ClassList:
         students = [s for s in students if choice.status in (s.status, s.state, LATE if s.is_late else "")]
     if spread and (bar or choice.bar == ALL_BARS):
         students = _among(students, bar.students if bar else [standing for standing, _ in spread.scores])
-    if question and choice.answers in ("full", "lost", "waiting", "counted"):
-        students = _among(students, [standing for standing, _ in getattr(question, choice.answers)])
-    return ClassList(sections, len(everyone), dict(statuses), spread, questions, question, bar, students)
+    if question:
+        kinds = {"full": question.full, "lost": question.lost, "waiting": question.waiting, "counted": question.counted}
+        if choice.answers in kinds:
+            students = _among(students, [standing for standing, _ in kinds[choice.answers]])
+    return StudentTable(sections, len(everyone), dict(statuses), spread, questions, question, bar, students)
 
 
 def _among(students: list[Standing], others: list[Standing]) -> list[Standing]:

@@ -16,7 +16,7 @@ from autograder.workflow.shown import Shown
 
 
 def form_helpers() -> dict[str, Any]:
-    """What the macros of corrections.html need, for one page."""
+    """What the macros of forms.html need, for one page."""
     numbers = itertools.count()
     return {
         "shown_field": shown_field,
