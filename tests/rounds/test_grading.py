@@ -50,7 +50,7 @@ def test_only_what_is_stale_is_run(course):
     course.submit("ada", course.solved(), time="2025-01-01 10:00:00")
     assert ran(course) == []
     course.submit("bob", course.solved(variance=SAMPLE_VARIANCE))
-    assert "bob: 10 -> 5" in course.run("grade", "hw")
+    assert ": from 10 to 5" in course.run("grade", "hw")
     for path, old, new in (
         (course.root / "reference/hw/checks.py", "any length", "every length"),
         (course.root / "reference/hw/solution.py", "centre", "middle"),
