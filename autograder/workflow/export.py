@@ -24,6 +24,7 @@ from autograder.model.result import Status, labels
 from autograder.record import facts
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.class_facts import CLASS
+from autograder.record.ledger import Ledger
 from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
@@ -48,6 +49,7 @@ class GradeSheet(Findings):
     filled: int = 0
     left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
     notes: list[str] = field(default_factory=list)
+    scores: dict[str, float | None] = field(default_factory=dict)  # to write, by the student's id
 
     @property
     def is_complete(self) -> bool:
@@ -73,48 +75,68 @@ def make_sheet(
         raise Refusal("--column names a column of the sheet that --into gives. Add --into, or leave it out.")
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
-        sheet = GradeSheet(graded_standings(opened), into, assignment=name)
-        sheet.concerns += unknown_senders(unsettled(opened.facts))
-        if sheet.concerns and "missing" in zero:
-            zero = set(zero) - {"missing"}
-            sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
-        sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
-        sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
-        scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
-        if waiting := sorted(waiting_in_exchange(opened)):
-            scores |= dict.fromkeys(waiting)
-            sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
+        sheet = score_sheet(opened, zero)
+    sheet.into = into
     if listing:
-        _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scores)
+        fill_in(record, sheet, listing, column)
     else:
-        _write_plain(sheet, scores)
+        _write_plain(sheet, sheet.scores)
     return sheet
 
 
+def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+    """A sheet with the score to write for each student, and with no content yet."""
+    sheet = GradeSheet(graded_standings(opened), None, assignment=opened.facts.assignment)
+    sheet.concerns += unknown_senders(unsettled(opened.facts))
+    if sheet.concerns and "missing" in zero:
+        zero = set(zero) - {"missing"}
+        sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
+    sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
+    sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
+    sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
+    if waiting := sorted(waiting_in_exchange(opened)):
+        sheet.scores |= dict.fromkeys(waiting)
+        sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
+    return sheet
+
+
+def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str | None = None) -> None:
+    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched."""
+    _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), sheet.scores)
+
+
 def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) -> Path:
+    """Write an assignment's sheet to a file, and note that its grades have gone out."""
+    with record.locks.writing():
+        path = write_sheet(record, sheet, sheet.assignment, output)
+        note_sent(record, sheet.assignment, EXPORT, sheet.standings)
+    return path
+
+
+def write_sheet(record: Record, sheet: GradeSheet, stem: str, output: Path | None) -> Path:
     """Write the sheet to a file, by default in outbox/. The only file that it replaces is an unchanged export."""
     suffix = sheet.into.suffix if sheet.into else ".csv"
-    path = output or record.course.outbox / f"{sheet.assignment}-grades{suffix}"
+    path = output or record.course.outbox / f"{stem}-grades{suffix}"
     if path.suffix.lower() in (".xlsx", ".xls") and path.suffix.lower() != suffix.lower():
         raise Refusal(f"The grades are written as {suffix}. Name the file {path.with_suffix(suffix).name}.")
-    with record.locks.writing():
-        with record.assignment(sheet.assignment, []) as opened:
-            if not _may_replace(opened, sheet, path):
-                if output:
-                    raise Refusal(
-                        f"{path} is not a sheet that `export {sheet.assignment}` wrote, or it was changed since, "
-                        "so it stays. Move it away, or name another file. To fill in an LMS's sheet, use --into."
-                    )
-                sheet.notes.append(
-                    f"The file that was there may have been changed, and is kept as {_set_aside(path).name}."
+    with record.roster() as roster:
+        if not _may_replace(roster.ledger, sheet, path):
+            if output:
+                command = f"export {sheet.assignment}".strip()
+                raise Refusal(
+                    f"{path} is not a sheet that `{command}` wrote, or it was changed since, "
+                    "so it stays. Move it away, or name another file. To fill in an LMS's sheet, use --into."
                 )
-            if _digest(sheet.content) not in facts.facts_of(facts.Exported, opened.facts.entries(CLASS)):
-                opened.facts.add(CLASS, _digest(sheet.content))
-        if path.exists() and not path.is_file():  # such as a pipe
-            path.write_bytes(sheet.content)
-        else:
-            replace_file(path.resolve(), sheet.content)
-        note_sent(record, sheet.assignment, EXPORT, sheet.standings)
+            sheet.notes.append(
+                f"The file that was there may have been changed, and is kept as {_set_aside(path).name}."
+            )
+        exported = facts.facts_of(facts.Exported, roster.ledger.entries(sheet.assignment, [CLASS]))
+        if _digest(sheet.content) not in exported:
+            roster.ledger.append(sheet.assignment, CLASS, _digest(sheet.content), "", "")
+    if path.exists() and not path.is_file():  # such as a pipe
+        path.write_bytes(sheet.content)
+    else:
+        replace_file(path.resolve(), sheet.content)
     return path
 
 
@@ -133,12 +155,12 @@ def grade_columns(path: Path) -> list[str]:
     return [listing.sheet.headings[column.index] for column in listing.grade_columns()]
 
 
-def _may_replace(opened: AssignmentRecord, sheet: GradeSheet, path: Path) -> bool:
+def _may_replace(ledger: Ledger, sheet: GradeSheet, path: Path) -> bool:
     if not path.is_file() or not path.stat().st_size:
         return True
-    entries = opened.facts.entries(CLASS)
+    entries = ledger.entries(sheet.assignment, [CLASS])
     if sheet.into and path.samefile(sheet.into):  # any assignment's export will do, since its other columns are kept
-        entries = opened.facts.ledger.entries(None, [CLASS])
+        entries = ledger.entries(None, [CLASS])
     return _digest_of(path) in (*facts.facts_of(facts.Exported, entries), _digest(sheet.content))
 
 
@@ -233,6 +255,8 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores:
     matches = match_rows(listing, Directory(standing.person for standing in sheet.standings))
     written, replaced = {}, []
     for row, student in matches.students.items():
+        if student not in scores:
+            continue
         before, score = listing.sheet.cell(row, column.index), scores[student]
         if before.upper() == "EX":
             sheet.notes.append(f"{student} is excused, and stays so.")
@@ -255,7 +279,7 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores:
         )
     for row, why in matches.unmatched.items():
         sheet.left_blank["not matched to exactly one student"].append(f"row {row + 1}, {listing.students[row]}: {why}")
-    for student in sorted(standings.keys() - set(matches.students.values())):
+    for student in sorted((standings.keys() & scores.keys()) - set(matches.students.values())):
         if standings[student].state is not State.MISSING:
             sheet.left_blank["no row of the sheet is surely theirs"].append(student)
     sheet.column, sheet.content = listing.sheet.headings[column.index], filled_in(listing, column, written)
