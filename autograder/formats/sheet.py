@@ -14,6 +14,7 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
+from autograder.formats.text import as_number
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 from autograder.model.names import run_together
@@ -187,7 +188,7 @@ def _edit(name: str, content: bytes, tab: str, changes: Changes) -> bytes:
         raise Refusal(f"{name} is in a format that cannot be filled in. Save it as .xlsx or CSV.")
     book = openpyxl.load_workbook(io.BytesIO(content))
     for (row, column), value in changes.items():
-        book[tab].cell(row + 1, column + 1, float(value.replace(",", ".")))
+        book[tab].cell(row + 1, column + 1, value if as_number(value) is None else as_number(value))
     book.save(written := io.BytesIO())
     return written.getvalue()
 

@@ -21,3 +21,5 @@ class Delivery:
     returned_as: str = ""
     packed: datetime | None = None
     attached: tuple[str, ...] = ()
+    is_draft: bool = False
+    is_said_on_time: bool = False

@@ -25,6 +25,11 @@ class Sender:
         return self.login or self.number or self.label
 
     @property
+    def is_anonymous(self) -> bool:
+        """Does the LMS hide who it is, and give only a number for this assignment?"""
+        return bool(self.number) and not (self.login or self.name or self.email or self.is_lms_user_id)
+
+    @property
     def is_account(self) -> bool:
         """Is later work with this sender surely from the same person? Anyone can give a file the same name."""
         return bool(self.login or self.number)

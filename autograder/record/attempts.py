@@ -1,11 +1,13 @@
 """A student's attempts at one assignment, and which of them counts. Everything here is a pure function of the facts."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
 
 from autograder.model.person import FOLDER, SUBMITTED
 from autograder.record.facts import Arrived, Chosen, Contested, Entry, Received
+
+WIDEST_ZONE_GAP = timedelta(hours=26)  # between any two clocks on earth
 
 
 class Claim(Enum):
@@ -34,7 +36,14 @@ class Attempt:
     @property
     def first_handed_in(self) -> datetime | None:
         """When the work was first there, by its sources. Handing it in again does not make it late."""
-        return min((arrival.time for arrival in self.arrivals if arrival.time), default=None)
+        submitted = [arrival.time for arrival in self.arrivals if arrival.time and not arrival.is_draft]
+        return min(submitted or [arrival.time for arrival in self.arrivals if arrival.time], default=None)
+
+    @property
+    def is_draft(self) -> bool:
+        """Was it never submitted? An arrival with no time comes from a source that does not tell drafts apart."""
+        told = [arrival.is_draft for arrival in self.arrivals if arrival.time or arrival.is_draft]
+        return bool(told) and all(told)
 
     @property
     def last_arrival(self) -> Arrived:
@@ -51,6 +60,9 @@ class Attempt:
             return self.received > due
         if False in said or (due and self.first_seen <= due and not self.handed_in):
             return False
+        if due and self.handed_in and due < self.handed_in <= due + WIDEST_ZONE_GAP:
+            is_in_doubt = any(each.is_said_on_time and each.time == self.handed_in for each in self.arrivals)
+            return None if is_in_doubt else True
         if self.handed_in:
             return bool(due and self.handed_in > due)
         return None if due or True in said else False

@@ -62,6 +62,8 @@ class Arrived(_Fact, frozen=True):
     is_refused: bool = False  # it could not be taken in, and a note stands in for its files
     packed: datetime | None = None  # the date on the download's file, which orders two downloads that give no times
     attached: tuple[str, ...] = ()  # documents that followed the work; they are kept, but the notebook never sees them
+    is_draft: bool = False  # the student uploaded it, and did not submit it
+    is_said_on_time: bool = False  # by a source that does not state the zone of its times
 
 
 class LeftOut(_Fact, frozen=True):

@@ -48,6 +48,7 @@ class Cause(StrEnum):
     OTHER_OWNER = "other owner"
     LEFT_OUT = "left out"
     OTHER_RECORD = "other record"
+    DRAFT = "draft"
     OBSTACLE = "obstacle"
 
 
@@ -189,6 +190,8 @@ def standing_of(
     _apply_override(standing, facts_of(Overridden, entries), terms.points)
     if attempt is None:
         return standing
+    if attempt.is_draft and not standing.attempts.is_chosen and standing.override is None:
+        standing.holds.append(Hold(Cause.DRAFT))
     if graded := current_grading(entries, attempt, terms.source):
         standing.result = results[graded.result]
         standing.scores = scores_of(standing.result, attempt.work, entries, terms.rubrics)

@@ -64,6 +64,7 @@ def _step(assignment: str, student: str, concern: Concern) -> str:
         Cause.UNDECIDED: f"List them and choose one with {choose}.",
         Cause.FILES_GONE: f"Restore the folder, collect it again, or choose an attempt with {choose}.",
         Cause.OUTDATED_OVERRIDE: f"Set it again, or to none: {override}.",
+        Cause.DRAFT: f"Say whether it counts with {choose}.",
         Cause.OTHER_OWNER: f"Say what counts with {choose}.",
         Cause.LEFT_OUT: f"Say whose that file is, collect it again, or say what counts with {choose}.",
         Cause.OTHER_RECORD: f"If it is, run {merge}. If not, say what counts with {choose}.",

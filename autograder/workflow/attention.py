@@ -65,6 +65,7 @@ REMEDIES: dict[Trouble | Cause, tuple[Remedy, ...]] = {  # the likeliest first
     Cause.OTHER_OWNER: (Remedy.CHOOSE_ATTEMPT,),
     Cause.LEFT_OUT: (Remedy.REPLACE_WORK, Remedy.CHOOSE_ATTEMPT),
     Cause.OTHER_RECORD: (Remedy.MERGE, Remedy.CHOOSE_ATTEMPT),
+    Cause.DRAFT: (Remedy.CHOOSE_ATTEMPT, Remedy.SET_SCORE),
     Cause.OBSTACLE: (Remedy.ACCEPT, Remedy.GRADE_AGAIN, Remedy.SCORE_QUESTION, Remedy.SET_SCORE),
 }
 
@@ -186,6 +187,8 @@ def _explain(hold: Hold) -> str:
             return f"the score of {hold.about} was set before this attempt came, or before the points changed."
         case Cause.OTHER_OWNER:
             return f"by the present roster, this work could be from {hold.about}."
+        case Cause.DRAFT:
+            return "this work is a draft, which the student uploaded and did not submit."
         case Cause.LEFT_OUT:
             return f"{hold.about} was not collected, and may be theirs."
         case _:

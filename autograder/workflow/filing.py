@@ -29,6 +29,7 @@ class Collected(Findings):
     unchanged: list[str] = field(default_factory=list)
     enrolled: list[str] = field(default_factory=list)  # senders whom no roster has named
     notes: list[Problem] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # about the whole download
 
 
 def leave_out(opened: AssignmentRecord, deliveries: list[Delivery], why: str, collected: Collected) -> None:
@@ -78,7 +79,7 @@ def _file(
     """File one student's attempts."""
     facts, student = opened.facts, opened.facts.id_of(key)
     before, last = facts.attempts(key), deliveries[-1]
-    senders = {each.sender for each in before.arrivals() if each.sender not in known}
+    senders = {each.sender for each in before.arrivals() if each.sender not in known and not each.sender.is_anonymous}
     numbers = {sender.number for sender in senders if sender.source == last.sender.source}
     is_by_name = last.sender not in known and last.sender.number not in (student, *opened.roster.people[key].other_ids)
     if last.sender.number and is_by_name and numbers - {"", last.sender.number}:
@@ -131,6 +132,8 @@ def _read(delivery: Delivery, course: Course) -> tuple[Work, Arrived]:
         is_refused=work.refusal is not None,
         packed=delivery.packed,
         attached=delivery.attached,
+        is_draft=delivery.is_draft,
+        is_said_on_time=delivery.is_said_on_time,
     )
 
 

@@ -87,9 +87,8 @@ def _delivery(course: Course, assignment: str, kept: Arrived) -> Delivery:
         files = Work.read(left_out_folder(course, assignment, kept.work), course).files
         return Work(files, secret=kept.secret).with_notes()
 
-    return Delivery(
-        kept.sender, (), read, kept.time, kept.sequence, kept.is_late, kept.returned_as, kept.packed, kept.attached
-    )
+    told = (kept.time, kept.sequence, kept.is_late, kept.returned_as, kept.packed, kept.attached)
+    return Delivery(kept.sender, (), read, *told, kept.is_draft, kept.is_said_on_time)
 
 
 def _confirm(opened: AssignmentRecord, key: str, works: set[str], reason: str) -> None:

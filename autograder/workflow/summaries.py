@@ -84,7 +84,8 @@ def of_collecting(collected: "Collected") -> Summary:
     left_out = f"; {count(files, 'file')} left out" if files else ""
     return Summary(
         f"Collected {count(len(collected.new), 'new submission')}{unchanged}{left_out}.",
-        _named({"On no roster, and filed under these ids until an imported roster names them": collected.enrolled}),
+        _named({"On no roster, and filed under these ids until an imported roster names them": collected.enrolled})
+        + collected.remarks,
         {"Left as it was": as_lines(collected.notes)},
     )
 

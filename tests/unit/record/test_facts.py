@@ -41,6 +41,8 @@ ARRIVAL = {
     "is_refused": True,
     "packed": WHEN,
     "attached": ["a"],
+    "is_draft": True,
+    "is_said_on_time": True,
 }
 OBSTACLE = {"barrier": "absent file", "subject": "s"}
 RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c", "is_level": True}], "out_of": 2.0, "deducts": True}
