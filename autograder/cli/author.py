@@ -1,4 +1,4 @@
-"""Commands for an assignment's author: new and release."""
+"""Commands for an assignment's author: new, release and gradescope."""
 
 import contextlib
 import shlex
@@ -44,6 +44,26 @@ def release(assignment: AssignmentName) -> None:
     else:
         say(f"Published to the exchange. Students run: nbgrader fetch_assignment {_as_argument(name)}")
     finish(released.unpublished)
+
+
+@command("gradescope gradient_descent")
+def gradescope(
+    assignment: AssignmentName,
+    memory_mb: Annotated[int, typer.Option(min=768, metavar="MB", help="The memory that Gradescope gives.")] = 768,
+    minutes: Annotated[int, typer.Option(min=2, max=40, metavar="N", help="The timeout set in Gradescope.")] = 10,
+    package: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Another installed package that students may use.")
+    ] = None,
+) -> None:
+    """Verify an assignment, then write its autograder zip for Gradescope."""
+    from autograder.grade.pool import LocalPool
+
+    with contextlib.closing(LocalPool()) as pool:
+        from autograder.cli.screen import tell
+        from autograder.course.course import Course
+        from autograder.workflow.gradescope import write_autograder
+
+        tell(write_autograder(Course.open(), assignment, pool, memory_mb, minutes, package or ()))
 
 
 def _as_argument(name: str) -> str:

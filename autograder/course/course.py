@@ -70,6 +70,9 @@ class Course:
     def feedback_archive(self, assignment: str) -> Path:
         return self.outbox / f"{assignment}-feedback.zip"
 
+    def gradescope_archive(self, assignment: str) -> Path:
+        return self.outbox / f"{assignment}-gradescope.zip"
+
     def assignments(self) -> list[str]:
         return [name for name in names_with_folder(self.source) if self.notebooks(name)]
 

@@ -152,6 +152,7 @@ class Trial:
     result: Result
     problems: list[str]  # where it loses points
     notes: list[tuple[str, str]] = field(default_factory=list)  # each cell that the judge cannot settle, and why
+    reading_data: frozenset[str] = frozenset()  # the grade ids of the cells whose hidden checks read a variable
 
 
 def labels(questions: Collection[Question]) -> dict[str, str]:

@@ -73,7 +73,8 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
 
     def try_solution() -> Trial:
         result = grader.grade(sample(assignment, solved=True)).result
-        return Trial(result, list(audit.lost_points(grader, result)), audit.unjudged_cells(grader))
+        reading_data = frozenset(check.cell for check in session.checks if check.precedent.has_read_data)
+        return Trial(result, list(audit.lost_points(grader, result)), audit.unjudged_cells(grader), reading_data)
 
     def verify() -> list[str]:
         return [*audit.free_points(grader), *audit.failed_self_checks(grader), *audit.missed_mistakes(grader)]

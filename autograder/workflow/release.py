@@ -17,8 +17,9 @@ from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
 from autograder.internals.nbgrader_steps import copy_as_exchange_does, generated
 from autograder.lms.exchange import publish_assignment
-from autograder.model.assignment import Files
+from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Refusal
+from autograder.model.result import Trial
 from autograder.record.gradings import record_layout
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
@@ -35,10 +36,17 @@ class Released:
     notes: list[str]  # what the author may want to look at
 
 
-def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True) -> Released:
-    """Verify the assignment, then write the student version, zip it and, if asked, publish it to the exchange."""
-    course = record.course
-    name = course.require(assignment)
+@dataclass(frozen=True)
+class Verified:
+    assignment: Assignment
+    trial: Trial
+    files: Files  # the student version
+    kept_back: list[str]
+    notes: list[str]
+
+
+def verify(course: Course, name: str, pool: Pool, heading: str) -> Verified:
+    """Try the solution, the checks and the student version. A Refusal lists what is wrong below `heading`."""
     # Only the instructor's own code runs, so a machine with no sandbox will do.
     loaded = load_assignment(course, name, sandbox=not sandbox.missing())
     for guide in guides(course, loaded).values():
@@ -50,20 +58,29 @@ def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True
     hidden = find_hidden_files(loaded, pool)
     files = {path: content for path, content in files.items() if path not in hidden.kept_back}
     if problems := [*leaks(loaded, files), *problems]:
-        raise Refusal("\n".join([f"{name} is not released:", *problems]))
+        raise Refusal("\n".join([heading, *problems]))
     notes = [*map(": ".join, trial.result().notes), *repeated_lines(loaded, files)]
     if hidden.shared:
         notes.append(
             f"Handed out since students may need them, though hidden tests may read them: {some(hidden.shared)}"
         )
+    return Verified(loaded, trial.result(), files, hidden.kept_back, notes)
+
+
+def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True) -> Released:
+    """Verify the assignment, then write the student version, zip it and, if asked, publish it to the exchange."""
+    course = record.course
+    name = course.require(assignment)
+    verified = verify(course, name, pool, f"{name} is not released:")
+    notes = list(verified.notes)
     if re.search(r"\[.+\]", name):
         notes.append("`nbgrader fetch_feedback` takes the brackets in this name for a pattern, and finds no feedback.")
     with record.locks.writing():
-        record_layout(record, loaded)
-        replace_folder(course.release(name), files)
+        record_layout(record, verified.assignment)
+        replace_folder(course.release(name), verified.files)
         archive = _write_archive(course, name)
         unpublished = publish_assignment(course, name) if publish else "that was not asked for."
-        return Released(name, course.release(name), archive, unpublished, hidden.kept_back, notes)
+        return Released(name, course.release(name), archive, unpublished, verified.kept_back, notes)
 
 
 def generate(course: Course, name: str) -> Files:

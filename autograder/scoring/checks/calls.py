@@ -28,6 +28,7 @@ from autograder.wire.copies import copied, is_all_data
 from autograder.wire.errors import Refused
 from autograder.wire.folder import Folder
 from autograder.wire.guarded import Permissions
+from autograder.wire.handles import is_handle
 from autograder.wire.kinds.base import Parts
 from autograder.wire.layouts import Layout, layout_of
 
@@ -127,6 +128,7 @@ class Calls:
 
     def read(self, name: str) -> Any:
         value = self._ready().request("read", name)
+        self.trace.has_read_data |= not is_handle(value)
         if not isinstance(value, int | str | np.integer | np.bool_ | None):
             self.trace.subjects.add(name)
         if value is not None:  # a value that a student has typed may be right in many forms

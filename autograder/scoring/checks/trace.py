@@ -25,6 +25,7 @@ class Trace:
     result_layouts: dict[str, Layout] = field(default_factory=dict)  # of the first result of each function
     calls: list[tuple[str, tuple[Any, ...]]] = field(default_factory=list)  # on plain data; kept only of the solution
     items: int = 0  # that it took from the student's iterators
+    has_read_data: bool = False  # from a variable of the notebook, as `choice` and `finding` do
     has_changed_arguments: bool = False
     has_changed_a_copy: bool = False  # of a library's object, which the check cannot see
     given_classes: set[str] = field(default_factory=set)  # of the author's objects that the student's code could use

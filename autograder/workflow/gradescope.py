@@ -1,0 +1,55 @@
+"""Writes an assignment's autograder zip for Gradescope. Everything is verified before anything is written."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from autograder.course.course import Course
+from autograder.formats.archive import write_zip
+from autograder.formats.folder import replacing
+from autograder.grade.pool import Pool
+from autograder.gradescope.archive import archive_files
+from autograder.gradescope.bundle import Bundle, portable
+from autograder.gradescope.requirements import requirements_of
+from autograder.gradescope.withheld import withheld_questions
+from autograder.model.assignment import Assignment
+from autograder.model.errors import Refusal
+from autograder.scoring.worker import Worker
+from autograder.workflow.release import verify
+from autograder.workflow.summaries import Summary
+
+
+def write_autograder(
+    course: Course, assignment: str, pool: Pool, memory_mb: int = 768, minutes: int = 10, packages: Sequence[str] = ()
+) -> Summary:
+    """Verify the assignment as `release` does, and write the zip. The limits are those that are set in Gradescope."""
+    name = course.require(assignment)
+    heading = f"No zip was written for {name}:"
+    verified = verify(course, name, pool, heading)
+    bundle = Bundle(portable(verified.assignment, memory_mb), withheld_questions(verified.assignment, verified.trial))
+    requirements = requirements_of(bundle.assignment, packages)
+    _try_as_on_gradescope(bundle.assignment, verified.assignment, pool, heading)
+    archive = course.gradescope_archive(name)
+    with replacing(archive) as file:
+        write_zip(file, archive_files(bundle, requirements, minutes).items())
+    questions = verified.trial.result.questions
+    return Summary(
+        f"Wrote {course.shown(archive)}. It holds the answers, so give it only to Gradescope.",
+        [f"In Gradescope, set the autograder's points to {verified.trial.result.score:g}.", *verified.notes],
+        {
+            "Hidden until grades are published": [each.label for each in questions if each.key in bundle.withheld],
+            "To mark by hand": [f"{each.label} (out of {each.points:g})" for each in questions if each.by_hand],
+        },
+    )
+
+
+def _try_as_on_gradescope(assignment: Assignment, local: Assignment, pool: Pool, heading: str) -> None:
+    """Refuse if the solution needs more memory than it gets there, or files that only this machine has."""
+    limits = dataclasses.replace(assignment.limits, sandbox=local.limits.sandbox)
+    trial = pool.submit(Worker.try_solution, dataclasses.replace(assignment, limits=limits)).result()
+    if trial.problems:
+        needs = [f"It needs {each.need}." for each in trial.result.obstacles]
+        step = (
+            f"On Gradescope a notebook gets {limits.memory_mb} MB, and none of c.Autograder.read_paths. "
+            f"Put what it reads into source/{assignment.name}/, or raise the memory there and pass --memory-mb."
+        )
+        raise Refusal("\n".join([heading, *trial.problems, *needs, step]))
