@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
+from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Question, Result, Status
 
 Json = dict[str, Any]
@@ -14,6 +15,10 @@ STAFF_STEP = (
     "Do not publish this submission as 0. Remove the cause and rerun the autograder, or export the submissions and "
     "run `autograder collect` and `autograder grade`."
 )
+NEW_ZIP = {
+    Barrier.PACKAGE: "Then make a new zip, with --package and its name.",
+    Barrier.MEMORY: "Raise it in Gradescope too, and make a new zip with --memory-mb.",
+}
 GRADER_FAULT = "The grader had a fault of its own."
 
 
@@ -61,19 +66,23 @@ def _held(result: Result) -> Json:
     own = "\n".join(question.answer for question in result.questions)
     needs = [each.need if each.subject in own else "something that the grader lacks" for each in result.obstacles]
     for_student = " ".join(["A person must look at it.", *(f"It needed {need}." for need in dict.fromkeys(needs))])
-    for_staff = [f"It needs {each.need}. {each.remedy}".strip() for each in result.obstacles]
+    for_staff = [f"It needs {each.need}. {_remedy(each)}".strip() for each in result.obstacles]
     for_staff.append(f"As it ran here, it earned {result.score:g} points. These may be too low:")
     for_staff += [f"{each.label}: {each.score or 0:g}" for each in result.questions if each.key in result.doubtful]
     return no_score(for_student, "\n".join(for_staff), "held")
 
 
+def _remedy(obstacle: Obstacle) -> str:
+    return f"{obstacle.remedy} {NEW_ZIP.get(obstacle.barrier, 'Then make a new zip.')}" if obstacle.remedy else ""
+
+
 def _overview(result: Result, withheld: Collection[str]) -> str:
     """What is said above the tests. Nothing in it depends on a withheld verdict."""
     lines = ["Your work was graded."]
-    if later := [question.label for question in result.questions if question.key in withheld]:
-        lines.append(f"You see the marks for these, and your total, when grades are published: {'; '.join(later)}.")
-    if written := [question.label for question in result.questions if question.by_hand]:
-        lines.append(f"A person marks these: {'; '.join(written)}.")
+    if later := [f"- {question.label}" for question in result.questions if question.key in withheld]:
+        lines += ["You see the marks for these, and your total, when grades are published:", *later]
+    if written := [f"- {question.label}" for question in result.questions if question.by_hand]:
+        lines += ["A person marks these:", *written]
     if result.repairs:
         lines.append("These changes were made in a copy of your work. If one cost you marks, tell the course staff.")
         lines += [f"- {repair}" for repair in result.repairs]

@@ -1,10 +1,14 @@
 """Writes an assignment's autograder zip for Gradescope. Everything is verified before anything is written."""
 
+import contextlib
 import dataclasses
+import zipfile
 from collections.abc import Sequence
+from pathlib import Path
 
 from autograder.course.course import Course
-from autograder.formats.archive import write_zip
+from autograder.course.source import fingerprint
+from autograder.formats.archive import DAMAGE, write_zip
 from autograder.formats.folder import replacing
 from autograder.grade.pool import Pool
 from autograder.gradescope.archive import archive_files
@@ -17,6 +21,8 @@ from autograder.scoring.worker import Worker
 from autograder.workflow.release import verify
 from autograder.workflow.summaries import Summary
 
+SOURCE_FILE = "fingerprint.txt"  # in the zip: of the assignment that it was made from
+
 
 def write_autograder(
     course: Course, assignment: str, pool: Pool, memory_mb: int = 768, minutes: int = 10, packages: Sequence[str] = ()
@@ -24,13 +30,14 @@ def write_autograder(
     """Verify the assignment as `release` does, and write the zip. The limits are those that are set in Gradescope."""
     name = course.require(assignment)
     heading = f"No zip was written for {name}:"
+    source = fingerprint(course, name)
     verified = verify(course, name, pool, heading)
     bundle = Bundle(portable(verified.assignment, memory_mb), withheld_questions(verified.assignment, verified.trial))
     requirements = requirements_of(bundle.assignment, packages)
     _try_as_on_gradescope(bundle.assignment, verified.assignment, pool, heading)
     archive = course.gradescope_archive(name)
     with replacing(archive) as file:
-        write_zip(file, archive_files(bundle, requirements, minutes).items())
+        write_zip(file, [*archive_files(bundle, requirements, minutes).items(), (SOURCE_FILE, source.encode())])
     questions = verified.trial.result.questions
     return Summary(
         f"Wrote {course.shown(archive)}. It holds the answers, so give it only to Gradescope.",
@@ -40,6 +47,15 @@ def write_autograder(
             "To mark by hand": [f"{each.label} (out of {each.points:g})" for each in questions if each.by_hand],
         },
     )
+
+
+def current_autograder(course: Course, name: str) -> Path | None:
+    """The zip, if there is one of the assignment as it is now."""
+    archive = course.gradescope_archive(name)
+    with contextlib.suppress(*DAMAGE, KeyError, Refusal), zipfile.ZipFile(archive) as opened:
+        if opened.read(SOURCE_FILE).decode() == fingerprint(course, name):
+            return archive
+    return None
 
 
 def _try_as_on_gradescope(assignment: Assignment, local: Assignment, pool: Pool, heading: str) -> None:

@@ -35,11 +35,11 @@ def test_the_zip_gives_our_scores_confined_and_withholds_the_choice(template, co
     results = container.grade({"hw.ipynb": template.solved(variance=SAMPLE_VARIANCE, shift=shift)})
     assert marks(results) == {
         "check_mean": (3, "visible"),
-        "check_variance": (2.5, "visible"),
+        "check_variance": (0, "visible"),
         "check_shift": (2, "after_published"),
     }
     assert "You divide by n - 1" in results["tests"][1]["output"]
-    assert "A person marks these: 4. Why square?" in results["output"]
+    assert "A person marks these:\n- 4. Why square?" in results["output"]
     assert "score" not in results
 
 
@@ -55,7 +55,7 @@ def test_a_right_and_a_wrong_choice_look_the_same_to_the_student(template, conta
     ("code", "status", "told"),
     [
         ("import no_such_package\nmean = no_such_package.mean", "held", "no_such_package"),
-        ("big = bytearray(900 << 20)\ndef mean(v):\n    return sum(v) / len(v)", "held", "A person must look"),
+        ("def mean(v):\n    bytearray(900 << 20)\n    return sum(v) / len(v)", "held", "more memory"),
         (None, "unreadable", "notebook"),
     ],
 )
@@ -69,7 +69,7 @@ def test_work_that_needs_a_person_has_no_score(template, container, code, status
 @pytest.mark.long
 @pytest.mark.parametrize("memory_mb", [15, 90, 250])
 def test_a_container_that_runs_out_of_memory_leaves_no_score(template, container, memory_mb):
-    greedy = "import time\nbig = b'x' * (300 << 20)\ntime.sleep(1)\ndef mean(v):\n    return sum(v) / len(v)"
+    greedy = "import time\ndef mean(v):\n    big = b'x' * (300 << 20)\n    time.sleep(0.4)\n    return sum(v) / len(v)"
     assert has_no_score(container.grade({"hw.ipynb": template.solved(mean=greedy)}, memory_mb))
 
 

@@ -14,6 +14,7 @@ from autograder.workflow import summaries
 from autograder.workflow.collect import collect_download, collect_exchange
 from autograder.workflow.deadlines import set_deadline
 from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.gradescope import current_autograder, write_autograder
 from autograder.workflow.release import release
 from autograder.workflow.status import assignment_status, release_archive
 
@@ -33,6 +34,7 @@ def overview(visit: Visit) -> Reply:
         status=status,
         due=status.due and in_full(status.due, course.zone),
         release_zip=release_archive(course, name),
+        has_gradescope_zip=bool(current_autograder(course, name)),
         has_feedback_zip=course.feedback_archive(name).is_file(),
     )
 
@@ -61,6 +63,26 @@ def release_zip(visit: Visit) -> Reply:
     if archive.is_older_than_source and not visit.text("older"):
         raise Refusal("The source has been saved since this zip was made. Release the assignment again.")
     return File(archive.path.read_bytes(), "application/zip", archive.path.name)
+
+
+@action("gradescope")
+def start_gradescope_zip(visit: Visit) -> Reply:
+    course, name = visit.course, visit.assignment
+
+    def work(on_progress: OnProgress) -> Outcome:
+        with contextlib.closing(visit.site.make_pool()) as pool:
+            return Outcome.of(write_autograder(course, name, pool), [])
+
+    visit.site.jobs.start(name, "Making the zip for Gradescope", visit.user, work)
+    return Done()
+
+
+@page("gradescope.zip")
+def gradescope_zip(visit: Visit) -> Reply:
+    archive = current_autograder(visit.course, visit.assignment)
+    if archive is None:
+        raise Refusal("There is no zip for Gradescope of the assignment as it is now. Make it first.")
+    return File(archive.read_bytes(), "application/zip", archive.name)
 
 
 @action("deadline")
