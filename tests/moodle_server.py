@@ -222,10 +222,10 @@ class MoodleServer:
         status = {"lastattempt": {"gradingstatus": "released" if userid in assignment.released else "notmarked"}}
         earlier = reversed(range(len(assignment.attempts[owner]) - 1))
         status["previousattempts"] = [{"submission": self._submission(assignment, owner, each)} for each in earlier]
-        if mark and self._is_released(assignment, userid):
-            if mark.files or assignment.gradebook.get(userid) is not None:
-                plugins = self._plugins(f"{assignid}/feedback/{userid}", mark.files)
-                status["feedback"] = {"grade": {"grade": f"{mark.grade:.5f}"}, "plugins": plugins}
+        has_feedback = mark and (mark.files or assignment.gradebook.get(userid) is not None)
+        if has_feedback and self._is_released(assignment, userid):
+            plugins = self._plugins(f"{assignid}/feedback/{userid}", mark.files)
+            status["feedback"] = {"grade": {"grade": f"{mark.grade:.5f}"}, "plugins": plugins}
         return status
 
     def gradereport_user_get_grade_items(self, courseid, userid):

@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -17,12 +18,13 @@ from autograder.model.person import Person
 
 STUDENTS_IN_A_PAGE = 250
 LARGEST_KEPT_FILE = 50 * MB
+OUR_PAGE = r"feedback-[0-9a-f]{10}\.html"  # a new page replaces these, since they may show an old score
 NO_RIGHTS = "1"  # the code of a warning that stands in place of an error
 FROZEN = "The grade is locked or overridden in Moodle's gradebook. Undo that there, and send again."
 NOT_SAVED = "Moodle did not accept its grading form. Open this student's grade in Moodle to see why."
 
 
-class Moodle:
+class MoodleApi:
     name = "Moodle"
     takes_extra_credit = False
     takes_excusals = False
@@ -145,7 +147,7 @@ class Moodle:
 
         draft = self.service.upload(0, "/", name, page)
         for file in records.files_of(status.get("feedback", {})):
-            if file.name != name:
+            if file.name != name and not re.fullmatch(OUR_PAGE, file.name):
                 self._copy_to_draft(file, draft)
         if self.service.answers([self._grading_form(assignment, user, score, draft)])[0]:
             raise LmsError(NOT_SAVED)

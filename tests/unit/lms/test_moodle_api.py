@@ -5,7 +5,7 @@ import pytest
 from autograder.formats.folder import Allowance
 from autograder.lms.remote.base import Grade, LmsError, Unreachable
 from autograder.lms.remote.http import Http
-from autograder.lms.remote.moodle import Moodle
+from autograder.lms.remote.moodle import MoodleApi
 from autograder.model.limits import Limits
 from tests.moodle_server import TOKEN, MoodleServer
 from tests.staff import at
@@ -28,7 +28,7 @@ def site():
 @pytest.fixture
 def moodle(site):
     http = Http(site.address, TOKEN)
-    yield Moodle(http, "2")
+    yield MoodleApi(http, "2")
     http.close()
 
 
@@ -186,12 +186,12 @@ def test_errors_under_http_200_name_the_next_step(site, moodle):
     site.add_assignment("HW", at(10))
     assert moodle.course_name() == "Learning & Descent"
     with pytest.raises(Unreachable, match="no course 9"):
-        Moodle(moodle.http, "9").course_name()
+        MoodleApi(moodle.http, "9").course_name()
     site.failing["mod_assign_get_participant", BOB] = "userisfilteredout"
     with pytest.raises(Unreachable, match="clear the filters"):
         read(moodle)
     site.is_teacher = False
-    for step in (Moodle.course_name, read):
+    for step in (MoodleApi.course_name, read):
         with pytest.raises(Unreachable, match="teacher's token"):
             step(moodle)
     site.token = "another"
