@@ -166,15 +166,15 @@ class MoodleServer:
             return {"assignments": [], "warnings": [{"warningcode": "1"}]}
         return {"assignments": [{key: rows}] if rows else [], "warnings": [] if rows else [{"warningcode": "3"}]}
 
-    def gradereport_user_get_access_information(self, courseid):
-        return {"canviewallgrades": self.is_teacher}
-
     def core_enrol_get_enrolled_users(self, courseid, options):
+        if not self.is_teacher:
+            raise MoodleError("nopermissions")
         options = {option["name"]: option["value"] for option in options}
         return list(self.users.values())[options["limitfrom"] :][: options["limitnumber"]]
 
     def core_course_get_course_module(self, cmid):
-        return {"cm": {"advancedgrading": [{"area": "submissions", "method": self.assignments[cmid - 50].method}]}}
+        areas = [{"area": "submissions", "method": self.assignments[cmid - 50].method}]
+        return {"cm": {"id": cmid, "added": 1, "advancedgrading": areas} if self.is_teacher else {"id": cmid}}
 
     def mod_assign_get_assignments(self, courseids, includenotenrolledcourses):
         enabled = {"plugin": "file", "subtype": "assignfeedback", "name": "enabled", "value": "1"}

@@ -12,7 +12,7 @@ from autograder.lms.remote import moodle_records as records
 from autograder.lms.remote.base import Grade, LmsError, RemoteAssignment, RemoteFile, RemoteSubmission, Unreachable
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle_records import DEFAULT_GROUP, Fields
-from autograder.lms.remote.moodle_service import Call, Service
+from autograder.lms.remote.moodle_service import NOT_A_TEACHER, Call, Service
 from autograder.model.limits import MB
 from autograder.model.person import Person
 
@@ -38,22 +38,13 @@ class MoodleApi:
 
     def course_name(self) -> str:
         name = html.unescape(self._read_course()["fullname"])
-        if not self.service.call("gradereport_user_get_access_information", courseid=self.course)["canviewallgrades"]:
-            raise Unreachable(f"The token's owner may not grade in {name}. Use a teacher's token.")
+        self._enrolled(0, 1)  # only a teacher who may edit the course may ask for this
         return name
 
     def students(self) -> list[Person]:
         users: dict[int, Fields] = {}
         while True:
-            options = {
-                "onlyactive": 1,
-                "withcapability": "mod/assign:submit",
-                "userfields": "id,username,idnumber,firstname,lastname,fullname,email,groups",
-                "limitfrom": len(users),
-                "limitnumber": STUDENTS_IN_A_PAGE,
-            }
-            listed = [{"name": name, "value": value} for name, value in options.items()]
-            page = self.service.call("core_enrol_get_enrolled_users", courseid=self.course, options=listed)
+            page = self._enrolled(len(users), STUDENTS_IN_A_PAGE)
             new = {user["id"]: user for user in page if user["id"] not in users}
             if not new:
                 return [records.person_of(user) for user in users.values()]
@@ -183,6 +174,17 @@ class MoodleApi:
         self._settings = {str(each["id"]): each for each in course["assignments"]}
         return course
 
+    def _enrolled(self, first: int, number: int) -> list[Fields]:
+        options = {
+            "onlyactive": 1,
+            "withcapability": "mod/assign:submit",
+            "userfields": "id,username,idnumber,firstname,lastname,fullname,email,groups",
+            "limitfrom": first,
+            "limitnumber": number,
+        }
+        listed = [{"name": name, "value": value} for name, value in options.items()]
+        return list(self.service.call("core_enrol_get_enrolled_users", courseid=self.course, options=listed))
+
     def _settings_of(self, assignment: RemoteAssignment) -> Fields:
         if assignment.id not in self._settings:
             self._read_course()
@@ -204,7 +206,7 @@ class MoodleApi:
     def _listed(self, function: str, assignment: RemoteAssignment, key: str) -> list[Fields]:
         answer = self.service.call(function, assignmentids=[int(assignment.id)])
         if any(warning["warningcode"] == NO_RIGHTS for warning in answer.get("warnings", ())):
-            raise Unreachable(f"The token's owner may not grade {assignment.name}. Use a teacher's token.")
+            raise Unreachable(NOT_A_TEACHER)
         return [row for each in answer["assignments"] for row in each[key]]
 
     def _read_dues(self, assignment: RemoteAssignment, users: Sequence[int]) -> None:

@@ -40,7 +40,9 @@ def assignment_of(settings: Fields, module: Fields) -> RemoteAssignment:
     """An assignment. Moodle's `grade` is the maximum, or 0 for no grade, or minus the id of a scale."""
     grading = "points" if settings["grade"] > 0 else "scale" if settings["grade"] else "none"
     obstacle = ""
-    if any(area["method"] for area in module.get("advancedgrading", ())):
+    if "added" not in module:  # Moodle tells only an editor of a rubric, which our grading form would clear
+        obstacle = "Use the token of a teacher who may edit this assignment."
+    elif any(area["method"] for area in module.get("advancedgrading", ())):
         obstacle = "Moodle grades it by a rubric or a marking guide. Set its grading method to simple direct grading."
     return RemoteAssignment(
         str(settings["id"]),

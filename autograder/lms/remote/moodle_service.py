@@ -13,7 +13,9 @@ NO_ACCESS = (
     "Moodle does not let this token use its web service. The token may have expired, or the site may have its "
     "mobile web service switched off. Get a new token, or ask the site's administrator."
 )
+NOT_A_TEACHER = "The token's owner lacks a right in this course. Use the token of a teacher who may edit it."
 FATAL_ERRORS = {
+    "nopermissions": NOT_A_TEACHER,
     "invalidtoken": "Moodle does not accept the token. Get a new one, and run `autograder connect` again.",
     "accessexception": NO_ACCESS,
     "enablewsdescription": NO_ACCESS,

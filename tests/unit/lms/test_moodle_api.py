@@ -191,8 +191,9 @@ def test_errors_under_http_200_name_the_next_step(site, moodle):
     with pytest.raises(Unreachable, match="clear the filters"):
         read(moodle)
     site.is_teacher = False
+    assert "teacher who may edit" in moodle.assignments()[0].obstacle
     for step in (MoodleApi.course_name, read):
-        with pytest.raises(Unreachable, match="teacher's token"):
+        with pytest.raises(Unreachable, match="teacher who may edit"):
             step(moodle)
     site.token = "another"
     with pytest.raises(Unreachable, match="does not accept the token"):
