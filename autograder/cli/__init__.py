@@ -11,8 +11,10 @@ def main() -> None:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     from autograder.cli import author, corrections, course, grading, returning, students  # noqa: F401 - they register commands
     from autograder.cli.app import app
+    from autograder.formats.tokens import withdraw_token
     from autograder.model.errors import Refusal, explained
 
+    withdraw_token()
     try:
         app(prog_name="autograder")
     except (Refusal, OSError) as error:

@@ -14,6 +14,7 @@ from traitlets.config import Config
 
 from autograder.course import settings
 from autograder.formats.folder import is_litter
+from autograder.formats.tokens import token_file
 from autograder.internals.nbgrader_steps import read_config
 from autograder.model.errors import Refusal
 
@@ -99,6 +100,7 @@ class Course:
         paths += [self._path(step, ".", name) for step in steps for name in self.assignments()]
         paths += [self.reference, self.outbox, self.root / ".git", Path(tempfile.gettempdir(), "autograder-")]
         paths.append(Path(jupyter_runtime_dir()))  # with a server's token, the staff app is open
+        paths.append(token_file())
         if self.database.get_backend_name() == "sqlite":
             paths.append(Path(self.database.database or ""))
         if "root" in self.config.Exchange:

@@ -195,9 +195,32 @@ class Sent(_Fact, frozen=True):
     digest: str
 
 
+class Fetched(_Fact, frozen=True):
+    """One of the student's uploads was taken from the LMS's API, so it is not downloaded again."""
+
+    upload: str  # a digest of its time, and of its files' names and sizes
+
+
+class GradeSent(_Fact, frozen=True):
+    """A grade is about to go to the LMS, or was read back from there."""
+
+    place: str  # the LMS's address, course and assignment
+    score: float | None  # on the LMS's scale
+    is_excused: bool = False
+    is_confirmed: bool = False
+
+
+class PageSent(_Fact, frozen=True):
+    """A feedback page was read back from the LMS."""
+
+    place: str
+    name: str
+
+
 Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
     | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent | Identified
+    | Fetched | GradeSent | PageSent
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

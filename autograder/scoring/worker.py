@@ -7,6 +7,7 @@ import subprocess
 import sys
 from typing import Any
 
+from autograder.formats.tokens import withdraw_token
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Refusal
 from autograder.model.limits import REPEATABLE
@@ -64,6 +65,7 @@ class Worker:
             process.stdout.close()
 
     def _start(self) -> subprocess.Popen[bytes]:
+        withdraw_token()
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "autograder.scoring.server"],

@@ -42,11 +42,13 @@ def _find_course(server: ServerApp) -> Path | None:
 
 def add_app(server: ServerApp, folder: Path) -> str:
     """Serve the course of this folder. Returns the app's path on the server."""
+    from autograder.formats.tokens import withdraw_token
     from autograder.web import screens
     from autograder.web.handler import PREFIX, Handler
     from autograder.web.site import Site
     from autograder.web.upload_handler import UploadHandler
 
+    withdraw_token()  # or the server's kernels and terminals would inherit it
     for module in pkgutil.iter_modules(screens.__path__):  # each registers its routes
         importlib.import_module(f"{screens.__name__}.{module.name}")
     path, settings = url_path_join(server.base_url, PREFIX), server.web_app.settings

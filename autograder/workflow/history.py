@@ -141,6 +141,13 @@ class _Narrator:
                 return f"{what} on {fact.cell.partition('/')[2]} of {attempt(fact.seen.work)}: {in_words(fact.value)}"
             case facts.Overridden(work, score):
                 return f"final score by hand for {attempt(work)}: {in_words(score)}"
+            case facts.GradeSent(_, score, is_excused, is_confirmed):
+                grade = "the excusal" if is_excused else f"the grade {in_words(score)}"
+                return f"{grade} was read back from the LMS" if is_confirmed else f"sending {grade} began"
+            case facts.PageSent(_, name):
+                return f"the page {name} was sent"
+            case facts.Fetched():
+                return ""
             case facts.Retracted(number):
                 return f"undone: {self._told[number]}"
         raise ValueError(f"{entry} is about no student")

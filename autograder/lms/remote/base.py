@@ -9,6 +9,8 @@ from autograder.formats.folder import Allowance
 from autograder.model.errors import Refusal
 from autograder.model.person import Person
 
+NEVER = datetime(2100, 1, 1)  # the deadline of a student who has none, while others have one
+
 
 class LmsError(Refusal):
     """The LMS turned down one request. Other requests may still work. The message never holds the token."""
@@ -65,6 +67,7 @@ class RemoteSubmission:
     is_grade_automatic: bool = False  # the LMS gave it by a rule for missing work, and no person did
     deducted: float = 0  # the points that the LMS takes off the grade for lateness
     pages: tuple[str, ...] = ()  # the names of the files that staff have attached as feedback
+    graded_with: str | None = None  # the group that shares their grade, if that need not be the one that handed in
 
 
 class Remote(Protocol):

@@ -35,6 +35,10 @@ class TooLarge(LmsError):
     """A reply was longer than its limit, and was not read to its end."""
 
 
+class NotFound(LmsError):
+    """The server has nothing at that address."""
+
+
 @dataclass(frozen=True)
 class Reply:
     status: int
@@ -91,6 +95,12 @@ class Http:
         for form in (self._token, quote(self._token, safe="")):
             text = text.replace(form, "[token]")
         return "".join(letter if letter.isprintable() else " " for letter in text[:300])
+
+    def own_url(self, url: str) -> str:
+        """A link of the LMS's, such as to a list's next page. Refuses one that leads elsewhere."""
+        if origin_of(urljoin(self.address, url)) != self.origin:
+            raise LmsError(f"{self.address} links to another host. Connect again, with the address that it uses.")
+        return url
 
     def request(
         self,
@@ -204,4 +214,5 @@ class Http:
             raise Unreachable(f"{host} does not accept the token. Make a new one, and run `autograder connect` again.")
         is_json = "json" in reply.headers.get("Content-Type", "")
         words = f": {self.without_token(reply.content.decode(errors='replace'))}" if is_json else ""
-        raise LmsError(f"{host} refused the request with error {reply.status}{words}.")
+        kind = NotFound if reply.status == 404 else LmsError
+        raise kind(f"{host} refused the request with error {reply.status}{words}.")

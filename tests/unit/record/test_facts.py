@@ -74,6 +74,9 @@ FACTS = {
     "RubricSet": {"cell": "hw/why", "rubric": RUBRIC, "origin": RUBRIC},
     "Overridden": {"work": "w", "score": 1.0, "out_of": 2.0},
     "Retracted": {"entry": 1},
+    "Fetched": {"upload": "u"},
+    "GradeSent": {"place": "p", "score": 1.0, "is_excused": True, "is_confirmed": True},
+    "PageSent": {"place": "p", "name": "n"},
     "Exported": {"digest": "d"},
     "Sent": {"step": "export", "digest": "d"},
 }
