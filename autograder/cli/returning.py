@@ -47,7 +47,9 @@ def report(assignment: AssignmentName) -> None:
 
 @command("export gradient_descent --into canvas-grades.csv")
 def export(
-    assignment: AssignmentName,
+    assignment: Annotated[
+        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Its folder's name in source/. Default: all of them.")
+    ] = None,
     into: Annotated[
         Path | None, typer.Option(metavar="LMS_SHEET", help="Fill in a copy of the LMS's own sheet.")
     ] = None,
@@ -58,25 +60,38 @@ def export(
         str | None, typer.Option(metavar="TITLE", help="The sheet's column, if it is named otherwise.")
     ] = None,
     zero: Annotated[list[Zero] | None, typer.Option(help="Count such work as 0. May be repeated.")] = None,
+    section: Annotated[str, typer.Option(metavar="NAME", help="Only this section, in the sheet of all.")] = "",
 ) -> None:
-    """Write the final grades as CSV. Work with no final score is left blank."""
+    """Write the final grades of one assignment or of all as CSV. Work with no final score is left blank."""
     from autograder.cli import screen
     from autograder.formats.text import count, some
-    from autograder.workflow.export import make_sheet, save_sheet
+    from autograder.model.errors import Refusal
+    from autograder.workflow.export import GradeSheet, make_sheet, save_sheet
+    from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
 
     record = open_record()
-    sheet = make_sheet(record, assignment, into, column, zero or ())
+    sheet: GradeSheet | TermSheet
+    if assignment is None:
+        if column:
+            raise Refusal("--column names the column of one assignment. Name that assignment, or leave it out.")
+        sheet = make_term_sheet(record, into, zero or (), section)
+    elif section:
+        raise Refusal("--section is for the sheet of all assignments. Leave out the assignment, or --section.")
+    else:
+        sheet = make_sheet(record, assignment, into, column, zero or ())
     if output == Path("-"):
         text = sheet.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         sys.stdout.write(screen.safe(text).plain)
         target = "standard output"
+    elif isinstance(sheet, TermSheet):
+        target = record.course.shown(save_term_sheet(record, sheet, output))
     else:
         target = record.course.shown(save_sheet(record, sheet, output))
     is_piped = output == Path("-")
     if is_piped and sheet.is_complete and not into:
         return
     with contextlib.redirect_stdout(sys.stderr if is_piped else sys.stdout):
-        place = f", in the column {sheet.column!r}" if into else ""
+        place = f", in the column {sheet.column!r}" if into and isinstance(sheet, GradeSheet) else ""
         screen.say(f"Wrote {count(sheet.filled, 'grade')} to {target}{place}.")
         for note in sheet.notes:
             screen.say(note)
