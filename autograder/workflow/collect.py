@@ -7,6 +7,7 @@ from autograder.course.source import load_assignment
 from autograder.lms.delivery import Delivery
 from autograder.lms.download import by_sender, deliveries_of, open_download, uploads_in
 from autograder.lms.exchange import open_inbox, waiting_in_folder
+from autograder.lms.gradescope import read_export
 from autograder.lms.moodle_times import with_worksheet
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal, Unreadable
@@ -20,6 +21,7 @@ from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
 from autograder.workflow.filing import Collected, file_all, leave_out
+from autograder.workflow.gradescope_export import finish_export
 
 SAMPLE = 20  # submissions, by which a download is known to be this assignment's
 
@@ -47,11 +49,16 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
     collected = Collected(assignment=name)
     repairer = Repairer(load_assignment(course, name))
     with open_download(download, course.limits) as readers, record.locks.writing():
+        export = read_export(readers, course.limits)
         with record.assignment(name, []) as opened:
             known = known_senders(opened.facts)
             ids = {sender: opened.facts.id_of(key) for sender, key in known.items()}
             uploads = uploads_in(list(readers), Directory(opened.roster.directory.people.values(), ids), course, name)
-            senders = by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
+            senders = (
+                export.senders
+                if export
+                else by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
+            )
             sent = {sender: deliveries_of(own, readers, course, repairer) for sender, own in senders.items()}
             _require_assignment(repairer, download, [each[-1] for each in sent.values()])
             owners = _owners(opened, sent, known, not opened.roster.on_roster(), collected)
@@ -64,6 +71,8 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
                 deliveries[key] = deliveries_of(files, readers, course, repairer)
         file_all(record, deliveries, known, collected)
         _file_known(record, sent, known, collected)
+        if export:
+            finish_export(record, export, owners, known, collected)
     return collected
 
 
