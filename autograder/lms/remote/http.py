@@ -75,10 +75,10 @@ class Http:
     def __init__(self, address: str, token: str, sleep: Callable[[float], None] = time.sleep) -> None:
         self.address, self.origin, self.sleep = address.rstrip("/"), origin_of(address), sleep
         self.silent_seconds: float = SILENT_SECONDS
-        self._require_private(self.origin)
         if not re.fullmatch(r"[!-~]{8,2000}", token):
             raise Unreachable("The token is too short, or holds a space or a special letter. Copy it again.")
         self._token = token
+        self._require_private(self.origin)
         self._session = requests.Session()
         self._session.auth = lambda request: request  # or else requests would send a password from ~/.netrc
         self._session.cookies.set_policy(DefaultCookiePolicy(allowed_domains=[]))
