@@ -197,7 +197,8 @@ class MoodleServer:
 
     def mod_assign_get_participant(self, assignid, userid):
         assignment = self.assignments[assignid]
-        return {"id": userid, "duedate": seconds(assignment.overrides.get(userid)) or assignment.due}
+        due = seconds(assignment.overrides[userid]) if userid in assignment.overrides else assignment.due
+        return {"id": userid, "duedate": due}
 
     def mod_assign_get_submissions(self, assignmentids):
         assignment = self.assignments[assignmentids[0]]

@@ -9,7 +9,15 @@ from urllib.parse import urlencode
 
 from autograder.formats.folder import Allowance
 from autograder.lms.remote import moodle_records as records
-from autograder.lms.remote.base import Grade, LmsError, RemoteAssignment, RemoteFile, RemoteSubmission, Unreachable
+from autograder.lms.remote.base import (
+    NEVER,
+    Grade,
+    LmsError,
+    RemoteAssignment,
+    RemoteFile,
+    RemoteSubmission,
+    Unreachable,
+)
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle_records import DEFAULT_GROUP, Fields
 from autograder.lms.remote.moodle_service import NOT_A_TEACHER, Call, Service
@@ -83,11 +91,12 @@ class MoodleApi:
             user, team = participant["id"], participant.get("groupid", DEFAULT_GROUP)
             status = statuses.get(user, {})
             attempts = records.attempts_of(latest[user], status)
+            due = records.time_of(extensions.get(user) or self._dues[assignment.id, user])
             submissions.append(
                 RemoteSubmission(
                     str(user),
                     attempts,
-                    due=records.time_of(extensions.get(user) or self._dues[assignment.id, user]),
+                    due=NEVER if assignment.due and not due else due,  # an override can switch the due date off
                     group=names[team] if is_for_teams and (team != DEFAULT_GROUP or attempts) else "",
                     grade=Grade(records.score_of(grades.get(user, {}), status, items[user])),
                     pages=tuple(file.name for file in records.files_of(status.get("feedback", {}))),

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder.formats.folder import Allowance
-from autograder.lms.remote.base import Grade, LmsError, Unreachable
+from autograder.lms.remote.base import NEVER, Grade, LmsError, Unreachable
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle import MoodleApi
 from autograder.model.limits import Limits
@@ -67,6 +67,11 @@ def test_an_extension_comes_before_an_override_and_that_before_the_due_date(site
     hw.overrides = {ANN: at(12), BOB: at(12)}
     hw.extensions = {ANN: at(14), CAT: None}
     assert [each.due for each in read(moodle).values()] == [at(14), at(12), at(10)]
+
+
+def test_an_override_that_switches_the_due_date_off_leaves_no_deadline(site, moodle):
+    site.add_assignment("HW", at(10)).overrides = {BOB: None}
+    assert [each.due for each in read(moodle).values()] == [at(10), NEVER, at(10)]
 
 
 def test_drafts_and_earlier_attempts_are_told_and_an_empty_reopened_attempt_is_not(site, moodle):
