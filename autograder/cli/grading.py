@@ -19,7 +19,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object inst
 def collect(
     assignment: AssignmentName,
     download: Annotated[
-        Path | None, typer.Argument(metavar="[ZIP_OR_FOLDER]", help="An LMS download. Without it: the exchange.")
+        Path | None,
+        typer.Argument(
+            metavar="[ZIP_OR_FOLDER]", help="An LMS download. Without it: the connected LMS, or the exchange."
+        ),
     ] = None,
     worksheet: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in.")
@@ -30,11 +33,16 @@ def collect(
     student: Annotated[
         str | None, typer.Option(metavar="ID", help='Whose that file is, or "none" for nobody in the class.')
     ] = None,
+    exchange: Annotated[
+        bool, typer.Option("--exchange", help="From the exchange, though an LMS is connected.")
+    ] = False,
 ) -> None:
     """Take the students' work in. Each one's latest attempt goes to submitted/."""
-    from autograder.cli.screen import needs_a_person, tell
+    from autograder.cli.screen import needs_a_person, progress, tell
     from autograder.model.errors import Refusal
     from autograder.workflow.collect import collect_download, collect_exchange
+    from autograder.workflow.remote.connection import linked_lms
+    from autograder.workflow.remote.taking import collect_remote
     from autograder.workflow.summaries import of_collecting
 
     if left_out is not None or student is not None:
@@ -42,12 +50,16 @@ def collect(
             raise Refusal("--left-out and --student go together, and without a download.")
         _identify(assignment, left_out, student)
         return
+    record = open_record()
     if download:
-        collected = collect_download(open_record(), assignment, download, worksheet)
+        collected = collect_download(record, assignment, download, worksheet)
     elif worksheet:
         raise Refusal("--worksheet goes with Moodle's download. Name that too.")
+    elif not exchange and linked_lms(record.course, record.course.require(assignment)):
+        with progress("Downloading") as on_progress:
+            collected = collect_remote(record, assignment, on_progress)
     else:
-        collected = collect_exchange(open_record(), assignment)
+        collected = collect_exchange(record, assignment)
     tell(of_collecting(collected))
     needs_a_person(collected.for_terminal)
 

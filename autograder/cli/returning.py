@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from autograder.cli import remote
 from autograder.cli.app import AssignmentName, command, finish, open_record
 
 
@@ -18,12 +19,15 @@ class Zero(StrEnum):
 
 
 @command("feedback gradient_descent")
-def feedback(assignment: AssignmentName) -> None:
+def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.Yes = False) -> None:
     """Write a page for each student, and return it through the exchange or as a zip for the LMS."""
     from autograder.cli.screen import needs_a_person, progress, say, tell
     from autograder.workflow.feedback import return_feedback
     from autograder.workflow.summaries import of_feedback
 
+    if send:
+        remote.send_pages(assignment, yes)
+        return
     record = open_record()
     with progress("Writing") as on_progress:
         returned = return_feedback(record, assignment, on_progress)
@@ -60,6 +64,9 @@ def export(
         str | None, typer.Option(metavar="TITLE", help="The sheet's column, if it is named otherwise.")
     ] = None,
     zero: Annotated[list[Zero] | None, typer.Option(help="Count such work as 0. May be repeated.")] = None,
+    send: remote.Send = False,
+    yes: remote.Yes = False,
+    overwrite: remote.Overwrite = None,
     section: Annotated[str, typer.Option(metavar="NAME", help="Only this section, in the sheet of all.")] = "",
 ) -> None:
     """Write the final grades of one assignment or of all as CSV. Work with no final score is left blank."""
@@ -69,6 +76,11 @@ def export(
     from autograder.workflow.export import GradeSheet, make_sheet, save_sheet
     from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
 
+    if send or yes or overwrite:
+        if not (send and assignment) or into or output or column or section:
+            raise Refusal("--yes and --overwrite go with --send, which takes one assignment and writes no sheet.")
+        remote.send_grades(assignment, zero or (), overwrite or (), yes)
+        return
     record = open_record()
     sheet: GradeSheet | TermSheet
     if assignment is None:

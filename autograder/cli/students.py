@@ -18,7 +18,10 @@ When = Annotated[str, typer.Argument(metavar="WHEN", help='In the course\'s time
 
 @command("roster students.xlsx")
 def roster(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV, Excel, or an LMS's grade sheet.")],
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="CSV, Excel, or an LMS's grade sheet. Without it: the connected LMS."),
+    ] = None,
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of a CSV that is not Unicode, like cp1250.")
     ] = None,
@@ -26,10 +29,12 @@ def roster(
 ) -> None:
     """Import students: all of them, or none."""
     from autograder.cli.screen import needs_a_person, say, table, tell
+    from autograder.workflow.remote.students import take_roster
     from autograder.workflow.roster import import_roster
     from autograder.workflow.summaries import of_roster
 
-    imported = import_roster(open_record(), file, encoding, trust_ids)
+    record = open_record()
+    imported = import_roster(record, file, encoding, trust_ids) if file else take_roster(record, trust_ids)
     tell(of_roster(imported))
     say("The first rows:")
     rows = [(person.id, person.first_name, person.last_name, person.email) for person in imported.people[:3]]

@@ -14,6 +14,7 @@ CONTROLS = {  # by command or option. What the app cannot do is not here, and so
     "--column": "the field “Column”",
     "--encoding": "the field “Encoding”",
     "--trust-ids": "a tick at “Trust the ids”",
+    "--overwrite": "the field “Overwrite” for",
     "--worksheet": "its grading worksheet",
 }
 ADVICE = re.compile(r"(?P<run>\b[Rr]un )?`autograder (?P<command>\w+)(?P<arguments>[^`]*)`|(?P<option>--[a-z-]+)")

@@ -198,6 +198,7 @@ def _submission(given: Json, present_group: str) -> RemoteSubmission:
     if due and attempts and given.get("late_policy_status") in ("none", "extended"):  # staff said that it is not late
         due = max(due, *attempts)
     score, group = given.get("entered_score", given.get("score")), given.get("group") or {}
+    is_for_no_attempt = not attempts or given.get("grade_matches_current_submission") is False
     return RemoteSubmission(
         user=str(int(given["user_id"])),
         attempts=tuple(attempts[time] for time in sorted(attempts)),
@@ -205,8 +206,8 @@ def _submission(given: Json, present_group: str) -> RemoteSubmission:
         group=_group_name(group) if group.get("id") else "" if attempts else present_group,
         graded_with=present_group,
         grade=Grade(is_excused=True) if given.get("excused") else Grade(None if score is None else float(score)),
-        # The rule for missing work gives a grade that has no grader.
-        is_grade_automatic=score is not None and "grader_id" in given and given["grader_id"] is None,
+        # The rule for missing work gives a grade that has no grader, and is for no attempt.
+        is_grade_automatic=score is not None and given.get("grader_id", 0) is None and is_for_no_attempt,
         deducted=given.get("points_deducted") or 0,
         pages=tuple(
             each["display_name"] for said in given.get("submission_comments") or () for each in _attached(said)

@@ -134,7 +134,7 @@ class Http:
         raise LmsError(f"{self.origin[1]} redirects more than {MOST_REDIRECTS} times. Check the address.")
 
     def download(self, file: RemoteFile, allowance: Allowance, token_field: str = "") -> bytes:
-        """A file's content, within the allowance. With `token_field` it is asked for by POST, so no url has the token."""
+        """A file's content, within the allowance. With `token_field` it is a POST, so no url has the token."""
         left = int(allowance.limits.submission_mb * MB) - allowance.size
         if file.size > left:
             allowance.take(file.size)

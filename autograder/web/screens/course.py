@@ -6,6 +6,7 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import waits_for_no_job
+from autograder.workflow.remote.connection import read_connection
 from autograder.workflow.roster import import_roster
 from autograder.workflow.status import course_status
 from autograder.workflow.summaries import of_roster
@@ -26,7 +27,7 @@ def course(visit: Visit) -> Reply:
 def roster(visit: Visit) -> Reply:
     with visit.record.roster() as opened:
         enrolled, others = opened.on_roster(), opened.not_on_roster()
-    return screen(visit, "roster.html", enrolled=enrolled, others=others)
+    return screen(visit, "roster.html", connection=read_connection(visit.course), enrolled=enrolled, others=others)
 
 
 @action("roster")

@@ -16,6 +16,7 @@ from autograder.workflow.deadlines import set_deadline
 from autograder.workflow.grade import OnProgress, grade
 from autograder.workflow.gradescope import current_autograder, write_autograder
 from autograder.workflow.release import release
+from autograder.workflow.remote.connection import linked_lms
 from autograder.workflow.status import assignment_status, release_archive
 
 
@@ -32,6 +33,7 @@ def overview(visit: Visit) -> Reply:
         job=job,
         earlier=jobs.earlier.get(name, []),
         status=status,
+        lms=linked_lms(course, name),
         due=status.due and in_full(status.due, course.zone),
         release_zip=release_archive(course, name),
         has_gradescope_zip=bool(current_autograder(course, name)),

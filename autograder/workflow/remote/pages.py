@@ -1,0 +1,123 @@
+"""Attaches each student's feedback page to their submission in the LMS."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.formats.text import some
+from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable
+from autograder.record.facts import PageSent, facts_of
+from autograder.record.record import Record
+from autograder.record.standing import State
+from autograder.workflow.feedback import return_feedback
+from autograder.workflow.remote.connection import Linked
+from autograder.workflow.remote.plan import Plan, require_open, why_outdated
+from autograder.workflow.remote.students import RemoteClass, read_class
+from autograder.workflow.returning import FEEDBACK, note_sent
+from autograder.workflow.summaries import Summary
+
+OnProgress = Callable[[int, int], None]
+MOST_FAILURES = 10  # in a row, after which the rest would fail too
+
+
+@dataclass(kw_only=True)
+class PagePlan(Plan):
+    remote_class: RemoteClass
+    pages: dict[str, tuple[Path, str]] = field(default_factory=dict)  # by key: the file, and its name in the LMS
+
+
+def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda done, total: None) -> PagePlan:
+    """Write the pages, and work out which of them the LMS lacks. A page's name holds a digest of its content."""
+    lms, remote_class, unfinished = linked.remote.name, read_class(record, linked), []
+    with record.locks.writing():
+        returned = return_feedback(record, linked.name, on_progress, send=False)
+        with record.assignment(linked.name) as opened:
+            require_open(opened, linked)
+            plan = PagePlan(
+                assignment=linked.name,
+                lms=lms,
+                title=linked.assignment.name,
+                noun="feedback page",
+                standings=opened.standings(),
+                remote_class=remote_class,
+                problems=remote_class.problems + returned.problems,
+                concerns=returned.concerns,
+            )
+            for standing in plan.standings:
+                student, submission = standing.person.id, remote_class.ours.get(standing.key)
+                path = next(record.course.feedback(linked.name, student).glob("*.html"), None)
+                if path is None or standing.state is State.EXCUSED:
+                    continue
+                if standing.state in (State.UNMARKED, State.UNTIMED):
+                    unfinished.append(student)
+                elif submission is None:
+                    plan.problems.append((student, f"does not have this assignment in {lms}, so no page is sent."))
+                elif why := why_outdated(opened, standing, submission, lms):
+                    plan.problems.append((student, f"{why}, so no page is sent. Collect again."))
+                else:
+                    name = _name(path.read_bytes())
+                    plan.pages[standing.key] = path, name
+                    if not _has_page(submission, name):
+                        plan.changes[standing.key] = f"{student}: {name}"
+    plan.unchanged = len(plan.pages) - len(plan.changes)
+    if unfinished:
+        plan.problems.append((some(unfinished), "no page is sent until the score is final."))
+    if plan.changes:
+        plan.notes.append(f"A page shows the score. Once it is sent, only a person in {lms} can take it back.")
+    return plan
+
+
+def send_pages(
+    record: Record, linked: Linked, plan: PagePlan, on_progress: OnProgress = lambda done, total: None
+) -> Summary:
+    """Carry out a plan that was just made, and add to its problems what went wrong."""
+    ours, faults = plan.remote_class.ours, _attach_all(linked, plan, on_progress)
+    try:
+        listed = linked.remote.submissions(linked.assignment) if plan.changes else plan.remote_class.everyone
+    except LmsError as error:
+        plan.problems.append((plan.lms, str(error)))
+        return plan.sent(0)
+    now, sent = {each.user: each for each in listed}, 0
+    with record.assignment(linked.name, plan.pages) as opened:
+        for key, (_, name) in plan.pages.items():
+            if ours[key].user in now and _has_page(now[ours[key].user], name):
+                sent += key in plan.changes
+                if PageSent(linked.place, name) not in facts_of(PageSent, opened.facts.entries(key)):
+                    opened.facts.add(key, PageSent(linked.place, name), f"to {plan.lms}")
+            elif key in faults:
+                why = faults[key] or f"{plan.lms} took the page, but does not show it."
+                plan.problems.append((opened.facts.id_of(key), why))
+    if not plan.problems:
+        note_sent(record, linked.name, FEEDBACK, plan.standings)
+    return plan.sent(sent)
+
+
+def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict[str, str]:
+    """Returns, for each student who was tried, what went wrong or nothing."""
+    faults, failures = {}, 0
+    for done, key in enumerate(plan.changes):
+        on_progress(done, len(plan.changes))
+        path, name = plan.pages[key]
+        page = path.read_bytes() if path.is_file() else b""
+        if _name(page) != name:
+            faults[key] = "the page has changed meanwhile. Send again."
+            continue
+        try:
+            linked.remote.attach_page(linked.assignment, plan.remote_class.ours[key], name, page)
+            faults[key], failures = "", 0
+        except LmsError as error:
+            faults[key], failures = f"the page was not sent: {error}", failures + 1
+            if isinstance(error, Unreachable) or failures == MOST_FAILURES:
+                plan.problems.append((plan.lms, "sending was stopped. Send again to go on."))
+                break
+    return faults
+
+
+def _name(page: bytes) -> str:
+    return f"feedback-{hashlib.sha256(page).hexdigest()[:10]}.html"
+
+
+def _has_page(submission: RemoteSubmission, name: str) -> bool:
+    """The LMS may have added a number to the name."""
+    return any(each.startswith(name.removesuffix(".html")) for each in submission.pages)

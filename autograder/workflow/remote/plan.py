@@ -1,0 +1,69 @@
+"""What sending grades and sending pages share: a plan that staff see first, and the report of what was done."""
+
+from dataclasses import dataclass, field
+
+from autograder.formats.text import count
+from autograder.lms.remote.base import RemoteSubmission
+from autograder.model.digests import short_digest
+from autograder.model.errors import Refusal
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.standing import Standing
+from autograder.workflow.advice import Findings
+from autograder.workflow.remote.connection import Linked
+from autograder.workflow.remote.taking import why_not_collected
+from autograder.workflow.summaries import Summary
+
+
+@dataclass(kw_only=True)
+class Plan(Findings):
+    """What would be sent. Its problems are the students who are left alone."""
+
+    lms: str
+    title: str  # of the assignment in the LMS
+    noun: str
+    standings: list[Standing]
+    changes: dict[str, str] = field(default_factory=dict)  # in words, by the student's key
+    unchanged: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def version(self) -> str:
+        """Changes whenever what would be sent does."""
+        return short_digest(self.assignment, self.title, self.noun, self.changes, self.notes)
+
+    @property
+    def review(self) -> Summary:
+        message = f"{count(len(self.changes), self.noun)} would be sent to {self.title!r} in {self.lms}."
+        notes = [f"{self.lms} already has {count(self.unchanged, self.noun)} of ours."] if self.unchanged else []
+        return Summary(message, notes + self.notes, {"What will change": list(self.changes.values())})
+
+    def require_seen(self, seen: str) -> None:
+        if seen != self.version:
+            raise Refusal(f"Nothing was sent, since something has changed here or in {self.lms}. Look at it again.")
+
+    def sent(self, number: int) -> Summary:
+        message = f"Sent {count(number, self.noun)} to {self.title!r} in {self.lms}, and read them back."
+        if number < len(self.changes):
+            return Summary(message, [f"{len(self.changes) - number} are not confirmed. It is safe to send again."])
+        return Summary(message if number else f"There is nothing new to send to {self.lms}.")
+
+
+def require_open(opened: AssignmentRecord, linked: Linked) -> None:
+    """Refuse if the LMS cannot take our results as they are."""
+    theirs, lms, terms = linked.assignment, linked.remote.name, opened.terms
+    if theirs.obstacle:
+        raise Refusal(f"Nothing can be sent to {theirs.name!r}. {theirs.obstacle}")
+    if theirs.charges_lateness and terms.penalty and not (terms.deadline and terms.deadline.is_waived):
+        raise Refusal(
+            f"Nothing was sent, since both {lms} and this course take points off for lateness, and late students would "
+            f"lose them twice. Turn off the late policy in {lms}, or the one in nbgrader_config.py."
+        )
+
+
+def why_outdated(opened: AssignmentRecord, standing: Standing, submission: RemoteSubmission, lms: str) -> str:
+    """Say what the LMS knows of a student that our result does not take into account; or nothing."""
+    if why := why_not_collected(submission, opened.facts.entries(standing.key), lms):
+        return why
+    if standing.penalty and submission.due and standing.due and submission.due > standing.due:
+        return f"has a later deadline in {lms} than here"
+    return ""
