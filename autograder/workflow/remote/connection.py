@@ -142,9 +142,9 @@ def _opened(connection: Connection, token: str) -> Iterator[Remote]:
 
 def _client(connection: Connection, http: "Http") -> Remote:
     if connection.lms == "Moodle":
-        from autograder.lms.remote.moodle import Moodle
+        from autograder.lms.remote.moodle import MoodleApi
 
-        return Moodle(http, connection.course)
+        return MoodleApi(http, connection.course)
     from autograder.lms.remote.canvas import CanvasApi
 
     return CanvasApi(http, connection.course)
