@@ -10,6 +10,7 @@ import os
 import resource
 import sys
 import tempfile
+import time
 from datetime import datetime
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def connected_commands(course):
             files = {"ps.ipynb": (course.folder("submitted", student) / "ps.ipynb").read_bytes()}
             canvas.hand_in(student, datetime(2025, 12, 9), files)
         os.environ["AUTOGRADER_TOKEN"] = f"{canvas.api.address} {TOKEN}"
-        heading("Command", "Seconds", "Its own CPU seconds", "Requests")
+        heading("Command", "Seconds", "Its own CPU seconds", "The server's", "Requests")
         for command in [f"connect {canvas.url} --link ps=7", *COMMANDS]:
             measure(course, canvas, command)
         assert None not in canvas.grades().values(), (course.root / "log").read_text()[-2000:]
@@ -41,12 +42,13 @@ def connected_commands(course):
 def measure(course, canvas, command):
     def used():
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime, len(canvas.api.requests) + len(canvas.store.requests)
+        requests = len(canvas.api.requests) + len(canvas.store.requests)
+        return usage.ru_utime + usage.ru_stime, time.process_time(), requests
 
     before = used()
     seconds, _ = timed(course, "autograder", *command.split())
-    cpu, requests = (now - then for now, then in zip(used(), before, strict=True))
-    row(f"`{command}`", f"{seconds:.1f}", f"{cpu:.1f}", requests)
+    cpu, server, requests = (now - then for now, then in zip(used(), before, strict=True))
+    row(f"`{command}`", f"{seconds:.1f}", f"{cpu:.1f}", f"{server:.1f}", requests)
 
 
 def give_final_scores(course):

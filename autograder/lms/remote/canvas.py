@@ -140,7 +140,8 @@ class CanvasApi:
 
     def _list(self, path: str, query: Fields | None = None) -> list[Json]:
         reply = self._http.request("GET", path, params={**(query or {}), "per_page": 100})
-        items, seen = list(reply.json()), set()
+        items = list(reply.json())
+        seen: set[str] = set()
         while reply.next_page:
             if reply.next_page in seen or len(seen) > MOST_PAGES:
                 raise LmsError("Canvas's list does not end. Try again later.")
