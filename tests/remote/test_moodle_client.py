@@ -7,7 +7,7 @@ from autograder.lms.remote.base import NEVER, Grade, LmsError, Unreachable
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle import MoodleApi
 from autograder.model.limits import Limits
-from tests.moodle_server import TOKEN, MoodleServer
+from tests.remote.moodle_server import TOKEN, MoodleServer
 from tests.staff import at
 
 ANN, BOB, CAT = 101, 102, 103

@@ -1,0 +1,87 @@
+"""A week's commands, against a small Moodle on loopback."""
+
+import contextlib
+
+import pytest
+from typer.testing import CliRunner
+
+from autograder.cli import app, grading, returning, students  # noqa: F401 - they register commands
+from autograder.formats import tokens
+from tests.remote.moodle_server import TOKEN, MoodleServer
+from tests.staff import LATE_POLICY, WRONG, Staff, at, work
+
+RIGHT_WORK, WRONG_WORK = {"hw.ipynb": work()}, {"hw.ipynb": work(WRONG)}
+ANN, BOB, CAT, DAN = 101, 102, 103, 104
+
+
+@pytest.fixture
+def site(monkeypatch):
+    with contextlib.closing(MoodleServer()) as site:
+        site.group_names = {7: "R&D"}
+        for name, group in (("Ann Lee", 7), ("Bob Ray", 7), ("Cat Poe", 0), ("Dan Oak", 0)):
+            site.enrol(name, group)
+        monkeypatch.setenv(tokens.VARIABLE, f"{site.address} {TOKEN}")
+        yield site
+    assert not any(TOKEN in request for request in site.requests)
+
+
+@pytest.fixture
+def staff(tmp_path, monkeypatch):
+    staff = Staff(tmp_path / "course", LATE_POLICY)
+    monkeypatch.chdir(staff.root)
+    return staff
+
+
+def run(*words):
+    result = CliRunner().invoke(app.app, words, catch_exceptions=False, env={"COLUMNS": "300"})
+    assert TOKEN not in result.output
+    return result.output
+
+
+def collect_and_grade(site, staff):
+    run("connect", f"{site.address}/course/view.php?id=2")
+    run("roster")
+    said = run("collect", "hw")
+    staff.grade()
+    return said
+
+
+def test_a_week_goes_to_moodle_and_back_and_leaves_a_changed_grade_alone(site, staff):
+    hw = site.add_assignment("HW", at(10), grade=20)
+    site.hand_in(hw, ANN, at(11), RIGHT_WORK)
+    site.hand_in(hw, BOB, at(11), RIGHT_WORK)
+    site.hand_in(hw, CAT, at(9), WRONG_WORK)
+    site.hand_in(hw, DAN, at(9), RIGHT_WORK, "draft")
+    hw.extensions[BOB] = at(12)
+    assert "has a draft in Moodle" in collect_and_grade(site, staff)
+
+    run("export", "hw", "--send", "--yes", "--zero", "missing")
+    assert hw.gradebook == {ANN: 14.4, BOB: 16, CAT: 0}
+    site.mark(hw, ANN).files = {"notes.txt": b"notes"}
+    run("feedback", "hw", "--send", "--yes")
+    assert hw.gradebook == {ANN: 14.4, BOB: 16, CAT: 0}
+    (first,) = site.mark(hw, ANN).files.keys() - {"notes.txt"}
+    assert b"Ann Lee" in site.mark(hw, ANN).files[first]
+
+    site.saved.clear()
+    site.give_grade(hw, CAT, 5)
+    assert "was given 5 by someone in Moodle" in run("export", "hw", "--send", "--yes")
+    assert "nothing new" in run("feedback", "hw", "--send", "--yes")
+    assert site.saved == []
+
+    hw.overrides[ANN] = at(12)
+    run("collect", "hw")
+    run("export", "hw", "--send", "--yes")
+    run("feedback", "hw", "--send", "--yes")
+    assert hw.gradebook == {ANN: 16, BOB: 16, CAT: 5}
+    assert len(site.mark(hw, ANN).files) == 2
+    assert site.mark(hw, ANN).files.keys() & {first, "notes.txt"} == {"notes.txt"}
+
+
+def test_each_member_of_a_team_gets_a_grade_by_their_own_deadline(site, staff):
+    hw = site.add_assignment("HW", at(10), teams=True)
+    site.hand_in(hw, ANN, at(11), RIGHT_WORK)
+    hw.extensions[BOB] = at(12)
+    collect_and_grade(site, staff)
+    run("export", "hw", "--send", "--yes")
+    assert hw.gradebook == {ANN: 7.2, BOB: 8}
