@@ -213,8 +213,12 @@ class MoodleServer:
         return self._list("grades", rows)
 
     def mod_assign_get_user_flags(self, assignmentids):
-        extensions = self.assignments[assignmentids[0]].extensions
-        rows = [{"userid": user, "extensionduedate": seconds(time)} for user, time in extensions.items()]
+        assignment = self.assignments[assignmentids[0]]
+        rows = [
+            {"userid": user, "extensionduedate": seconds(assignment.extensions.get(user))}
+            | {"workflowstate": "released" if user in assignment.released else None}
+            for user in assignment.extensions.keys() | assignment.released
+        ]
         return self._list("userflags", rows)
 
     def mod_assign_get_submission_status(self, assignid, userid):

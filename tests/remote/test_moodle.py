@@ -85,3 +85,15 @@ def test_each_member_of_a_team_gets_a_grade_by_their_own_deadline(site, staff):
     collect_and_grade(site, staff)
     run("export", "hw", "--send", "--yes")
     assert hw.gradebook == {ANN: 7.2, BOB: 8}
+
+
+def test_only_students_whose_grade_is_released_are_offered_a_page(site, staff):
+    hw = site.add_assignment("HW", at(10), workflow=True)
+    for user in (ANN, BOB, CAT):
+        site.hand_in(hw, user, at(9), RIGHT_WORK)
+    hw.released.add(CAT)
+    collect_and_grade(site, staff)
+    said = run("feedback", "hw", "--send", "--yes")
+    assert "1 feedback page would be sent" in said
+    assert "ann@example.edu, bob@example.edu: no page is sent" in said
+    assert site.saved == [CAT]

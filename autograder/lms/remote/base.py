@@ -67,6 +67,7 @@ class RemoteSubmission:
     is_grade_automatic: bool = False  # the LMS gave it by a rule for missing work, and no person did
     deducted: float = 0  # the points that the LMS takes off the grade for lateness
     pages: tuple[str, ...] = ()  # the names of the files that staff have attached as feedback
+    page_obstacle: str = ""  # a whole sentence with the next step, if no page can be attached for now
     graded_with: str | None = None  # the group that shares their grade, if that need not be the one that handed in
 
 

@@ -64,12 +64,12 @@ class MoodleApi:
         return [records.assignment_of(each, module["cm"]) for each, module in zip(listed, modules, strict=True)]
 
     def submissions(self, assignment: RemoteAssignment) -> list[RemoteSubmission]:
-        is_for_teams = self._settings_of(assignment)["teamsubmission"]
+        settings = self._settings_of(assignment)
+        is_for_teams = settings["teamsubmission"]
         participants = self._participants(assignment)
         handed_in = self._listed("mod_assign_get_submissions", assignment, "submissions")
         grades = {each["userid"]: each for each in self._listed("mod_assign_get_grades", assignment, "grades")}
-        flags = self._listed("mod_assign_get_user_flags", assignment, "userflags")
-        extensions = {each["userid"]: each["extensionduedate"] for each in flags}
+        flags = {each["userid"]: each for each in self._listed("mod_assign_get_user_flags", assignment, "userflags")}
 
         if is_for_teams:
             by_team = {each["groupid"]: each for each in handed_in if not each["userid"]}
@@ -89,9 +89,9 @@ class MoodleApi:
         names, submissions = records.group_names(participants), []
         for participant in participants:
             user, team = participant["id"], participant.get("groupid", DEFAULT_GROUP)
-            status = statuses.get(user, {})
+            status, own_flags = statuses.get(user, {}), flags.get(user, {})
             attempts = records.attempts_of(latest[user], status)
-            due = records.time_of(extensions.get(user) or self._dues[assignment.id, user])
+            due = records.time_of(own_flags.get("extensionduedate") or self._dues[assignment.id, user])
             submissions.append(
                 RemoteSubmission(
                     str(user),
@@ -100,6 +100,7 @@ class MoodleApi:
                     group=names[team] if is_for_teams and (team != DEFAULT_GROUP or attempts) else "",
                     grade=Grade(records.score_of(grades.get(user, {}), status, items[user])),
                     pages=tuple(file.name for file in records.files_of(status.get("feedback", {}))),
+                    page_obstacle=records.page_obstacle(settings, own_flags.get("workflowstate")),
                 )
             )
         return submissions
@@ -129,16 +130,10 @@ class MoodleApi:
     def attach_page(self, assignment: RemoteAssignment, submission: RemoteSubmission, name: str, page: bytes) -> None:
         """Moodle replaces all feedback files at once, and takes a grade with them. So both are read, and sent again."""
         settings, user = self._settings_of(assignment), int(submission.user)
-        if assignment.obstacle:
-            raise LmsError(assignment.obstacle)
-        if not records.takes_feedback_files(settings):
-            raise LmsError("The assignment takes no feedback files. Tick Feedback files in its settings in Moodle.")
         status, report = self.service.answers([self._status(assignment, user), self._report(user)])
-        if settings["markingworkflow"] and status.get("lastattempt", {}).get("gradingstatus") != "released":
-            raise LmsError(
-                "Moodle hides feedback files until the grade is released, so a page could replace a marker's file. "
-                "Release the grade in Moodle, and send again."
-            )
+        state = status.get("lastattempt", {}).get("gradingstatus")
+        if obstacle := assignment.obstacle or records.page_obstacle(settings, state):
+            raise LmsError(obstacle)
         listed: Fields = {}
         if records.is_anonymous(settings):  # then neither the status nor the gradebook need have the grade
             grades = self._listed("mod_assign_get_grades", assignment, "grades")

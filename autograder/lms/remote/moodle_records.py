@@ -31,9 +31,17 @@ def is_anonymous(settings: Fields) -> bool:
     return bool(settings["blindmarking"] and not settings["revealidentities"])
 
 
-def takes_feedback_files(settings: Fields) -> bool:
+def page_obstacle(settings: Fields, workflow_state: str | None) -> str:
+    """Say why a student can be given no feedback file; or nothing."""
     enabled = {"plugin": "file", "subtype": "assignfeedback", "name": "enabled", "value": "1"}
-    return any(enabled.items() <= config.items() for config in settings["configs"])
+    if not any(enabled.items() <= config.items() for config in settings["configs"]):
+        return "The assignment takes no feedback files. Tick Feedback files in its settings in Moodle."
+    if settings["markingworkflow"] and workflow_state != "released":
+        return (
+            "Moodle hides feedback files until the grade is released, so a page could replace a marker's file. "
+            "Release the grade in Moodle, and send again."
+        )
+    return ""
 
 
 def assignment_of(settings: Fields, module: Fields) -> RemoteAssignment:

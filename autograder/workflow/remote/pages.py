@@ -1,6 +1,7 @@
 """Attaches each student's feedback page to their submission in the LMS."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -30,6 +31,7 @@ class PagePlan(Plan):
 def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda done, total: None) -> PagePlan:
     """Write the pages, and work out which of them the LMS lacks. A page's name holds a digest of its content."""
     lms, remote_class, unfinished = linked.remote.name, read_class(record, linked), []
+    hindered = defaultdict(list)
     with record.locks.writing():
         returned = return_feedback(record, linked.name, on_progress, send=False)
         with record.assignment(linked.name) as opened:
@@ -53,6 +55,8 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                     unfinished.append(student)
                 elif submission is None:
                     plan.problems.append((student, f"does not have this assignment in {lms}, so no page is sent."))
+                elif submission.page_obstacle:
+                    hindered[submission.page_obstacle].append(student)
                 elif why := why_outdated(opened, standing, submission, lms):
                     plan.problems.append((student, f"{why}, so no page is sent. Collect again."))
                 else:
@@ -61,6 +65,7 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                     if not _has_page(submission, name):
                         plan.changes[standing.key] = f"{student}: {name}"
     plan.unchanged = len(plan.pages) - len(plan.changes)
+    plan.problems += [(some(students), f"no page is sent. {why}") for why, students in hindered.items()]
     if unfinished:
         plan.problems.append((some(unfinished), "no page is sent until the score is final."))
     if plan.changes:
