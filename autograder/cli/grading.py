@@ -25,8 +25,12 @@ def collect(
         ),
     ] = None,
     worksheet: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Moodle's grading worksheet, for the times of handing in.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Moodle's grading worksheet, for times, drafts, extensions and teams."),
     ] = None,
+    worksheet_zone: Annotated[
+        str, typer.Option(metavar="ZONE", help="The time zone of whoever downloaded the worksheet.")
+    ] = "",
     left_out: Annotated[
         int | None, typer.Option(metavar="NUMBER", help="File a left-out file, by the number that `status` gives.")
     ] = None,
@@ -52,7 +56,7 @@ def collect(
         return
     record = open_record()
     if download:
-        collected = collect_download(record, assignment, download, worksheet)
+        collected = collect_download(record, assignment, download, worksheet, worksheet_zone)
     elif worksheet:
         raise Refusal("--worksheet goes with Moodle's download. Name that too.")
     elif not exchange and linked_lms(record.course, record.course.require(assignment)):

@@ -68,6 +68,9 @@ def export(
     yes: remote.Yes = False,
     overwrite: remote.Overwrite = None,
     section: Annotated[str, typer.Option(metavar="NAME", help="Only this section, in the sheet of all.")] = "",
+    scale: Annotated[
+        str, typer.Option(metavar="WORDS", help='For a Moodle scale, the lowest score of each word: "Fail=0, Pass=5".')
+    ] = "",
 ) -> None:
     """Write the final grades of one assignment or of all as CSV. Work with no final score is left blank."""
     from autograder.cli import screen
@@ -84,13 +87,13 @@ def export(
     record = open_record()
     sheet: GradeSheet | TermSheet
     if assignment is None:
-        if column:
-            raise Refusal("--column names the column of one assignment. Name that assignment, or leave it out.")
+        if column or scale:
+            raise Refusal("--column and --scale are for one assignment. Name that assignment, or leave them out.")
         sheet = make_term_sheet(record, into, zero or (), section)
     elif section:
         raise Refusal("--section is for the sheet of all assignments. Leave out the assignment, or --section.")
     else:
-        sheet = make_sheet(record, assignment, into, column, zero or ())
+        sheet = make_sheet(record, assignment, into, column, zero or (), scale)
     if output == Path("-"):
         text = sheet.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         sys.stdout.write(screen.safe(text).plain)

@@ -16,7 +16,7 @@ from traitlets.config import Config
 from autograder.internals.nbgrader_steps import QUIET, working_in
 
 # The factory's setting for each step.
-TRAITS = {"ReleaseAssignment": "release_assignment", "Collect": "collect"}
+TRAITS = {"ReleaseAssignment": "release_assignment", "Collect": "collect", "ReleaseFeedback": "release_feedback"}
 
 
 class StepFailed(Exception):

@@ -25,6 +25,7 @@ HEADINGS = {
     "lms": ("lmsuserid",),
     "section": ("section", "sections", "sectionname", "sectionnumber", "coursesection", "labsection"),
 }
+_IN_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3}|[ '’]\d{3}|\.\d{3}(?=,))+(?:[.,]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Upload:
     time: datetime | None = None
     sequence: int = 0
     is_late: bool | None = None
+    is_draft: bool = False
+    is_said_on_time: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ class GradeColumn:
     index: int
     title: str
     points: float | None
+    scale: str = ""  # the words that it takes in the place of points, as the sheet lists them
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,10 @@ class Lms:
     has_ids = True  # does every row of its sheets give an id, if any does?
     has_sheet_per_assignment = False  # with one column of grades, which does not name the assignment
     takes_extra_credit = True  # or else it silently drops a grade above the maximum
+    excused_mark = ""  # what its sheets hold for an excused student
+    has_own_late_policy = False  # which it applies to any score that is uploaded
+    shares_group_grades = False  # a grade for one member of a group may go to all
+    returns_under_own_name = False  # feedback reaches a student under the name of the file that it answers
     is_ordered_by_file_dates = False  # its download's names give neither a time nor a number for an upload
 
     def wrote(self, sheet: Sheet) -> bool:
@@ -96,6 +104,10 @@ class Lms:
         taken = {*columns.ids, columns.email, columns.first, columns.last, columns.name, columns.lms, columns.section}
         return [column for column in titled_columns(sheet, students, "(?P<title>.+)") if column.index not in taken]
 
+    def is_locked(self, sheet: Sheet, row: int) -> bool:
+        """Does the sheet say that the LMS will drop a grade in this row?"""
+        return False
+
     def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
         """The files of a download that are named in this LMS's way, by path."""
         return {}
@@ -118,8 +130,13 @@ def titled_columns(sheet: Sheet, students: list[int], pattern: str) -> list[Grad
     for index, heading in enumerate(sheet.headings):
         if parts := re.fullmatch(pattern, heading, re.IGNORECASE):
             points = parts.groupdict().get("points") or (sheet.cell(maxima, index) if maxima else "")
-            columns.append(GradeColumn(index, parts["title"], as_number(re.sub(r"(?<=\d),(?=\d{3}\b)", "", points))))
+            columns.append(GradeColumn(index, parts["title"], as_maximum(points)))
     return columns
+
+
+def as_maximum(text: str) -> float | None:
+    """A maximum such as 1,000.00, 1.000,00 or 1 000; None for any other text."""
+    return as_number(re.sub(r"(?<=\d)[,. '’](?=\d{3}\b)", "", text) if _IN_THOUSANDS.fullmatch(text) else text)
 
 
 def read_each(paths: list[str], read: Callable[[str, str], Upload | None]) -> dict[str, Upload]:

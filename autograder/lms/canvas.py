@@ -1,6 +1,7 @@
 """Canvas. A file is named like doejane_LATE_1234_98765_hw.ipynb, and a column like "Homework (4567)"."""
 
 import dataclasses
+import posixpath
 import re
 from zoneinfo import ZoneInfo
 
@@ -13,14 +14,21 @@ CANVAS = "Canvas"
 NAME = re.compile(
     r"(?P<name>.+?)_(?P<late>(?i:LATE)_)?(?P<number>\d+)_(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?:text|link)\.html)"
 )
+ANONYMOUS_NAME = re.compile(
+    r"(?P<late>LATE_)?anon_(?P<number>[A-Za-z0-9]{5})_(?:(?P<attachment>\d{1,18})_(?P<file>.+)|(?:text|link)\.html)"
+)
 MOST_READINGS = 10
 
 
 class Canvas(Lms):
     name = CANVAS
+    excused_mark = "EX"
+    has_own_late_policy = True
+    shares_group_grades = True
+    returns_under_own_name = True
 
     def wrote(self, sheet: Sheet) -> bool:
-        is_named = "student" in sheet.keys or "sisloginid" in sheet.keys
+        is_named = "student" in sheet.keys or "sisloginid" in sheet.keys or _has_split_names(sheet)
         has_own_column = any(re.search(r"^section$|^sis|\(\d+\)$", heading.lower()) for heading in sheet.headings)
         return is_named and "id" in sheet.keys and has_own_column
 
@@ -38,7 +46,9 @@ class Canvas(Lms):
     def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
         """A plain name such as ada_2027_01_hw.ipynb reads as Canvas's too. In its own downloads, nearly all do."""
         uploads = read_each(paths, lambda part, rest: _read_name(part, rest, directory))
-        known = {path: upload for path, upload in uploads.items() if directory.match(upload.sender)}
+        known = {
+            path: each for path, each in uploads.items() if each.sender.is_anonymous or directory.match(each.sender)
+        }
         has_roster = any(person.is_on_roster for person in directory.people.values())
         return uploads if 2 * len(uploads) > len(paths) and (known or not has_roster) else known
 
@@ -61,14 +71,29 @@ def _read_name(part: str, rest: str, directory: Directory) -> Upload | None:
     readings = []
     for start in starts[:MOST_READINGS]:
         if parts := NAME.fullmatch(part, start):
-            readings.append(
-                Upload(
-                    Sender(CANVAS, number=parts["number"], is_lms_user_id=True, name=part[: parts.end("name")]),
-                    joined(parts["file"] or "online-text.html", rest),
-                    returned_as=f"{part[: parts.end('attachment')]}_feedback.html" if parts["attachment"] else "",
-                    sequence=int(parts["attachment"] or 0),
-                    is_late=bool(parts["late"]),
-                )
-            )
+            sender = Sender(CANVAS, number=parts["number"], is_lms_user_id=True, name=part[: parts.end("name")])
+            readings.append(_upload(sender, parts, rest))
     known = [upload for upload in readings if directory.match(upload.sender)]
+    if parts := ANONYMOUS_NAME.fullmatch(part):
+        return _upload(Sender(CANVAS, number=f"anon-{parts['number']}"), parts, rest)
     return next(iter(known or readings), None)
+
+
+def _upload(sender: Sender, parts: re.Match[str], rest: str) -> Upload:
+    """Feedback keeps the ending of the student's file, since they get it under that file's name."""
+    returned_as = ""
+    if parts["attachment"]:
+        returned_as = f"{parts.string[: parts.end('attachment')]}_feedback{posixpath.splitext(parts['file'])[1]}"
+    return Upload(
+        sender,
+        joined(parts["file"] or "online-text.html", rest),
+        returned_as=returned_as,
+        sequence=int(parts["attachment"] or 0),
+        is_late=bool(parts["late"]),
+    )
+
+
+def _has_split_names(sheet: Sheet) -> bool:
+    """A plain roster can have these headings too, but not Canvas's numbered columns."""
+    has_item = any(re.search(r"\(\d+\)$", heading) for heading in sheet.headings)
+    return {"lastname", "firstname"} <= set(sheet.keys) and has_item

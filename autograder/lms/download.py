@@ -105,6 +105,7 @@ def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Li
         return {name: reader.read(allowance) for name, reader in own.items()}
 
     last, time = ordered[-1], work[-1].time
+    notebooks = [upload for upload in ordered if upload.file.lower().endswith(".ipynb")]
     packed = max((each.dated for each in own.values() if each.dated), default=None)
     return Delivery(
         sender=last.sender,
@@ -113,7 +114,9 @@ def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Li
         time=time,
         sequence=last.sequence,
         is_late=work[-1].is_late,
-        returned_as=last.returned_as,
+        returned_as=(notebooks or ordered)[-1].returned_as if lms.returns_under_own_name else last.returned_as,
+        is_draft=last.is_draft,
+        is_said_on_time=last.is_said_on_time,
         packed=packed if lms.is_ordered_by_file_dates else None,
         attached=tuple(each.file for each in ordered if each.file and each.time and time and each.time > time),
     )

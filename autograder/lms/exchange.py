@@ -52,9 +52,9 @@ def publish_assignment(course: Course, assignment: str) -> str:
     return ""
 
 
-def publish_feedback(course: Course, assignment: str, students: set[str]) -> str:
-    """Return these students' pages. Returns why that could not be done, or nothing."""
-    folders = {student: course.feedback(assignment, student) for student in students}
+def publish_feedback(course: Course, assignment: str, students: dict[str, str]) -> str:
+    """Return these students' pages, given by login. Returns why that could not be done, or nothing."""
+    folders = {login: course.feedback(assignment, student) for login, student in students.items()}
     try:
         release_feedback(course.config, course.directory, assignment, folders)
     except StepFailed as failure:

@@ -63,15 +63,20 @@ def match_rows(listing: ClassList, directory: Directory) -> Matches:
     return Matches(matched, dict(sorted(unmatched.items())))
 
 
-def filled_in(listing: ClassList, column: GradeColumn, scores: Mapping[int, float]) -> bytes:
+def is_excusal(cell: str) -> bool:
+    return cell.upper() == "EX"
+
+
+def filled_in(listing: ClassList, column: GradeColumn, scores: Mapping[int, float | str]) -> bytes:
     """The sheet with these scores in these rows, written with its own decimal mark, and with no other change."""
     cells = [cell for row in listing.sheet.body for cell in listing.sheet.rows[row] if as_number(cell) is not None]
     marks = Counter(mark for cell in cells for mark in ".," if mark in cell)
     usual = "," if listing.sheet.delimiter == ";" else "."
     decimal = marks.most_common(1)[0][0] if marks else usual
-    return listing.sheet.rewritten(
-        {(row, column.index): as_text(score).replace(".", decimal) for row, score in scores.items()}
-    )
+    changes = {}
+    for row, score in scores.items():
+        changes[row, column.index] = score if isinstance(score, str) else as_text(score).replace(".", decimal)
+    return listing.sheet.rewritten(changes)
 
 
 def _by_login_or_name(row: Person, directory: Directory, lms: str) -> set[str]:

@@ -5,10 +5,9 @@ import re
 from zoneinfo import ZoneInfo
 
 from autograder.formats.sheet import Rows, Sheet
-from autograder.formats.text import as_number
-from autograder.lms.base import Columns, GradeColumn, Lms, Upload, joined, read_each
+from autograder.lms.base import Columns, GradeColumn, Lms, Upload, as_maximum, joined, read_each
 from autograder.model.directory import Directory
-from autograder.model.names import run_together
+from autograder.model.names import run_together, split_name
 from autograder.model.person import Person, Sender
 
 MOODLE = "Moodle"
@@ -34,11 +33,19 @@ class Moodle(Lms):
         cells = (each for row in sheet.body for each in enumerate(sheet.rows[row]))
         email = plain.email or next((index for index, cell in cells if re.fullmatch(r"\S+@\S+", cell)), None)
         ids = tuple(column for column in plain.ids if column != identifier)
-        return dataclasses.replace(plain, ids=ids, email=email, name=plain.name or first + 1, lms=identifier)
+        # Under anonymous marking, a teacher's worksheet has no column of names.
+        is_named = sheet.column("status") != first + 1 and (email or len(sheet.headings) - first > 8)
+        name = plain.name or (first + 1 if is_named else None)
+        return dataclasses.replace(plain, ids=ids, email=email, name=name, lms=identifier)
 
     def student(self, row: Person) -> Person | None:
         number = re.fullmatch(r"\D+?(\d+)", row.lms_user_id)
         other_ids = (*row.other_ids, participant(number[1])) if number else row.other_ids
+        if row.lms_user_id and row.name.startswith(row.lms_user_id):  # anonymous, as in "Participant 29 (Jane Doe)"
+            given, family = split_name(
+                row.name.removeprefix(row.lms_user_id).strip().removeprefix("(").removesuffix(")")
+            )
+            row = dataclasses.replace(row, first_name=given, last_name=family)
         return dataclasses.replace(row, lms_user_id="", other_ids=other_ids)
 
     def sender_number(self, student: Person) -> str:
@@ -46,17 +53,34 @@ class Moodle(Lms):
 
     def grade_columns(self, sheet: Sheet, students: list[int]) -> list[GradeColumn]:
         """The grade stands before the maximum, which is the same number in every row."""
+        if (scale := sheet.column("scale")) and (grade := sheet.column("grade")):
+            return [GradeColumn(grade, sheet.headings[grade], None, sheet.cell(students[0], scale))]
         values = [{sheet.cell(row, column) for row in students} for column in range(len(sheet.headings))]
-        constant = [column for column, cells in enumerate(values) if len(cells) == 1 and as_number(min(cells))]
+        constant = [column for column, cells in enumerate(values) if len(cells) == 1 and as_maximum(min(cells))]
         maximum = sheet.column("maximumgrade") or max(constant, default=0)
         if maximum < 3:
             return []
         grade = sheet.column("grade") or maximum - 1
-        points = max((as_number(cell) or 0 for cell in values[maximum]), default=0)
+        points = max((as_maximum(cell) or 0 for cell in values[maximum]), default=0)
         return [GradeColumn(grade, sheet.headings[grade], points or None)]
 
+    def is_locked(self, sheet: Sheet, row: int) -> bool:
+        return sheet.cell(row, sheet.column("gradecanbechanged")).lower() == "no"
+
     def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
-        return read_each(paths, _read_name)
+        """Under anonymous marking, the word "Participant" or its translation stands in the place of every name."""
+        uploads = read_each(paths, _read_name)
+        senders = {upload.sender for upload in uploads.values()}
+        names = {sender.name for sender in senders}
+        is_one_word = (
+            len(senders) > 1 and len(names) == 1 and " " not in min(names) and not directory.by_name(min(names))
+        )
+        if names != {"Participant"} and not is_one_word:
+            return uploads
+        return {
+            path: dataclasses.replace(upload, sender=dataclasses.replace(upload.sender, name=""))
+            for path, upload in uploads.items()
+        }
 
 
 def participant(number: str) -> str:

@@ -15,6 +15,8 @@ CONTROLS = {  # by command or option. What the app cannot do is not here, and so
     "--encoding": "the field “Encoding”",
     "--trust-ids": "a tick at “Trust the ids”",
     "--overwrite": "the field “Overwrite” for",
+    "--scale": "the field “Scale”",
+    "--worksheet-zone": "the field “Time zone of the worksheet”",
     "--worksheet": "its grading worksheet",
 }
 ADVICE = re.compile(r"(?P<run>\b[Rr]un )?`autograder (?P<command>\w+)(?P<arguments>[^`]*)`|(?P<option>--[a-z-]+)")

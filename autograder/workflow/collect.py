@@ -4,22 +4,26 @@ from collections import defaultdict
 from pathlib import Path
 
 from autograder.course.source import load_assignment
+from autograder.formats.text import some
 from autograder.lms.delivery import Delivery
 from autograder.lms.download import by_sender, deliveries_of, open_download, uploads_in
 from autograder.lms.exchange import open_inbox, waiting_in_folder
 from autograder.lms.gradescope import read_export
-from autograder.lms.moodle_times import with_worksheet
+from autograder.lms.moodle import MOODLE
+from autograder.lms.moodle_worksheet import Worksheet
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.names import split_name
 from autograder.model.person import Person, Sender, is_usable_id
 from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.attempts import WIDEST_ZONE_GAP
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import LeftOut, facts_of
 from autograder.record.left_out import known_senders, left_out_work
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
+from autograder.workflow.download_terms import doubts_of_missing, record_worksheet, reveal_anonymous, settle_left_out
 from autograder.workflow.filing import Collected, file_all, leave_out
 from autograder.workflow.gradescope_export import finish_export
 
@@ -39,14 +43,20 @@ def collect_exchange(record: Record, assignment: str) -> Collected:
         deliveries = {key: [each for sender in own for each in senders[sender]] for key, own in owners.items()}
         file_all(record, deliveries, known, collected)
         _file_known(record, senders, known, collected)
+        _tell_of_before_duedate(record, collected)
     return collected
 
 
-def collect_download(record: Record, assignment: str, download: Path, worksheet: Path | None = None) -> Collected:
+def collect_download(
+    record: Record, assignment: str, download: Path, worksheet: Path | None = None, worksheet_zone: str = ""
+) -> Collected:
     """Take in an LMS's download, or a plain folder or zip. With no roster, its senders become the class."""
     course = record.course
     name = course.require(assignment)
     collected = Collected(assignment=name)
+    if worksheet_zone and not worksheet:
+        raise Refusal("--worksheet-zone goes with Moodle's worksheet. Give that too.")
+    sheet = Worksheet(worksheet, course.zone, worksheet_zone) if worksheet else None
     repairer = Repairer(load_assignment(course, name))
     with open_download(download, course.limits) as readers, record.locks.writing():
         export = read_export(readers, course.limits)
@@ -54,11 +64,10 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
             known = known_senders(opened.facts)
             ids = {sender: opened.facts.id_of(key) for sender, key in known.items()}
             uploads = uploads_in(list(readers), Directory(opened.roster.directory.people.values(), ids), course, name)
-            senders = (
-                export.senders
-                if export
-                else by_sender(with_worksheet(uploads, worksheet, course) if worksheet else uploads)
-            )
+            if sheet:
+                uploads = sheet.complete(uploads, opened.roster.directory)
+                sheet.require_zone(opened.facts.deadline and opened.facts.deadline.due, WIDEST_ZONE_GAP)
+            senders = export.senders if export else by_sender(uploads)
             sent = {sender: deliveries_of(own, readers, course, repairer) for sender, own in senders.items()}
             _require_assignment(repairer, download, [each[-1] for each in sent.values()])
             owners = _owners(opened, sent, known, not opened.roster.on_roster(), collected)
@@ -69,11 +78,45 @@ def collect_download(record: Record, assignment: str, download: Path, worksheet:
             else:  # the files of a student's several senders make up their attempts together
                 files = {path: upload for sender in own for path, upload in senders[sender].items()}
                 deliveries[key] = deliveries_of(files, readers, course, repairer)
+        reveal_anonymous(record, name, {key: each[-1] for key, each in deliveries.items()})
+        if sheet:
+            collected.problems += record_worksheet(record, name, sheet)
         file_all(record, deliveries, known, collected)
         _file_known(record, sent, known, collected)
         if export:
             finish_export(record, export, owners, known, collected)
+        if sheet:
+            settle_left_out(record, name, deliveries)
+        _remark(record, {sender.source for sender in sent}, sheet, collected)
     return collected
+
+
+def _remark(record: Record, sources: set[str], sheet: Worksheet | None, collected: Collected) -> None:
+    """Say what the download has left open."""
+    if sheet:
+        collected.remarks.append(f"The worksheet's times were read in the time zone {sheet.zone}.")
+    elif MOODLE in sources:
+        collected.remarks.append("Without Moodle's worksheet, times, drafts, extensions and teams are not known.")
+    with record.assignment(collected.assignment) as opened:
+        doubts = doubts_of_missing(collected.assignment, opened.standings())
+    collected.remarks += [f"{who}: {what}" for who, what in doubts]
+
+
+def _tell_of_before_duedate(record: Record, collected: Collected) -> None:
+    """Name the students of whom nbgrader's setting would have collected an earlier attempt."""
+    if not record.course.config.ExchangeCollect.get("before_duedate", False):
+        return
+    with record.assignment(collected.assignment) as opened:
+        late = [each for each in opened.standings() if each.is_late and not each.attempts.is_chosen]
+    students = [
+        each.person.id
+        for each in late
+        if any(attempt.is_late(each.due) is False for attempt in each.attempts.by_work.values())
+    ]
+    if students:
+        what = "their late attempt counts, since c.ExchangeCollect.before_duedate has no effect here."
+        step = f"Choose the one that was on time with `autograder attempt {collected.assignment} --student ID`."
+        collected.problems.append((some(students), f"{what} {step}"))
 
 
 def waiting_in_exchange(opened: AssignmentRecord) -> set[str]:
@@ -142,7 +185,11 @@ def _owners(
         candidates = directory.match(sender)
         if student := directory.sure_match(sender):
             owners[opened.roster.keys[student]].append(sender)
-        elif may_enrol and is_usable_id(sender.id) and (key := _enrol(opened.roster, sender, directory)):
+        elif (
+            (may_enrol or sender.is_anonymous)
+            and is_usable_id(sender.id)
+            and (key := _enrol(opened.roster, sender, directory))
+        ):
             owners[key].append(sender)
             collected.enrolled.append(sender.id)
         elif len(candidates) > 1:

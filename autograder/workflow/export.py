@@ -6,20 +6,22 @@ import io
 import itertools
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.formats.folder import replace_file
 from autograder.formats.sheet import LARGEST_MB, as_cell
 from autograder.formats.text import as_number, as_text, count, some
-from autograder.lms.base import GradeColumn
+from autograder.lms.base import GradeColumn, Lms
 from autograder.lms.class_list import ClassList
-from autograder.lms.grade_sheet import filled_in, find_column, match_rows
+from autograder.lms.grade_cells import GradeCells
+from autograder.lms.grade_sheet import filled_in, find_column, is_excusal, match_rows
 from autograder.model.digests import short_digest
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 from autograder.model.names import run_together
+from autograder.model.person import Person
 from autograder.model.result import Status, labels
 from autograder.record import facts
 from autograder.record.assignment_record import AssignmentRecord
@@ -37,7 +39,9 @@ from autograder.workflow.attention import (
     why_held,
 )
 from autograder.workflow.collect import waiting_in_exchange
+from autograder.workflow.download_terms import doubts_of_missing
 from autograder.workflow.returning import EXPORT, graded_standings, note_sent
+from autograder.workflow.term.excusals import set_excused
 
 
 @dataclass
@@ -50,11 +54,12 @@ class GradeSheet(Findings):
     left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
     notes: list[str] = field(default_factory=list)
     scores: dict[str, float | None] = field(default_factory=dict)  # to write, by the student's id
+    excused_in_sheet: list[str] = field(default_factory=list)  # the keys of those whom only the LMS's sheet excused
 
     @property
     def is_complete(self) -> bool:
-        """Is all that is blank merely missing?"""
-        return not (self.problems or self.concerns) and set(self.left_blank) <= {State.MISSING}
+        """Is all that is blank merely missing or excused?"""
+        return not (self.problems or self.concerns) and set(self.left_blank) <= {State.MISSING, State.EXCUSED}
 
     @property
     def version(self) -> str:
@@ -64,7 +69,12 @@ class GradeSheet(Findings):
 
 
 def make_sheet(
-    record: Record, assignment: str, into: Path | None = None, column: str | None = None, zero: Collection[str] = ()
+    record: Record,
+    assignment: str,
+    into: Path | None = None,
+    column: str | None = None,
+    zero: Collection[str] = (),
+    scale: str = "",
 ) -> GradeSheet:
     """A plain CSV, or a copy of an LMS's sheet with one column filled in.
 
@@ -73,12 +83,18 @@ def make_sheet(
     name = record.course.require(assignment)
     if column and not into:
         raise Refusal("--column names a column of the sheet that --into gives. Add --into, or leave it out.")
+    if scale and not into:
+        raise Refusal("--scale is for the sheet that --into gives. Add --into, or leave it out.")
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
         sheet = score_sheet(opened, zero)
     sheet.into = into
     if listing:
-        fill_in(record, sheet, listing, column)
+        fill_in(record, sheet, listing, column, scale)
+        if sheet.excused_in_sheet:  # the record has changed, and the sheet must show it as it is now
+            with record.assignment(name) as opened:
+                sheet = replace(score_sheet(opened, zero), into=into)
+            fill_in(record, sheet, listing, column, scale)
     else:
         _write_plain(sheet, sheet.scores)
     return sheet
@@ -91,6 +107,11 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     if sheet.concerns and "missing" in zero:
         zero = set(zero) - {"missing"}
         sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
+    is_anyone_missing = any(standing.state is State.MISSING for standing in sheet.standings)
+    if "missing" in zero and is_anyone_missing and (doubts := doubts_of_missing(sheet.assignment, sheet.standings)):
+        zero = set(zero) - {"missing"}
+        sheet.problems += doubts
+        sheet.notes.append("Missing work does not count as 0 until it is known who has a part in the work that came.")
     sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
     sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
     sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
@@ -100,9 +121,15 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     return sheet
 
 
-def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str | None = None) -> None:
-    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched."""
-    _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), sheet.scores)
+def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str | None = None, scale: str = "") -> None:
+    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched.
+
+    A student with EX in the column is recorded as excused.
+    """
+    _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scale)
+    if sheet.excused_in_sheet:
+        excused = dict.fromkeys(sheet.excused_in_sheet, True)
+        sheet.problems += set_excused(record, sheet.assignment, excused, listing.lms.name or listing.sheet.name)
 
 
 def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) -> Path:
@@ -141,11 +168,17 @@ def write_sheet(record: Record, sheet: GradeSheet, stem: str, output: Path | Non
 
 
 def save_if_unchanged(
-    record: Record, assignment: str, into: Path | None, column: str | None, zero: Collection[str], seen: str
+    record: Record,
+    assignment: str,
+    into: Path | None,
+    column: str | None,
+    zero: Collection[str],
+    seen: str,
+    scale: str = "",
 ) -> tuple[GradeSheet, Path | None]:
     """Make the sheet, and save it only if `seen` is its version. Nothing can change between the two."""
     with record.locks.writing():
-        sheet = make_sheet(record, assignment, into, column, zero)
+        sheet = make_sheet(record, assignment, into, column, zero, scale)
         return sheet, save_sheet(record, sheet) if seen == sheet.version else None
 
 
@@ -179,6 +212,8 @@ def _digest_of(path: Path) -> facts.Exported:
 
 
 def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
+    if standing.state is State.EXCUSED:
+        return None
     sheet.concerns += why_held(standing, standing.holds)
     if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
         return standing.total
@@ -244,42 +279,73 @@ def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: s
     return column
 
 
-def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scores: dict[str, float | None]) -> None:
+def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: str) -> None:
     standings = {standing.person.id: standing for standing in sheet.standings}
-    maximum = max(standing.max_score for standing in sheet.standings)
-    scale = column.points / maximum if column.points and maximum else 1
-    if listing.lms.name and not column.points:
-        sheet.notes.append(f"The sheet gives no maximum for {column.title}. The scores are out of {maximum:g}.")
-    if scale != 1:
-        sheet.notes.append(f"{column.title} is out of {column.points:g}, so scores out of {maximum:g} were scaled.")
-    matches = match_rows(listing, Directory(standing.person for standing in sheet.standings))
-    written, replaced = {}, []
+    cells = GradeCells(listing.lms, column, max(standing.max_score for standing in sheet.standings), scale)
+    matches = match_rows(listing, Directory(_as_known_to(listing.lms, standing) for standing in sheet.standings))
+    written: dict[int, float | str] = {}
+    replaced, scored, notes = [], [], []
     for row, student in matches.students.items():
-        if student not in scores:
+        if student not in sheet.scores:
             continue
-        before, score = listing.sheet.cell(row, column.index), scores[student]
-        if before.upper() == "EX":
-            sheet.notes.append(f"{student} is excused, and stays so.")
-            continue
-        _note(sheet, standings[student], score)
-        if score is not None:
-            written[row] = round(score * scale, 2 if scale >= 1 else 4)
-            if column.points and written[row] > column.points and not listing.lms.takes_extra_credit:
-                sheet.notes.append(
-                    f"{student}'s {as_text(written[row])} was cut to the most that {listing.lms.name} takes."
-                )
-                written[row] = column.points
-            if as_number(before) not in (None, written[row]):
-                replaced.append(f"{student} ({before} -> {as_text(written[row])})")
-        elif before:
-            sheet.notes.append(f"{student} has no final score; the sheet's {before} stays.")
+        before, score, standing = listing.sheet.cell(row, column.index), sheet.scores[student], standings[student]
+        if is_excusal(before):
+            notes.append(f"{student} is excused, and stays so.")
+            if standing.state is not State.EXCUSED:
+                sheet.excused_in_sheet.append(standing.key)
+        elif standing.state is State.EXCUSED and listing.lms.excused_mark:
+            written[row] = listing.lms.excused_mark
+            notes.append(f"{student} is excused, and is written as {written[row]}.")
+        elif score is None:
+            _note(sheet, standing, score)
+            if before:
+                notes.append(f"{student} has no final score; the sheet's {before} stays.")
+        elif listing.lms.is_locked(listing.sheet, row):
+            sheet.left_blank[f"{listing.lms.name} has locked the grade, and would drop a new one"].append(student)
+        else:
+            _note(sheet, standing, score)
+            written[row] = cells.value(student, score)
+            scored.append(standing)
+        if row in written and as_number(before) not in (None, value := written[row]):
+            replaced.append(f"{student} ({before} -> {value if isinstance(value, str) else as_text(value)})")
+    sheet.notes += cells.notes + notes + _upload_warnings(listing.lms, sheet, scored)
     if replaced:
         sheet.notes.append(
             f"The column already held {count(len(replaced), 'other score')}, now replaced: {some(replaced)}."
         )
     for row, why in matches.unmatched.items():
         sheet.left_blank["not matched to exactly one student"].append(f"row {row + 1}, {listing.students[row]}: {why}")
-    for student in sorted((standings.keys() & scores.keys()) - set(matches.students.values())):
-        if standings[student].state is not State.MISSING:
+    for student in sorted((standings.keys() & sheet.scores.keys()) - set(matches.students.values())):
+        if standings[student].state not in (State.MISSING, State.EXCUSED):
             sheet.left_blank["no row of the sheet is surely theirs"].append(student)
     sheet.column, sheet.content = listing.sheet.headings[column.index], filled_in(listing, column, written)
+
+
+def _as_known_to(lms: Lms, standing: Standing) -> Person:
+    """The student, with the number under which they handed in. An anonymous worksheet has nothing else."""
+    if not lms.has_sheet_per_assignment or standing.group:
+        return standing.person
+    numbers = [each.sender.number for each in standing.attempts.arrivals() if each.sender.source == lms.name]
+    return replace(standing.person, other_ids=(*standing.person.other_ids, *numbers))
+
+
+def _upload_warnings(lms: Lms, sheet: GradeSheet, scored: list[Standing]) -> list[str]:
+    """Say where the LMS may change the scores of these students once they are uploaded."""
+    warnings = []
+    charged = [standing.person.id for standing in scored if standing.penalty]
+    if charged and lms.has_own_late_policy:
+        warnings.append(
+            f"The late penalty is already taken from {some(charged)}. If {lms.name} has a late policy too, it will "
+            f"charge them again. Turn that policy off before you upload, or leave lateness to {lms.name} with "
+            f"`autograder due {sheet.assignment} none`, and export again."
+        )
+    by_group = defaultdict(set)
+    for standing in scored:
+        by_group[standing.group].add(sheet.scores[standing.person.id])
+    uneven = [group for group, scores in by_group.items() if group and len(scores) > 1]
+    if uneven and lms.shares_group_grades:
+        warnings.append(
+            f"The members of {some(uneven)} have different scores, and {lms.name} gives one member's grade to all. "
+            "Before you upload, set the assignment to assign grades to each student individually."
+        )
+    return warnings

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course.course import Course
-from autograder.formats.archive import write_zip
-from autograder.formats.folder import remove, replace_folder, replacing, walk
+from autograder.formats.folder import remove, replace_folder, walk
 from autograder.formats.text import some
+from autograder.internals.nbgrader_exchange import is_folder_exchange
 from autograder.lms.exchange import publish_feedback
 from autograder.model.assignment import Files
 from autograder.model.errors import Refusal, Unreadable
+from autograder.model.person import EXCHANGE
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
 from autograder.record.assignment_record import AssignmentRecord
@@ -23,6 +24,7 @@ from autograder.record.standing import Standing, State
 from autograder.record.work import REFUSED, SECRET, STAMP, Work
 from autograder.workflow.advice import Findings
 from autograder.workflow.attention import held_by_obstacles, why_held
+from autograder.workflow.feedback_archive import write_archive
 from autograder.workflow.returning import FEEDBACK, graded_standings, last_sending, note_sent
 
 NO_NOTEBOOKS = "not in autograded/"
@@ -56,11 +58,12 @@ def return_feedback(
     name = course.require(assignment)
     only = [record.find(student, name)] if student else None
     returned, skipped = Returned(assignment=name), defaultdict(list)
-    by_exchange: set[str] = set()
-    by_lms: dict[str, Path] = {}
+    by_exchange: dict[str, str] = {}
+    by_lms: list[Standing] = []
+    pages: dict[str, Path] = {}
     with record.locks.writing():
         with record.assignment(name, only) as opened:
-            standings = graded_standings(opened)
+            standings, directory = graded_standings(opened), opened.roster.directory
             causes = {standing.key: _why_no_page(standing, is_shown(opened, standing.key)) for standing in standings}
             files = {standing.key: opened.graded_files(standing.key) for standing in standings}
         for done, standing in enumerate(standings):
@@ -70,21 +73,32 @@ def return_feedback(
                 remove(course.feedback(name, student))  # a page for older work would mislead
                 skipped[why_no_page].append(student)
                 continue
-            page = _write_page(course, name, standing, files[standing.key])
+            pages[standing.key] = _write_page(course, name, standing, files[standing.key])
             returned.pages += 1
             returned.unmarked += standing.state is State.UNMARKED
             if not send:
                 continue
-            if _exchange_notes(standing):
-                by_exchange.add(student)
-            else:
-                by_lms[_name_for_lms(standing)] = page
+            if standing.attempt and _exchange_notes(course, standing):
+                login = standing.attempt.last_arrival.sender.login
+                is_own = not standing.group or student in directory.by_login(login)
+                if is_own:  # the exchange answers only the member of a group who handed in
+                    by_exchange[login or student] = student
+                    continue
+            by_lms.append(standing)
         if by_exchange and (problem := publish_feedback(course, name, by_exchange)):
             returned.problems.append(("the exchange", problem))
         else:
             returned.through_exchange = len(by_exchange)
         if send and only is None:
-            returned.archive = _write_archive(course.feedback_archive(name), by_lms)
+
+            def page_of(standing: Standing, is_shared: bool) -> bytes:
+                return (
+                    _page(course, name, standing, files[standing.key])
+                    if is_shared
+                    else pages[standing.key].read_bytes()
+                )
+
+            returned.archive = write_archive(course, name, by_lms, page_of, returned.problems)
             if not returned.problems:
                 note_sent(record, name, FEEDBACK, standings)
     for why, students in skipped.items():
@@ -158,28 +172,18 @@ def _write_page(course: Course, assignment: str, standing: Standing, files: Grad
     ours = [path.stem for path in course.notebooks(assignment)]
     stem = next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
     page = {f"{stem}.html": _page(course, assignment, standing, files)}
-    replace_folder(course.feedback(assignment, student), page | _exchange_notes(standing))
+    replace_folder(course.feedback(assignment, student), page | _exchange_notes(course, standing))
     return course.feedback(assignment, student) / f"{stem}.html"
 
 
-def _exchange_notes(standing: Standing) -> Files:
+def _exchange_notes(course: Course, standing: Standing) -> Files:
     """The files by which the exchange finds a page's student; none if the work did not come through it."""
     arrival = standing.attempt.last_arrival if standing.attempt else None
-    return Work({}, arrival.time, arrival.secret).with_notes() if arrival and arrival.secret and arrival.time else {}
-
-
-def _name_for_lms(standing: Standing) -> str:
-    """A notebook that came by mail is answered under the name of the student's last upload."""
-    arrivals = standing.attempts.arrivals()[::-1]
-    if standing.attempt:
-        arrivals.insert(0, standing.attempt.last_arrival)
-    return next((arrival.returned_as for arrival in arrivals if arrival.returned_as), f"{standing.person.id}.html")
-
-
-def _write_archive(path: Path, pages: dict[str, Path]) -> Path | None:
-    if not pages:
-        path.unlink(missing_ok=True)  # an earlier one would hold pages that are no longer right
-        return None
-    with replacing(path) as file:
-        write_zip(file, ((name, page.read_bytes()) for name, page in pages.items()))
-    return path
+    if not (arrival and arrival.time):
+        return {}
+    # A service such as ngshare gives no secret, and finds the submission by its time.
+    if arrival.secret or (
+        arrival.sender.source == EXCHANGE and not is_folder_exchange(course.config, "ReleaseFeedback")
+    ):
+        return Work({}, arrival.time, arrival.secret).with_notes()
+    return {}

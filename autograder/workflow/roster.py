@@ -10,14 +10,16 @@ from pathlib import Path
 
 from autograder.formats.text import looks_garbled, some
 from autograder.lms.class_list import ClassList
+from autograder.lms.grade_sheet import is_excusal, match_rows
 from autograder.model.directory import Directory, Disagreement, mailbox
 from autograder.model.errors import Refusal
-from autograder.model.names import names_overlap
+from autograder.model.names import names_overlap, run_together
 from autograder.model.person import Person, could_be_row_number, is_usable_id
 from autograder.record.identity import change_identities
 from autograder.record.record import Record
 from autograder.record.roster import combined
 from autograder.workflow.attention import Problem
+from autograder.workflow.term.excusals import set_excused
 
 MOST_FAULTS = 10
 
@@ -40,6 +42,9 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
     _require_encoding(encoding)
     listing = ClassList(path, encoding)
     notes = _check_encoding(listing)
+    if listing.lms.has_sheet_per_assignment and not any(row.name or row.email for row in listing.students.values()):
+        step = "Give it with --worksheet when you collect, and fill it in when you export."
+        return Imported(listing.lms.name, [], 0, notes=[f"This worksheet is anonymous, so it names no student. {step}"])
     with record.locks.writing():
         record.find_folders()
         with record.roster() as roster:
@@ -54,9 +59,29 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
                 _move_aside(record, keys, sender, links)
         updated, new, merges = _changes(people, links, keys, record)
         change_identities(record, updated, new, merges, f"from {path.name}")
+        excused = _excused(record, listing)
+        for assignment, students in excused.items():
+            problems += set_excused(record, assignment, dict.fromkeys(students, True), listing.lms.name)
+            notes.append(f"The sheet excuses from {assignment}: {some(list(students.values()))}.")
     added = sum(student not in known.people for student in people)
     linked = {old: student for old, student in links.items() if old != student}
     return Imported(listing.lms.name, list(people.values()), added, linked, notes, problems)
+
+
+def _excused(record: Record, listing: ClassList) -> dict[str, dict[str, str]]:
+    """For each assignment that has a column in the sheet, the ids of the students whom it excuses, by key."""
+    if not listing.lms.excused_mark:
+        return {}
+    with record.roster() as roster:
+        rows, keys = match_rows(listing, roster.directory).students, dict(roster.keys)
+    columns, excused = listing.grade_columns(), {}
+    for assignment in record.course.assignments():
+        own = [column for column in columns if run_together(column.title) == run_together(assignment)]
+        if len(own) == 1:
+            students = [student for row, student in rows.items() if is_excusal(listing.sheet.cell(row, own[0].index))]
+            if students:
+                excused[assignment] = {keys[student]: student for student in students}
+    return excused
 
 
 def _require_encoding(encoding: str | None) -> None:

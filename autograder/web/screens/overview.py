@@ -101,11 +101,12 @@ def start_collecting(visit: Visit) -> Reply:
     """Collect the uploaded download, or without one the exchange."""
     record, name, uploads = visit.record, visit.assignment, visit.site.uploads
     ids = visit.text("download"), visit.text("worksheet")
+    zone = visit.text("worksheet_zone")
 
     def work(on_progress: OnProgress) -> Outcome:
         with uploads.used_once(*ids) as [download, worksheet]:
             if download:
-                collected = collect_download(record, name, download, worksheet)
+                collected = collect_download(record, name, download, worksheet, zone)
             elif worksheet:
                 raise Refusal("The worksheet goes with Moodle's download. Choose that too.")
             else:

@@ -50,11 +50,13 @@ def report(visit: Visit) -> Reply:
 @action("sheet")
 def choose_sheet(visit: Visit) -> Reply:
     """Put the choices into the address of the sheet's page. A new file takes the place of the earlier one."""
-    into, column = visit.text("into"), visit.text("column")
+    into, column, scale = visit.text("into"), visit.text("column"), visit.text("scale")
     if visit.text("file") or visit.text("plain"):
         visit.site.uploads.remove(into)
-        into, column = visit.text("file"), ""
-    return Done(go_to=visit.url("sheet", assignment=visit.assignment, into=into, column=column, **_zeros(visit)))
+        into, column, scale = visit.text("file"), "", ""
+    return Done(
+        go_to=visit.url("sheet", assignment=visit.assignment, into=into, column=column, scale=scale, **_zeros(visit))
+    )
 
 
 @page("sheet")
@@ -66,7 +68,9 @@ def sheet(visit: Visit) -> Reply:
     try:
         into = shown["into"] = visit.site.uploads.path(visit.text("into"))
         shown["columns"] = grade_columns(into) if into else []
-        made, path = save_if_unchanged(record, name, into, visit.text("column") or None, zeros.keys(), seen)
+        made, path = save_if_unchanged(
+            record, name, into, visit.text("column") or None, zeros.keys(), seen, visit.text("scale")
+        )
         if path:
             return File(made.content, mimetypes.guess_type(path)[0] or "text/plain", path.name)
         shown["sheet"] = made

@@ -1,0 +1,80 @@
+"""Writes the zip of feedback that staff upload to an LMS, with each page under a name and in a form that arrives."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.formats.archive import write_zip
+from autograder.formats.folder import replacing
+from autograder.formats.text import some
+from autograder.lms.canvas import CANVAS
+from autograder.lms.canvas_feedback import as_file_named
+from autograder.model.person import Person
+from autograder.record.facts import Arrived
+from autograder.record.standing import Standing
+from autograder.workflow.attention import Problem
+
+PageOf = Callable[[Standing, bool], bytes]  # by a standing, and whether it was made for a whole group
+
+
+def write_archive(
+    course: Course, assignment: str, standings: list[Standing], page_of: PageOf, problems: list[Problem]
+) -> Path | None:
+    """Write the zip for these students, and add to `problems` those whose page it cannot carry."""
+    path = course.feedback_archive(assignment)
+    if not standings:
+        path.unlink(missing_ok=True)  # an earlier one would hold pages that are no longer right
+        return None
+    readers = defaultdict(list)
+    for standing in standings:
+        readers[_name_for_lms(course, assignment, standing)].append(standing)
+    unopenable = []
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        for name, own in readers.items():
+            is_shared = bool(own[0].group and _answered(own[0]))
+            page = page_of(_for_group(own) if is_shared else own[0], is_shared)
+            if content := as_file_named(name, page):
+                yield name, content
+            else:
+                unopenable.append(own[0].person.id)
+
+    with replacing(path) as file:
+        write_zip(file, files())
+    if unopenable:
+        what = "not in the zip, since Canvas would give the page the name of a file that cannot show it."
+        problems.append((some(unopenable), f"{what} Attach their pages from feedback/ to a comment."))
+    return path
+
+
+def _answered(standing: Standing) -> Arrived | None:
+    """A notebook that came by mail is answered under the name of the student's last upload."""
+    arrivals = standing.attempts.arrivals()[::-1]
+    if standing.attempt:
+        arrivals.insert(0, standing.attempt.last_arrival)
+    return next((arrival for arrival in arrivals if arrival.returned_as), None)
+
+
+def _name_for_lms(course: Course, assignment: str, standing: Standing) -> str:
+    arrival = _answered(standing)
+    if arrival is None:
+        return f"{standing.person.id}.html"
+    stem, ending = posixpath.splitext(arrival.returned_as)
+    if arrival.sender.source == CANVAS and ending == ".html":
+        # An older record has this ending whatever the student's file was.
+        endings = {path.suffix for path in course.submitted(assignment, standing.person.id).glob("*")}
+        ending = next((each for each in (".ipynb", ".html", ".zip") if each in endings), ending)
+    return stem + ending
+
+
+def _for_group(members: list[Standing]) -> Standing:
+    """The LMS shows one file to a whole group, so its page tells nothing that is one member's own."""
+    first = members[0]
+    name = first.group
+    if any(each.penalty or each.override is not None for each in members):
+        name += ", before any member's own late penalty or final score"
+    shared = replace(first, person=Person(first.person.id, name), due=None, extension=None, is_late=False)
+    return replace(shared, is_untimed=False, penalties={}, override=None, slip_days=0, slip_days_left=None)
