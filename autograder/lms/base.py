@@ -136,6 +136,8 @@ def titled_columns(sheet: Sheet, students: list[int], pattern: str) -> list[Grad
 
 def as_maximum(text: str) -> float | None:
     """A maximum such as 1,000.00, 1.000,00 or 1 000; None for any other text."""
+    if re.fullmatch(r"\d+(?:[.,]\d+)?E\+?\d\d?", text, re.IGNORECASE):  # as a spreadsheet may write it
+        return float(text.replace(",", "."))
     return as_number(re.sub(r"(?<=\d)[,. '’](?=\d{3}\b)", "", text) if _IN_THOUSANDS.fullmatch(text) else text)
 
 

@@ -34,7 +34,7 @@ class Moodle(Lms):
         email = plain.email or next((index for index, cell in cells if re.fullmatch(r"\S+@\S+", cell)), None)
         ids = tuple(column for column in plain.ids if column != identifier)
         # Under anonymous marking, a teacher's worksheet has no column of names.
-        is_named = sheet.column("status") != first + 1 and (email or len(sheet.headings) - first > 8)
+        is_named = first + 1 not in (sheet.column("status"), email) and (email or len(sheet.headings) - first > 8)
         name = plain.name or (first + 1 if is_named else None)
         return dataclasses.replace(plain, ids=ids, email=email, name=name, lms=identifier)
 

@@ -79,7 +79,7 @@ def test_a_second_late_policy_is_warned_of(staff):
     assert column(sheet)[0] == "8" and not sheet.notes
 
 
-@pytest.mark.parametrize("maximum", ["1,000.00", "1.000,00", "1 000", "1000"])
+@pytest.mark.parametrize("maximum", ["1,000.00", "1.000,00", "1 000", "1000", "1.00E+03"])
 def test_split_names_and_a_large_maximum(staff, maximum):
     week(staff, {"leeann_101_9001_hw.ipynb": work()})
     sheet = f'LastName,FirstName,ID,Section,hw (77)\n    Points Possible,,,,"{maximum}"\nLee,Ann,101,A,\n'

@@ -47,7 +47,7 @@ def test_canvas(staff):
     }
     assert [file for file, _ in week(staff, CANVAS, download).for_terminal] == ["doejane_7777_952_hw.ipynb"]
     assert filled(staff, CANVAS) == CANVAS.replace("4.50,,", "4.50,19.2,").replace("EX,,", "EX,19.2,")  # out of 24
-    assert returned(staff)[:2] == ["doejane_1234_1001_feedback.html", "núñezjosé_LATE_1235_950_feedback.html"]
+    assert returned(staff)[:2] == ["doejane_1234_1001_feedback.ipynb", "núñezjosé_LATE_1235_950_feedback.ipynb"]
 
     staff.configure(LATE_POLICY)
     staff.due(at(1))
