@@ -10,7 +10,7 @@ CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),HW (4567),Curr
 "Student, Test",999,,f3a9,Sec 1,,,
 """
 MOODLE = """\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade","Grade can be changed","Last modified (submission)","Last modified (grade)","Feedback comments"
-"Participant 4711","Jane Doe",jdoe@example.edu,"Submitted for grading",,12.00,Yes,"Friday, 5 December 2025, 9:26 PM",-,"two
+"Participant 4711","Jane Doe",jdoe@example.edu,"Submitted for grading - 9 hours 26 mins late",,12.00,Yes,"Friday, 5 December 2025, 9:26 PM",-,"two
 lines"
 "Participant 4712","Jane Doe",jane2@example.edu,"Submitted for grading",,12.00,Yes,"Thursday, 4 December 2025, 9:26 AM",-,
 """

@@ -2,10 +2,8 @@
 
 import csv
 import io
-import json
 import zipfile
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
@@ -15,21 +13,14 @@ from autograder.workflow.collect import collect_download
 from autograder.workflow.export import make_sheet
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.roster import import_roster
-from tests import notebooks as nb
-from tests.staff import LATE_POLICY
+from tests.moodle_files import DUE, FILES, set_up
 
-FILES = Path(__file__).parents[2] / "data/moodle"
-DUE = datetime(2026, 12, 20, 12)
-GRADES = ["10", "10", "10", "10", "10", "4", "", "10"]  # the second Alex Kim is wrong, and Dana has a draft
+GRADES = ["10", "10", "10", "10", "10", "6", "", "10"]  # the second Alex Kim is wrong, and Dana has a draft
 
 
 @pytest.fixture
 def moodle(staff):
-    source = json.loads(zipfile.Path(FILES / "team.zip", "Team A_1_assignsubmission_file/ps1.ipynb").read_text())
-    source["cells"][0]["source"] = "def f(x):\n    ### BEGIN SOLUTION\n    return 2*x\n    ### END SOLUTION"
-    nb.write(staff.root / "source/hw/hw.ipynb", json.dumps(source).encode())
-    staff.configure(LATE_POLICY)
-    staff.due(DUE)
+    set_up(staff)
     import_roster(staff.record, FILES / "second.csv")
     return staff
 
@@ -117,7 +108,7 @@ def test_a_scale_gets_its_own_words(moodle):
     for scale in ("", "Fail=0, Passed=5", "Pass=5", "Fail=0, Pass=50"):
         with pytest.raises(Refusal, match="words of a scale: Fail Pass"):
             grades(moodle, "scale.csv", scale=scale)
-    assert grades(moodle, "scale.csv", scale="Fail=0,Pass=4,5") == ["Pass"] * 5 + ["Fail", "", "Pass"]
+    assert grades(moodle, "scale.csv", scale="Fail=0,Pass=6,5") == ["Pass"] * 5 + ["Fail", "", "Pass"]
 
 
 def test_a_locked_grade_is_left_out_and_named(moodle):
