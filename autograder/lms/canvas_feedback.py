@@ -9,6 +9,18 @@ from bs4 import BeautifulSoup, Tag
 
 from autograder.formats.archive import write_zip
 
+# Jupyter drops the tags of MathML, so signs are put around the parts of each: before, between and after them.
+FORMULA_SIGNS = {
+    "mfrac": ("(", ")/(", ")"),
+    "msup": ("", "^(", ")"),
+    "mover": ("", "^(", ")"),
+    "msub": ("", "_(", ")"),
+    "munder": ("", "_(", ")"),
+    "msubsup": ("", "_(", ")^(", ")"),
+    "munderover": ("", "_(", ")^(", ")"),
+    "mroot": ("(", ")^(1/", ")"),
+}
+
 
 def as_file_named(name: str, page: bytes) -> bytes | None:
     """The page as a file that opens under this name; None if there is no such form."""
@@ -40,12 +52,25 @@ def _parts(page: bytes) -> list[Tag]:
         classes = tag.get_attribute_list("class")
         if tag.name == "svg" or "meter" in classes:
             tag.extract()
+        elif tag.name == "math":
+            tag.replace_with(_as_plain_formula(tag))
+        elif "line" in classes and tag.has_attr("data-number"):
+            tag.insert(0, f"{tag['data-number']:>3}  ")
         elif "number" in classes:
             tag.insert(0, ": ")
         elif tag.name == "a" and str(tag.get("href")).startswith("#"):
             tag.unwrap()
     assert soup.main
     return list(soup.main.find_all(recursive=False))
+
+
+def _as_plain_formula(tag: Tag) -> str:
+    parts = [_as_plain_formula(part) for part in tag.find_all(recursive=False)] or [tag.get_text()]
+    if signs := FORMULA_SIGNS.get(tag.name):
+        return "".join(sign + part for sign, part in zip(signs, [*parts, ""], strict=False))
+    if tag.name == "msqrt":
+        return f"√({''.join(parts)})"
+    return {"mtable": "; ", "mtr": ", "}.get(tag.name, "").join(parts)
 
 
 def _in_one_line(part: Tag) -> str:

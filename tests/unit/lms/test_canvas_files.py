@@ -88,7 +88,7 @@ def test_split_names_and_a_large_maximum(staff, maximum):
 
 def test_feedback_opens_under_the_name_of_the_students_own_file(staff):
     download = {
-        "leeann_101_9001_hw.ipynb": work(why="It costs $5 or $6.\n\n<script>x</script>"),
+        "leeann_101_9001_hw.ipynb": work(why="It costs $5 or $6.\n\n$\\frac{a}{b} x^2$\n\n<script>x</script>"),
         "leeann_101_9002_report.pdf": b"%PDF",
         "raybob_102_9003_all.zip": zipped({"hw.ipynb": work()}),
         "poecy_103_9004_hw.pdf": b"%PDF",
@@ -102,6 +102,7 @@ def test_feedback_opens_under_the_name_of_the_students_own_file(staff):
     text = "".join(cell.source for cell in notebook.cells)
     assert {cell.cell_type for cell in notebook.cells} == {"markdown"}
     assert "Feedback for Ann Lee" in text and "&#36;5" in text and "<script" not in text and "assert" not in text
+    assert "(a)/(b)x^(2)" in text
     assert zipfile.ZipFile(io.BytesIO(archive.read("raybob_102_9003_feedback.zip"))).namelist() == ["feedback.html"]
     assert "not in the zip" in dict(returned.problems)["cy"]
 
