@@ -21,7 +21,7 @@ def timed(step: str, run: Callable[[], object]) -> None:
 
 def main() -> None:
     rows = [
-        f'Participant {n},Student S{n},s{n}@example.invalid,Submitted for grading,Team {n // 2},,10,{TIME}\n'
+        f"Participant {n},Student S{n},s{n}@example.invalid,Submitted for grading,Team {n // 2},,10,{TIME}\n"
         for n in range(STUDENTS)
     ]
     worksheet = HEADINGS + "".join(rows)

@@ -37,6 +37,7 @@ class State(StrEnum):
     UNMARKED = "not yet marked"
     UNTIMED = "lateness unknown"
     FINAL = "final"
+    EXCUSED = "excused"
 
 
 class Cause(StrEnum):
@@ -90,6 +91,9 @@ class Standing:
     is_untimed: bool = False  # a penalty may be due, but the time of handing in is not known
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     extension: datetime | None = None  # as it was granted; `due` says whether it counts
+    group: str = ""
+    slip_days: int = 0  # used on this assignment
+    slip_days_left: int | None = None  # after this assignment; None without a budget
 
     @property
     def state(self) -> State:

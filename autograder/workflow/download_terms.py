@@ -14,8 +14,6 @@ from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.attention import Problem
-from autograder.workflow.term.extensions import set_extensions
-from autograder.workflow.term.groups import set_groups
 
 SOURCE = "Moodle's worksheet"
 
@@ -31,8 +29,12 @@ def record_worksheet(record: Record, assignment: str, worksheet: Worksheet) -> l
                 what = f"is in {row.team}, and matches no one student. Import the worksheet with `autograder roster`."
                 problems.append((row.sender.name or row.sender.id, f"{what} Then collect again."))
     if worksheet.has_teams:
+        from autograder.workflow.term.groups import set_groups
+
         problems += set_groups(record, assignment, {key: row.team for key, row in rows.items()}, SOURCE)
     if dues := {key: row.extension for key, row in rows.items() if row.extension}:
+        from autograder.workflow.term.extensions import set_extensions
+
         problems += set_extensions(record, assignment, dues, SOURCE)
     return problems
 
