@@ -66,7 +66,7 @@ def collect_download(
             uploads = uploads_in(list(readers), Directory(opened.roster.directory.people.values(), ids), course, name)
             if sheet:
                 uploads = sheet.complete(uploads, opened.roster.directory)
-                sheet.require_zone(opened.facts.deadline and opened.facts.deadline.due, WIDEST_ZONE_GAP)
+                sheet.require_zone(opened.facts.deadline.due if opened.facts.deadline else None, WIDEST_ZONE_GAP)
             senders = export.senders if export else by_sender(uploads)
             sent = {sender: deliveries_of(own, readers, course, repairer) for sender, own in senders.items()}
             _require_assignment(repairer, download, [each[-1] for each in sent.values()])
