@@ -44,7 +44,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class QuestionScores:
-    """The answers to one question, without those of students whose work is held."""
+    """The answers to one question, without those of students who are excused or whose work is held."""
 
     question: Question  # any student's, for its key, title and points
     full: list[StudentScore]
@@ -66,8 +66,8 @@ class QuestionScores:
 
 
 def settled(standings: list[Standing]) -> list[Standing]:
-    """The students whose work is graded and is not held."""
-    return [standing for standing in standings if standing.is_graded and not standing.holds]
+    """The students whose work is graded and is not held, and who are not excused."""
+    return [standing for standing in standings if standing.is_graded and _counts(standing)]
 
 
 def distribution(standings: list[Standing]) -> Distribution | None:
@@ -98,7 +98,7 @@ def question_scores(standings: list[Standing]) -> list[QuestionScores]:
             key = scored.question.key
             if key not in questions:
                 questions[key] = QuestionScores(scored.question, [], [], [])
-            if standing.holds:
+            if not _counts(standing):
                 continue
             if scored.is_waiting:
                 questions[key].waiting.append((standing, scored))
@@ -107,3 +107,7 @@ def question_scores(standings: list[Standing]) -> list[QuestionScores]:
             else:
                 questions[key].full.append((standing, scored))
     return list(questions.values())
+
+
+def _counts(standing: Standing) -> bool:
+    return not standing.holds and standing.state is not State.EXCUSED

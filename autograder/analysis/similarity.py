@@ -43,7 +43,8 @@ class Lead:
 
 
 def leads(assignment: Assignment, standings: list[Standing]) -> list[Lead]:
-    """The strongest leads in a class, with the strongest first."""
+    """The strongest leads in a class, with the strongest first. One member stands for a group's work."""
+    standings = _one_for_each_group(standings)
     reader, most_holders = _Reader(assignment), max(4, len(standings) // 100)
     holders: dict[str, dict[Passage, list[int]]] = defaultdict(lambda: defaultdict(list))  # by question
     for (key, answer), students in _writers(standings).items():
@@ -59,6 +60,9 @@ def leads(assignment: Assignment, standings: list[Standing]) -> list[Lead]:
                     shared[pair][passage[0]] += 1
     ranked = []
     for pair, counts in shared.items():
+        first, second = (standings[place].group for place in pair)
+        if first and first == second:
+            continue
         strengths = {way: counts[way] / needed for way, (_, needed) in WAYS.items()}
         if ways := [way for way, strength in strengths.items() if strength >= 1]:
             ranked.append((-sum(strengths.values()), pair, ways))
@@ -102,6 +106,16 @@ class _Reader:
         is_short = sum(line.strip() not in self._given_lines for line in lines) <= SHORT_LINES
         text = "".join(" " * len(line) if line.strip() in self._given_lines else line for line in lines)
         return (each for each in _passages(text, key in self.prose_keys) if each[0][0] == "prose" or not is_short)
+
+
+def _one_for_each_group(standings: list[Standing]) -> list[Standing]:
+    """Copies of a group's work would make its passages look common. A member with other work is kept."""
+    first: dict[object, Standing] = {}
+    for standing in standings:
+        first.setdefault(
+            (standing.group, standing.attempts.counting_work) if standing.group else standing.key, standing
+        )
+    return list(first.values())
 
 
 def _writers(standings: list[Standing]) -> dict[tuple[str, str], list[int]]:

@@ -130,7 +130,7 @@ def _notebook_total(standing: Standing | None, notebook: str) -> float | None:
 
 def _sum(standings: Iterable[Standing | None]) -> float | None:
     """A student's total in the course. There is none while some work of theirs has no total."""
-    totals = [_total(each) for each in standings if each and each.state is not State.MISSING]
+    totals = [_total(each) for each in standings if each and each.state not in (State.MISSING, State.EXCUSED)]
     return None if None in totals else round(sum(filter(None, totals)), 6)
 
 

@@ -92,6 +92,7 @@ class Standing:
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
     extension: datetime | None = None  # as it was granted; `due` says whether it counts
     group: str = ""
+    extra_days: float = 0  # by which an accommodation has moved `due`
     slip_days: int = 0  # used on this assignment
     slip_days_left: int | None = None  # after this assignment; None without a budget
 
@@ -211,12 +212,13 @@ def standing_of(
 
 
 def shared_identities(standings: list[Standing]) -> dict[str, list[str]]:
-    """The data-set ids that more than one student typed, each with those students."""
-    users = defaultdict(list)
+    """The data-set ids that more than one student typed, each with those students. Teammates share nothing."""
+    users, teams = defaultdict(list), defaultdict(set)
     for standing in standings:
         if standing.result and standing.result.identity:
             users[standing.result.identity].append(standing.person.id)
-    return {identity: students for identity, students in users.items() if len(students) > 1}
+            teams[standing.result.identity].add(standing.group or standing.key)
+    return {identity: students for identity, students in users.items() if len(teams[identity]) > 1}
 
 
 def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) -> Grading | None:

@@ -145,6 +145,8 @@ def _why_no_page(standing: Standing, has_notebooks: bool) -> str:
     """Why a student who should get a page cannot have one yet; or nothing."""
     if standing.state is State.HELD:
         return State.HELD
+    if standing.state is State.EXCUSED and not standing.is_graded:
+        return ""
     if standing.attempt is None or (standing.override is not None and not standing.is_graded):
         return ""
     if standing.result is None:

@@ -56,4 +56,6 @@ def _digest(step: str, standings: list[Standing]) -> str:
         digest.update(ascii([each.person.id, str(each.status), each.total, each.handed_in, scores]).encode())
         if step == FEEDBACK:  # a page can change while every number stays
             digest.update(msgspec.json.encode([each.result, each.due, [scored.items for scored in each.scores]]))
+            if each.group or each.slip_days_left is not None:
+                digest.update(msgspec.json.encode([each.group, each.slip_days, each.slip_days_left]))
     return digest.hexdigest()

@@ -57,6 +57,7 @@ class Row:
     cells: dict[str, float | str] = field(default_factory=dict)  # by assignment: the score, or why there is none
     maximum: float = 0  # of the assignments from which they are not excused
     slip_days: int = 0
+    slip_days_left: int | None = None  # None without a budget
 
     @property
     def total(self) -> float | None:
@@ -192,6 +193,8 @@ def _rows(columns: list[Column]) -> list[Row]:
             row.cells[column.name] = column.reasons[standing.person.id] if score is None else score
             row.maximum += 0 if standing.state is State.EXCUSED else maximum
             row.slip_days += standing.slip_days
+            if (left := standing.slip_days_left) is not None:
+                row.slip_days_left = left if row.slip_days_left is None else min(left, row.slip_days_left)
     return sorted(rows.values(), key=lambda row: row.person.id)
 
 
