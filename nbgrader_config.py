@@ -20,6 +20,7 @@ c.Autograder.call_seconds = 2
 # c.LatePolicy.grace_minutes = 15
 # c.LatePolicy.percent_per_day = 10
 # c.LatePolicy.cutoff_days = 5
+# c.LatePolicy.slip_days = 3
 
 # Formgrader's buttons and nbgrader's commands for staff do what `autograder` does.
 # If you set up an exchange plugin such as ngshare, do that above this line.

@@ -9,7 +9,7 @@ from autograder import skip_slow_imports
 def main() -> None:
     skip_slow_imports()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
-    from autograder.cli import author, corrections, course, grading, returning, students  # noqa: F401 - they register commands
+    from autograder.cli import author, corrections, course, grading, returning, students, term  # noqa: F401 - they register commands
     from autograder.cli.app import app
     from autograder.formats.tokens import withdraw_token
     from autograder.model.errors import Refusal, explained

@@ -17,8 +17,8 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the history.
 StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id.")]
 Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
-ORDER = """demo init new doctor connect roster merge rename release gradescope due collect received attempt grade check accept
-    mark override feedback report export status history serve"""
+ORDER = """demo init new doctor connect roster merge rename student groups release gradescope due extensions
+    collect received attempt grade check accept mark override feedback report export status history serve"""
 
 
 class InOrderOfWork(typer.core.TyperGroup):

@@ -26,6 +26,7 @@ class LatePolicy:
     grace_minutes: float = 0
     percent_per_day: float = 0  # of the score, for each day begun since the deadline
     cutoff_days: float | None = None  # later work earns nothing
+    slip_days: int = 0  # for each student over the term; they are used up before lateness costs anything
 
     @property
     def applies(self) -> bool:

@@ -119,6 +119,14 @@ def on_the_clock(moment: datetime, zone: ZoneInfo) -> datetime:
     return moment.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None)
 
 
+def days_later(moment: datetime, days: float, zone: ZoneInfo) -> datetime:
+    """The same time on the clock some days on, also when the clocks change between."""
+    if not days:
+        return moment
+    local = on_the_clock(moment, zone) + timedelta(days=days)
+    return local.replace(tzinfo=zone).astimezone(UTC).replace(tzinfo=None)
+
+
 def clock_number(moment: datetime | None, zone: ZoneInfo) -> int:
     """What the clocks in the zone show, as one number that grows with time, such as 20270304170000; 0 for None."""
     return int(f"{on_the_clock(moment, zone):%Y%m%d%H%M%S}") if moment else 0

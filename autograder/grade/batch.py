@@ -1,6 +1,7 @@
 """Grades some students' submissions of one assignment, and records them as they finish."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ class Job:
     key: str  # the student's
     attempt: Attempt
     stands: Grading | None = None  # if only autograded/ is to be rebuilt: the grading that stays in force
+    group: str = ""  # whose members' jobs for one attempt share a run
 
 
 def job_for(opened: AssignmentRecord, standing: Standing, sandbox: bool, force: bool = False) -> Job | None:
@@ -35,8 +37,8 @@ def job_for(opened: AssignmentRecord, standing: Standing, sandbox: bool, force: 
     if attempt is None or not opened.folders.has_files(key):
         return None
     if force or result is None or result.status is Status.ERROR or (sandbox and not result.sandboxed):
-        return Job(key, attempt)
-    return None if is_shown(opened, key) else Job(key, attempt, opened.grading(key))
+        return Job(key, attempt, group=standing.group)
+    return None if is_shown(opened, key) else Job(key, attempt, opened.grading(key), standing.group)
 
 
 class Batch:
@@ -77,14 +79,17 @@ class Batch:
 
     def _grade(self, jobs: list[Job]) -> Iterator[list[Finished]]:
         """Yield what has finished, which is nothing while all are slow. Only a few are in memory at a time."""
-        queued = jobs[::-1]
-        running: dict[Future[Graded], Job] = {}
+        teams: dict[tuple[str, str], list[Job]] = defaultdict(list)
+        for job in jobs:
+            teams[job.group or job.key, job.attempt.work].append(job)
+        queued = list(teams.values())[::-1]
+        running: dict[Future[Graded], list[Job]] = {}
         while queued or running:
             while queued and len(running) < self.window:
-                job = queued.pop()
-                running[self._submit(job)] = job
+                team = queued.pop()
+                running[self._submit(team[0])] = team
             done, _ = wait(running, COMMIT_SECONDS, FIRST_COMPLETED)
-            yield [self._finished(running.pop(future), _outcome(future)) for future in done]
+            yield [self._finished(job, _outcome(future)) for future in done for job in running.pop(future)]
 
     def _submit(self, job: Job) -> Future[Graded]:
         work = self._read(job)

@@ -9,11 +9,12 @@ from autograder.internals.nbgrader_steps import late_plugin
 from autograder.model.errors import Refusal
 from autograder.record.class_facts import ClassFacts
 from autograder.record.doubts import Doubts
-from autograder.record.facts import Grading
+from autograder.record.facts import Deadline, Grading
 from autograder.record.folder_view import FolderView
 from autograder.record.gradebook_view import GradebookView
 from autograder.record.graded_files import GradedFiles, folder_stamp
-from autograder.record.standing import Cause, Hold, Penalty, Standing, Terms, current_grading, standing_of
+from autograder.record.slip_days import leeways
+from autograder.record.standing import Cause, Hold, Leeway, Penalty, Standing, Terms, current_grading, standing_of
 
 
 class AssignmentRecord:
@@ -22,6 +23,8 @@ class AssignmentRecord:
     def __init__(self, facts: ClassFacts, folders: FolderView, editor: str) -> None:
         self.facts, self.folders, self.roster = facts, folders, facts.roster
         self.rows = GradebookView(facts, editor)
+        self._leeways: dict[str, Leeway] = {}
+        self._leeways_for: Deadline | None = None  # it decides which assignments come earlier
         self.read_source()
 
     def read_source(self) -> None:
@@ -37,7 +40,17 @@ class AssignmentRecord:
 
     @property
     def terms(self) -> Terms:
-        return Terms(self._source, self.facts.deadline, self._penalty, self._fault, self.facts.rubrics, self._points)
+        facts, course = self.facts, self.facts.course
+        return Terms(
+            self._source,
+            facts.deadline,
+            self._penalty,
+            self._fault,
+            facts.rubrics,
+            self._points,
+            course.zone,
+            course.late_policy.grace_minutes,
+        )
 
     def standings(self) -> list[Standing]:
         """Everyone in view who is on the roster or has handed in, in the order of their ids."""
@@ -70,17 +83,21 @@ class AssignmentRecord:
         if keys is None:
             keys = [key for key in facts.keys if self._takes_part(key)]
         results = facts.results([graded.result for key in keys if (graded := self.grading(key))])
+        if self._leeways_for != terms.deadline or not self._leeways.keys() >= set(keys):
+            self._leeways, self._leeways_for = leeways(facts, list({*keys, *facts.keys})), terms.deadline
         standings = []
         for key in keys:
-            standing = standing_of(key, self.roster.people[key], facts.entries(key), terms, results)
+            standing = standing_of(key, self.roster.people[key], facts.entries(key), terms, results, self._leeways[key])
             standing.holds += doubts.holds_on(key)
             if not self.folders.has_files(key):
                 standing.holds.append(Hold(Cause.FILES_GONE))
+            if standing.is_excused:
+                standing.holds, standing.doubtful = [], []
             standings.append(standing)
         return standings
 
     def _takes_part(self, key: str) -> bool:
-        if self.facts.course.is_excluded(self.facts.id_of(key)):
+        if self.facts.course.is_excluded(self.facts.id_of(key)) or key in self.roster.dropped:
             return False
         return key not in self.roster.removed or self.facts.attempts(key).counting is not None
 

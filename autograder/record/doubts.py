@@ -48,7 +48,8 @@ class Doubts:
         numbers = {(arrival.sender.source, arrival.sender.number) for arrival in attempts.arrivals()}
         theirs = self._by_student[person.id] + [each for number in sorted(numbers) for each in self._by_number[number]]
         holds = [each.hold for each in theirs if person.is_on_roster and each.entry > self._last_word(key)]
-        if attempts.counting and person.is_on_roster and not attempts.is_chosen:
+        is_shared = attempts.counting and any(each.shared_by for each in attempts.counting.arrivals)
+        if attempts.counting and person.is_on_roster and not (attempts.is_chosen or is_shared):
             others = [self._directory.match(each.sender) - {person.id} for each in attempts.counting.arrivals]
             if all(others):
                 holds.append(Hold(Cause.OTHER_OWNER, ", ".join(sorted(others[-1]))))

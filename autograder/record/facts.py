@@ -47,6 +47,34 @@ class Extension(_Fact, frozen=True):
     """One student's own deadline. A date of None takes it back."""
 
     due: datetime | None
+    source: str = ""  # the LMS that said so; empty if staff did
+
+
+class Grouped(_Fact, frozen=True):
+    """The student's group for the assignment. An empty name takes them out."""
+
+    name: str
+    source: str = ""
+
+
+class Excused(_Fact, frozen=True):
+    """The student need not do the assignment, or must after all."""
+
+    is_excused: bool
+    source: str = ""
+
+
+class Dropped(_Fact, frozen=True):
+    """The student has left the class, or is back in it. Unlike one who is removed, their work is then not graded."""
+
+    is_dropped: bool
+
+
+class Accommodated(_Fact, frozen=True):
+    """What the student gets in every assignment, from now on and in the place of what they got before."""
+
+    extra_days: float = 0
+    slip_days: int = 0  # on top of the course's
 
 
 class Arrived(_Fact, frozen=True):
@@ -64,6 +92,7 @@ class Arrived(_Fact, frozen=True):
     attached: tuple[str, ...] = ()  # documents that followed the work; they are kept, but the notebook never sees them
     is_draft: bool = False  # the student uploaded it, and did not submit it
     is_said_on_time: bool = False  # by a source that does not state the zone of its times
+    shared_by: str = ""  # the key of the teammate under whom it was filed, if it is theirs
 
 
 class LeftOut(_Fact, frozen=True):
@@ -221,6 +250,7 @@ Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
     | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent | Identified
     | Fetched | GradeSent | PageSent
+    | Grouped | Excused | Dropped | Accommodated
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

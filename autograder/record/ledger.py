@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, or_, select
 
 from autograder.formats.dates import now
 from autograder.model.result import Result
@@ -46,6 +46,13 @@ class Ledger:
     def entries(self, assignment: str | None, students: Collection[str] | None = None) -> list[Entry]:
         """The entries of one assignment or of all, about these students or about everyone, oldest first."""
         return self._entries(*_about(FACT, assignment, students))
+
+    def entries_of(
+        self, kinds: Collection[type], assignment: str | None, students: Collection[str] | None = None
+    ) -> list[Entry]:
+        """As `entries`, but only those with facts of these kinds. The others are not even decoded."""
+        is_wanted = or_(*(FACT.c.body.startswith(f'{{"type": "{kind.__name__}"') for kind in kinds))
+        return self._entries(is_wanted, *_about(FACT, assignment, students))
 
     def last_number(self) -> int:
         return self.connection.scalar(select(func.max(FACT.c.number))) or 0

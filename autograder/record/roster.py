@@ -7,7 +7,7 @@ from autograder.internals.nbgrader_tables import LONGEST_FIELD, Gradebook, Stude
 from autograder.model.directory import Directory
 from autograder.model.errors import Refusal
 from autograder.model.person import SUBMITTED, Person, Sender
-from autograder.record.facts import Enrolled, Fact, Merged, Removed
+from autograder.record.facts import Accommodated, Dropped, Enrolled, Fact, Merged, Removed
 from autograder.record.ledger import Ledger
 
 NBGRADER = "nbgrader"  # stands for whoever changed something in Formgrader or through nbgrader's API
@@ -21,6 +21,8 @@ class Roster:
         self.people: dict[str, Person] = {}  # by key
         self.keys: dict[str, str] = {}  # by id
         self.removed: set[str] = set()
+        self.dropped: set[str] = set()
+        self.accommodations: dict[str, Accommodated] = {}  # by key
         self._merged: dict[str, str] = {}
         self._directory: Directory | None = None
         self._changed: set[str] = set()
@@ -69,9 +71,14 @@ class Roster:
             self._append(key, Enrolled(person), why, by)
         return key
 
+    def add(self, key: str, fact: Dropped | Accommodated, why: str) -> None:
+        self._append(key, fact, why)
+
     def merge(self, key: str, into: str, why: str) -> None:
         """Record that two are one. The first must have no rows left for an assignment for which the second has."""
         old, kept = self.people[key], self.people[into]
+        if key in self.accommodations and into not in self.accommodations:
+            self._append(into, self.accommodations[key], why)
         self._append(key, Merged(into), why)
         self.enrol(combined(kept, old), into, why)
         self.write_view()
@@ -130,6 +137,12 @@ class Roster:
         self._directory = None
 
     def _apply(self, key: str, fact: Fact) -> None:
+        if isinstance(fact, Dropped):
+            self.dropped = self.dropped | {key} if fact.is_dropped else self.dropped - {key}
+            return
+        if isinstance(fact, Accommodated):
+            self.accommodations[key] = fact
+            return
         if isinstance(fact, Removed):
             self.removed.add(key)
             return

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
+from zoneinfo import ZoneInfo
 
+from autograder.formats.dates import days_later
 from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person
 from autograder.model.result import Result, Status
@@ -14,8 +16,10 @@ from autograder.record.facts import (
     Accepted,
     Deadline,
     Entry,
+    Excused,
     Extension,
     Grading,
+    Grouped,
     Judged,
     Kind,
     Overridden,
@@ -51,6 +55,7 @@ class Cause(StrEnum):
     OTHER_RECORD = "other record"
     DRAFT = "draft"
     OBSTACLE = "obstacle"
+    SLIP_DAYS = "slip days"
 
 
 @dataclass(frozen=True)
@@ -69,11 +74,25 @@ class Terms:
     fault: str = ""  # why the source cannot be read, if it cannot. No grading is then current
     rubrics: Mapping[str, RubricSet] = field(default_factory=dict)
     points: float | None = None  # of the assignment as it is now, if its source can be read
+    zone: ZoneInfo = field(default_factory=lambda: ZoneInfo("UTC"))  # whose clock counts the days
+    grace_minutes: float = 0
 
     @property
     def lacks_deadline(self) -> bool:
         """Is there a late policy with no deadline to go by, which nobody has said that they mean?"""
         return bool(self.penalty) and not (self.deadline and (self.deadline.due or self.deadline.is_waived))
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """What one student brings to an assignment from the rest of the term."""
+
+    extra_days: float = 0
+    slip_days: int | None = None  # that are left; None without a budget
+    in_doubt: str = ""  # an earlier assignment that may have used some, since its lateness is not known
+
+
+NO_LEEWAY = Leeway()
 
 
 @dataclass
@@ -95,9 +114,12 @@ class Standing:
     extra_days: float = 0  # by which an accommodation has moved `due`
     slip_days: int = 0  # used on this assignment
     slip_days_left: int | None = None  # after this assignment; None without a budget
+    is_excused: bool = False
 
     @property
     def state(self) -> State:
+        if self.is_excused:
+            return State.EXCUSED
         if self.holds:
             return State.HELD
         if self.override is not None:
@@ -184,11 +206,21 @@ class Standing:
 
 
 def standing_of(
-    key: str, person: Person, entries: list[Entry], terms: Terms, results: Mapping[str, Result]
+    key: str,
+    person: Person,
+    entries: list[Entry],
+    terms: Terms,
+    results: Mapping[str, Result],
+    leeway: Leeway = NO_LEEWAY,
 ) -> Standing:
     """Derive a standing from one student's entries. `results` must hold the one that `current_grading` names."""
-    standing = Standing(key, person, attempts_of(entries), due_for(entries, terms.deadline))
+    standing = Standing(key, person, attempts_of(entries), _due(entries, terms, leeway.extra_days))
+    standing.group = (latest(Grouped, entries) or Grouped("")).name
+    standing.is_excused = (latest(Excused, entries) or Excused(False)).is_excused
+    standing.slip_days_left = leeway.slip_days
     standing.extension = (latest(Extension, entries) or Extension(None)).due
+    if standing.due != standing.extension:
+        standing.extra_days = leeway.extra_days
     attempt = standing.attempt
     if standing.attempts.is_undecided:
         standing.holds.append(Hold(Cause.UNDECIDED))
@@ -205,9 +237,12 @@ def standing_of(
     is_late = attempt.is_late(standing.due)
     standing.is_late = bool(is_late) or (is_late is None and any(arrival.is_late for arrival in attempt.arrivals))
     is_waived = bool(terms.deadline and terms.deadline.is_waived)
-    if terms.penalty and not is_waived and standing.override is None:
+    if is_waived or standing.override is not None or standing.is_excused:
+        return standing
+    _use_slip_days(standing, terms, leeway)
+    if terms.penalty:
         standing.is_untimed = is_late is None
-        standing.penalties = _penalties(standing, terms.penalty)
+        standing.penalties = _penalties(standing, terms, terms.penalty)
     return standing
 
 
@@ -229,12 +264,26 @@ def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) 
     return None
 
 
-def due_for(entries: list[Entry], deadline: Deadline | None) -> datetime | None:
-    """The student's own deadline: the class's, or their extension if that is later."""
-    if deadline is None or deadline.due is None:
+def _due(entries: list[Entry], terms: Terms, extra_days: float) -> datetime | None:
+    """The student's own deadline: the class's with their extra days, or their extension if that is later."""
+    if terms.deadline is None or terms.deadline.due is None:
         return None
-    extension = latest(Extension, entries)
-    return max(deadline.due, extension.due) if extension and extension.due else deadline.due
+    usual, extension = days_later(terms.deadline.due, extra_days, terms.zone), latest(Extension, entries)
+    return max(usual, extension.due) if extension and extension.due else usual
+
+
+def _use_slip_days(standing: Standing, terms: Terms, leeway: Leeway) -> None:
+    """Use as many as it takes to be on time, or else all that are left."""
+    if not (leeway.slip_days and standing.is_late and standing.due and standing.handed_in):
+        return
+    handed_in = standing.handed_in - timedelta(minutes=terms.grace_minutes)
+    while standing.slip_days < leeway.slip_days and handed_in > days_later(
+        standing.due, standing.slip_days, terms.zone
+    ):
+        standing.slip_days += 1
+    standing.slip_days_left = leeway.slip_days - standing.slip_days
+    if standing.slip_days and leeway.in_doubt and terms.penalty:
+        standing.holds.append(Hold(Cause.SLIP_DAYS, leeway.in_doubt))
 
 
 def _apply_override(standing: Standing, overrides: list[Overridden], points: float | None) -> None:
@@ -259,15 +308,18 @@ def _hold_doubtful(standing: Standing, doubtful: tuple[str, ...]) -> None:
         standing.holds.append(Hold(Cause.OBSTACLE))
 
 
-def _penalties(standing: Standing, penalty: Penalty) -> dict[str, float]:
+def _penalties(standing: Standing, terms: Terms, penalty: Penalty) -> dict[str, float]:
     """nbgrader's late plugins are asked for each notebook, and its gradebook holds a penalty for each."""
     if not (standing.is_late and standing.due and standing.handed_in):
+        return {}
+    due = days_later(standing.due, standing.slip_days, terms.zone)
+    if standing.handed_in <= due:
         return {}
     earned: dict[str, float] = defaultdict(float)
     for scored in standing.scores:
         earned[scored.question.notebook] += scored.score or 0
     penalties = {}
     for notebook, score in earned.items():
-        lost = penalty(standing.person.id, score, standing.due, standing.handed_in)
+        lost = penalty(standing.person.id, score, due, standing.handed_in)
         penalties[notebook] = round(max(min(lost, score), 0), 6)
     return penalties

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Accepted
+from autograder.record.groups import team_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -14,7 +15,7 @@ def accept(record: Record, assignment: str, student: str | None, cause: str | No
     name = record.course.require(assignment)
     if not (student or cause):
         raise Refusal("Say whose score to accept: --student ID, or --cause TEXT for all that are held for one cause.")
-    with record.assignment(name, [record.find(student, name)] if student else None) as opened:
+    with record.assignment(name, team_of(record, name, record.find(student, name)) if student else None) as opened:
         chosen = [each for each in opened.standings() if each.obstacles and _is_only_about(each, cause or "")]
         if not chosen:
             whose = f"of {student} " if student else ""

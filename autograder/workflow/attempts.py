@@ -10,6 +10,7 @@ from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempt
 from autograder.record.facts import Chosen, Grading, facts_of
+from autograder.record.groups import team_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.work import Work
@@ -55,10 +56,13 @@ def attempt_files(record: Record, assignment: str, student: str, number: int) ->
 def choose_attempt(
     record: Record, assignment: str, student: str, number: int | None, reason: str = ""
 ) -> StudentAttempts:
-    """Have the attempt with this number count, or with None have none count. The marks given for it count again."""
+    """Have the attempt with this number count, or with None have none count. The marks given for it count again.
+
+    An attempt is chosen for the whole group, and none for the student alone.
+    """
     name = record.course.require(assignment)
     key = record.find(student, name)
-    with record.assignment(name, [key]) as opened:
+    with record.assignment(name, team_of(record, name, key)) as opened:
         standing = opened.standing(key)
         works = {attempt.number: attempt.work for attempt in standing.attempts.by_work.values()}
         if number is not None and number not in works:
@@ -72,6 +76,12 @@ def choose_attempt(
         if is_in_doubt or not (is_counting and standing.attempts.is_chosen):
             opened.facts.add(key, Chosen(work), reason)
         opened.folders.show_again(key)
+        for mate in opened.standings():
+            is_settled = (
+                mate.attempts.counting_work == work and mate.attempts.is_chosen and not mate.attempts.is_undecided
+            )
+            if mate.key != key and work in mate.attempts.by_work and not is_settled:
+                opened.facts.add(mate.key, Chosen(work), reason or "as for the rest of the group")
         return listing(opened, key)
 
 

@@ -66,6 +66,7 @@ REMEDIES: dict[Trouble | Cause, tuple[Remedy, ...]] = {  # the likeliest first
     Cause.LEFT_OUT: (Remedy.REPLACE_WORK, Remedy.CHOOSE_ATTEMPT),
     Cause.OTHER_RECORD: (Remedy.MERGE, Remedy.CHOOSE_ATTEMPT),
     Cause.DRAFT: (Remedy.CHOOSE_ATTEMPT, Remedy.SET_SCORE),
+    Cause.SLIP_DAYS: (Remedy.SET_SCORE,),
     Cause.OBSTACLE: (Remedy.ACCEPT, Remedy.GRADE_AGAIN, Remedy.SCORE_QUESTION, Remedy.SET_SCORE),
 }
 
@@ -113,7 +114,7 @@ def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     if any(standing.attempt for standing in standings):
         concerns += deadline_concerns(terms, standings)
     concerns += unlikely_marks(standings) + held_by_obstacles(standings)
-    for standing in standings:
+    for standing in (each for each in standings if not each.is_excused):
         concerns += why_held(standing, standing.holds) + _no_score(standing) + _set_aside(standing)
     if untimed := [standing for standing in standings if standing.is_untimed and standing.is_graded]:
         concerns.append(Concern(Trouble.UNTIMED, "the late penalty needs the time of handing in.", untimed))
@@ -181,6 +182,8 @@ def _explain(hold: Hold) -> str:
     match hold.cause:
         case Cause.UNDECIDED:
             return "it is not clear which attempt should count."
+        case Cause.SLIP_DAYS:
+            return f"their slip days depend on how late {hold.about} was, which is not known. Settle that first."
         case Cause.FILES_GONE:
             return "the attempt that counts is not in submitted/."
         case Cause.OUTDATED_OVERRIDE:

@@ -25,7 +25,7 @@ from autograder.record.roster import Roster
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
 from autograder.workflow.download_terms import doubts_of_missing, record_worksheet, reveal_anonymous, settle_left_out
 from autograder.workflow.filing import Collected, file_all, leave_out
-from autograder.workflow.gradescope_export import finish_export
+from autograder.workflow.gradescope_export import hold_reactivated, student_keys, take_groups
 
 SAMPLE = 20  # submissions, by which a download is known to be this assignment's
 
@@ -81,10 +81,13 @@ def collect_download(
         reveal_anonymous(record, name, {key: each[-1] for key, each in deliveries.items()})
         if sheet:
             collected.problems += record_worksheet(record, name, sheet)
+        if export:  # first, or the work of someone who has left a group would reach its members
+            take_groups(record, export, student_keys(export, owners, known), collected)
         file_all(record, deliveries, known, collected)
         _file_known(record, sent, known, collected)
         if export:
-            finish_export(record, export, owners, known, collected)
+            collected.problems += export.problems
+            hold_reactivated(record, export, student_keys(export, owners, known), collected)
         if sheet:
             settle_left_out(record, name, deliveries)
         _remark(record, {sender.source for sender in sent}, sheet, collected)

@@ -14,6 +14,8 @@ from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.attention import Problem
+from autograder.workflow.term.extensions import set_extensions
+from autograder.workflow.term.groups import set_groups
 
 SOURCE = "Moodle's worksheet"
 
@@ -29,12 +31,8 @@ def record_worksheet(record: Record, assignment: str, worksheet: Worksheet) -> l
                 what = f"is in {row.team}, and matches no one student. Import the worksheet with `autograder roster`."
                 problems.append((row.sender.name or row.sender.id, f"{what} Then collect again."))
     if worksheet.has_teams:
-        from autograder.workflow.term.groups import set_groups
-
         problems += set_groups(record, assignment, {key: row.team for key, row in rows.items()}, SOURCE)
     if dues := {key: row.extension for key, row in rows.items() if row.extension}:
-        from autograder.workflow.term.extensions import set_extensions
-
         problems += set_extensions(record, assignment, dues, SOURCE)
     return problems
 
@@ -93,7 +91,7 @@ def doubts_of_missing(assignment: str, standings: Iterable[Standing]) -> list[Pr
         problems.append((some(anonymous), f"this work is anonymous, so nobody counts as missing. {step}"))
     if groups:
         step = (
-            f"Give the groups with `autograder group {assignment} --sheet FILE`, or for Moodle collect with "
+            f"Give the groups with `autograder groups {assignment} FILE`, or for Moodle collect with "
             f"--worksheet. If it is one student's own work, choose it with `autograder attempt {assignment}`."
         )
         problems.append((some(groups), f"this looks like a group's work, and its other members are not known. {step}"))

@@ -41,6 +41,7 @@ from autograder.workflow.attention import (
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.download_terms import doubts_of_missing
 from autograder.workflow.returning import EXPORT, graded_standings, note_sent
+from autograder.workflow.term.excusals import set_excused
 
 
 @dataclass
@@ -127,8 +128,6 @@ def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str |
     """
     _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scale)
     if sheet.excused_in_sheet:
-        from autograder.workflow.term.excusals import set_excused
-
         excused = dict.fromkeys(sheet.excused_in_sheet, True)
         sheet.problems += set_excused(record, sheet.assignment, excused, listing.lms.name or listing.sheet.name)
 

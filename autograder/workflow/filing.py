@@ -13,6 +13,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempts, is_same_upload
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Arrived, Chosen, LeftOut, facts_of
+from autograder.record.groups import share_work
 from autograder.record.left_out import LeftOutWork, left_out_work
 from autograder.record.record import Record
 from autograder.record.standing import Standing
@@ -71,6 +72,7 @@ def file_all(
             for key in some:
                 if not record.course.is_excluded(opened.facts.id_of(key)):
                     _file(opened, key, deliveries[key], known, collected)
+    share_work(record, collected.assignment)
 
 
 def _file(
@@ -79,7 +81,8 @@ def _file(
     """File one student's attempts."""
     facts, student = opened.facts, opened.facts.id_of(key)
     before, last = facts.attempts(key), deliveries[-1]
-    senders = {each.sender for each in before.arrivals() if each.sender not in known and not each.sender.is_anonymous}
+    own = [each for each in before.arrivals() if not each.shared_by]
+    senders = {each.sender for each in own if each.sender not in known and not each.sender.is_anonymous}
     numbers = {sender.number for sender in senders if sender.source == last.sender.source}
     is_by_name = last.sender not in known and last.sender.number not in (student, *opened.roster.people[key].other_ids)
     if last.sender.number and is_by_name and numbers - {"", last.sender.number}:

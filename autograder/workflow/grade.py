@@ -7,6 +7,7 @@ from autograder.grade.batch import Batch, job_for
 from autograder.grade.pool import Pool
 from autograder.model.errors import Refusal
 from autograder.record.facts import Grading, latest
+from autograder.record.groups import share_work, team_of
 from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import Standing
@@ -36,7 +37,8 @@ def grade(
 ) -> GradedClass:
     """Grade the class, or one student. With `force`, even what has not changed is run."""
     name, sandbox = record.course.require(assignment), sandbox and record.course.limits.sandbox
-    only = [record.find(student, name)] if student else None
+    share_work(record, name)  # which a person may have put into one member's folder
+    only = team_of(record, name, record.find(student, name)) if student else None
     problems: list[Problem] = []
     notes: list[Problem] = []
     with record.locks.grading(name):

@@ -108,6 +108,14 @@ class _Narrator:
                 others = f", also {', '.join(person.other_ids)}" if person.other_ids else ""
                 section = f', in the section "{person.section}"' if person.section else ""
                 return f"{verb} {person}{others}{section}" + ("" if person.is_on_roster else ", on no roster")
+            case facts.Dropped(is_dropped):
+                return "dropped from the class" if is_dropped else "restored to the class"
+            case facts.Accommodated(extra_days, slip_days):
+                return f"extra days on every deadline: {extra_days:g}; extra slip days: {slip_days}"
+            case facts.Grouped(name):
+                return f"group: {name or 'none'}"
+            case facts.Excused(is_excused):
+                return "excused" if is_excused else "no longer excused"
             case facts.Removed():
                 return "taken off the roster"
             case facts.Merged():

@@ -8,6 +8,7 @@ from autograder.model.cells import is_scored, points_of
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Kind, Overridden, Retracted, Seen, Way
+from autograder.record.groups import team_of
 from autograder.record.judgements import Scored, dismissals, is_for_answer, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
@@ -32,10 +33,12 @@ def override_total(record: Record, assignment: str, student: str, score: float |
 def override_question(
     record: Record, assignment: str, student: str, question: str, score: float | None, reason: str
 ) -> Standing:
-    """Set the score of one question; None takes that back. It is for the present answer."""
+    """Set the score of one question; None takes that back. It is for the present answer, and the whole group."""
     with _answer(record, assignment, student, question) as (opened, standing, scored):
         require_fitting(score, scored.question.points, reason)
-        record_override(opened, standing, scored, score, reason)
+        for member in opened.standings():
+            if member.attempts.counting_work == standing.work and (theirs := member.scored(scored.question.key)):
+                record_override(opened, member, theirs, score, reason)
         return opened.standing(standing.key)
 
 
@@ -75,7 +78,7 @@ def _answer(
     """A transaction on one student's graded answer to one question."""
     name = record.course.require(assignment)
     key = record.find(student, name)
-    with record.assignment(name, [key]) as opened:
+    with record.assignment(name, team_of(record, name, key)) as opened:
         standing = opened.standing(key)
         if not standing.is_graded:
             raise Refusal(

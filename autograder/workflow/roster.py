@@ -19,6 +19,7 @@ from autograder.record.identity import change_identities
 from autograder.record.record import Record
 from autograder.record.roster import combined
 from autograder.workflow.attention import Problem
+from autograder.workflow.term.excusals import set_excused
 
 MOST_FAULTS = 10
 
@@ -60,8 +61,6 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
         change_identities(record, updated, new, merges, f"from {path.name}")
         excused = _excused(record, listing)
         for assignment, students in excused.items():
-            from autograder.workflow.term.excusals import set_excused
-
             problems += set_excused(record, assignment, dict.fromkeys(students, True), listing.lms.name)
             notes.append(f"The sheet excuses from {assignment}: {some(list(students.values()))}.")
     added = sum(student not in known.people for student in people)

@@ -5,7 +5,6 @@ import json
 import pexpect
 import psutil
 import pytest
-from autograder.workflow.term.excusals import set_excused
 
 from autograder.formats import tokens
 from autograder.model.errors import Refusal
@@ -15,6 +14,7 @@ from autograder.workflow.history import history_of
 from autograder.workflow.remote import connection, grades, pages
 from autograder.workflow.remote.students import take_roster
 from autograder.workflow.remote.taking import collect_remote
+from autograder.workflow.term.excusals import set_excused
 from tests.courses import PROGRAMS, Course
 from tests.remote.canvas_server import TOKEN
 from tests.staff import LATE_POLICY, WRONG, Staff, at, work

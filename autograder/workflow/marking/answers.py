@@ -62,6 +62,8 @@ def answers_in(column: Column, files: Mapping[str, GradedFiles]) -> list[Answer]
 
 def waits(standing: Standing, scored: Scored) -> bool:
     """Must a person look at this answer?"""
+    if standing.is_excused:
+        return False
     if standing.override is not None:
         return any(old.kind is Kind.COMMENT for old in scored.outdated)
     return scored.is_waiting or bool(scored.outdated) or scored.is_out_of_range

@@ -22,6 +22,7 @@ from autograder.scoring.repair.submission import Repairer
 from autograder.workflow.filing import AT_ONCE, Collected, file_all
 from autograder.workflow.remote.connection import Linked, open_assignment
 from autograder.workflow.remote.students import RemoteClass, read_class
+from autograder.workflow.remote.terms import take_terms
 
 MOST_IN_MEMORY = 200 * MB  # of downloads that are not yet filed
 LONGEST_NAME = 200  # bytes, of each part of a file's name
@@ -31,8 +32,6 @@ def collect_remote(
     record: Record, assignment: str, on_progress: Callable[[int, int], None] = lambda done, total: None
 ) -> Collected:
     """Take in what the LMS has. If it stops answering, what has come is kept, and the next run goes on from there."""
-    from autograder.workflow.remote.terms import take_terms
-
     with open_assignment(record.course, assignment) as linked:
         collected, remote_class = Collected(assignment=linked.name), read_class(record, linked)
         collected.problems += remote_class.problems

@@ -8,6 +8,8 @@ import pytest
 
 from autograder.workflow.deadlines import set_handed_in
 from autograder.workflow.feedback import return_feedback
+from autograder.workflow.term.excusals import set_excused
+from autograder.workflow.term.groups import set_groups
 from tests import notebooks as nb
 from tests.files import zipped
 from tests.staff import LATE_POLICY, WRONG, at, work
@@ -32,8 +34,6 @@ def column(sheet):
 
 
 def test_no_teammate_gets_a_zero_while_the_groups_are_unknown(staff):
-    from autograder.workflow.term.groups import set_groups
-
     assert "looks like a group's work" in week(staff, {"teama_101_9001_hw.ipynb": work()}).remarks[0]
     sheet = staff.sheet(SHEET, zero=["missing"])
     assert column(sheet) == ["8", "", ""] and not sheet.is_complete
@@ -61,8 +61,6 @@ def test_an_excusal_is_read_from_either_sheet_and_is_never_a_zero(staff):
 
 
 def test_an_excused_student_is_ex_for_canvas_and_blank_elsewhere(staff):
-    from autograder.workflow.term.excusals import set_excused
-
     week(staff, {"leeann_101_9001_hw.ipynb": work()})
     set_excused(staff.record, "hw", {staff.record.find("ann", "hw"): True})
     assert column(staff.sheet(SHEET, zero=["missing"])) == ["EX", "0", "0"]

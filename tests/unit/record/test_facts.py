@@ -33,6 +33,7 @@ PERSON = {
 }
 SEEN = {"answer": "a", "work": "w", "output": "o", "points": 2.0, "automatic": 1.0}
 ARRIVAL = {
+    "shared_by": "k",
     "time": WHEN,
     "sequence": 1,
     "is_late": True,
@@ -52,7 +53,11 @@ FACTS = {
     "Removed": {},
     "Merged": {"into": "k"},
     "Deadline": {"due": WHEN, "is_waived": True},
-    "Extension": {"due": WHEN},
+    "Extension": {"due": WHEN, "source": "s"},
+    "Grouped": {"name": "n", "source": "s"},
+    "Excused": {"is_excused": True, "source": "s"},
+    "Dropped": {"is_dropped": True},
+    "Accommodated": {"extra_days": 1.5, "slip_days": 1},
     "Arrived": {"work": "w", "sender": SENDER, **ARRIVAL},
     "LeftOut": {"sender": SENDER, "file": "f", "sequence": 1, "attempts": [ARRIVED]},
     "Identified": {"left_out": 1, "student": "k"},

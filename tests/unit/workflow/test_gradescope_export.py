@@ -25,6 +25,7 @@ def test_active_submissions_are_collected_with_their_times_and_groups(staff):
     standings = staff.standings()
     assert standings["bob"].handed_in == datetime(2025, 12, 1, 2, 52, 7, 938335)
     assert standings["cy"].handed_in == at(2, 18)
+    assert [each.group for each in standings.values()] == ["Gradescope: ann, bob"] * 2 + [""]
     assert staff.collect(files).new == []
 
 

@@ -1,0 +1,99 @@
+"""Commands about the term: one student's enrolment, groups, and a sheet of extensions."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from autograder.cli.app import NONE, AssignmentName, Reason, StudentId, command, open_record
+from autograder.model.errors import Refusal
+
+
+@command('student s0042 --excuse gradient_descent --reason "ill"')
+def student(
+    student: StudentId,
+    drop: Annotated[bool | None, typer.Option("--drop/--restore", help="Take out of the class, or back in.")] = None,
+    excuse: Annotated[str | None, typer.Option(metavar="ASSIGNMENT", help="No score for it, and no zero.")] = None,
+    unexcuse: Annotated[str | None, typer.Option(metavar="ASSIGNMENT", help="Take an excusal back.")] = None,
+    section: Annotated[str | None, typer.Option(metavar="NAME", help='Their section, or "none".')] = None,
+    extra_days: Annotated[float | None, typer.Option(metavar="N", help="Move all their deadlines by this.")] = None,
+    slip_days: Annotated[int | None, typer.Option(metavar="N", help="Slip days on top of the course's.")] = None,
+    reason: Reason = "",
+) -> None:
+    """Drop, restore, excuse or accommodate a student, and show how they stand."""
+    from autograder.cli.screen import say, table
+    from autograder.formats.text import as_text
+    from autograder.workflow.history import history_of
+    from autograder.workflow.term import enrolment, excusals
+
+    record = open_record()
+    key = record.find(student)
+    named = [(record.course.require(name), is_so) for name, is_so in ((excuse, True), (unexcuse, False)) if name]
+    enrolment.accommodate(record, key, extra_days, slip_days, reason)
+    for name, is_excused in named:
+        excusals.set_excused(record, name, {key: is_excused}, reason=reason)
+    if section is not None:
+        enrolment.set_section(record, key, "" if section.lower() == NONE else section, reason)
+    if drop is not None:
+        enrolment.set_dropped(record, key, drop, reason)
+    story = history_of(record, student)
+    say(f"{story.person}, in {story.person.section}" if story.person.section else story.person, "bold")
+    with record.roster() as roster:
+        if key in roster.dropped:
+            say("Dropped. Their work is kept, and --restore brings it back.")
+            return
+        if days := roster.accommodations.get(key):
+            say(f"Extra days on every deadline: {days.extra_days:g}. Extra slip days: {days.slip_days}.")
+    rows = [
+        (name, each.status, as_text(each.final_score), each.group, each.slip_days or "")
+        for name, each in story.standings.items()
+    ]
+    if rows:
+        table(("assignment", "status", "score", "group", "slip days"), rows)
+
+
+@command("groups gradient_descent teams.csv")
+def groups(
+    assignment: AssignmentName,
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A sheet with a column Group or Team.")] = None,
+    like: Annotated[str | None, typer.Option(metavar="OTHER", help="Take another assignment's groups.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Move this student, with --group.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="NAME", help='Their group, or "none".')] = None,
+) -> None:
+    """Set or list the groups of an assignment."""
+    from autograder.cli.screen import needs_a_person, say, table
+    from autograder.record.groups import groups_of
+    from autograder.workflow.term.groups import copy_groups, import_sheet, set_groups
+
+    if (student is None) != (group is None) or len([way for way in (file, like, student) if way]) > 1:
+        raise Refusal("Give one of these: a sheet, --like, or --student together with --group.")
+    record = open_record()
+    name, problems = record.course.require(assignment), []
+    if file:
+        problems = import_sheet(record, file, name)
+    elif like:
+        problems = copy_groups(record, name, like)
+    elif student and group is not None:
+        problems = set_groups(record, name, {record.find(student, name): "" if group.lower() == NONE else group})
+    listed = groups_of(record, name)
+    with record.roster() as roster:
+        rows = [(title, ", ".join(sorted(roster.people[key].id for key in keys))) for title, keys in listed.items()]
+    if rows:
+        table(("group", "members"), sorted(rows))
+    else:
+        say(f"{name} has no groups.")
+    needs_a_person(problems)
+
+
+@command("extensions accommodations.xlsx")
+def extensions(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="With columns Due, Extra days or Slip days.")],
+    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="For the rows that name none.")] = None,
+) -> None:
+    """Take extensions and accommodations from a sheet: all of them, or none."""
+    from autograder.cli.screen import needs_a_person, say
+    from autograder.workflow.term.extensions import import_sheet
+
+    problems = import_sheet(open_record(), file, assignment)
+    say(f"Took every row of {file.name}. `autograder history ID` shows what one student got.")
+    needs_a_person(problems)

@@ -1,0 +1,32 @@
+"""Reads a sheet that says something of known students. It is taken whole, or not at all."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from autograder.lms.class_list import ClassList
+from autograder.model.directory import Disagreement
+from autograder.model.errors import Refusal
+from autograder.record.record import Record
+
+MOST_FAULTS = 10
+
+
+def read_rows(record: Record, listing: ClassList, path: Path, read: Callable[[str, int], None]) -> None:
+    """Call `read` with each row's student, by key, and the row. Refuses with all the rows that it or we refused."""
+    with record.roster() as roster:
+        directory, keys = roster.directory, dict(roster.keys)
+    faults = []
+    for row, person in listing.students.items():
+        try:
+            students = directory.identify(person) or directory.by_id(person.id)
+            if len(students) != 1:
+                who = f"could be {' or '.join(sorted(students))}" if students else "is not on the roster"
+                raise Refusal(f"{person} {who}.")
+            read(keys[min(students)], row)
+        except (Refusal, Disagreement) as fault:
+            faults.append(f"row {row + 1}: {fault}")
+    if faults:
+        more = [f"... and {len(faults) - MOST_FAULTS} more."] if len(faults) > MOST_FAULTS else []
+        raise Refusal(
+            "\n".join([f"Nothing was taken. Mend {path.name}, and give it again:", *faults[:MOST_FAULTS], *more])
+        )

@@ -1,0 +1,41 @@
+"""Records what a person or a source, such as an LMS, says of many students. A source never overrules a person."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+import msgspec
+
+from autograder.record.facts import Excused, Extension, Grouped, latest
+from autograder.record.record import Record
+from autograder.workflow.attention import Problem
+
+Said = TypeVar("Said", Excused, Extension, Grouped)
+
+
+def record_said(
+    record: Record, assignment: str, said: Mapping[str, Said], nothing: Said, words: Callable[[Said], str], reason: str
+) -> tuple[list[str], list[Problem]]:
+    """`nothing` is what holds before anything is said. Returns the keys of those who changed, and the conflicts.
+
+    A source that has nothing to say of a student takes back only what it said itself.
+    """
+
+    def value(fact: Said) -> Said:
+        return msgspec.structs.replace(fact, source="")
+
+    changed, problems = [], []
+    with record.assignment(record.course.require(assignment), said) as opened:
+        for given_key, fact in said.items():
+            key = opened.roster.current_key(given_key)
+            present = latest(type(fact), opened.facts.entries(key))
+            if value(present or nothing) == value(fact):
+                continue
+            if fact.source and present and present.source != fact.source and value(fact) == nothing:
+                continue
+            if fact.source and present and not present.source:
+                what = f"{fact.source} has {words(fact)}. Staff have set {words(present)} here, and that stays."
+                problems.append((opened.facts.id_of(key), f"{what} Change one of the two."))
+                continue
+            opened.facts.add(key, fact, reason or (f"from {fact.source}" if fact.source else ""))
+            changed.append(key)
+    return changed, problems
