@@ -11,7 +11,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Retracted
 from autograder.record.judgements import Scored
 from autograder.record.record import Record
-from autograder.record.standing import Standing, State
+from autograder.record.standing import Standing
 from autograder.record.versions import version_of
 from autograder.workflow.history import events_of
 
@@ -50,8 +50,7 @@ def _version(standing: Standing) -> str:
     work = [list(attempts.by_work), attempts.counting_work, attempts.is_chosen, standing.holds]
     graded = result and [result.status, result.score, result.obstacles]
     parts = [work, graded, standing.override, standing.extension, standing.handed_in]
-    parts += [standing.group, standing.state is State.EXCUSED]
-    return short_digest(*parts)
+    return short_digest(*parts, standing.group, standing.is_excused)
 
 
 def _change(opened: AssignmentRecord, standing: Standing, shown: Shown) -> str:

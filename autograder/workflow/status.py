@@ -41,6 +41,7 @@ class AssignmentStatus:
     handed_in: int
     to_grade: int
     graded: int
+    groups: int
     feedback: Sending | None
     sheet: Sending | None
     concerns: list[Concern]
@@ -124,6 +125,7 @@ def _status(opened: AssignmentRecord) -> AssignmentStatus:
         handed_in=len(handed_in),
         to_grade=sum(job_for(opened, standing, sandbox=False) is not None for standing in handed_in),
         graded=sum(standing.is_graded for standing in standings),
+        groups=len({standing.group for standing in standings} - {""}),
         feedback=last_sending(facts, FEEDBACK, standings),
         sheet=last_sending(facts, EXPORT, standings),
         concerns=unknown_senders(unsettled(facts)) + needs_a_person(opened.terms, standings),

@@ -31,6 +31,7 @@ class StudentTable:
     question: QuestionScores | None
     bar: Bin | None
     students: list[Standing]
+    has_groups: bool
 
 
 def student_table(standings: list[Standing], choice: Choice) -> StudentTable:
@@ -53,7 +54,8 @@ def student_table(standings: list[Standing], choice: Choice) -> StudentTable:
         kinds = {"full": question.full, "lost": question.lost, "waiting": question.waiting, "counted": question.counted}
         if choice.answers in kinds:
             students = _among(students, [standing for standing, _ in kinds[choice.answers]])
-    return StudentTable(sections, len(everyone), dict(statuses), spread, questions, question, bar, students)
+    has_groups = any(standing.group for standing in standings)
+    return StudentTable(sections, len(everyone), dict(statuses), spread, questions, question, bar, students, has_groups)
 
 
 def _among(students: list[Standing], others: list[Standing]) -> list[Standing]:

@@ -28,6 +28,7 @@ class StudentView:
     next: Person | None
     override: Entry | None  # that set the final score for this attempt
     why_no_feedback: str
+    teammates: list[Person]
 
     @property
     def points(self) -> dict[str, float]:
@@ -44,6 +45,7 @@ class StudentView:
 def view_student(record: Record, assignment: str, student: str) -> StudentView:
     name = record.course.require(assignment)
     key = record.find(student, name)
+    teammates = _teammates(record, name, key)
     with record.assignment(name, [key]) as opened:
         listed = listing(opened, key)
         standing, people = listed.standing, _class_list(opened)
@@ -61,7 +63,18 @@ def view_student(record: Record, assignment: str, student: str) -> StudentView:
             next=next((person for person in people if person.id > standing.person.id), None),
             override=_override(opened.facts.entries(key), standing.attempts.counting_work),
             why_no_feedback=why_no_feedback(opened, standing),
+            teammates=teammates,
         )
+
+
+def _teammates(record: Record, assignment: str, key: str) -> list[Person]:
+    """The other members of the student's group. The whole class is read only if they have one."""
+    with record.assignment(assignment, [key]) as opened:
+        group = opened.standing(key).group
+    if not group:
+        return []
+    with record.assignment(assignment) as opened:
+        return [each.person for each in opened.standings() if each.group == group and each.key != key]
 
 
 def _override(entries: list[Entry], work: str | None) -> Entry | None:
@@ -78,6 +91,6 @@ def _class_list(opened: AssignmentRecord) -> list[Person]:
             entries = in_force(facts.ledger.entries(facts.assignment, roster.with_merged({key})))
             if attempts_of(entries).counting is None:
                 continue
-        if not facts.course.is_excluded(person.id):
+        if key not in roster.dropped and not facts.course.is_excluded(person.id):
             people.append(person)
     return sorted(people, key=lambda person: person.id)

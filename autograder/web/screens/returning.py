@@ -55,7 +55,7 @@ def choose_sheet(visit: Visit) -> Reply:
         visit.site.uploads.remove(into)
         into, column, scale = visit.text("file"), "", ""
     return Done(
-        go_to=visit.url("sheet", assignment=visit.assignment, into=into, column=column, scale=scale, **_zeros(visit))
+        go_to=visit.url("sheet", assignment=visit.assignment, into=into, column=column, scale=scale, **zeros_in(visit))
     )
 
 
@@ -63,7 +63,7 @@ def choose_sheet(visit: Visit) -> Reply:
 @waits_for_no_job
 def sheet(visit: Visit) -> Reply:
     """Show what the sheet holds and lacks. With `seen`, hand it out, if it is still the one that was shown."""
-    name, record, seen, zeros = visit.assignment, visit.record, visit.text("seen"), _zeros(visit)
+    name, record, seen, zeros = visit.assignment, visit.record, visit.text("seen"), zeros_in(visit)
     shown: dict[str, Any] = {"into": None, "columns": [], "sheet": None, "refusal": ""}
     try:
         into = shown["into"] = visit.site.uploads.path(visit.text("into"))
@@ -79,6 +79,6 @@ def sheet(visit: Visit) -> Reply:
     return screen(visit, "sheet.html", assignment=name, zeros=zeros, has_changed=bool(seen), **shown)
 
 
-def _zeros(visit: Visit) -> dict[str, str]:
+def zeros_in(visit: Visit) -> dict[str, str]:
     """The kinds of work that are to count as 0, as parameters."""
     return {kind: "zero" for kind in ("missing", "unreadable", "unmarked") if visit.text(kind)}

@@ -13,10 +13,11 @@ from autograder.model.errors import Refusal
 from autograder.workflow import collect, deadlines, grade
 from autograder.workflow.export import save_sheet
 from autograder.workflow.status import assignment_status
+from autograder.workflow.term import enrolment, excusals
 from autograder.workflow.term_export import make_term_sheet, save_term_sheet
 from tests import notebooks as nb
 from tests.files import zipped
-from tests.staff import CELLS, WRONG, RememberingPool, Staff, at, blackboard, work
+from tests.staff import CELLS, LATE_POLICY, WRONG, RememberingPool, Staff, at, blackboard, work
 
 CANVAS = (
     "Student,ID,SIS User ID,SIS Login ID,Section,hw (11),Quiz (12),{lab}\n"
@@ -56,6 +57,15 @@ def test_missing_work_leaves_the_total_blank_until_staff_ask_for_zeros(staff):
     assert exported(staff, zero=["missing"])["bob"] == ["8", "0", "8", "20"]
 
 
+def test_an_excused_assignment_is_in_neither_the_total_nor_its_maximum(staff):
+    add_lab(staff, ann=work(why="Because."))
+    excusals.set_excused(staff.record, "lab", {staff.record.find("bob"): True})
+    assert exported(staff, zero=["missing"]) == {
+        "ann": ["8", "not yet marked", "", ""],
+        "bob": ["8", "excused", "8", "10"],
+    }
+
+
 def test_work_that_is_not_yet_due_or_not_graded_is_never_a_zero(staff):
     add_lab(staff, is_graded=False, ann=work())
     assert exported(staff, "lab", "total", zero=["missing"]) == {"ann": ["not graded", ""], "bob": ["missing", ""]}
@@ -63,6 +73,21 @@ def test_work_that_is_not_yet_due_or_not_graded_is_never_a_zero(staff):
     deadlines.set_deadline(staff.record, "lab", at(4))
     deadlines.extend(staff.record, "lab", "bob", datetime(2099, 1, 1))
     assert exported(staff, "lab", "total", zero=["missing"]) == {"ann": ["8", "16"], "bob": ["not yet due", ""]}
+
+
+def test_an_assignment_without_work_and_a_dropped_student_are_left_out(staff):
+    add_lab(staff)
+    enrolment.set_dropped(staff.record, staff.record.find("bob"), True)
+    assert exported(staff, "total", "max_total", zero=["missing"]) == {"ann": ["8", "10"]}
+    assert make_term_sheet(staff.record).notes == ["lab is left out, since no work has come in for it."]
+
+
+def test_slip_days_add_up_over_the_assignments(staff):
+    staff.configure(LATE_POLICY + "c.LatePolicy.slip_days = 2")
+    add_lab(staff, ann=work())
+    staff.due(at(1, 11))
+    deadlines.set_deadline(staff.record, "lab", at(1, 13))
+    assert exported(staff, "hw", "lab", "slip_days_used")["ann"] == ["8", "7.2", "2"]
 
 
 def test_a_section_narrows_both_kinds_of_sheet(staff):
