@@ -135,7 +135,7 @@ def test_each_command_has_an_example_and_its_options_are_documented(tmp_path, co
     printed = Course(tmp_path, "").run(command, "--help")
     assert f"Example: autograder {command}" in printed
     [row] = re.findall(rf"^\| `{command}[ `].*", PAGES["reference.md"], re.MULTILINE)
-    assert set(re.findall(r"^  (--[\w-]+)", printed, re.MULTILINE)) == set(re.findall(r"--[\w-]+", row))
+    assert set(re.findall(r"(?:^  |/ )(--[\w-]+)", printed, re.MULTILINE)) == set(re.findall(r"--[\w-]+", row))
 
 
 def test_the_version_is_the_changelogs_latest(tmp_path):
@@ -153,4 +153,6 @@ def test_links_lead_somewhere():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
             path = REPOSITORY / ("" if page in ("README.md", "CONTRIBUTING.md") else "docs") / target
             assert path.exists(), (page, target)
-            assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", path.read_text()), (page, anchor)
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
+            anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in ["", *anchors], (page, anchor)

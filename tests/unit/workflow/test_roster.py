@@ -36,7 +36,7 @@ def test_the_order_of_roster_collect_due_and_grade_does_not_matter(tmp_path, lms
     }
     for step in order:
         steps[step]()
-    assert {id: final for id, final in staff.finals().items() if final != "missing"} == expected
+    assert {id: final for id, final in staff.finals().items() if final not in ("missing", "excused")} == expected
     assert (
         {path.name for path in tmp_path.glob("submitted/*")}
         == {path.name for path in tmp_path.glob("autograded/*")}
