@@ -9,6 +9,7 @@ Cell = dict[str, Any]
 # there, and tells our engine which cells are marked by hidden checks.
 GUARD = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
 ADDED_BELOW = "added_below"  # in the metadata of a student's own cell: the grade id of the answer that it goes on with
+MAY_BE_FOR_NEXT = "may_be_for_next"  # beside that: whether the cell may belong to the next question instead
 
 
 class Role(StrEnum):

@@ -1,7 +1,7 @@
 """The items from which a marker makes up the mark for a written answer."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from autograder.model.result import clamped, text_fingerprint
@@ -23,6 +23,7 @@ class Rubric:
     items: tuple[Item, ...]
     out_of: float  # the question's points, for which the items' points are meant
     deducts: bool = False  # whether a mark starts from the question's points, and not from zero
+    deleted: tuple[Item, ...] = ()  # they follow the points and the way of counting, so that they can come back
 
     @property
     def start(self) -> float:
@@ -33,8 +34,16 @@ class Rubric:
         if points == self.out_of:
             return self
         factor = points / self.out_of if self.out_of else 1
-        items = tuple(dataclasses.replace(item, points=item.points * factor) for item in self.items)
-        return Rubric(items, points, self.deducts)
+        scaled = self.with_points(lambda item: item.points * factor)
+        return dataclasses.replace(scaled, out_of=points)
+
+    def with_points(self, points_of: Callable[[Item], float]) -> "Rubric":
+        """The rubric with new points for every item, the deleted ones too."""
+
+        def changed(items: tuple[Item, ...]) -> tuple[Item, ...]:
+            return tuple(dataclasses.replace(item, points=points_of(item)) for item in items)
+
+        return dataclasses.replace(self, items=changed(self.items), deleted=changed(self.deleted))
 
     def is_like(self, other: "Rubric") -> bool:
         """Have both the same items, each with the same points or the same share of the question?"""
@@ -49,11 +58,11 @@ class Rubric:
         return tuple(item for item in self.items if item.id in ids)
 
     def can_score(self, ids: Collection[str]) -> bool:
-        """Do enough of a mark's items remain? One that may have lost its level says nothing of the answer's worth."""
+        """Do enough of a mark's items remain? One that has lost its level says nothing of the answer's worth."""
         chosen = self.chosen(ids)
-        if len(chosen) < len(ids) and any(item.is_level for item in self.items):
+        if any(item.is_level and item.id in ids for item in self.deleted):
             return any(item.is_level for item in chosen)
-        return bool(chosen)
+        return bool(chosen) and set(ids) <= {item.id for item in (*self.items, *self.deleted)}
 
     def score(self, ids: Collection[str]) -> float:
         return clamped(self.start + sum(item.points for item in self.chosen(ids)), self.out_of)

@@ -10,7 +10,7 @@ from autograder.model.result import Question
 from autograder.pages.cells import CellRenderer, code_html, notice_html, text_html
 from autograder.pages.code import marked_lines
 from autograder.record.graded_files import GradedFiles
-from autograder.scoring.answers import as_shown, has_picture, is_cut, without_picture_marks
+from autograder.scoring.answers import as_shown, has_picture, is_cut, labelled_runs, without_picture_marks
 from autograder.scoring.repair.strays import HEADING
 
 HIDDEN_NAME = "[name hidden]"
@@ -30,8 +30,8 @@ def answer_html(question: Question, files: GradedFiles) -> Markup:
         html = _written_html(question, cell, renderer) + Markup().join(map(renderer.outputs, tested))
     else:
         html = _written_html(question, cell, renderer) + renderer.outputs(cell)
-        if added := cells_added_below(question.id, cells):
-            html += notice_html("The student added these cells below the answer.") + renderer.cells(added)
+        for label, added in labelled_runs(cells_added_below(question.id, cells)):
+            html += notice_html(label) + renderer.cells(added)
     if not (question.answer or question.output):
         html = Markup('<p class="soft">{}</p>').format(
             question.feedback if question.by_hand and question.feedback else "No answer."

@@ -77,7 +77,7 @@ def attempts_of(entries: list[Entry]) -> Attempts:
     for entry in entries:
         match entry.fact:
             case Arrived() as arrival:
-                _arrive(attempts, arrival, entry.at)
+                _arrive(attempts, arrival, arrival.collected or entry.at)
             case Chosen(work, is_firm):
                 attempts.counting = attempts.by_work[work] if work else None
                 attempts.is_chosen, attempts.is_undecided = is_firm, False

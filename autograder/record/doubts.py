@@ -1,5 +1,6 @@
 """Finds work that may not be filed under the right student, by the roster as it is now."""
 
+import functools
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from autograder.model.names import names_overlap
 from autograder.model.person import Person, Sender
 from autograder.record.class_facts import ClassFacts
 from autograder.record.facts import Arrived, Chosen, Overridden
-from autograder.record.left_out import left_out_work
+from autograder.record.left_out import claims, left_out_work
 from autograder.record.standing import Cause, Hold
 
 
@@ -59,11 +60,23 @@ class Doubts:
         roster, last_word = self.facts.roster, self._last_word(key)
         person = roster.people[key]
         holds = [each.hold for each in self.unclaimed if each.entry > last_word and each.resembles(person)]
+        if not last_word and person.id in self._given_to_others:
+            holds.append(self._given_to_others[person.id])
         for student in sorted(self._directory.by_name(person.name) - {person.id}):
             namesake = self._directory.people[student]
             is_another = (person.email and namesake.email) or (person.lms_user_id and namesake.lms_user_id)
             if not is_another and not last_word and self.facts.attempts(roster.keys[student]).counting:
                 holds.append(Hold(Cause.OTHER_RECORD, student))
+        return holds
+
+    @functools.cached_property
+    def _given_to_others(self) -> dict[str, Hold]:
+        """By id: the students whom the roster takes for the sender of work that staff have given to someone else."""
+        holds = {}
+        for fact, key in claims(self.facts):
+            is_filed = key and any(each.sender == fact.sender for each in self.facts.attempts(key).arrivals())
+            if is_filed and (student := self._directory.sure_match(fact.sender)):
+                holds[student] = Hold(Cause.LEFT_OUT, fact.file)
         return holds
 
     def _unclaimed(self) -> list[Unclaimed]:

@@ -59,7 +59,7 @@ class EditReader:
         owners = owners_of_cells(result.questions)
         for kind, cell, value in edits:
             seen = seen_in(owners[cell], cell, graded.work) if cell in owners else Seen("")
-            self.facts.add(key, Judged(kind, cell, seen, value), by=self._editor)
+            self.facts.add(key, Judged(kind, cell, seen, value, supersedes=kind is Kind.MARK), by=self._editor)
         marked = {cell for kind, cell, _ in edits if kind is Kind.MARK}
         for scored in scores_of(result, graded.work, self.facts.entries(key), self.facts.rubrics):
             if scored.question.key in marked:

@@ -62,6 +62,7 @@ class Arrived(_Fact, frozen=True):
     is_refused: bool = False  # it could not be taken in, and a note stands in for its files
     packed: datetime | None = None  # the date on the download's file, which orders two downloads that give no times
     attached: tuple[str, ...] = ()  # documents that followed the work; they are kept, but the notebook never sees them
+    collected: datetime | None = None  # when it first came in, if it was left out then
 
 
 class LeftOut(_Fact, frozen=True):
@@ -156,6 +157,7 @@ class Judged(_Fact, frozen=True):
     items: tuple[str, ...] = ()  # of a mark by the rubric, whose value then follows those items
     batch: str = ""  # shared by all that was given to a group of students at once, which is undone as a whole
     copy_of: int = 0  # of a mark that was passed on from an identical answer: the number of its entry
+    supersedes: bool = False  # earlier marks for the answer never count again; false in an older record
 
 
 class RubricSet(_Fact, frozen=True):

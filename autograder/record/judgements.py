@@ -139,7 +139,12 @@ def _holding(history: History, now: Seen) -> tuple[Entry, Judged] | None:
     for_answer = [(entry, judged) for entry, judged in history if is_for_answer(judged, now)]
     if for_answer and for_answer[-1][1].items and for_answer[-1][1].seen.automatic == now.automatic:
         return for_answer[-1]
-    return next(((entry, judged) for entry, judged in reversed(for_answer) if applies(judged, now)), None)
+    for entry, judged in reversed(for_answer):
+        if applies(judged, now):
+            return entry, judged
+        if judged.supersedes and judged.value is not None:  # a person has thought again since the earlier ones
+            break
+    return None
 
 
 def number(judged: Judged | None) -> float | None:

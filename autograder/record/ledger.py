@@ -54,6 +54,10 @@ class Ledger:
         """What has been recorded since the entry with this number, about anything."""
         return self._entries(FACT.c.number > number)
 
+    def entries_with(self, assignment: str, field: str) -> list[Entry]:
+        """The entries of an assignment whose fact sets this field, also those that were undone."""
+        return self._entries(FACT.c.assignment == assignment, FACT.c.body.contains(f'"{field}":', autoescape=True))
+
     def _entries(self, *conditions: ColumnElement[bool]) -> list[Entry]:
         rows = self.connection.execute(select(FACT).where(*conditions).order_by(FACT.c.number)).all()
         return [Entry(*row[:-1], _facts.decode(row[-1])) for row in rows]  # type: ignore[call-arg]

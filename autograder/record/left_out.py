@@ -1,6 +1,7 @@
 """The work that collecting could not file under one student, and what staff have said of it."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from autograder.model.person import Sender
 from autograder.record.class_facts import CLASS, ClassFacts
@@ -45,16 +46,31 @@ def unsettled(facts: ClassFacts) -> list[LeftOutWork]:
     ]
 
 
-def known_senders(facts: ClassFacts) -> dict[Sender, str]:
-    """The key of the student whom staff last named for each account, in any assignment."""
-    senders: dict[int, Sender] = {}
-    keys: dict[Sender, str] = {}
+def claims(facts: ClassFacts) -> list[tuple[LeftOut, str]]:
+    """Every answer that staff have given on left-out work, in any assignment, oldest first: a key, or empty."""
+    left_out: dict[int, LeftOut] = {}
+    answers = []
     for entry in facts.ledger.entries(None, [CLASS]):
         if isinstance(entry.fact, LeftOut):
-            senders[entry.number] = entry.fact.sender
+            left_out[entry.number] = entry.fact
         elif isinstance(entry.fact, Identified):
-            keys[senders[entry.fact.left_out]] = facts.roster.current_key(entry.fact.student)
+            answers.append((left_out[entry.fact.left_out], facts.roster.current_key(entry.fact.student)))
+    return answers
+
+
+def known_senders(facts: ClassFacts) -> dict[Sender, str]:
+    """The key of the student whom staff last named for each account, in any assignment."""
+    keys = {fact.sender: key for fact, key in claims(facts)}
     return {sender: key for sender, key in keys.items() if key and sender.is_account}
+
+
+def first_left_out(facts: ClassFacts, arrival: Arrived) -> datetime | None:
+    """When this work of this sender was first collected, if it was left out then."""
+    for entry in facts.entries(CLASS):
+        attempts = entry.fact.attempts if isinstance(entry.fact, LeftOut) else ()
+        if any((each.work, each.sender) == (arrival.work, arrival.sender) for each in attempts):
+            return entry.at
+    return None
 
 
 def _files(entry: Entry, left_out: LeftOutWork) -> bool:

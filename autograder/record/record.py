@@ -75,6 +75,11 @@ class Record:
         with self._ledger() as ledger:
             return ledger.entries_after(number)
 
+    def entries_with(self, assignment: str, field: str) -> list[Entry]:
+        """The entries of an assignment whose fact sets this field. Neither view is read, so this is quick."""
+        with self._ledger() as ledger:
+            return ledger.entries_with(assignment, field)
+
     def find(self, student: str, assignment: str | None = None) -> str:
         """The key for a typed id, which may so far be only the name of a folder in submitted/."""
         with self.roster() as roster:

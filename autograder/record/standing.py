@@ -130,7 +130,8 @@ class Standing:
     ) -> Judged:
         """A new judgement of one of these answers, to be recorded."""
         cell = scored.question.key
-        return Judged(kind, cell, seen_in(scored.question, cell, self.work), value, way, batch=batch)
+        seen = seen_in(scored.question, cell, self.work)
+        return Judged(kind, cell, seen, value, way, batch=batch, supersedes=kind is Kind.MARK)
 
     @property
     def is_attempt_settled(self) -> bool:

@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import html
+import itertools
 import json
 import posixpath
 import re
@@ -13,7 +14,7 @@ from autograder.formats.folder import digest
 from autograder.formats.pictures import kind_of
 from autograder.formats.text import some
 from autograder.model.assignment import Files
-from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored
+from autograder.model.cells import MAY_BE_FOR_NEXT, Cell, grade_id, is_answer, is_code, is_scored
 from autograder.model.result import Question, text_fingerprint
 
 LONGEST = 20_000
@@ -72,8 +73,18 @@ def added_cells_shown(cells: list[Cell], files: Files) -> str:
 
     They count as the answer's output. So they tell answers apart, and a mark still holds for its own attempt.
     """
-    parts = [f"{as_shown(cell['source'], [cell], files)}\n{outputs_shown([cell])}".strip() for cell in cells]
-    return _cut("\n\n".join(["[The student added these cells below the answer.]", *parts]), LONGEST)
+    parts = []
+    for label, run in labelled_runs(cells):
+        parts.append(f"[{label}]")
+        parts += [f"{as_shown(cell['source'], [cell], files)}\n{outputs_shown([cell])}".strip() for cell in run]
+    return _cut("\n\n".join(parts), LONGEST)
+
+
+def labelled_runs(added: list[Cell]) -> list[tuple[str, list[Cell]]]:
+    """The cells below an answer in their order, under the words that say how surely they belong to it."""
+    sure = "The student added these cells below the answer."
+    runs = itertools.groupby(added, lambda cell: bool(cell["metadata"].get(MAY_BE_FOR_NEXT)))
+    return [(f"{sure} They may belong to the next question." if doubt else sure, list(run)) for doubt, run in runs]
 
 
 def files_shown(files: Files) -> str:

@@ -13,7 +13,7 @@ from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempts, is_same_upload
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Arrived, Chosen, LeftOut, facts_of
-from autograder.record.left_out import LeftOutWork, left_out_work
+from autograder.record.left_out import LeftOutWork, first_left_out, left_out_work
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.work import Work, keep, left_out_folder
@@ -104,6 +104,7 @@ def _take(opened: AssignmentRecord, key: str, delivery: Delivery) -> Arrived:
             if old.time == delivery.time and not old.is_refused and opened.folders.kept(key, old.work).is_dir():
                 return old
     work, arrival = _read(delivery, facts.course)
+    arrival = msgspec.structs.replace(arrival, collected=first_left_out(facts, arrival))
     # A fresh download of the same upload may date its files anew, and is no new arrival for that.
     recorded = [msgspec.structs.replace(old, packed=arrival.packed) for old in facts_of(Arrived, facts.entries(key))]
     others = [old for old in known if old.work != arrival.work and not old.is_refused]

@@ -57,8 +57,8 @@ def rebuild(matching: Matching) -> Rebuilt:
         elif owned[j] or not defined_names(slot.released) & defined:  # or the student has replaced it
             place_free(slot, owned[j], rebuilt)
         if slot.is_read_by_person and after:
-            for written in added_to_answer(matching, j, after):
-                rebuilt.added_below[written.position] = grade_id(slot.cell)
+            for written, is_doubtful in added_to_answer(matching, j, after):
+                rebuilt.added_below[written.position] = grade_id(slot.cell), is_doubtful
         for written in after:
             rebuilt.add_extra(written)
     if rebuilt.is_reordered:

@@ -4,7 +4,7 @@ import copy
 import dataclasses
 from dataclasses import dataclass, field
 
-from autograder.model.cells import ADDED_BELOW, Cell, grade_id, is_answer, is_code
+from autograder.model.cells import ADDED_BELOW, MAY_BE_FOR_NEXT, Cell, grade_id, is_answer, is_code
 from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.reading import Written
 from autograder.scoring.repair.slots import Slot
@@ -25,8 +25,9 @@ class Rebuilt:
     work: dict[str, str] = field(default_factory=dict)
     unclear_choices: list[str] = field(default_factory=list)  # the grade ids of answers to options that have moved
     relabelled: dict[str, str] = field(default_factory=dict)  # by grade id: answers with their option's present label
-    # By their position in the student's notebook: the cells that go on with an answer, each with its grade id.
-    added_below: dict[int | None, str] = field(default_factory=dict)
+    # By their position in the student's notebook: the cells that go on with an answer, each with its grade id, and
+    # with whether it may belong to the next question instead.
+    added_below: dict[int | None, tuple[str, bool]] = field(default_factory=dict)
 
     @property
     def share_done(self) -> float:
@@ -63,7 +64,7 @@ class Rebuilt:
         """Append a cell of the student's own."""
         cell: Cell = {"cell_type": written.kind, "metadata": {"tags": ["skip-execution"]} if written.skipped else {}}
         if written.position in self.added_below:
-            cell["metadata"][ADDED_BELOW] = self.added_below[written.position]
+            cell["metadata"][ADDED_BELOW], cell["metadata"][MAY_BE_FOR_NEXT] = self.added_below[written.position]
         if written.kind == "markdown" and written.attachments:
             cell["attachments"] = written.attachments
         self.add(cell, written.source, written.position)

@@ -17,7 +17,7 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import answer_id, parts_of, version_of
 from autograder.workflow.marking.rubrics import rubric_in_use
-from autograder.workflow.marking.twins import holders_of_copies, renew_copies
+from autograder.workflow.marking.twins import blind_marks, holders_of_copies, renew_copies, retract_copies
 from autograder.workflow.typed_text import checked_comment
 
 Versions = Mapping[str, str]  # by the student's key
@@ -82,17 +82,14 @@ def undo(record: Record, assignment: str, question: str, before: Versions, after
 @contextlib.contextmanager
 def _changing(record: Record, assignment: str, question: str, shown: Versions) -> Iterator[AssignmentRecord]:
     """A transaction on these students, after which the copies of their marks follow what the block has done."""
-
-    def mark_entries(opened: AssignmentRecord) -> set[int]:
-        scores = (standing.scored(question) for standing in opened.standings())
-        return {scored.mark_entry for scored in scores if scored and scored.mark}
-
+    is_judged = any(parts_of(version)[1] for version in shown.values())  # or else there is no mark to have copies
     with record.locks.writing():
-        holders = holders_of_copies(record, {entry for version in shown.values() for entry in parts_of(version)[1]})
+        holders = holders_of_copies(record, assignment, question) if is_judged else set()
         with record.assignment(assignment, {*shown, *holders}) as opened:
-            before = mark_entries(opened)
+            before = {key: blind_marks(opened, question, key) for key in map(opened.roster.current_key, shown)}
             yield opened
-            renew_copies(opened, question, before - mark_entries(opened))
+            unmarked = retract_copies(opened, question, before)
+        renew_copies(record, assignment, question, unmarked)
 
 
 def _find(opened: AssignmentRecord, key: str, question: str) -> tuple[Standing | None, Scored | None]:
@@ -136,11 +133,15 @@ def _what_happened(people: list[str], scored: Scored) -> str:
 
 
 def _record(opened: AssignmentRecord, standing: Standing, scored: Scored, mark: Mark, score: float | None) -> None:
-    """Record what differs. So a mark that is merely confirmed, or given a comment, stays whose it was."""
+    """Record what differs. So a mark that is merely confirmed, or given a comment, stays whose it was.
+
+    But a blind mark that is confirmed for one student becomes theirs, and no longer follows identical answers.
+    """
     way = Way.BY_NAME if mark.is_personal else Way.BLIND
     for dismissal in dismissals(scored, standing.work):
         opened.facts.add(standing.key, dismissal)
-    if not _has(scored, Mark(items=mark.items), score):
+    becomes_personal = mark.is_personal and scored.mark is not None and scored.mark.way is Way.BLIND
+    if becomes_personal or not _has(scored, Mark(items=mark.items), score):
         judged = standing.judgement(scored, Kind.MARK, score, way)
         opened.facts.add(standing.key, msgspec.structs.replace(judged, items=tuple(sorted(set(mark.items)))))
     if mark.comment not in (None, scored.comment):

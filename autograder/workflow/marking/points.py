@@ -88,5 +88,6 @@ def _scale_marks(opened: AssignmentRecord, standing: Standing, question: str, po
         if isinstance(mark, Judged) and (mark.kind, mark.cell) == (Kind.MARK, question) and applies(mark, seen):
             old = number(mark)
             score = None if old is None else clamped(old * points / scored.question.points, points)
-            scaled = msgspec.structs.replace(mark, seen=dataclasses.replace(mark.seen, points=points), value=score)
+            at_points = dataclasses.replace(mark.seen, points=points)
+            scaled = msgspec.structs.replace(mark, seen=at_points, value=score, supersedes=False)
             opened.facts.add(standing.key, scaled, why, entry.by)

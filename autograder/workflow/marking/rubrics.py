@@ -28,10 +28,19 @@ def new_item(points: float, comment: str, is_level: bool = False) -> Item:
 
 
 def add_item(record: Record, assignment: str, question: str, item: Item, was_deleted: bool = False) -> None:
-    """Add a new item, or bring a deleted one back, and with it the marks that had it."""
+    """Add a new item, or bring a deleted one back, and with it the marks that had it.
+
+    A deleted one comes back as the rubric has kept it, since the points may have changed after it was shown.
+    """
 
     def change(rubric: Rubric) -> Rubric:
-        return rubric if rubric.chosen([item.id]) else dataclasses.replace(rubric, items=(*rubric.items, item))
+        if rubric.chosen([item.id]):
+            return rubric
+        deleted = {each.id: each for each in rubric.deleted}
+        if was_deleted and item.id not in deleted:
+            raise Refusal("This item cannot be brought back. Add it as a new item.")
+        added = deleted.pop(item.id, item)
+        return dataclasses.replace(rubric, items=(*rubric.items, added), deleted=tuple(deleted.values()))
 
     with record.assignment(assignment, None if was_deleted else []) as opened:
         _change(opened, question, change)
@@ -44,7 +53,8 @@ def change_item(record: Record, assignment: str, question: str, shown: Item, cha
         if shown not in rubric.items:
             raise Refusal("Someone has changed or deleted this item meanwhile. Look at it as it is now, and try again.")
         items = (changed if item == shown else item for item in rubric.items)
-        return dataclasses.replace(rubric, items=tuple(filter(None, items)))
+        deleted = rubric.deleted if changed else (*rubric.deleted, shown)
+        return dataclasses.replace(rubric, items=tuple(filter(None, items)), deleted=deleted)
 
     with record.assignment(assignment) as opened:  # the whole class, so that nbgrader's tables follow
         _change(opened, question, change)
@@ -55,10 +65,8 @@ def set_deducting(record: Record, assignment: str, question: str, deducts: bool)
 
     def change(rubric: Rubric) -> Rubric:
         shift = rubric.start - (rubric.out_of if deducts else 0)
-        items = [
-            dataclasses.replace(item, points=item.points + shift) if item.is_level else item for item in rubric.items
-        ]
-        return Rubric(tuple(items), rubric.out_of, deducts)
+        shifted = rubric.with_points(lambda item: item.points + shift if item.is_level else item.points)
+        return dataclasses.replace(shifted, deducts=deducts)
 
     with record.assignment(assignment) as opened:
         judgements = (each for key in opened.facts.keys for each in facts_of(Judged, opened.facts.entries(key)))

@@ -1,13 +1,13 @@
 """Passes a mark on to an identical answer that came later or was kept apart, and has the copy follow that mark."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import msgspec
 
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Kind, Retracted, Way
-from autograder.record.judgements import Scored, number
+from autograder.record.judgements import Scored, is_for_answer, number, seen_in
 from autograder.record.record import Record
 from autograder.record.versions import answer_id
 from autograder.workflow.marking.answers import Answer
@@ -24,28 +24,55 @@ def pass_marks_on(record: Record, assignment: str, answers: list[Answer]) -> int
         return 0
     students = [key for answer in answers if answer.id in shared for key in answer.students]
     with record.assignment(assignment, students) as opened:
-        return _pass_on(opened, answers[0].scored.question.key)
+        return _pass_on(opened, answers[0].scored.question.key, opened.facts.keys)
 
 
-def holders_of_copies(record: Record, entries: Collection[int]) -> set[str]:
-    """The keys of the students to whom a mark among these entries was passed on."""
-    later = record.entries_after(min(entries)) if entries else []
-    return {entry.student for entry in later if isinstance(entry.fact, Judged) and entry.fact.copy_of in entries}
+def holders_of_copies(record: Record, assignment: str, question: str) -> set[str]:
+    """The keys of the students to whom a mark for this question was ever passed on."""
+    copies = record.entries_with(assignment, "copy_of")
+    return {entry.student for entry in copies if isinstance(entry.fact, Judged) and entry.fact.cell == question}
 
 
-def renew_copies(opened: AssignmentRecord, question: str, replaced: Collection[int]) -> None:
-    """Take back the copies of the marks in these entries, and pass on the marks that now stand in their place."""
-    is_any_retracted = False
-    for standing in opened.standings():
-        scored = standing.scored(question)
-        if scored and scored.mark and scored.mark.copy_of in replaced:
-            opened.facts.add(standing.key, Retracted(scored.mark_entry), "the identical answer's mark has changed")
-            is_any_retracted = True
-    if is_any_retracted:
-        _pass_on(opened, question)
+def blind_marks(opened: AssignmentRecord, question: str, key: str) -> dict[int, Judged]:
+    """The marks in force that the student got with names hidden, for any of their answers, by entry number."""
+    return {
+        entry.number: mark
+        for entry in opened.facts.entries(key)
+        if isinstance(mark := entry.fact, Judged)
+        and (mark.kind, mark.cell, mark.way) == (Kind.MARK, question, Way.BLIND)
+    }
 
 
-def _pass_on(opened: AssignmentRecord, question: str) -> int:
+def retract_copies(opened: AssignmentRecord, question: str, before: Mapping[str, dict[int, Judged]]) -> set[str]:
+    """Take back every copy for an answer whose blind mark has changed, and return the keys of those who had one.
+
+    `before` holds the `blind_marks` of the students who were marked. A copy goes too if it does not count just now, as
+    beneath an override or while a resubmission waits to be graded, since it could count again.
+    """
+    changed = {key for key, marks in before.items() if marks and marks != blind_marks(opened, question, key)}
+    answers = set()
+    for key in changed:
+        standing = opened.standing(key)
+        if scored := standing.scored(question):
+            now = seen_in(scored.question, question, standing.work)
+            answers |= {now, *(mark.seen for mark in before[key].values() if is_for_answer(mark, now))}
+    holders = set()
+    for key in sorted(set(opened.facts.keys) - changed):
+        for entry, mark in blind_marks(opened, question, key).items():
+            if mark.copy_of and any(is_for_answer(mark, seen) for seen in answers):
+                opened.facts.add(key, Retracted(entry), "the identical answer's mark has changed")
+                holders.add(key)
+    return holders
+
+
+def renew_copies(record: Record, assignment: str, question: str, holders: Collection[str]) -> None:
+    """Pass a mark on to these students again. The whole class is read, since all identical answers must agree."""
+    if holders:
+        with record.assignment(assignment) as opened:
+            _pass_on(opened, question, holders)
+
+
+def _pass_on(opened: AssignmentRecord, question: str, students: Collection[str]) -> int:
     column = [(standing, scored) for standing in opened.standings() if (scored := standing.scored(question))]
     originals: dict[str, dict[object, Scored]] = defaultdict(dict)  # by answer, and then by mark
     for _, scored in column:
@@ -54,7 +81,8 @@ def _pass_on(opened: AssignmentRecord, question: str) -> int:
     passed = 0
     for standing, scored in column:
         twins = list(originals[answer_id(scored.question)].values())
-        if scored.score is None and not scored.outdated and standing.override is None and len(twins) == 1:
+        is_unmarked = scored.score is None and not scored.outdated and standing.override is None
+        if standing.key in students and is_unmarked and len(twins) == 1:
             [twin] = twins
             judged = standing.judgement(scored, Kind.MARK, number(twin.mark), Way.BLIND)
             copy = msgspec.structs.replace(judged, items=tuple(item.id for item in twin.items), copy_of=twin.mark_entry)

@@ -166,3 +166,17 @@ def test_a_cell_added_below_an_answer_is_shown_and_tells_answers_apart(tmp_path)
     assert text_of(answer_html(questions["why"], files)).endswith("below the answer. print(double(21)) 42")
     own = text_of(str(parsed(preview_feedback(staff.record, "hw", "ann")).find(id="hw/why")))
     assert "print(double(21))" in own and "42" not in own
+
+
+def test_cells_that_may_belong_to_the_next_question_are_labelled_and_tell_answers_apart(tmp_path):
+    staff, why = Staff(tmp_path), nb.written("why", "See below.", 2)
+    title, double, test, _ = json.loads(work())["cells"]
+    nb.write(tmp_path / "source/hw/hw.ipynb", nb.notebook([CELLS[0], CELLS[3], CELLS[1], CELLS[2]]))
+    staff.roster()
+    for student, code in (("ann", "v = 3"), ("bob", "v = 7")):
+        handed_in = nb.notebook([title, why, nb.cell(code), double, test])
+        staff.collect({blackboard(student, at(1)): json.dumps(handed_in).encode()})
+    staff.grade()
+    assert [len(answer.students) for answer in staff.to_mark()] == [1, 1]
+    questions, files = answers(staff, "ann")
+    assert text_of(answer_html(questions["why"], files)).endswith("may belong to the next question. v = 3")

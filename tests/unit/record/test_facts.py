@@ -41,9 +41,11 @@ ARRIVAL = {
     "is_refused": True,
     "packed": WHEN,
     "attached": ["a"],
+    "collected": WHEN,
 }
 OBSTACLE = {"barrier": "absent file", "subject": "s"}
-RUBRIC = {"items": [{"id": "i", "points": -1.0, "comment": "c", "is_level": True}], "out_of": 2.0, "deducts": True}
+ITEM = {"id": "i", "points": -1.0, "comment": "c", "is_level": True}
+RUBRIC = {"items": [ITEM], "out_of": 2.0, "deducts": True, "deleted": [ITEM]}
 ARRIVED = {"type": "Arrived", "work": "w", "sender": SENDER, **ARRIVAL}
 FACTS = {
     "Enrolled": {"person": PERSON},
@@ -68,6 +70,7 @@ FACTS = {
         "items": ["i"],
         "batch": "b",
         "copy_of": 1,
+        "supersedes": True,
     },
     "RubricSet": {"cell": "hw/why", "rubric": RUBRIC, "origin": RUBRIC},
     "Overridden": {"work": "w", "score": 1.0, "out_of": 2.0},

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.model.cells import cells_added_below
+from autograder.model.cells import MAY_BE_FOR_NEXT, cells_added_below
 from autograder.pages.cells import CellRenderer
 from autograder.scoring.repair.as_written import as_written
 from tests import notebooks as nb
@@ -46,15 +46,16 @@ def test_a_copy_of_an_answer_with_its_picture_is_still_a_repeat():
     [
         ([SUM, nb.text("# So"), NEXT, F], ["print(1 + 2)", "# So"]),
         ([NEXT, SUM, F], []),
-        ([SUM, HELPER, NEXT, F], ["print(1 + 2)"]),
+        ([SUM, HELPER, NEXT, F], ["print(1 + 2)", f"? {HELPER['source']}"]),
         ([HELPER, nb.cell("helper(3)"), NEXT, F], [HELPER["source"], "helper(3)"]),
-        ([SUM, nb.text("# Part two"), nb.cell("print(4)"), F], ["print(1 + 2)"]),
+        ([SUM, nb.text("# Part two"), nb.cell("print(4)"), F], ["print(1 + 2)", "? # Part two", "? print(4)"]),
         ([nb.cell(F["source"]), NEXT, RELEASED[-1]], []),
     ],
 )
-def test_cells_below_an_answer_belong_to_it_unless_they_are_for_the_next_exercise(theirs, added):
+def test_cells_below_an_answer_belong_to_it_and_those_that_may_be_for_the_next_exercise_say_so(theirs, added):
     empty = [nb.cell("")] * 2  # so that no added cell gets the id of one of the assignment's
     rebuilt = repair(RELEASED, [TITLE, *empty, ASK, BELOW, *theirs])
     assert rebuilt.answers["why"] == "See below."
     for work in (rebuilt, as_written(rebuilt)):
-        assert [cell["source"] for cell in cells_added_below("why", work.cells)] == added
+        cells = cells_added_below("why", work.cells)
+        assert ["? " * cell["metadata"][MAY_BE_FOR_NEXT] + cell["source"] for cell in cells] == added
