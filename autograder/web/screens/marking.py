@@ -1,12 +1,12 @@
 """Marking one question. The page's script asks for answers and sends marks through the actions here."""
 
-import hashlib
 from typing import Any
 
 import msgspec
 from markupsafe import Markup, escape
 
 from autograder.formats.text import signed
+from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.model.result import Question
 from autograder.model.rubric import Rubric
@@ -56,7 +56,7 @@ def marking_page(visit: Visit) -> Reply:
     others = [key for key in board.questions if key != question.key and progress_of(board.column(key), section).waiting]
     student = visit.text("student")
     # Marks that are not saved yet wait in the browser under this name.
-    store = hashlib.sha256(ascii([visit.course.root, board.assignment, question.key, visit.user]).encode()).hexdigest()
+    store = short_digest(visit.course.root, board.assignment, question.key, visit.user)
     return screen(
         visit,
         "marking.html",
@@ -69,7 +69,7 @@ def marking_page(visit: Visit) -> Reply:
         selection=selection_of(visit),
         first=visit.record.find(student, board.assignment) if student else visit.text("answer"),
         is_personal=bool(student),
-        store=store[:16],
+        store=store,
     )
 
 
