@@ -93,6 +93,7 @@ class Arrived(_Fact, frozen=True):
     is_draft: bool = False  # the student uploaded it, and did not submit it
     is_said_on_time: bool = False  # by a source that does not state the zone of its times
     shared_by: str = ""  # the key of the teammate under whom it was filed, if it is theirs
+    collected: datetime | None = None  # when it first came in, if it was left out then
 
 
 class LeftOut(_Fact, frozen=True):
@@ -187,6 +188,7 @@ class Judged(_Fact, frozen=True):
     items: tuple[str, ...] = ()  # of a mark by the rubric, whose value then follows those items
     batch: str = ""  # shared by all that was given to a group of students at once, which is undone as a whole
     copy_of: int = 0  # of a mark that was passed on from an identical answer: the number of its entry
+    supersedes: bool = False  # earlier marks for the answer never count again; false in an older record
 
 
 class RubricSet(_Fact, frozen=True):

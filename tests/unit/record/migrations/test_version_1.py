@@ -55,7 +55,7 @@ def test_comments_extensions_and_attempts(old):
 def test_feedback_and_grades_go_back_as_before(old):
     returned = return_feedback(old.record, "hw")
     assert (returned.pages, returned.through_exchange, returned.problems) == (9, 1, [])
-    assert b"generatedcy_LATE_102_900_feedback.html" in returned.archive.read_bytes()
+    assert b"generatedcy_LATE_102_900_feedback.ipynb" in returned.archive.read_bytes()
     assert save_sheet(old.record, old.sheet(zero=["missing"])) == old.root / "outbox/hw-grades.csv"
 
 
