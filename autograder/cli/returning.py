@@ -22,9 +22,12 @@ class Zero(StrEnum):
 def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.Yes = False) -> None:
     """Write a page for each student, and return it through the exchange or as a zip for the LMS."""
     from autograder.cli.screen import needs_a_person, progress, say, tell
+    from autograder.model.errors import Refusal
     from autograder.workflow.feedback import return_feedback
     from autograder.workflow.summaries import of_feedback
 
+    if yes and not send:
+        raise Refusal("--yes goes with --send. Add that, or leave it out.")
     if send:
         remote.send_pages(assignment, yes)
         return
@@ -80,7 +83,7 @@ def export(
     from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
 
     if send or yes or overwrite:
-        if not (send and assignment) or into or output or column or section:
+        if not (send and assignment) or into or output or column or section or scale:
             raise Refusal("--yes and --overwrite go with --send, which takes one assignment and writes no sheet.")
         remote.send_grades(assignment, zero or (), overwrite or (), yes)
         return

@@ -1,13 +1,29 @@
 """Groups. Each member has a copy of every attempt of the others, and so a standing and a deadline of their own."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime
 
 import msgspec
 
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.facts import Arrived, Chosen, Contested, Grouped, Received, Retracted, facts_of
+from autograder.record.facts import (
+    Arrived,
+    Chosen,
+    Contested,
+    Entry,
+    Grouped,
+    Judged,
+    Received,
+    Retracted,
+    Way,
+    facts_of,
+    latest,
+)
 from autograder.record.record import Record
 from autograder.record.work import Work, keep
+
+AS_THE_REST = "as for the rest of the group"
 
 
 def groups_of(record: Record, assignment: str) -> dict[str, list[str]]:
@@ -29,18 +45,42 @@ def team_of(record: Record, assignment: str, key: str) -> list[str]:
     return next((members for members in groups_of(record, assignment).values() if key in members), [key])
 
 
-def share_work(record: Record, assignment: str, former_members: list[str] | None = None) -> None:
-    """Give each member the attempts of their present teammates, and take away those of former ones."""
+def share_work(record: Record, assignment: str, moved: Collection[str] = ()) -> None:
+    """Give each member the attempts of their teammates. Those who have just `moved` lose those of former ones.
+
+    A move never changes which work counts for anyone who had some: the group is held for a person instead.
+    """
     with record.locks.writing():
-        teams = [*groups_of(record, assignment).values(), *([key] for key in former_members or ())]
+        teams = list(groups_of(record, assignment).values())
+        grouped = {key for team in teams for key in team}
+        teams += [[key] for key in moved if key not in grouped]
         if not teams:
             return
-        with record.assignment(assignment, [key for team in teams for key in team]) as opened:
+        with record.assignment(assignment, {*grouped, *moved}) as opened:
             for team in teams:
-                has_changed = [_take_away(opened, key, team) + _give(opened, key, team) for key in team]
-                if any(has_changed) and len({opened.facts.attempts(key).counting_work for key in team}) > 1:
+                if why := _share(opened, team, moved):
                     for key in team:
-                        opened.facts.add(key, Contested(), "the members of the group have handed in different work")
+                        opened.facts.add(key, Contested(), why)
+
+
+def _share(opened: AssignmentRecord, team: list[str], moved: Collection[str]) -> str:
+    """Returns why the team must be held, or nothing."""
+    facts, changes = opened.facts, 0
+    for key in team:
+        changes += _take_away(opened, key, team) if key in moved else 0
+    before = {key: facts.attempts(key).counting for key in team}
+    for key in team:
+        changes += _give(opened, key, team)
+    after = {key: facts.attempts(key).counting_work for key in team}
+    if changes and len(set(after.values())) > 1:
+        return "the members of the group have handed in different work"
+    for key, attempt in before.items():
+        if attempt and attempt.work != after[key] and not set(team).isdisjoint(moved):
+            return "a new member has brought other work"
+        senders = {opened.roster.current_key(each.shared_by) for each in attempt.arrivals} if attempt else set()
+        if senders and senders <= set(moved) - set(team):
+            return "the member who handed the work in has left the group"
+    return ""
 
 
 def _take_away(opened: AssignmentRecord, key: str, team: list[str]) -> int:
@@ -59,19 +99,43 @@ def _take_away(opened: AssignmentRecord, key: str, team: list[str]) -> int:
 
 
 def _give(opened: AssignmentRecord, key: str, team: list[str]) -> int:
+    """Returns how many arrivals the student has gained."""
     facts, given = opened.facts, 0
     known = {(each.work, each.time, each.sequence) for each in facts_of(Arrived, facts.entries(key))}
-    entries = [(entry.number, mate, entry.fact) for mate in team if mate != key for entry in facts.entries(mate)]
-    for _, mate, fact in sorted(entries, key=lambda each: each[0]):
-        if not isinstance(fact, Arrived) or fact.shared_by or (fact.work, fact.time, fact.sequence) in known:
-            continue
-        if (folder := opened.folders.kept(mate, fact.work)).is_dir():
-            keep(Work(Work.read(folder, facts.course).files, fact.time), opened.folders.kept(key, fact.work))
-        # The exchange's secret is the sender's alone, or this member's page would replace theirs.
-        copy = msgspec.structs.replace(fact, shared_by=mate, secret="")
-        facts.add(key, copy, f"handed in by {facts.id_of(mate)}, for the group")
-        if received := facts.attempts(mate).by_work[fact.work].received:
-            facts.add(key, Received(fact.work, received), "as for the rest of the group")
-        known.add((fact.work, fact.time, fact.sequence))
-        given += 1
+    arrivals = [(number, mate, fact) for mate in team if mate != key for number, fact in _own(facts.entries(mate))]
+    for _, mate, fact in sorted(arrivals, key=lambda each: each[0]):
+        if (fact.work, fact.time, fact.sequence) not in known:
+            known.add((fact.work, fact.time, fact.sequence))
+            _copy(opened, mate, key, fact)
+            given += 1
+        received = facts.attempts(mate).by_work[fact.work].received
+        if received and not any(each.work == fact.work for each in facts_of(Received, facts.entries(key))):
+            facts.add(key, Received(fact.work, received), AS_THE_REST)
     return given
+
+
+def _own(entries: list[Entry]) -> list[tuple[int, Arrived]]:
+    """What a student has handed in, by the entry's number, less what they handed in for another group."""
+    present, group, arrivals = (latest(Grouped, entries) or Grouped("")).name, "", []
+    for entry in entries:
+        if isinstance(entry.fact, Grouped):
+            group = entry.fact.name
+        elif isinstance(entry.fact, Arrived) and not entry.fact.shared_by and group in ("", present):
+            arrivals.append((entry.number, entry.fact))
+    return arrivals
+
+
+def _copy(opened: AssignmentRecord, mate: str, key: str, arrival: Arrived) -> None:
+    facts, is_new = opened.facts, arrival.work not in opened.facts.attempts(key).by_work
+    if (folder := opened.folders.kept(mate, arrival.work)).is_dir():
+        keep(Work(Work.read(folder, facts.course).files, arrival.time), opened.folders.kept(key, arrival.work))
+    # The exchange's secret is the sender's alone, or this member's page would replace theirs.
+    copy = msgspec.structs.replace(arrival, shared_by=mate, secret="")
+    if arrival.is_late is False and (opened.standing(mate).due or datetime.min) > (
+        opened.standing(key).due or datetime.max
+    ):
+        copy = msgspec.structs.replace(copy, is_late=None)  # it was on time only by the sender's later deadline
+    facts.add(key, copy, f"handed in by {facts.id_of(mate)}, for the group")
+    for entry in facts.entries(mate) if is_new else []:
+        if isinstance(entry.fact, Judged) and entry.fact.way is Way.OVERRIDE and entry.fact.seen.work == arrival.work:
+            facts.add(key, entry.fact, entry.why, entry.by)

@@ -11,6 +11,7 @@ from autograder.record.attempts import Attempts
 from autograder.record.class_facts import ClassFacts
 from autograder.record.edits import ShownRows
 from autograder.record.facts import Chosen, Contested, Extension, latest
+from autograder.record.groups import share_work
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 
@@ -45,6 +46,8 @@ def change_identities(
         for folder, target in moves:
             _move(folder, target)
         _bring_into_step(record, assignments, affected)
+        for name in assignments if merges else []:
+            share_work(record, name)
 
 
 def _bring_into_step(record: Record, assignments: list[str], keys: set[str]) -> None:

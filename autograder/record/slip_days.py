@@ -30,7 +30,7 @@ def leeways(facts: ClassFacts, keys: list[str]) -> dict[str, Leeway]:
             before = found[key]
             earlier = standing_of(key, roster.people[key], entries[key], terms, {}, before)
             is_open = earlier.attempt and earlier.override is None and not earlier.is_excused and before.slip_days
-            is_undecided = any(hold.cause is Cause.UNDECIDED for hold in earlier.holds)
+            is_undecided = any(hold.cause in (Cause.UNDECIDED, Cause.DRAFT) for hold in earlier.holds)
             is_unknown = is_open and earlier.attempt and (is_undecided or earlier.attempt.is_late(earlier.due) is None)
             found[key] = Leeway(before.extra_days, earlier.slip_days_left, name if is_unknown else before.in_doubt)
     return found

@@ -266,16 +266,18 @@ def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) 
 
 
 def _due(entries: list[Entry], terms: Terms, extra_days: float) -> datetime | None:
-    """The student's own deadline: the class's with their extra days, or their extension if that is later."""
+    """The student's own deadline. Their extra days count from the class's, or from the one that an LMS gives them."""
     if terms.deadline is None or terms.deadline.due is None:
         return None
-    usual, extension = days_later(terms.deadline.due, extra_days, terms.zone), latest(Extension, entries)
-    return max(usual, extension.due) if extension and extension.due else usual
+    due, extension = terms.deadline.due, latest(Extension, entries) or Extension(None)
+    if extension.due and extension.source:
+        return days_later(max(due, extension.due), extra_days, terms.zone)
+    return max(days_later(due, extra_days, terms.zone), extension.due or due)
 
 
 def _use_slip_days(standing: Standing, terms: Terms, leeway: Leeway) -> None:
     """Use as many as it takes to be on time, or else all that are left."""
-    if not (leeway.slip_days and standing.is_late and standing.due and standing.handed_in):
+    if leeway.slip_days is None or not (standing.is_late and standing.due and standing.handed_in):
         return
     handed_in = standing.handed_in - timedelta(minutes=terms.grace_minutes)
     while standing.slip_days < leeway.slip_days and handed_in > days_later(
@@ -283,7 +285,7 @@ def _use_slip_days(standing: Standing, terms: Terms, leeway: Leeway) -> None:
     ):
         standing.slip_days += 1
     standing.slip_days_left = leeway.slip_days - standing.slip_days
-    if standing.slip_days and leeway.in_doubt and terms.penalty:
+    if handed_in > standing.due and leeway.in_doubt and terms.penalty:
         standing.holds.append(Hold(Cause.SLIP_DAYS, leeway.in_doubt))
 
 

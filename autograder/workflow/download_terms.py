@@ -8,7 +8,7 @@ from autograder.lms.moodle_worksheet import Worksheet
 from autograder.model.names import names_agree
 from autograder.model.person import Sender
 from autograder.record.class_facts import CLASS
-from autograder.record.facts import Identified
+from autograder.record.facts import Extension, Identified, latest
 from autograder.record.identity import change_identities
 from autograder.record.left_out import unsettled
 from autograder.record.record import Record
@@ -32,21 +32,28 @@ def record_worksheet(record: Record, assignment: str, worksheet: Worksheet) -> l
                 problems.append((row.sender.name or row.sender.id, f"{what} Then collect again."))
     if worksheet.has_teams:
         problems += set_groups(record, assignment, {key: row.team for key, row in rows.items()}, SOURCE)
-    if dues := {key: row.extension for key, row in rows.items() if row.extension}:
-        problems += set_extensions(record, assignment, dues, SOURCE)
+    with record.assignment(assignment, rows) as opened:
+        for key, row in rows.items():
+            before = latest(Extension, opened.facts.entries(key))
+            if before and before.due and before.source == SOURCE and not row.extension:
+                what = "this worksheet no longer has their extension, so it is taken back."
+                problems.append((opened.facts.id_of(key), f"{what} If it is an old one, collect with the latest."))
+    problems += set_extensions(record, assignment, {key: row.extension for key, row in rows.items()}, SOURCE)
     return problems
 
 
-def reveal_anonymous(record: Record, assignment: str, latest: Mapping[str, Delivery]) -> None:
+def reveal_anonymous(record: Record, assignment: str, deliveries: Mapping[str, Delivery]) -> None:
     """Give students the work and the marks of their anonymous records, once the same upload comes with a name.
 
-    `latest` holds each student's latest delivery, by key.
+    `deliveries` holds each student's latest delivery, by key.
     """
     with record.roster() as roster:
         hidden = [key for key, person in roster.people.items() if person.sender and person.sender.is_anonymous]
     if not hidden:
         return
-    named = {_upload(each.sender, each.sequence): key for key, each in latest.items() if not each.sender.is_anonymous}
+    named = {
+        _upload(each.sender, each.sequence): key for key, each in deliveries.items() if not each.sender.is_anonymous
+    }
     merges = {}
     with record.assignment(assignment, hidden) as opened:
         for key in hidden:

@@ -7,12 +7,15 @@ import itertools
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from pathlib import Path
 
+from autograder.formats.dates import now
 from autograder.formats.folder import replace_file
 from autograder.formats.sheet import LARGEST_MB, as_cell
 from autograder.formats.text import as_number, as_text, count, some
 from autograder.lms.base import GradeColumn, Lms
+from autograder.lms.canvas import CANVAS
 from autograder.lms.class_list import ClassList
 from autograder.lms.grade_cells import GradeCells
 from autograder.lms.grade_sheet import filled_in, find_column, is_excusal, match_rows
@@ -91,10 +94,6 @@ def make_sheet(
     sheet.into = into
     if listing:
         fill_in(record, sheet, listing, column, scale)
-        if sheet.excused_in_sheet:  # the record has changed, and the sheet must show it as it is now
-            with record.assignment(name) as opened:
-                sheet = replace(score_sheet(opened, zero), into=into)
-            fill_in(record, sheet, listing, column, scale)
     else:
         _write_plain(sheet, sheet.scores)
     return sheet
@@ -115,29 +114,38 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
     sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
     sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
-    if waiting := sorted(waiting_in_exchange(opened)):
+    if "missing" in zero and (early := [each.person.id for each in sheet.standings if is_not_yet_due(each)]):
+        sheet.notes.append(f"These get no 0 yet, since their deadline is still to come: {some(early)}.")
+    if waiting := with_teammates(waiting_in_exchange(opened), sheet.standings):
         sheet.scores |= dict.fromkeys(waiting)
         sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
     return sheet
 
 
 def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str | None = None, scale: str = "") -> None:
-    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched.
-
-    A student with EX in the column is recorded as excused.
-    """
+    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched."""
     _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scale)
-    if sheet.excused_in_sheet:
-        excused = dict.fromkeys(sheet.excused_in_sheet, True)
-        sheet.problems += set_excused(record, sheet.assignment, excused, listing.lms.name or listing.sheet.name)
 
 
 def save_sheet(record: Record, sheet: GradeSheet, output: Path | None = None) -> Path:
     """Write an assignment's sheet to a file, and note that its grades have gone out."""
     with record.locks.writing():
         path = write_sheet(record, sheet, sheet.assignment, output)
-        note_sent(record, sheet.assignment, EXPORT, sheet.standings)
+        note_exported(record, sheet)
     return path
+
+
+def note_exported(record: Record, sheet: GradeSheet) -> None:
+    """Note that the sheet's grades have gone out, and record as excused those who have EX in it."""
+    standings = sheet.standings
+    if sheet.excused_in_sheet:
+        if freed := [each.person.id for each in standings if each.key in sheet.excused_in_sheet and each.slip_days]:
+            what = "the excusal gives slip days back, which may raise a later score. Export the later ones again."
+            sheet.problems.append((some(freed), what))
+        sheet.problems += set_excused(record, sheet.assignment, dict.fromkeys(sheet.excused_in_sheet, True), CANVAS)
+        with record.assignment(sheet.assignment) as opened:
+            standings = opened.standings()
+    note_sent(record, sheet.assignment, EXPORT, standings)
 
 
 def write_sheet(record: Record, sheet: GradeSheet, stem: str, output: Path | None) -> Path:
@@ -220,10 +228,25 @@ def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], 
     if standing.status == Status.UNREADABLE and "unreadable" in zero:
         return 0
     if standing.state is State.MISSING and "missing" in zero:
+        if is_not_yet_due(standing):
+            return None
         doubts = opened.may_be_work_of(standing.key)
         sheet.concerns += why_held(standing, doubts)
         return None if doubts else 0
     return standing.final_score
+
+
+def with_teammates(students: Collection[str], standings: list[Standing]) -> list[str]:
+    """These ids, and those of everyone who is in a group with one of them."""
+    groups = {each.group for each in standings if each.person.id in students} - {""}
+    return sorted({*students, *(each.person.id for each in standings if each.group in groups)})
+
+
+def is_not_yet_due(standing: Standing) -> bool:
+    """Has the student handed in nothing, with their own deadline or some of their slip days still to come?"""
+    if standing.state is not State.MISSING or standing.due is None:
+        return False
+    return standing.due > now() - timedelta(days=standing.slip_days_left or 0)
 
 
 def _note(sheet: GradeSheet, standing: Standing, score: float | None) -> None:

@@ -13,7 +13,7 @@ from autograder.formats.text import some
 from autograder.lms.canvas import CANVAS
 from autograder.lms.canvas_feedback import as_file_named
 from autograder.model.person import Person
-from autograder.record.facts import Arrived
+from autograder.record.facts import Arrived, Way
 from autograder.record.standing import Standing
 from autograder.workflow.attention import Problem
 
@@ -72,9 +72,13 @@ def _name_for_lms(course: Course, assignment: str, standing: Standing) -> str:
 
 def _for_group(members: list[Standing]) -> Standing:
     """The LMS shows one file to a whole group, so its page tells nothing that is one member's own."""
-    first = members[0]
+    first, scores = members[0], []
+    for column in zip(*(each.scores for each in members if each.result == first.result), strict=True):
+        scored = next((each for each in column if not (each.mark and each.mark.way is Way.BY_NAME)), column[0])
+        common = {cell: judged for cell, judged in scored.comments.items() if judged.way is Way.BLIND or judged.batch}
+        scores.append(replace(scored, comments=common, extra_credit=None))
+    shared = Standing(first.key, first.person, first.attempts, result=first.result, scores=scores, group=first.group)
     name = first.group
-    if any(each.penalty or each.override is not None for each in members):
-        name += ", before any member's own late penalty or final score"
-    shared = replace(first, person=Person(first.person.id, name), due=None, extension=None, is_late=False)
-    return replace(shared, is_untimed=False, penalties={}, override=None, slip_days=0, slip_days_left=None)
+    if any(each.total != shared.total or each.override is not None for each in members):
+        name += ", before what holds for single members, such as a late penalty"
+    return replace(shared, person=Person(first.person.id, name))

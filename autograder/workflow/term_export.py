@@ -9,7 +9,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from autograder.formats.dates import now
 from autograder.formats.sheet import as_cell
 from autograder.formats.text import as_text
 from autograder.lms.class_list import ClassList
@@ -24,8 +23,7 @@ from autograder.record.standing import Standing, State
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.export import GradeSheet, fill_in, score_sheet, write_sheet
-from autograder.workflow.returning import EXPORT, note_sent
+from autograder.workflow.export import GradeSheet, fill_in, is_not_yet_due, note_exported, score_sheet, write_sheet
 
 NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"
 NEEDS_NOBODY = {State.MISSING, State.EXCUSED, NOT_DUE}  # the causes of a blank that staff need not act on
@@ -149,7 +147,9 @@ def save_term_sheet(record: Record, term: TermSheet, output: Path | None = None)
         path = write_sheet(record, whole, stem, output)
         for column in term.columns:
             if column.is_graded and not term.section:
-                note_sent(record, column.name, EXPORT, column.sheet.standings)
+                told = len(column.sheet.problems)
+                note_exported(record, column.sheet)
+                term.problems += [(f"{column.name}, {who}", what) for who, what in column.sheet.problems[told:]]
     return path
 
 
@@ -167,7 +167,7 @@ def _column(record: Record, name: str, zero: Collection[str], term: TermSheet) -
             column.sheet.problems.append(("everyone", str(refusal)))
     for standing in column.sheet.standings:
         student = standing.person.id
-        if standing.state is State.MISSING and standing.due and standing.due > now():
+        if is_not_yet_due(standing):
             column.sheet.scores[student], column.reasons[student] = None, NOT_DUE
         elif column.sheet.scores.setdefault(student, None) is None:
             column.reasons[student] = _why_blank(standing, column)

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from autograder.formats.text import as_text, some
 from autograder.lms.remote.base import Grade, LmsError, RemoteSubmission, Unreachable
 from autograder.model.errors import Refusal
+from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
 from autograder.record.standing import State
+from autograder.workflow.attention import Problem
 from autograder.workflow.export import score_sheet
 from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.plan import Plan, require_open, why_outdated
 from autograder.workflow.remote.students import RemoteClass, read_class
+from autograder.workflow.remote.taking import why_not_collected
 from autograder.workflow.returning import EXPORT, note_sent
 from autograder.workflow.summaries import Summary
 
@@ -47,9 +50,11 @@ def plan_grades(
             concerns=sheet.concerns,
             notes=sheet.notes,
         )
-        for key, grade in _our_grades(plan, linked, sheet.scores).items():
+        ours, outdated = _our_grades(plan, linked, sheet.scores), _outdated(opened, plan)
+        plan.problems += _still_there(opened, plan, linked, ours)
+        for key, grade in ours.items():
             standing, submission = opened.standing(key), remote_class.ours[key]
-            why = "" if grade.is_excused else why_outdated(opened, standing, submission, lms)
+            why = "" if grade.is_excused else outdated.get(key, "")
             step = "Collect again, or send ours anyway" if why else "If ours is right, send it"
             if not _is_same(grade, submission.grade):
                 why = why or _why_not_ours(submission, grade, opened.facts.entries(key), linked)
@@ -102,6 +107,36 @@ def send_grades(
     if not plan.problems:
         note_sent(record, linked.name, EXPORT, plan.standings)
     return plan.sent(len(confirmed.keys() & plan.changes.keys()))
+
+
+def _outdated(opened: AssignmentRecord, plan: GradePlan) -> dict[str, str]:
+    """What the LMS knows of each student that our result does not, by key. New work concerns a whole group."""
+    found, groups = {}, set()
+    for standing in plan.standings:
+        if submission := plan.remote_class.ours.get(standing.key):
+            found[standing.key] = why_outdated(opened, standing, submission, plan.lms)
+            if standing.group and why_not_collected(submission, opened.facts.entries(standing.key), plan.lms):
+                groups.add(standing.group)
+    for standing in plan.standings:
+        if standing.group in groups and not found.get(standing.key):
+            found[standing.key] = f"is in a group that has newer work in {plan.lms}"
+    return found
+
+
+def _still_there(opened: AssignmentRecord, plan: GradePlan, linked: Linked, ours: dict[str, Grade]) -> list[Problem]:
+    """List the grades that we sent, which the LMS still holds although the student now has none here."""
+    problems = []
+    for standing in plan.standings:
+        sent, submission = (
+            latest(GradeSent, opened.facts.entries(standing.key)),
+            plan.remote_class.ours.get(standing.key),
+        )
+        if sent and submission and sent.place == linked.place and standing.key not in ours:
+            grade = Grade(sent.score, sent.is_excused)
+            if _is_same(grade, submission.grade):
+                what = f"is now {standing.status}, and {plan.lms} still holds {_words(grade)} from before."
+                problems.append((standing.person.id, f"{what} Change or clear it there."))
+    return problems
 
 
 def _write(linked: Linked, grades: list[tuple[str, Grade]]) -> dict[str, str]:

@@ -94,6 +94,7 @@ def send_pages(
                 why = faults[key] or f"{plan.lms} took the page, but does not show it."
                 plan.problems.append((opened.facts.id_of(key), why))
     if not plan.problems:
+        record.course.feedback_archive(linked.name).unlink(missing_ok=True)  # or an old one would pass for current
         note_sent(record, linked.name, FEEDBACK, plan.standings)
     return plan.sent(sent)
 

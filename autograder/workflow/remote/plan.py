@@ -53,7 +53,14 @@ def require_open(opened: AssignmentRecord, linked: Linked) -> None:
     theirs, lms, terms = linked.assignment, linked.remote.name, opened.terms
     if theirs.obstacle:
         raise Refusal(f"Nothing can be sent to {theirs.name!r}. {theirs.obstacle}")
-    if theirs.charges_lateness and terms.penalty and not (terms.deadline and terms.deadline.is_waived):
+    if not theirs.charges_lateness or (terms.deadline and terms.deadline.is_waived):
+        return
+    if any(each.slip_days or (each.extra_days and each.attempt) for each in opened.standings()):
+        raise Refusal(
+            f"Nothing was sent, since {lms} takes points off for lateness, and does not know of the slip days or extra "
+            f"days that students have here. Turn off the late policy in {lms}."
+        )
+    if terms.penalty:
         raise Refusal(
             f"Nothing was sent, since both {lms} and this course take points off for lateness, and late students would "
             f"lose them twice. Turn off the late policy in {lms}, or the one in nbgrader_config.py."

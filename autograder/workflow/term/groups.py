@@ -35,7 +35,7 @@ def set_groups(
             for key, each in names.items()
         }
         changed, problems = record_said(record, name, said, Grouped(""), words, reason)
-        share_work(record, name, [key for key in changed if key in said and not said[key].name])
+        share_work(record, name, changed)
     return problems
 
 

@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from autograder.workflow.deadlines import set_handed_in
+from autograder.workflow.export import save_sheet
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.term.excusals import set_excused
 from autograder.workflow.term.groups import set_groups
@@ -56,7 +57,9 @@ def test_an_excusal_is_read_from_either_sheet_and_is_never_a_zero(staff):
     week(staff, {"leeann_101_9001_hw.ipynb": work()})
     staff.roster(SHEET.replace("bob,A,", "bob,A,EX"))
     assert staff.exported(zero=["missing"]) == {"ann": "8", "bob": "", "cy": "0"}
-    assert staff.sheet(SHEET.replace("cy,A,", "cy,A,ex")).is_complete
+    sheet = staff.sheet(SHEET.replace("cy,A,", "cy,A,ex"))
+    assert sheet.is_complete and staff.finals()["cy"] == "missing"  # looking at a sheet changes nothing
+    save_sheet(staff.record, sheet)
     assert staff.exported(zero=["missing"]) == {"ann": "8", "bob": "", "cy": ""}
 
 

@@ -1,14 +1,17 @@
 """Groups, dropping, excusing, slip days and accommodations."""
 
 import shutil
+import zipfile
 
 import pytest
 
 from autograder.model.errors import Refusal
 from autograder.workflow import collect, deadlines, grade
 from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.feedback import return_feedback
 from autograder.workflow.history import history_of
-from autograder.workflow.override import override_question
+from autograder.workflow.override import give_comment, give_extra_credit, override_question
+from autograder.workflow.students import merge
 from autograder.workflow.term import enrolment, excusals, extensions, groups
 from tests.files import zipped
 from tests.staff import WRONG, RememberingPool, at, blackboard, work
@@ -119,3 +122,63 @@ def test_a_sheet_of_extensions_and_accommodations(strict):
     with pytest.raises(Refusal, match=r"(?s)row 3: zed is not on the roster.*row 4: Cannot take"):
         extensions.import_sheet(strict.record, strict.file("id,due\nann,none\nzed,none\nbob,soon\n"), "hw")
     assert strict.entries() == entries
+
+
+def test_nobody_gets_a_zero_before_their_own_deadline(strict):
+    strict.collect({blackboard("ann", at(1)): work()})
+    strict.grade()
+    strict.due(at(1).replace(year=2099), "bob")
+    assert strict.exported(zero=["missing"]) == {"ann": "8", "bob": ""}
+
+
+def test_extra_days_are_added_to_a_deadline_from_the_lms(strict):
+    key = strict.record.find("ann")
+    enrolment.accommodate(strict.record, key, 2, None)
+    extensions.set_extensions(strict.record, "hw", {key: at(5)}, "Canvas")
+    assert strict.standings()["ann"].due == at(7)
+    strict.due(at(5), "bob")
+    enrolment.accommodate(strict.record, strict.record.find("bob"), 2, None)
+    assert strict.standings()["bob"].due == at(5)
+
+
+def test_a_groups_one_page_holds_nothing_that_is_one_members_own(strict):
+    group(strict, ann="A", bob="A")
+    strict.collect({"Ann Lee_7_assignsubmission_file/hw.ipynb": work(why="Signs.")})
+    strict.grade()
+    strict.mark(1, "For you all.")
+    give_comment(strict.record, "hw", "ann", "test_double", "Get well soon.")
+    give_extra_credit(strict.record, "hw", "ann", "why", 0.25, "kind")
+    excusals.set_excused(strict.record, "hw", {strict.record.find("ann"): True})
+    with zipfile.ZipFile(return_feedback(strict.record, "hw").archive) as archive:
+        [page] = (archive.read(name).decode() for name in archive.namelist())
+    assert "For you all." in page and not any(own in page for own in ("Get well", "0.25", "excused"))
+
+
+def test_a_move_between_groups_changes_nobodys_work_silently(strict):
+    strict.roster("id\ncy\ndee\n")
+    group(strict, ann="A", cy="A", bob="B", dee="B")
+    strict.collect({blackboard("ann", at(1, 11)): work(WRONG), blackboard("bob", at(1, 10)): work()})
+    assert strict.graded() == {"ann": 0, "bob": 8, "cy": 0, "dee": 8}
+    group(strict, ann="B")
+    assert set(strict.graded().values()) == {"held"}
+    choose_attempt(strict.record, "hw", "bob", 1)
+    choose_attempt(strict.record, "hw", "cy", 1)
+    assert strict.graded() == {"ann": 8, "bob": 8, "cy": 0, "dee": 8}
+
+
+def test_a_new_member_gets_the_groups_overrides_and_its_time(strict):
+    group(strict, ann="A")
+    strict.collect({blackboard("ann", at(3)): work(WRONG)})
+    strict.grade()
+    override_question(strict.record, "hw", "ann", "test_double", 6, "nearly")
+    deadlines.set_handed_in(strict.record, "hw", "ann", at(1))
+    group(strict, bob="A")
+    assert strict.graded() == {"ann": 6, "bob": 6}
+
+
+def test_work_that_a_merge_brings_reaches_the_group(strict):
+    group(strict, ann="A", bob="A")
+    (strict.root / "submitted/alee/hw").mkdir(parents=True)
+    (strict.root / "submitted/alee/hw/hw.ipynb").write_bytes(work())
+    merge(strict.record, "alee", "ann", force=True)
+    assert strict.standings()["bob"].attempt
