@@ -40,8 +40,7 @@ def student(
     say(f"{story.person}, in {story.person.section}" if story.person.section else story.person, "bold")
     with record.roster() as roster:
         if key in roster.dropped:
-            say("Dropped. Their work is kept, and --restore brings it back.")
-            return
+            say("Dropped, and so in no sheet. Their work is kept, and --restore brings it back.")
         if days := roster.accommodations.get(key):
             say(f"Extra days on every deadline: {days.extra_days:g}. Extra slip days: {days.slip_days}.")
     rows = [

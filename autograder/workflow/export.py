@@ -43,6 +43,7 @@ from autograder.workflow.attention import (
 )
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.download_terms import doubts_of_missing
+from autograder.workflow.remote.connection import linked_lms
 from autograder.workflow.returning import EXPORT, graded_standings, note_sent
 from autograder.workflow.term.excusals import set_excused
 
@@ -57,6 +58,7 @@ class GradeSheet(Findings):
     left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
     notes: list[str] = field(default_factory=list)
     scores: dict[str, float | None] = field(default_factory=dict)  # to write, by the student's id
+    dropped: list[Person] = field(default_factory=list)  # an LMS's sheet may still have their rows
     excused_in_sheet: list[str] = field(default_factory=list)  # the keys of those whom only the LMS's sheet excused
 
     @property
@@ -90,7 +92,7 @@ def make_sheet(
         raise Refusal("--scale is for the sheet that --into gives. Add --into, or leave it out.")
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
-        sheet = score_sheet(opened, zero)
+        sheet = score_file(opened, zero)
     sheet.into = into
     if listing:
         fill_in(record, sheet, listing, column, scale)
@@ -99,9 +101,20 @@ def make_sheet(
     return sheet
 
 
+def score_file(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+    """As `score_sheet`, for a file. Unlike sending, that does not ask a connected LMS whether work waits there."""
+    sheet, lms = score_sheet(opened, zero), linked_lms(opened.facts.course, opened.facts.assignment)
+    zeros = [each.person.id for each in sheet.standings if not each.attempt and sheet.scores[each.person.id] == 0]
+    if lms and zeros and "missing" in zero:
+        what = f"written as 0, but {lms} was not asked whether their work has come. Collect first, or send the grades."
+        sheet.problems.append((some(zeros), what))
+    return sheet
+
+
 def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     """A sheet with the score to write for each student, and with no content yet."""
     sheet = GradeSheet(graded_standings(opened), None, assignment=opened.facts.assignment)
+    sheet.dropped = [person for key, person in opened.roster.people.items() if key in opened.roster.dropped]
     sheet.concerns += unknown_senders(unsettled(opened.facts))
     if sheet.concerns and "missing" in zero:
         zero = set(zero) - {"missing"}
@@ -305,7 +318,8 @@ def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: s
 def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: str) -> None:
     standings = {standing.person.id: standing for standing in sheet.standings}
     cells = GradeCells(listing.lms, column, max(standing.max_score for standing in sheet.standings), scale)
-    matches = match_rows(listing, Directory(_as_known_to(listing.lms, standing) for standing in sheet.standings))
+    people = [*(_as_known_to(listing.lms, standing) for standing in sheet.standings), *sheet.dropped]
+    matches = match_rows(listing, Directory(people))
     written: dict[int, float | str] = {}
     replaced, scored, notes = [], [], []
     for row, student in matches.students.items():

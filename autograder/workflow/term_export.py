@@ -23,7 +23,7 @@ from autograder.record.standing import Standing, State
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.export import GradeSheet, fill_in, is_not_yet_due, note_exported, score_sheet, write_sheet
+from autograder.workflow.export import GradeSheet, fill_in, is_not_yet_due, note_exported, score_file, write_sheet
 
 NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"
 NEEDS_NOBODY = {State.MISSING, State.EXCUSED, NOT_DUE}  # the causes of a blank that staff need not act on
@@ -161,7 +161,7 @@ def _column(record: Record, name: str, zero: Collection[str], term: TermSheet) -
             term.notes.append(f"{name} is left out, since no work has come in for it.")
             return None
         try:
-            column = Column(score_sheet(opened, zero))
+            column = Column(score_file(opened, zero))
         except Refusal as refusal:
             column = Column(GradeSheet(standings, None, assignment=name), is_graded=False)
             column.sheet.problems.append(("everyone", str(refusal)))

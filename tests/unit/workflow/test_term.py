@@ -182,3 +182,11 @@ def test_work_that_a_merge_brings_reaches_the_group(strict):
     (strict.root / "submitted/alee/hw/hw.ipynb").write_bytes(work())
     merge(strict.record, "alee", "ann", force=True)
     assert strict.standings()["bob"].attempt
+
+
+def test_a_dropped_students_row_in_a_sheet_is_left_alone(strict):
+    strict.collect({blackboard(id, at(1)): work() for id in ("ann", "bob")})
+    strict.grade()
+    enrolment.set_dropped(strict.record, strict.record.find("bob"), True)
+    sheet = strict.sheet("id,name,hw\nann,Ann Lee,\nbob,Bob Ray,3\n")
+    assert sheet.is_complete and sheet.content.decode().split()[-3:] == ["Lee,8", "bob,Bob", "Ray,3"]
