@@ -26,11 +26,18 @@ class GradeCells:
     def value(self, student: str, score: float) -> float | str:
         if self.words:
             return self.words[max((lowest for lowest in self.words if lowest <= score), default=0)]
-        scaled, most = round(score * self.factor, 2 if self.factor >= 1 else 4), self.column.points
-        if most and scaled > most and not self.lms.takes_extra_credit:
-            self.notes.append(f"{student}'s {as_text(scaled)} was cut to the most that {self.lms.name} takes.")
-            return most
-        return scaled
+        most = None if self.lms.takes_extra_credit else self.column.points
+        points, notes = as_points(student, score, self.factor, most, self.lms.name)
+        self.notes += notes
+        return points
+
+
+def as_points(student: str, score: float, factor: float, most: float | None, lms: str) -> tuple[float, list[str]]:
+    """A score as the LMS takes it: scaled, rounded, and cut to `most` if there is one. Also a note, if it was cut."""
+    scaled = round(score * factor, 2 if factor >= 1 else 4)
+    if most and scaled > most:
+        return most, [f"{student}'s {as_text(scaled)} was cut to the most that {lms} takes."]
+    return scaled, []
 
 
 def _read_scale(scale: str, column: GradeColumn, maximum: float) -> dict[float, str]:

@@ -41,6 +41,11 @@ class Deadline(_Fact, frozen=True):
 
     due: datetime | None
     is_waived: bool = False  # staff said that there is none, so a late policy need not miss it
+    source: str = ""  # the LMS that said so; empty if staff did
+
+    @property
+    def is_by_hand(self) -> bool:
+        return not self.source and (self.due is not None or self.is_waived)
 
 
 class Extension(_Fact, frozen=True):

@@ -46,11 +46,23 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
         step = "Give it with --worksheet when you collect, and fill it in when you export."
         return Imported(listing.lms.name, [], 0, notes=[f"This worksheet is anonymous, so it names no student. {step}"])
     with record.locks.writing():
+        imported = import_people(record, listing.students, path.name, trust_ids, listing.lms.has_ids)
+        for assignment, students in _excused(record, listing).items():
+            imported.problems += set_excused(record, assignment, dict.fromkeys(students, True), listing.lms.name)
+            notes.append(f"The sheet excuses from {assignment}: {some(list(students.values()))}.")
+    return dataclasses.replace(imported, lms=listing.lms.name, notes=notes)
+
+
+def import_people(
+    record: Record, rows: dict[int, Person], source: str, trust_ids: bool = False, has_ids: bool = True
+) -> Imported:
+    """Import students, given by their rows in `source`. `has_ids` says that a row without an id is a slip."""
+    with record.locks.writing():
         record.find_folders()
         with record.roster() as roster:
             known, keys = Directory(roster.on_roster()), dict(roster.keys)
             senders = [person for person in roster.people.values() if person.sender]
-        people = _people(listing, known, trust_ids)
+        people = _people(rows, source, known, trust_ids, has_ids)
         directory = Directory((known.people | people).values())
         links, problems = _links(senders, directory)
         for sender in senders:
@@ -58,14 +70,10 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
             if holders and links.get(sender.id) not in holders:
                 _move_aside(record, keys, sender, links)
         updated, new, merges = _changes(people, links, keys, record)
-        change_identities(record, updated, new, merges, f"from {path.name}")
-        excused = _excused(record, listing)
-        for assignment, students in excused.items():
-            problems += set_excused(record, assignment, dict.fromkeys(students, True), listing.lms.name)
-            notes.append(f"The sheet excuses from {assignment}: {some(list(students.values()))}.")
+        change_identities(record, updated, new, merges, f"from {source}")
     added = sum(student not in known.people for student in people)
     linked = {old: student for old, student in links.items() if old != student}
-    return Imported(listing.lms.name, list(people.values()), added, linked, notes, problems)
+    return Imported("", list(people.values()), added, linked, problems=problems)
 
 
 def _excused(record: Record, listing: ClassList) -> dict[str, dict[str, str]]:
@@ -104,14 +112,16 @@ def _check_encoding(listing: ClassList) -> list[str]:
     return [f"The file is not UTF-8, so its encoding was taken to be Western: {some(names)}. If that is wrong, {step}."]
 
 
-def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, Person]:
+def _people(
+    rows: dict[int, Person], source: str, known: Directory, trust_ids: bool, has_ids: bool
+) -> dict[str, Person]:
     """Each student of the sheet as they are to be recorded, by id. Refuses the sheet if any row is faulty."""
-    mailboxes = Counter(map(mailbox, {person.email.casefold() for person in listing.students.values()}))
-    listed_ids = {person.id for person in listing.students.values()} - {""}
+    mailboxes = Counter(map(mailbox, {person.email.casefold() for person in rows.values()}))
+    listed_ids = {person.id for person in rows.values()} - {""}
     first_rows: dict[str, tuple[int, Person]] = {}
     sections: dict[str, set[str]] = defaultdict(set)  # a student of several sections may have a row for each
     people, faults, may_trust = {}, [], False
-    for row, listed in listing.students.items():
+    for row, listed in rows.items():
         try:
             students = _trusted(listed, known, listed_ids) if trust_ids else known.identify(listed)
         except Disagreement as disagreement:
@@ -121,7 +131,7 @@ def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, 
         person = _with_lasting_ids(listed)
         if len(students) == 1:
             person = _updated(known.people[min(students)], person)
-        elif not person.id and not (listed_ids and listing.lms.has_ids):
+        elif not person.id and not (listed_ids and has_ids):
             person = dataclasses.replace(person, id=_id_from_email(person, mailboxes, known))
         twin_row, twin = first_rows.setdefault(person.id.casefold(), (row, listed))
         if len(students) > 1 and not listed.id:
@@ -137,7 +147,7 @@ def _people(listing: ClassList, known: Directory, trust_ids: bool) -> dict[str, 
         section = " and ".join(sorted(sections[person.id])) or person.section
         people[person.id] = dataclasses.replace(person, section=section)
     if faults:
-        lines = [f"Nobody was imported. Mend {listing.sheet.name}, and import it again:", *faults[:MOST_FAULTS]]
+        lines = [f"Nobody was imported. Mend {source}, and import it again:", *faults[:MOST_FAULTS]]
         if len(faults) > MOST_FAULTS:
             lines.append(f"... and {len(faults) - MOST_FAULTS} more.")
         if may_trust:

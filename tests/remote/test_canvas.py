@@ -177,6 +177,16 @@ def test_a_groups_grade_is_sent_only_if_it_is_right_for_every_member(staff, canv
     assert canvas.grades() == {"ann": 7.2, "bob": 8, "cy": None}
 
 
+def test_a_page_is_withheld_while_canvas_holds_another_grade(graded, canvas):
+    canvas.assignment["points_possible"] = 100
+    canvas.grade("ann", 90)
+    graded.send()
+    assert told(graded.send_pages()).startswith("ann: has another grade in Canvas than their page shows")
+    assert (len(canvas.pages("ann")), len(canvas.pages("bob"))) == (0, 1)
+    graded.set_total("ann", 9)
+    assert (told(graded.send_pages()), len(canvas.pages("ann"))) == ("", 1)
+
+
 def test_a_page_is_attached_once_even_if_the_answer_is_lost(graded, canvas):
     canvas.api.fail("PUT .*1000", "hang up")
     canvas.api.fail("PUT .*1001", (502, b"", {}))

@@ -7,11 +7,16 @@ from typer.testing import CliRunner
 
 from autograder.cli import app, grading, returning, students  # noqa: F401 - they register commands
 from autograder.formats import tokens
+from autograder.lms.remote.base import LmsError
+from autograder.workflow.attempts import choose_attempt
+from autograder.workflow.deadlines import set_deadline
+from autograder.workflow.remote.taking import collect_remote
 from tests.remote.moodle_server import TOKEN, MoodleServer
 from tests.staff import LATE_POLICY, WRONG, Staff, at, work
 
 RIGHT_WORK, WRONG_WORK = {"hw.ipynb": work()}, {"hw.ipynb": work(WRONG)}
 ANN, BOB, CAT, DAN = 101, 102, 103, 104
+SEND = ("export", "hw", "--send", "--yes")
 
 
 @pytest.fixture
@@ -97,3 +102,51 @@ def test_only_students_whose_grade_is_released_are_offered_a_page(site, staff):
     assert "1 feedback page would be sent" in said
     assert "ann@example.edu, bob@example.edu: no page is sent" in said
     assert site.saved == [CAT]
+
+
+def test_a_deadline_set_by_hand_is_settled_by_sending_our_grade(site, staff):
+    hw = site.add_assignment("HW", at(12))
+    site.hand_in(hw, ANN, at(11), RIGHT_WORK)
+    said = collect_and_grade(site, staff)
+    assert "The deadline is now" in said and "Left as it was" not in said
+    set_deadline(staff.record, "hw", at(10), "from Moodle")
+    assert "Ours was set by hand" in run("collect", "hw")
+    said = run("feedback", "hw", "--send", "--yes")
+    assert "--overwrite ann@example.edu" in said and "Collect again" not in said
+    assert "Sent 1 grade to 'HW' in Moodle, and read it back" in run(*SEND, "--overwrite", "ann@example.edu")
+    assert "later deadline" not in run(*SEND)
+    assert "Sent 1 feedback page" in run("feedback", "hw", "--send", "--yes")
+    hw.extensions[ANN] = at(13)
+    assert "our 7.2 there may be out of date. Collect again." in run(*SEND)
+
+
+def test_the_default_groups_work_is_not_sent_for_those_who_have_left_it_unless_staff_choose_it(site, staff):
+    site.teams.clear()
+    site.group_names[8] = "Eight"
+    hw = site.add_assignment("HW", at(10), teams=True)
+    site.hand_in(hw, ANN, at(9), WRONG_WORK)
+    collect_and_grade(site, staff)
+    site.teams.update({ANN: 7, BOB: 7, CAT: 8, DAN: 8})
+    site.hand_in(hw, CAT, at(8), RIGHT_WORK)
+    run("collect", "hw")
+    staff.grade()
+    assert run(*SEND).count("no longer their submission in Moodle") == 4
+    assert hw.gradebook == {}
+    choose_attempt(staff.record, "hw", "ann@example.edu", 1)
+    choose_attempt(staff.record, "hw", "cat@example.edu", 2)
+    staff.grade()
+    run(*SEND)
+    assert hw.gradebook == {ANN: 0, BOB: 0, CAT: 8, DAN: 8}
+
+
+def test_an_overridden_grade_is_not_offered_an_overwrite_and_an_odd_answer_is_told(site, staff):
+    hw = site.add_assignment("HW", at(10))
+    site.hand_in(hw, ANN, at(9), RIGHT_WORK)
+    collect_and_grade(site, staff)
+    hw.gradebook[ANN] = 9
+    hw.overridden.add(ANN)
+    said = run(*SEND)
+    assert "overridden in Moodle's gradebook. Undo that there" in said and "--overwrite" not in said
+    site.mod_assign_get_participant = lambda assignid, userid: {}
+    with pytest.raises(LmsError, match="does not have the form of Moodle's API"):
+        collect_remote(staff.record, "hw")

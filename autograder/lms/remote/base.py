@@ -1,6 +1,9 @@
 """What an LMS offers through its API. All ids are the LMS's own, and all times are UTC without a zone."""
 
-from collections.abc import Sequence
+import contextlib
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -18,6 +21,24 @@ class LmsError(Refusal):
 
 class Unreachable(LmsError):
     """The LMS does not answer, or does not take the token, so there is no use in going on."""
+
+
+@contextlib.contextmanager
+def expected_form(lms: str) -> Iterator[None]:
+    """Turn a fault in reading an answer into an LmsError. It can decorate a method."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError):
+        raise LmsError(f"The server's answer does not have the form of {lms}'s API. Check the address.") from None
+
+
+def page_name(page: bytes) -> str:
+    """The name of a feedback page in the LMS. It changes only when the page does."""
+    return f"feedback-{hashlib.sha256(page).hexdigest()[:10]}.html"
+
+
+def is_page_name(name: str) -> bool:
+    return bool(re.fullmatch(r"feedback-[0-9a-f]{10}\.html", name))
 
 
 @dataclass(frozen=True)
@@ -65,7 +86,7 @@ class RemoteSubmission:
     group: str = ""  # a name that no other group of this assignment has
     grade: Grade = Grade()
     is_grade_automatic: bool = False  # the LMS gave it by a rule for missing work, and no person did
-    deducted: float = 0  # the points that the LMS takes off the grade for lateness
+    grade_obstacle: str = ""  # a whole sentence with the next step, if the grade cannot be changed for now
     pages: tuple[str, ...] = ()  # the names of the files that staff have attached as feedback
     page_obstacle: str = ""  # a whole sentence with the next step, if no page can be attached for now
     graded_with: str | None = None  # the group that shares their grade, if that need not be the one that handed in

@@ -1,8 +1,7 @@
 """Canvas, by its REST API."""
 
-import contextlib
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,6 +16,7 @@ from autograder.lms.remote.base import (
     RemoteFile,
     RemoteSubmission,
     Unreachable,
+    expected_form,
 )
 from autograder.lms.remote.http import Fields, Http, NotFound
 from autograder.model.names import split_name
@@ -25,14 +25,6 @@ from autograder.model.person import Person, is_usable_id
 MOST_PAGES = 2000
 MOST_POLLS = 300  # a second apart, for one batch of grades
 Json = dict[str, Any]
-
-
-@contextlib.contextmanager
-def _expected_form() -> Iterator[None]:
-    try:
-        yield
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise LmsError("The server's answer does not have the form of Canvas's API. Check the address.") from None
 
 
 class CanvasApi:
@@ -45,14 +37,14 @@ class CanvasApi:
         self._group_sets: dict[str, int] = {}  # by assignment
         self._members: dict[int, dict[str, str]] = {}  # by group set: each user's group
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def course_name(self) -> str:
         name = self._get(self._course)["name"]
         if not self._get(f"{self._course}/permissions", {"permissions[]": "manage_grades"})["manage_grades"]:
             raise LmsError(f"The token's owner may not give grades in {name}. Use a teacher's or a TA's token.")
         return str(name)
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def students(self) -> list[Person]:
         sections = {each["id"]: each["name"] for each in self._list(f"{self._course}/sections")}
         query = {
@@ -63,7 +55,7 @@ class CanvasApi:
         users = {user["id"]: user for user in self._list(f"{self._course}/users", query)}
         return [_person(user, sections) for user in users.values()]
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def assignments(self) -> list[RemoteAssignment]:
         try:
             policy = self._get(f"{self._course}/late_policy")["late_policy"]
@@ -74,7 +66,7 @@ class CanvasApi:
         self._group_sets = {str(each["id"]): each.get("group_category_id") or 0 for each in listed}
         return [_assignment(each, charges) for each in listed]
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def submissions(self, assignment: RemoteAssignment) -> list[RemoteSubmission]:
         query = {"include[]": ["submission_history", "submission_comments", "group"]}
         listed = self._list(f"{self._path(assignment)}/submissions", query)
@@ -84,7 +76,7 @@ class CanvasApi:
     def download(self, file: RemoteFile, allowance: Allowance) -> bytes:
         return self._http.download(file, allowance)
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def write_grades(self, assignment: RemoteAssignment, grades: Sequence[tuple[str, Grade]]) -> dict[str, str]:
         """Canvas writes them in the background, and fails the whole only after it has written those that it can."""
         fields = {}
@@ -106,7 +98,7 @@ class CanvasApi:
             progress = self._get(f"api/v1/progress/{int(progress['id'])}")
         raise Unreachable("Canvas has taken the grades, but has not written them yet. Send again later to check them.")
 
-    @_expected_form()
+    @expected_form(CANVAS)
     def attach_page(self, assignment: RemoteAssignment, submission: RemoteSubmission, name: str, page: bytes) -> None:
         """An upload that no comment names is never shown, so only the last request must not be repeated."""
         path = f"{self._path(assignment)}/submissions/{submission.user}"
@@ -209,7 +201,6 @@ def _submission(given: Json, present_group: str) -> RemoteSubmission:
         grade=Grade(is_excused=True) if given.get("excused") else Grade(None if score is None else float(score)),
         # The rule for missing work gives a grade that has no grader, and is for no attempt.
         is_grade_automatic=score is not None and given.get("grader_id", 0) is None and is_for_no_attempt,
-        deducted=given.get("points_deducted") or 0,
         pages=tuple(
             each["display_name"] for said in given.get("submission_comments") or () for each in _attached(said)
         ),

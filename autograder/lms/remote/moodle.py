@@ -2,7 +2,6 @@
 
 import html
 import json
-import re
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlencode
@@ -17,6 +16,8 @@ from autograder.lms.remote.base import (
     RemoteFile,
     RemoteSubmission,
     Unreachable,
+    expected_form,
+    is_page_name,
 )
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle_records import DEFAULT_GROUP, Fields
@@ -26,7 +27,6 @@ from autograder.model.person import Person
 
 STUDENTS_IN_A_PAGE = 250
 LARGEST_KEPT_FILE = 50 * MB
-OUR_PAGE = r"feedback-[0-9a-f]{10}\.html"  # a new page replaces these, since they may show an old score
 NO_RIGHTS = "1"  # the code of a warning that stands in place of an error
 FROZEN = "The grade is locked or overridden in Moodle's gradebook. Undo that there, and send again."
 NOT_SAVED = "Moodle did not accept its grading form. Open this student's grade in Moodle to see why."
@@ -44,11 +44,13 @@ class MoodleApi:
         self._settings: dict[str, Fields] = {}  # of each assignment
         self._dues: dict[tuple[str, int], int] = {}  # by assignment and user; slow for Moodle, so asked for once
 
+    @expected_form(name)
     def course_name(self) -> str:
         name = html.unescape(self._read_course()["fullname"])
         self._enrolled(0, 1)  # only a teacher who may edit the course may ask for this
         return name
 
+    @expected_form(name)
     def students(self) -> list[Person]:
         users: dict[int, Fields] = {}
         while True:
@@ -58,11 +60,13 @@ class MoodleApi:
                 return [records.person_of(user) for user in users.values()]
             users.update(new)
 
+    @expected_form(name)
     def assignments(self) -> list[RemoteAssignment]:
         listed = self._read_course()["assignments"]
         modules = self.service.answers([("core_course_get_course_module", {"cmid": each["cmid"]}) for each in listed])
         return [records.assignment_of(each, module["cm"]) for each, module in zip(listed, modules, strict=True)]
 
+    @expected_form(name)
     def submissions(self, assignment: RemoteAssignment) -> list[RemoteSubmission]:
         settings = self._settings_of(assignment)
         is_for_teams = settings["teamsubmission"]
@@ -99,6 +103,7 @@ class MoodleApi:
                     due=NEVER if assignment.due and not due else due,  # an override can switch the due date off
                     group=names[team] if is_for_teams and (team != DEFAULT_GROUP or attempts) else "",
                     grade=Grade(records.score_of(grades.get(user, {}), status, items[user])),
+                    grade_obstacle=FROZEN if records.is_frozen(items[user]) else "",
                     pages=tuple(file.name for file in records.files_of(status.get("feedback", {}))),
                     page_obstacle=records.page_obstacle(settings, own_flags.get("workflowstate")),
                 )
@@ -108,6 +113,7 @@ class MoodleApi:
     def download(self, file: RemoteFile, allowance: Allowance) -> bytes:
         return self.http.download(file, allowance, token_field="token")
 
+    @expected_form(name)
     def write_grades(self, assignment: RemoteAssignment, grades: Sequence[tuple[str, Grade]]) -> dict[str, str]:
         if assignment.obstacle or assignment.maximum is None:
             raise LmsError(assignment.obstacle or "Moodle does not grade it in points. Set its grade type to Point.")
@@ -127,6 +133,7 @@ class MoodleApi:
                 failures[user] = str(outcome) if isinstance(outcome, LmsError) else NOT_SAVED
         return failures
 
+    @expected_form(name)
     def attach_page(self, assignment: RemoteAssignment, submission: RemoteSubmission, name: str, page: bytes) -> None:
         """Moodle replaces all feedback files at once, and takes a grade with them. So both are read, and sent again."""
         settings, user = self._settings_of(assignment), int(submission.user)
@@ -142,7 +149,7 @@ class MoodleApi:
 
         draft = self.service.upload(0, "/", name, page)
         for file in records.files_of(status.get("feedback", {})):
-            if file.name != name and not re.fullmatch(OUR_PAGE, file.name):
+            if file.name != name and not is_page_name(file.name):  # an earlier page may show an old score
                 self._copy_to_draft(file, draft)
         if self.service.answers([self._grading_form(assignment, user, score, draft)])[0]:
             raise LmsError(NOT_SAVED)

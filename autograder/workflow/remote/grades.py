@@ -5,18 +5,19 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from autograder.formats.text import as_text, some
+from autograder.lms.grade_cells import as_points
 from autograder.lms.remote.base import Grade, LmsError, RemoteSubmission, Unreachable
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
-from autograder.record.standing import State
+from autograder.record.standing import Standing, State
 from autograder.workflow.attention import Problem
 from autograder.workflow.export import score_sheet
 from autograder.workflow.remote.connection import Linked
-from autograder.workflow.remote.plan import Plan, require_open, why_outdated
+from autograder.workflow.remote.outdated import Outdated, find_outdated
+from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
-from autograder.workflow.remote.taking import why_not_collected
 from autograder.workflow.returning import EXPORT, note_sent
 from autograder.workflow.summaries import Summary
 
@@ -50,17 +51,16 @@ def plan_grades(
             concerns=sheet.concerns,
             notes=sheet.notes,
         )
-        ours, outdated = _our_grades(plan, linked, sheet.scores), _outdated(opened, plan)
+        ours = _our_grades(plan, linked, sheet.scores)
+        outdated = find_outdated(opened, plan.standings, remote_class, lms)
         plan.problems += _still_there(opened, plan, linked, ours)
         for key, grade in ours.items():
-            standing, submission = opened.standing(key), remote_class.ours[key]
-            why = "" if grade.is_excused else outdated.get(key, "")
-            step = "Collect again, or send ours anyway" if why else "If ours is right, send it"
-            if not _is_same(grade, submission.grade):
-                why = why or _why_not_ours(submission, grade, opened.facts.entries(key), linked)
-            if why and key not in forced:
-                step += f" with --overwrite {standing.person.id}."
-                plan.problems.append((standing.person.id, f"{why}, so {_words(grade)} is not sent. {step}"))
+            student, submission = opened.facts.id_of(key), remote_class.ours[key]
+            if submission.grade_obstacle and not _is_same(grade, submission.grade):
+                why = f"has {_words(submission.grade)} in {lms}, so {_words(grade)} is not sent."
+                plan.problems.append((student, f"{why} {submission.grade_obstacle}"))
+            elif key not in forced and (why := _why_left(opened, key, submission, grade, outdated.get(key), linked)):
+                plan.problems.append((student, why))
             else:
                 plan.grades[key] = grade
     if linked.assignment.shares_group_grade:
@@ -109,18 +109,40 @@ def send_grades(
     return plan.sent(len(confirmed.keys() & plan.changes.keys()))
 
 
-def _outdated(opened: AssignmentRecord, plan: GradePlan) -> dict[str, str]:
-    """What the LMS knows of each student that our result does not, by key. New work concerns a whole group."""
-    found, groups = {}, set()
-    for standing in plan.standings:
-        if submission := plan.remote_class.ours.get(standing.key):
-            found[standing.key] = why_outdated(opened, standing, submission, plan.lms)
-            if standing.group and why_not_collected(submission, opened.facts.entries(standing.key), plan.lms):
-                groups.add(standing.group)
-    for standing in plan.standings:
-        if standing.group in groups and not found.get(standing.key):
-            found[standing.key] = f"is in a group that has newer work in {plan.lms}"
-    return found
+def grade_agrees(standing: Standing, submission: RemoteSubmission, linked: Linked) -> bool | None:
+    """Is the LMS's grade the student's final score? None if either is lacking, or the LMS's is not in points."""
+    maximum = linked.assignment.maximum
+    if standing.final_score is None or submission.grade == Grade():
+        return None
+    if linked.assignment.grading != "points" or not maximum or not standing.max_score:
+        return None
+    points, _ = _as_points(standing.person.id, standing.final_score, maximum / standing.max_score, linked)
+    return _is_same(Grade(points), submission.grade)
+
+
+def _as_points(student: str, score: float, factor: float, linked: Linked) -> tuple[float, list[str]]:
+    most = None if linked.remote.takes_extra_credit else linked.assignment.maximum
+    return as_points(student, score, factor, most, linked.remote.name)
+
+
+def _why_left(
+    opened: AssignmentRecord,
+    key: str,
+    submission: RemoteSubmission,
+    grade: Grade,
+    outdated: Outdated | None,
+    linked: Linked,
+) -> str:
+    """Say why a student needs a person, and what to do; or nothing."""
+    is_there, force = _is_same(grade, submission.grade), f"--overwrite {opened.facts.id_of(key)}"
+    if outdated and not grade.is_excused:
+        if not is_there:
+            return f"{outdated.why}, so {_words(grade)} is not sent. {outdated.step} Or send ours anyway with {force}."
+        if not outdated.is_our_choice:
+            return f"{outdated.why}, so our {_words(grade)} there may be out of date. {outdated.step}"
+    if not is_there and (why := _why_not_ours(submission, grade, opened.facts.entries(key), linked)):
+        return f"{why}, so {_words(grade)} is not sent. If ours is right, send it with {force}."
+    return ""
 
 
 def _still_there(opened: AssignmentRecord, plan: GradePlan, linked: Linked, ours: dict[str, Grade]) -> list[Problem]:
@@ -158,7 +180,7 @@ def _record(record: Record, linked: Linked, grades: dict[str, Grade], is_confirm
 
 def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]) -> dict[str, Grade]:
     """Each grade on the LMS's scale, by key. The students who get none are told in the plan."""
-    maximum, scale = _scale(plan, linked)
+    scale = _scale(plan, linked)
     grades, waiting = {}, defaultdict(list)
     for standing in plan.standings:
         student, score = standing.person.id, scores[standing.person.id]
@@ -170,10 +192,8 @@ def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]
         elif submission is None:
             plan.problems.append((student, f"does not have this assignment in {plan.lms}, so no grade is sent."))
         else:
-            score = round(score * scale, 2 if scale >= 1 else 4)
-            if score > maximum and not linked.remote.takes_extra_credit:
-                plan.notes.append(f"{student}'s {as_text(score)} is cut to the most that {plan.lms} takes.")
-                score = maximum
+            score, notes = _as_points(student, score, scale, linked)
+            plan.notes += notes
             grades[standing.key] = Grade(score)
     for status, students in waiting.items():
         if status in (State.MISSING, State.EXCUSED):
@@ -183,8 +203,8 @@ def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]
     return grades
 
 
-def _scale(plan: GradePlan, linked: Linked) -> tuple[float, float]:
-    """The LMS's maximum, and the factor from our points to its."""
+def _scale(plan: GradePlan, linked: Linked) -> float:
+    """The factor from our points to the LMS's."""
     theirs, ours = linked.assignment, max(standing.max_score for standing in plan.standings)
     if theirs.grading != "points":
         raise Refusal(f"{theirs.name!r} is graded as {theirs.grading} in {plan.lms}. Have it graded in points.")
@@ -194,7 +214,7 @@ def _scale(plan: GradePlan, linked: Linked) -> tuple[float, float]:
         raise Refusal(f"No work of {linked.name} has a score yet, so its maximum is not known. Grade it first.")
     if theirs.maximum != ours:
         plan.notes.append(f"{theirs.name!r} is out of {theirs.maximum:g}, so our scores out of {ours:g} are scaled.")
-    return theirs.maximum, theirs.maximum / ours
+    return theirs.maximum / ours
 
 
 def _why_not_ours(submission: RemoteSubmission, grade: Grade, entries: list[Entry], linked: Linked) -> str:

@@ -1,24 +1,24 @@
 """Attaches each student's feedback page to their submission in the LMS."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.formats.text import some
-from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable
+from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable, page_name
 from autograder.record.facts import PageSent, facts_of
 from autograder.record.record import Record
-from autograder.record.standing import State
+from autograder.record.standing import Standing, State
 from autograder.workflow.feedback import return_feedback
+from autograder.workflow.grade import OnProgress
 from autograder.workflow.remote.connection import Linked
-from autograder.workflow.remote.plan import Plan, require_open, why_outdated
+from autograder.workflow.remote.grades import grade_agrees
+from autograder.workflow.remote.outdated import Outdated, find_outdated
+from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
 from autograder.workflow.returning import FEEDBACK, note_sent
 from autograder.workflow.summaries import Summary
 
-OnProgress = Callable[[int, int], None]
 MOST_FAILURES = 10  # in a row, after which the rest would fail too
 
 
@@ -46,6 +46,7 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                 problems=remote_class.problems + returned.problems,
                 concerns=returned.concerns,
             )
+            outdated = find_outdated(opened, plan.standings, remote_class, lms)
             for standing in plan.standings:
                 student, submission = standing.person.id, remote_class.ours.get(standing.key)
                 path = next(record.course.feedback(linked.name, student).glob("*.html"), None)
@@ -57,10 +58,10 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                     plan.problems.append((student, f"does not have this assignment in {lms}, so no page is sent."))
                 elif submission.page_obstacle:
                     hindered[submission.page_obstacle].append(student)
-                elif why := why_outdated(opened, standing, submission, lms):
-                    plan.problems.append((student, f"{why}, so no page is sent. Collect again."))
+                elif why := _why_withheld(standing, submission, outdated.get(standing.key), linked):
+                    plan.problems.append((student, why))
                 else:
-                    name = _name(path.read_bytes())
+                    name = page_name(path.read_bytes())
                     plan.pages[standing.key] = path, name
                     if not _has_page(submission, name):
                         plan.changes[standing.key] = f"{student}: {name}"
@@ -106,7 +107,7 @@ def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict
         on_progress(done, len(plan.changes))
         path, name = plan.pages[key]
         page = path.read_bytes() if path.is_file() else b""
-        if _name(page) != name:
+        if page_name(page) != name:
             faults[key] = "the page has changed meanwhile. Send again."
             continue
         try:
@@ -120,8 +121,18 @@ def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict
     return faults
 
 
-def _name(page: bytes) -> str:
-    return f"feedback-{hashlib.sha256(page).hexdigest()[:10]}.html"
+def _why_withheld(standing: Standing, submission: RemoteSubmission, outdated: Outdated | None, linked: Linked) -> str:
+    """Say why a page could mislead the student, and what to do; or nothing."""
+    agrees, export = grade_agrees(standing, submission, linked), f"autograder export {linked.name} --send"
+    if outdated and not outdated.is_our_choice:
+        return f"{outdated.why}, so no page is sent. {outdated.step}"
+    if outdated and not agrees:
+        step = f"If ours is right, first run `{export} --overwrite {standing.person.id}`."
+        return f"{outdated.why}, so no page is sent. {outdated.step} {step}"
+    if agrees is False:
+        step = f"If ours is right, first run `{export}`. If not, set that score here with `autograder override`."
+        return f"has another grade in {linked.remote.name} than their page shows, so no page is sent. {step}"
+    return ""
 
 
 def _has_page(submission: RemoteSubmission, name: str) -> bool:

@@ -3,14 +3,12 @@
 from dataclasses import dataclass, field
 
 from autograder.formats.text import count
-from autograder.lms.remote.base import RemoteSubmission
 from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.standing import Standing
 from autograder.workflow.advice import Findings
 from autograder.workflow.remote.connection import Linked
-from autograder.workflow.remote.taking import why_not_collected
 from autograder.workflow.summaries import Summary
 
 
@@ -42,9 +40,10 @@ class Plan(Findings):
             raise Refusal(f"Nothing was sent, since something has changed here or in {self.lms}. Look at it again.")
 
     def sent(self, number: int) -> Summary:
-        message = f"Sent {count(number, self.noun)} to {self.title!r} in {self.lms}, and read them back."
-        if number < len(self.changes):
-            return Summary(message, [f"{len(self.changes) - number} are not confirmed. It is safe to send again."])
+        message = f"Sent {count(number, self.noun)} to {self.title!r} in {self.lms}"
+        message += f", and read {'it' if number == 1 else 'them'} back." if number else "."
+        if left := len(self.changes) - number:
+            return Summary(message, [f"{count(left, self.noun)} could not be confirmed. It is safe to send again."])
         return Summary(message if number else f"There is nothing new to send to {self.lms}.")
 
 
@@ -65,12 +64,3 @@ def require_open(opened: AssignmentRecord, linked: Linked) -> None:
             f"Nothing was sent, since both {lms} and this course take points off for lateness, and late students would "
             f"lose them twice. Turn off the late policy in {lms}, or the one in nbgrader_config.py."
         )
-
-
-def why_outdated(opened: AssignmentRecord, standing: Standing, submission: RemoteSubmission, lms: str) -> str:
-    """Say what the LMS knows of a student that our result does not take into account; or nothing."""
-    if why := why_not_collected(submission, opened.facts.entries(standing.key), lms):
-        return why
-    if standing.penalty and submission.due and standing.due and submission.due > standing.due:
-        return f"has a later deadline in {lms} than here"
-    return ""

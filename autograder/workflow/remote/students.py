@@ -1,21 +1,19 @@
 """Takes the roster from the LMS, and tells which of our students each of its users is."""
 
 import contextlib
-import csv
-import tempfile
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
+from datetime import datetime
 
 from autograder.formats.text import some
-from autograder.lms.remote.base import RemoteSubmission
+from autograder.lms.remote.base import NEVER, RemoteSubmission
 from autograder.model.directory import Directory, Disagreement
 from autograder.model.errors import Refusal
 from autograder.model.person import Person
 from autograder.record.record import Record
 from autograder.workflow.attention import Problem
 from autograder.workflow.remote.connection import Linked, open_course, read_connection
-from autograder.workflow.roster import Imported, import_roster
+from autograder.workflow.roster import Imported, import_people
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,7 @@ class RemoteClass:
     ours: dict[str, RemoteSubmission]  # by the student's key
     people: dict[str, Person]  # by key
     problems: list[Problem]
+    earliest_due: datetime  # the class's deadline, since an extension only ever adds time; or NEVER
 
 
 def take_roster(record: Record, trust_ids: bool = False) -> Imported:
@@ -36,17 +35,7 @@ def take_roster(record: Record, trust_ids: bool = False) -> Imported:
         lms, people = remote.name, remote.students()
     if not people:
         raise Refusal(f"The course has no students in {lms} yet.")
-    with tempfile.TemporaryDirectory(prefix="autograder-") as folder:
-        path = Path(folder, f"{lms}'s roster.csv")
-        with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-            sheet = csv.writer(file)
-            sheet.writerow(["username", "id number", "first name", "last name", "email", "lms user id", "section"])
-            for each in people:
-                other = next(iter(each.other_ids), "")
-                sheet.writerow(
-                    [each.id, other, each.first_name, each.last_name, each.email, each.lms_user_id, each.section]
-                )
-        imported = import_roster(record, path, None, trust_ids)
+    imported = import_people(record, dict(enumerate(people)), f"{lms}'s roster", trust_ids)
     listed = {person.id for person in imported.people}
     with record.roster() as roster:
         present = [person.id for person in roster.on_roster() if roster.keys[person.id] not in roster.dropped]
@@ -76,4 +65,5 @@ def read_class(record: Record, linked: Linked) -> RemoteClass:
     if unknown := [str(user) for user in users if user.lms_user_id not in found]:
         step = "Run `autograder roster`, and then try again."
         problems.append((some(unknown), f"in {linked.remote.name}, but not surely on our roster. {step}"))
-    return RemoteClass(everyone, ours, people, problems)
+    dues = [linked.assignment.due or NEVER, *(each.due for each in ours.values() if each.due)]
+    return RemoteClass(everyone, ours, people, problems, min(dues))

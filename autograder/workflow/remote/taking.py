@@ -3,6 +3,7 @@
 import dataclasses
 import re
 from collections.abc import Callable
+from datetime import datetime
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
@@ -67,6 +68,10 @@ def why_not_collected(submission: RemoteSubmission, entries: list[Entry], lms: s
     if not last.files:
         return f"has handed in something in {lms} that holds no file"
     return "" if _fetched(last) in facts_of(Fetched, entries) else f"has work in {lms} that is not collected yet"
+
+
+def times_handed_in(submission: RemoteSubmission) -> set[datetime]:
+    return {attempt.time for attempt in _handed_in(submission)}
 
 
 def _fetched(attempt: RemoteAttempt) -> Fetched:

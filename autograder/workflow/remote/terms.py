@@ -17,10 +17,9 @@ from autograder.workflow.term.groups import set_groups
 
 
 def take_terms(record: Record, linked: Linked, remote_class: RemoteClass, collected: Collected) -> None:
-    """An extension only ever adds time, so the class's deadline is the earliest that any student has."""
     name, lms, ours = linked.name, linked.remote.name, remote_class.ours
     dues = {key: each.due or linked.assignment.due or NEVER for key, each in ours.items()}
-    earliest = min([*dues.values(), linked.assignment.due or NEVER])
+    earliest = remote_class.earliest_due
     _take_deadline(record, linked, None if earliest == NEVER else earliest, collected)
     later = {key: due if due > earliest else None for key, due in dues.items()}
     collected.problems += set_extensions(record, name, later, source=lms)
@@ -43,15 +42,14 @@ def _note_excusals(record: Record, linked: Linked, keys: list[str]) -> None:
 def _take_deadline(record: Record, linked: Linked, due: datetime | None, collected: Collected) -> None:
     """A deadline that a person has set here stays."""
     lms = linked.remote.name
-    why, words = f"from {lms}", in_full(due, record.course.zone) if due else "none"
+    words = in_full(due, record.course.zone) if due else "none"
     with record.assignment(linked.name, []) as opened:
         present = opened.facts.deadline or Deadline(None)
         if present.due == due:
             return
-        reasons = [entry.why for entry in opened.facts.entries(CLASS) if isinstance(entry.fact, Deadline)]
-        if present == Deadline(None) or reasons[-1] == why:
-            opened.facts.add(CLASS, Deadline(due), why)
-            collected.notes.append(("the deadline", f"{words}, as in {lms}."))
+        if not present.is_by_hand:
+            opened.facts.add(CLASS, Deadline(due, source=lms), f"from {lms}")
+            collected.remarks.append(f"The deadline is now {words}, as in {lms}.")
         elif due:
             step = "Ours was set by hand, and stays. Change it with `autograder due`, or change it there."
             listed = collected.notes if present.is_waived else collected.problems

@@ -54,7 +54,7 @@ FACTS = {
     "Enrolled": {"person": PERSON},
     "Removed": {},
     "Merged": {"into": "k"},
-    "Deadline": {"due": WHEN, "is_waived": True},
+    "Deadline": {"due": WHEN, "is_waived": True, "source": "s"},
     "Extension": {"due": WHEN, "source": "s"},
     "Grouped": {"name": "n", "source": "s"},
     "Excused": {"is_excused": True, "source": "s"},

@@ -1,0 +1,73 @@
+"""Finds what the LMS knows of a student that our result does not take into account."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+
+from autograder.lms.remote.base import NEVER
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.facts import Extension, latest
+from autograder.record.standing import Standing
+from autograder.workflow.remote.students import RemoteClass
+from autograder.workflow.remote.taking import times_handed_in, why_not_collected
+
+
+@dataclass(frozen=True)
+class Outdated:
+    why: str
+    step: str = "Collect again."
+    is_our_choice: bool = False  # staff have caused it by hand, so it is settled once the LMS holds our grade
+
+
+def find_outdated(
+    opened: AssignmentRecord, standings: list[Standing], remote_class: RemoteClass, lms: str
+) -> dict[str, Outdated]:
+    """By key. A group's work is what any of its members has in the LMS."""
+    listed = [standing for standing in standings if standing.key in remote_class.ours]
+    found, groups_with_news = {}, set()
+    times: dict[str, set[datetime]] = defaultdict(set)  # by group, or by the key of a student who has none
+    for standing in listed:
+        submission = remote_class.ours[standing.key]
+        times[standing.group or standing.key] |= times_handed_in(submission)
+        if why := why_not_collected(submission, opened.facts.entries(standing.key), lms):
+            found[standing.key] = Outdated(why)
+            groups_with_news.add(standing.group)
+    for standing in listed:
+        if standing.key in found:
+            continue
+        if standing.group and standing.group in groups_with_news:
+            found[standing.key] = Outdated(f"is in a group that has newer work in {lms}")
+        elif _is_work_gone(standing, times[standing.group or standing.key], lms):
+            command = f"autograder attempt {opened.facts.assignment} --student {standing.person.id}"
+            why = f"is graded on work that is no longer their submission in {lms}"
+            found[standing.key] = Outdated(why, f"See their attempts with `{command}`, and choose one or none.")
+        elif later := _later_deadline(opened, standing, remote_class, lms):
+            found[standing.key] = later
+    return found
+
+
+def _is_work_gone(standing: Standing, times: set[datetime], lms: str) -> bool:
+    """Does work count only because the LMS once had it, as before the student changed teams there?"""
+    if standing.attempt is None or standing.attempts.is_chosen:
+        return False
+    return all(each.sender.source == lms and each.time not in times for each in standing.attempt.arrivals)
+
+
+def _later_deadline(
+    opened: AssignmentRecord, standing: Standing, remote_class: RemoteClass, lms: str
+) -> Outdated | None:
+    """Collecting takes the LMS's deadline, but never in the place of one that staff have set."""
+    theirs = remote_class.ours[standing.key].due
+    if not (standing.penalty and theirs and standing.due and theirs > standing.due):
+        return None
+    if theirs > remote_class.earliest_due:
+        extension = latest(Extension, opened.facts.entries(standing.key))
+        is_by_hand, command = bool(extension and not extension.source), "extend"
+    else:
+        is_by_hand, command = bool(opened.facts.deadline and opened.facts.deadline.is_by_hand), "due"
+    if not is_by_hand:
+        return Outdated(f"has a later deadline in {lms} than here")
+    if remote_class.earliest_due == NEVER:  # the LMS has no deadline for anyone
+        return None
+    step = f"Make the two agree, with `autograder {command}` or in {lms}."
+    return Outdated(f"has a later deadline in {lms} than the one that was set by hand here", step, is_our_choice=True)
