@@ -62,7 +62,7 @@ def _later_deadline(
         return None
     if theirs > remote_class.earliest_due:
         extension = latest(Extension, opened.facts.entries(standing.key))
-        is_by_hand, command = bool(extension and not extension.source), "extend"
+        is_by_hand, command = bool(extension and not extension.source), "due --student"
     else:
         is_by_hand, command = bool(opened.facts.deadline and opened.facts.deadline.is_by_hand), "due"
     if not is_by_hand:

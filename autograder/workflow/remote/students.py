@@ -1,6 +1,7 @@
 """Takes the roster from the LMS, and tells which of our students each of its users is."""
 
 import contextlib
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -35,13 +36,29 @@ def take_roster(record: Record, trust_ids: bool = False) -> Imported:
         lms, people = remote.name, remote.students()
     if not people:
         raise Refusal(f"The course has no students in {lms} yet.")
-    imported = import_people(record, dict(enumerate(people)), f"{lms}'s roster", trust_ids)
+    imported = import_people(record, dict(enumerate(map(_tidied, people))), f"{lms}'s roster", trust_ids)
     listed = {person.id for person in imported.people}
     with record.roster() as roster:
         present = [person.id for person in roster.on_roster() if roster.keys[person.id] not in roster.dropped]
     if gone := sorted(set(present) - listed):
         imported.notes.append(f"{lms} does not list these students, who stay until you drop them: {some(gone)}")
     return imported
+
+
+def _tidied(person: Person) -> Person:
+    """Without stray spaces, and without the halves of characters that JSON can hold and UTF-8 cannot."""
+
+    def tidy(text: str) -> str:
+        return " ".join(text.encode(errors="replace").decode().split())
+
+    return dataclasses.replace(
+        person,
+        first_name=tidy(person.first_name),
+        last_name=tidy(person.last_name),
+        email=tidy(person.email),
+        other_ids=tuple(map(tidy, person.other_ids)),
+        section=tidy(person.section),
+    )
 
 
 def read_class(record: Record, linked: Linked) -> RemoteClass:
