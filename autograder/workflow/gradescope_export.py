@@ -4,13 +4,12 @@ from collections.abc import Mapping
 
 from autograder.lms.gradescope import NAME, Export
 from autograder.model.person import Sender
-from autograder.record.facts import Contested
+from autograder.record.facts import Contested, Grouped, latest
+from autograder.record.groups import groups_of
 from autograder.record.record import Record
 from autograder.workflow.attention import why_held
 from autograder.workflow.filing import Collected
 from autograder.workflow.term.groups import set_groups
-
-GROUP = f"{NAME}: "  # before the members' ids, which name a group, since a submission's number changes
 
 
 def student_keys(export: Export, owners: Mapping[str, list[Sender]], known: Mapping[Sender, str]) -> dict[Sender, str]:
@@ -21,15 +20,28 @@ def student_keys(export: Export, owners: Mapping[str, list[Sender]], known: Mapp
 
 
 def take_groups(record: Record, export: Export, keys: Mapping[Sender, str], collected: Collected) -> None:
-    """Make a group of those who handed in together, and end the groups of those who no longer did."""
-    with record.assignment(collected.assignment, list(set(keys.values()))) as opened:
-        names = {each.key: "" for each in opened.standings() if each.group.startswith(GROUP)}
+    """Make a group of those who handed in together, and end the groups of those who no longer did.
+
+    A member who is not in the export, though a teammate is, was removed from the submission. Their score is held.
+    """
+    present = set(keys.values())
+    teams = [team for team in groups_of(record, collected.assignment).values() if not present.isdisjoint(team)]
+    with record.assignment(collected.assignment, present.union(*teams)) as opened:
+        groups = {key: latest(Grouped, opened.facts.entries(key)) for team in teams for key in team}
+        names = {key: "" for key, group in groups.items() if group and group.source == NAME}
+        removed = [key for key in names if key not in present]
         for senders in export.groups:
             members = {keys[sender] for sender in senders if sender in keys}
-            if len(members) > 1:
-                names |= dict.fromkeys(members, GROUP + ", ".join(sorted(map(opened.facts.id_of, members))))
+            if len(members) > 1:  # the ids name a group, since a submission's number changes
+                names |= dict.fromkeys(members, f"{NAME}: " + ", ".join(sorted(map(opened.facts.id_of, members))))
     if names:
         collected.problems += set_groups(record, collected.assignment, names, NAME)
+    with record.assignment(collected.assignment, removed) as opened:
+        for key in removed:
+            why = f"they are no longer on their group's submission in {NAME}'s export"
+            opened.facts.add(key, Contested(), why)
+            step = "Their score is held until you choose which attempt counts, or set the score."
+            collected.problems.append((opened.facts.id_of(key), f"{why}. {step}"))
 
 
 def hold_reactivated(record: Record, export: Export, keys: Mapping[Sender, str], collected: Collected) -> None:

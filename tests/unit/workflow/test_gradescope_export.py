@@ -35,6 +35,19 @@ def test_a_member_who_then_hands_in_alone_leaves_the_group(staff):
     assert staff.graded() == {"ann": 8, "bob": 0, "cy": "missing"}
 
 
+@pytest.mark.parametrize(("left", "cy"), [([ANN], "held"), ([ANN, CY], 8)])
+def test_a_member_who_was_removed_from_the_submission_is_listed_and_held(staff, left, cy):
+    staff.collect(export([([ANN, BOB, CY], FIRST, work())]))
+    assert "no longer on their group's" in dict(staff.collect(export([(left, FIRST, work())])).problems)["bob"]
+    assert staff.graded() == {"ann": 8, "bob": "held", "cy": cy}
+
+
+def test_a_group_that_is_in_another_part_of_the_export_stays(staff):
+    staff.collect(export([([ANN, BOB], FIRST, work())]))
+    assert not staff.collect(export([([CY], FIRST, work())])).problems
+    assert staff.standings()["bob"].group == "Gradescope: ann, bob"
+
+
 def test_an_earlier_submission_that_is_active_again_is_held(staff):
     staff.collect(export([([ANN], SECOND, work(WRONG))]))
     assert staff.collect(export([([ANN], FIRST, work())])).concerns
