@@ -19,6 +19,9 @@ NEW_ZIP = {
     Barrier.PACKAGE: "Then make a new zip, with --package and its name.",
     Barrier.MEMORY: "Raise it in Gradescope too, and make a new zip with --memory-mb.",
 }
+FILE_REMEDY = (
+    "If it is a file of the course that students may read, put it into the assignment's folder, and make a new zip."
+)
 GRADER_FAULT = "The grader had a fault of its own."
 
 
@@ -73,6 +76,8 @@ def _held(result: Result) -> Json:
 
 
 def _remedy(obstacle: Obstacle) -> str:
+    if obstacle.barrier in (Barrier.READING, Barrier.ABSENT_FILE):  # c.Autograder.read_paths does not travel
+        return FILE_REMEDY
     return f"{obstacle.remedy} {NEW_ZIP.get(obstacle.barrier, 'Then make a new zip.')}" if obstacle.remedy else ""
 
 

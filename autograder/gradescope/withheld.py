@@ -2,11 +2,16 @@
 
 import ast
 
-from autograder.formats.python import defines_function, names_bound, names_read, statements_that_run
+from autograder.formats.python import (
+    defines_function,
+    globals_of_functions,
+    names_bound,
+    names_read,
+    statements_that_run,
+)
 from autograder.model.assignment import Assignment, Master
-from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_test
+from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code, is_test
 from autograder.model.result import Trial
-from autograder.scoring.scoring import tested_answers
 
 LATER, AT_ONCE = "verdict-after-publishing", "verdict-at-once"  # an author's tags on a tests cell
 
@@ -29,16 +34,41 @@ def _is_withheld(master: Master, cell: Cell, released: str, trial: Trial) -> boo
         return grade_id(cell) in trial.reading_data
     if cell["source"] == released:  # students can run all of it themselves
         return False
-    answers = tested_answers(master)[grade_id(cell)]
-    solved = [text for each, text in zip(master.cells, master.solved, strict=True) if grade_id(each) in answers]
-    return not names_read(statements_that_run(cell["source"])).isdisjoint(_variables(solved))
+    answers = _student_variables(master, cell)
+    for node in statements_that_run(cell["source"]):
+        if _reads(node) & answers:
+            return True
+        if isinstance(node, ast.Assign):  # from here on, the name is the test's own
+            answers -= names_bound(node)
+    return False
 
 
-def _variables(sources: list[str]) -> set[str]:
-    """The names that code binds to anything but a function, a class or a module."""
+def _student_variables(master: Master, test: Cell) -> set[str]:
+    """The variables that any answer above a test sets, and the names that the given cells make from them."""
     names: set[str] = set()
-    for source in sources:
-        for node in statements_that_run(source):
-            if not (defines_function(node) or isinstance(node, ast.ClassDef | ast.Import | ast.ImportFrom)):
-                names |= names_bound(node)
+    given: list[ast.stmt] = []
+    for cell, solved in zip(master.cells, master.solved, strict=True):
+        if cell is test:
+            break
+        for node in statements_that_run(solved) if is_code(cell) else ():
+            if not is_answer(cell):
+                given.append(node)
+            elif not (_is_definition(node) or isinstance(node, ast.Import | ast.ImportFrom)):
+                names |= names_bound(node) | _names_filled(node)
+    while derived := {name for node in given if _reads(node) & names for name in names_bound(node)} - names:
+        names |= derived
     return names
+
+
+def _names_filled(node: ast.stmt) -> set[str]:
+    """The names whose items or attributes a statement sets, as in `answers["q1"] = "b"`."""
+    parts = [each for each in ast.walk(node) if isinstance(each, ast.Subscript | ast.Attribute)]
+    return names_read(each.value for each in parts if isinstance(each.ctx, ast.Store))
+
+
+def _is_definition(node: ast.stmt) -> bool:
+    return defines_function(node) or isinstance(node, ast.ClassDef)
+
+
+def _reads(node: ast.stmt) -> set[str]:
+    return globals_of_functions([node]) if _is_definition(node) else names_read([node])

@@ -102,6 +102,13 @@ def test_a_plain_nbgrader_assignment_is_graded_and_its_zip_holds_no_student_data
         nb.answer("pick", "### BEGIN SOLUTION\npick = 'c'\n### END SOLUTION"),
         hidden("picked", "assert pick == 'c', 'SECRET'"),
         hidden("shown", "assert len(pick) == 1", "verdict-at-once"),
+        nb.function("triple", "x", "return 3 * x"),
+        hidden("earlier_answer", "assert pick == 'c'"),
+        nb.given("helper", "sheet = {}\ndef picked():\n    return pick"),
+        hidden("through_given_code", "assert picked() == 'c'"),
+        hidden("same_name", "pick = 2\nassert triple(pick) == 6"),
+        nb.answer("fill", "### BEGIN SOLUTION\nsheet['q'] = 'd'\n### END SOLUTION"),
+        hidden("filled_in", "assert sheet['q'] == 'd'"),
     ]
     course = Course.ordinary(tmp_path, cells, "c.Unused.password = 'hunter2'")
     course.run("release", "ps", expect=None)
@@ -115,6 +122,10 @@ def test_a_plain_nbgrader_assignment_is_graded_and_its_zip_holds_no_student_data
         "tagged": (1, "after_published"),
         "picked": (0, "after_published"),
         "shown": (1, "visible"),
+        "earlier_answer": (0, "after_published"),
+        "through_given_code": (0, "after_published"),
+        "same_name": (1, "visible"),
+        "filled_in": (1, "after_published"),
     }
     assert "SECRET" not in json.dumps(results)
     with zipfile.ZipFile(course.root / "outbox" / "ps-gradescope.zip") as archive:

@@ -33,3 +33,11 @@ def test_only_staff_read_what_may_come_from_a_hidden_test():
 def test_long_or_broken_text_is_cut_and_cleaned():
     result = Result(Status.GRADED, questions=(question(feedback="\0\ud800" + "x" * 10**6),))
     assert results_of(result, ())["tests"][0]["output"] == "?" + "x" * 19_998 + "\n[The rest is cut.]"
+
+
+def test_staff_are_not_sent_to_a_setting_that_the_zip_leaves_out():
+    obstacles = (Obstacle(Barrier.READING, "/data/a.csv"), Obstacle(Barrier.ABSENT_FILE, "b.csv"))
+    held = Result(Status.GRADED, questions=(question(),), obstacles=obstacles, doubtful=("hw/q",))
+    note = results_of(held, ())["tests"][0]["output"]
+    assert note.count("put it into the assignment's folder") == 2
+    assert "read_paths" not in note
