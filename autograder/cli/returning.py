@@ -79,7 +79,8 @@ def export(
     from autograder.cli import screen
     from autograder.formats.text import count, some
     from autograder.model.errors import Refusal
-    from autograder.workflow.export import GradeSheet, make_sheet, save_sheet
+    from autograder.workflow.export import make_sheet, save_sheet
+    from autograder.workflow.sheet_scores import GradeSheet
     from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
 
     if send or yes or overwrite:

@@ -23,7 +23,9 @@ from autograder.record.standing import Standing, State
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.export import GradeSheet, fill_in, is_not_yet_due, note_exported, score_file, write_sheet
+from autograder.workflow.export import note_exported, write_sheet
+from autograder.workflow.sheet_filling import fill_in
+from autograder.workflow.sheet_scores import GradeSheet, is_not_yet_due, score_file
 
 NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"
 NEEDS_NOBODY = {State.MISSING, State.EXCUSED, NOT_DUE}  # the causes of a blank that staff need not act on

@@ -10,10 +10,11 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import waits_for_no_job
-from autograder.workflow.export import grade_columns, save_if_unchanged
+from autograder.workflow.export import save_if_unchanged
 from autograder.workflow.feedback import current_archive, return_feedback
 from autograder.workflow.grade import OnProgress
 from autograder.workflow.report import make_report
+from autograder.workflow.sheet_filling import grade_columns
 from autograder.workflow.status import assignment_status
 from autograder.workflow.summaries import of_feedback
 

@@ -13,12 +13,12 @@ from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
 from autograder.workflow.attention import Problem
-from autograder.workflow.export import score_sheet
 from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.outdated import Outdated, find_outdated
 from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
 from autograder.workflow.returning import EXPORT, note_sent
+from autograder.workflow.sheet_scores import score_sheet
 from autograder.workflow.summaries import Summary
 
 AT_ONCE = 100

@@ -21,7 +21,7 @@ def read_rows(record: Record, listing: ClassList, path: Path, read: Callable[[st
             students = directory.identify(person) or directory.by_id(person.id)
             if len(students) != 1:
                 who = f"could be {' or '.join(sorted(students))}" if students else "is not on the roster"
-                raise Refusal(f"{person} {who}.")
+                raise Refusal(f"{person} {who}." if str(person) else "it has no id or email.")
             read(keys[min(students)], row)
         except (Refusal, Disagreement) as fault:
             faults.append(f"row {row + 1}: {fault}")

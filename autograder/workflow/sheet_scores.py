@@ -1,0 +1,124 @@
+"""Chooses the score that goes out for each student. Only a final one does, unless staff ask for zeros."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+from autograder.formats.dates import now
+from autograder.formats.text import some
+from autograder.model.digests import short_digest
+from autograder.model.person import Person
+from autograder.model.result import Status
+from autograder.record.assignment_record import AssignmentRecord
+from autograder.record.left_out import unsettled
+from autograder.record.standing import Standing, State
+from autograder.workflow.advice import Findings
+from autograder.workflow.attention import (
+    deadline_concerns,
+    held_by_obstacles,
+    unknown_senders,
+    unlikely_marks,
+    why_held,
+)
+from autograder.workflow.collect import waiting_in_exchange
+from autograder.workflow.download_terms import doubts_of_missing
+from autograder.workflow.remote.connection import linked_lms
+from autograder.workflow.returning import graded_standings
+
+
+@dataclass
+class GradeSheet(Findings):
+    standings: list[Standing]
+    into: Path | None
+    content: bytes = b""
+    column: str = ""  # the heading of the one that was filled in an LMS's sheet
+    filled: int = 0
+    left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
+    notes: list[str] = field(default_factory=list)
+    scores: dict[str, float | None] = field(default_factory=dict)  # to write, by the student's id
+    dropped: list[Person] = field(default_factory=list)  # an LMS's sheet may still have their rows
+    excused_in_sheet: list[str] = field(default_factory=list)  # the keys of those whom only the LMS's sheet excused
+
+    @property
+    def is_complete(self) -> bool:
+        """Is all that is blank merely missing or excused?"""
+        return not (self.problems or self.concerns) and set(self.left_blank) <= {State.MISSING, State.EXCUSED}
+
+    @property
+    def version(self) -> str:
+        """A digest of the scores and of all that is told of them. A workbook's bytes also hold the time."""
+        scores = [(each.person.id, each.total, [scored.score for scored in each.scores]) for each in self.standings]
+        return short_digest(scores, self.column, self.filled, dict(self.left_blank), self.notes, self.for_terminal)
+
+
+def score_file(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+    """As `score_sheet`, for a file. Unlike sending, that does not ask a connected LMS whether work waits there."""
+    sheet, lms = score_sheet(opened, zero), linked_lms(opened.facts.course, opened.facts.assignment)
+    zeros = [each.person.id for each in sheet.standings if not each.attempt and sheet.scores[each.person.id] == 0]
+    if lms and zeros and "missing" in zero:
+        what = f"written as 0, but {lms} was not asked whether their work has come. Collect first, or send the grades."
+        sheet.problems.append((some(zeros), what))
+    return sheet
+
+
+def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+    """A sheet with the score to write for each student, and with no content yet."""
+    sheet = GradeSheet(graded_standings(opened), None, assignment=opened.facts.assignment)
+    sheet.dropped = [person for key, person in opened.roster.people.items() if key in opened.roster.dropped]
+    sheet.concerns += unknown_senders(unsettled(opened.facts))
+    if sheet.concerns and "missing" in zero:
+        zero = set(zero) - {"missing"}
+        sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
+    is_anyone_missing = any(standing.state is State.MISSING for standing in sheet.standings)
+    if "missing" in zero and is_anyone_missing and (doubts := doubts_of_missing(sheet.assignment, sheet.standings)):
+        zero = set(zero) - {"missing"}
+        sheet.problems += doubts
+        sheet.notes.append("Missing work does not count as 0 until it is known who has a part in the work that came.")
+    sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
+    sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
+    sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
+    if "missing" in zero and (early := [each.person.id for each in sheet.standings if is_not_yet_due(each)]):
+        sheet.notes.append(f"These get no 0 yet, since their deadline is still to come: {some(early)}.")
+    if waiting := with_teammates(waiting_in_exchange(opened), sheet.standings):
+        sheet.scores |= dict.fromkeys(waiting)
+        sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
+    return sheet
+
+
+def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
+    if standing.state is State.EXCUSED:
+        return None
+    sheet.concerns += why_held(standing, standing.holds)
+    if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
+        return standing.total
+    if standing.status == Status.UNREADABLE and "unreadable" in zero:
+        return 0
+    if standing.state is State.MISSING and "missing" in zero:
+        if is_not_yet_due(standing):
+            return None
+        doubts = opened.may_be_work_of(standing.key)
+        sheet.concerns += why_held(standing, doubts)
+        return None if doubts else 0
+    return standing.final_score
+
+
+def with_teammates(students: Collection[str], standings: list[Standing]) -> list[str]:
+    """These ids, and those of everyone who is in a group with one of them."""
+    groups = {each.group for each in standings if each.person.id in students} - {""}
+    return sorted({*students, *(each.person.id for each in standings if each.group in groups)})
+
+
+def is_not_yet_due(standing: Standing) -> bool:
+    """Has the student handed in nothing, with their own deadline or some of their slip days still to come?"""
+    if standing.state is not State.MISSING or standing.due is None:
+        return False
+    return standing.due > now() - timedelta(days=standing.slip_days_left or 0)
+
+
+def note_score(sheet: GradeSheet, standing: Standing, score: float | None) -> None:
+    if score is None:
+        sheet.left_blank[standing.status].append(standing.person.id)
+    else:
+        sheet.filled += 1
