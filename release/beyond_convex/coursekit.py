@@ -10,6 +10,7 @@ import os
 import re
 import reprlib
 import sys
+import time
 import traceback
 from decimal import Decimal
 from numbers import Real
@@ -19,6 +20,7 @@ import numpy as np
 PASSED = "Passed on a small example. Hidden checks will try other data and other sizes."
 FORMAT_ONLY = "The form of your answer is fine. Whether it is right is for the hidden checks to say."
 DELETE_RAISE = "Once your answer is written, delete that line and run its cell again."
+SECONDS = 5  # how long a function may run on a small example
 CHECKS = {}  # the self-check of each function, by the function's name
 UNFINISHED = set()  # the names that are set by cells which stopped at their `raise`
 
@@ -29,6 +31,10 @@ class NotYet(AssertionError):
     def _render_traceback_(self):
         """Jupyter shows this in the place of a traceback."""
         return [f"Not yet. {self}"]
+
+
+class TooLong(BaseException):
+    """Stops a function that does not end. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
 def need(condition, message):
@@ -189,11 +195,42 @@ if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython())
 # What a function returns
 
 
+@contextlib.contextmanager
+def _time_limit():
+    """Raise TooLong in the notebook's code if it runs for too long. Unlike a signal, this also works on Windows."""
+    deadline, lines, debugger = time.monotonic() + SECONDS, 0, sys.gettrace()
+
+    def watch(frame, event, _):
+        nonlocal lines
+        if frame.f_globals.get("__name__") != "__main__":
+            return None
+        lines += 1
+        if lines > 500 and time.monotonic() > deadline:  # a few slow lines, such as an import, are not a loop
+            raise TooLong
+        return watch
+
+    if debugger:
+        yield
+        return
+    sys.settrace(watch)
+    try:
+        yield
+    finally:
+        sys.settrace(None)
+
+
 def call(function, *arguments, returns=True):
     """Call the student's function on copies, and see that it leaves them alone."""
     given = copy.deepcopy(arguments)
     try:
-        result = function(*given)
+        with _time_limit():
+            result = function(*given)
+    except TooLong as error:
+        frame, number = _own_lines(error)[0]
+        raise NotYet(
+            f"`{frame.f_code.co_name}` was stopped after {SECONDS} seconds on a small example, at line {number}, "
+            f"`{_line(frame, number)}`.\nDoes a loop never end? See whether its condition can become false."
+        ) from None
     except (Exception, SystemExit) as error:
         raise NotYet(_explain(error)) from None
     for position, (before, after) in enumerate(zip(arguments, given, strict=True), 1):
@@ -373,6 +410,11 @@ def flat(values):
     return np.asarray(values, dtype=float).ravel()
 
 
+def legend_above(axes):
+    """Put the legend above a plot, where it cannot cover any data. A title then needs `pad=24`."""
+    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncol=3, frameon=False, borderaxespad=0, columnspacing=1)
+
+
 def show_curves(curves, x_label="step", y_label="cost"):
     """Named curves, on a logarithmic axis."""
     import matplotlib.pyplot as plt
@@ -380,7 +422,7 @@ def show_curves(curves, x_label="step", y_label="cost"):
     for name, values in curves.items():
         plt.plot(flat(values), label=name)
     plt.gca().set(xlabel=x_label, ylabel=y_label, yscale="log")
-    plt.legend(loc="upper right")
+    legend_above(plt.gca())
     plt.show()
 
 
@@ -399,7 +441,7 @@ def cost_map(cost, across, up, paths, labels=("first parameter", "second paramet
         axes.plot(*path[-1], "o", color=line.get_color(), markeredgecolor="black", zorder=3)
     axes.set(xlim=across, ylim=up, xlabel=labels[0], ylabel=labels[1])
     if any(not name.startswith("_") for name in paths):
-        axes.legend(loc="upper right")
+        legend_above(axes)
     return axes
 
 

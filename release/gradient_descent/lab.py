@@ -46,12 +46,12 @@ def show_paths(x, y, paths):
 
     slope, intercept = np.polyfit(x, y, 1)
     figure, (whole, close) = plt.subplots(1, 2, figsize=(10, 4))
-    figure.subplots_adjust(left=0.07, right=0.98, bottom=0.13)
+    figure.subplots_adjust(left=0.07, right=0.98, bottom=0.13, top=0.85)
     labels = ("intercept", "slope")
     cost_map(line_cost(x, y), (-0.5, intercept + 2), (-0.5, slope + 4), paths, labels, whole)
     ends = {f"_{name}": path[len(path) // 2 :] for name, path in paths.items()}
     cost_map(line_cost(x, y), (intercept - 0.5, intercept + 0.5), (slope - 0.5, slope + 0.5), ends, labels, close)
     for axes, title in ((whole, "From (0, 0): one dot an epoch"), (close, "The second half, close up")):
         axes.plot(intercept, slope, "k*", markersize=11, zorder=4)
-        axes.set_title(title)
+        axes.set_title(title, pad=24)
     plt.show()

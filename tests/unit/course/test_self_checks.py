@@ -138,3 +138,12 @@ def test_an_overwritten_label_function_is_blamed_on_one_plot(notebook):
     book = notebook(plot_cost_curve="def plot_cost_curve(costs):\n    plt.plot(costs)\n    plt.xlabel = 'step'")
     assert "overwrites `plt.xlabel`" in book.check("plot_cost_curve")
     assert book.check("plot_fit").startswith("Passed")
+
+
+@pytest.mark.parametrize("loop", ["while theta is not None: pass", "while len(y): compute_gradient(X, y, theta)"])
+def test_an_endless_loop_is_stopped_and_shown(notebook, loop):
+    book = notebook(compute_cost=f"def compute_cost(X, y, theta):\n    {loop}")
+    book.names["coursekit"].SECONDS = 0
+    said = book.check("compute_cost")
+    assert said.startswith("Not yet. `compute_cost` was stopped") and f"line 2, `{loop}`" in said
+    assert book.check("compute_gradient").startswith("Passed")  # it is late too, but it has no long loop
