@@ -75,10 +75,55 @@ def heavy_output():
     return [*small(figures=False), nb.cell(noisy), nb.cell(noisy), nb.cell(tables)]
 
 
+def hidden(name, visible, secret):
+    return nb.asserts(f"test_{name}", f"{visible}\n### BEGIN HIDDEN TESTS\n{secret}\n### END HIDDEN TESTS")
+
+
+def sixty_questions():
+    cells = [nb.given("setup", "import numpy as np")]
+    for i in range(60):
+        secret = f"assert f{i}(-2) == {i - 2}\nassert np.allclose(f{i}(np.arange(3)), np.arange(3) + {i})"
+        cells += [nb.text(f"## Question {i + 1}"), nb.function(f"f{i}", "v", f"return v + {i}")]
+        cells.append(hidden(f"f{i}", f"assert f{i}(1) == {i + 1}", secret))
+    return cells
+
+
+TORCH_SETUP = """import torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+torch.manual_seed(0)
+X = torch.randn(128, 4)
+y = X @ torch.tensor([1.0, -2.0, 0.5, 3.0])"""
+TORCH_TRAINING = """model = nn.Sequential(nn.Linear(4, 16), nn.ReLU(), nn.Linear(16, 1))
+optimizer = torch.optim.Adam(model.parameters(), lr=0.05)
+for epoch in range(5):
+    for rows, targets in DataLoader(TensorDataset(X, y), batch_size=32, shuffle=True):
+        optimizer.zero_grad()
+        loss = mse(model(rows).squeeze(), targets)
+        loss.backward()
+        optimizer.step()
+    print(epoch, loss.item())"""
+
+
+def pytorch():
+    return [
+        nb.given("setup", TORCH_SETUP),
+        nb.function("relu", "x", "return torch.clamp(x, min=0)"),
+        hidden("relu", "assert relu(torch.tensor(2.0)) == 2", "assert torch.equal(relu(X), torch.relu(X))"),
+        nb.function("mse", "got, want", "return ((got - want) ** 2).mean()"),
+        hidden("mse", "assert mse(torch.ones(2), torch.zeros(2)) == 1", "assert torch.isclose(mse(X[:, 0], y), nn.functional.mse_loss(X[:, 0], y))"),
+        nb.function("slope", "f, x", "x = x.clone().requires_grad_(); f(x).backward(); return x.grad"),
+        hidden("slope", "assert slope(torch.sin, torch.tensor(0.0)) == 1", "assert torch.allclose(slope(torch.sum, y), torch.ones(128))"),
+        nb.cell(TORCH_TRAINING),
+    ]  # fmt: skip
+
+
 ORDINARY = {
     "figures": lambda: small(figures=True),
     "no-figures": lambda: small(figures=False),
     "hidden-asserts": with_hidden_asserts,
+    "60-questions": sixty_questions,
+    "pytorch": pytorch,
     "200-cells": many_cells,
     "pandas-scipy": pandas_and_scipy,
     "heavy-output": heavy_output,
