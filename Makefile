@@ -4,10 +4,14 @@ PYTHON ?= python3
 JOBS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 BIN := .venv/bin
 
-.PHONY: demo quick test test-all test-lowest lint
+.PHONY: demo docs quick test test-all test-lowest lint
 
 demo: .venv/.installed
 	$(BIN)/autograder demo
+
+# The pages of commands, settings and the authors' API are made from the code.
+docs: .venv/.installed
+	$(BIN)/python -m tools.reference
 
 quick: .venv/.installed-dev
 	$(BIN)/pytest -q -n auto --dist worksteal tests/unit

@@ -1,4 +1,8 @@
-"""The interface with which an assignment's author writes hidden checks. docs/author.md is its manual."""
+"""You write hidden checks with these names. Import them from `autograder.check`.
+
+Begin with docs/author.md, which shows how they fit together. In the examples, `solution` is the module that holds your
+own answers.
+"""
 
 from autograder.check.choices import Option, choice
 from autograder.check.compare import ANYTHING, AnyOf, number, numbers, same

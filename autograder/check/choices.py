@@ -14,16 +14,24 @@ NOT_LETTERS = re.compile(r"\b(?:and|options?)\b|[\W_]")
 
 @dataclass(frozen=True)
 class Option:
-    """A wrong option: the name of its misconception for the class report, and the reply to it."""
+    """This describes a wrong option of a question that `choice` marks.
+
+    Example:
+        Option("variance-shifts", "The mean moves too.")
+    """
 
     name: str
+    """The class report counts the misunderstanding under this name."""
     reply: str
+    """A student who chooses the option reads this text."""
 
 
 def choice(answer: Any, *, right: str, wrong: Mapping[str, Option], neutral: str = "") -> None:
-    """Fail unless the answer names exactly the right letters. `neutral` ones neither earn nor cost.
+    """Mark the answer to a multiple-choice question.
 
-    Each right letter earns an equal share and each wrong one takes a share away. Choosing all earns nothing.
+    The check fails unless the answer names exactly the `right` letters. Each right letter earns an equal share of the
+    points. Each `wrong` letter takes one share away, and the student reads its reply. A `neutral` letter earns nothing
+    and costs nothing. A student who chooses all the letters earns nothing.
 
     Example:
         choice(student["shift"], right="b", wrong={"a": Option("variance-shifts", "The mean moves too.")})

@@ -50,13 +50,16 @@ def same(
     any_order: bool = False,
     ignore_index: bool = False,
 ) -> bool:
-    """Tell whether a result is the expected one. The expected value's type decides how they are compared.
+    """Tell whether a result equals the expected one.
 
-    Floats have a tolerance that fits their precision, and NaN matches NaN. Integers are exact unless `rtol` or `atol`
-    is given, and all else is exact. If either value is an array, a NumPy scalar, a tensor or a pandas object, axes of
-    length one do not count. A Series or DataFrame is compared by label, and an iterator as the list of its items.
+    The type of the expected value decides how the two are compared. Floats have a tolerance that fits their precision,
+    and NaN matches NaN. Integers must be equal, unless you give a relative tolerance `rtol` or an absolute tolerance
+    `atol`. All other values must be equal.
 
-    `any_order` ignores the order of a table's rows, and of the items of the outermost list, tuple or array.
+    Axes of length one do not count if either value is an array, a NumPy scalar, a tensor or a pandas object. A Series
+    or DataFrame is compared by its labels. An iterator is compared as the list of its items.
+
+    `any_order` ignores the order of a table's rows, and of the items in the outermost list, tuple or array.
     `ignore_index` ignores a table's row labels.
 
     Example:

@@ -18,9 +18,12 @@ MARGIN = 2  # more than a busy machine changes the ratio of two CPU times
 def limit_cost(
     function: Callable[..., Any], *, like: Callable[..., Any], on: Iterable[Probe], times: float = 10
 ) -> None:
-    """Fail if the function needs more than `times` the CPU time of `like`. It does not look at the results.
+    """Fail the check if the student's function is much slower than yours.
 
-    Waiting for a CPU does not count. Work that is over the limit, but not twice over, is held for a person.
+    Both functions are timed on each tuple of arguments in `on`. Only CPU time counts, so a busy machine does not
+    matter. The check passes if the function needs at most `times` the time of `like`. It fails if the function needs
+    more than twice that limit. Between the two, the work is held for a person. The results are not compared, so check
+    them separately.
 
     Example:
         limit_cost(student.has_duplicates, like=solution.has_duplicates, on=[(list(range(5000)),)])

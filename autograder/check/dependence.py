@@ -17,9 +17,11 @@ FEW_STEPS = 3
 
 
 def is_attempt(function: Function, *, like: Callable[..., Any], on: Probe) -> bool:
-    """Tell whether a function is right on these arguments, or responds to most of those that `like` responds to.
+    """Tell whether the student's function is a real attempt at the exercise.
 
-    A constant is no attempt, and nor is a function that hands one of several arguments back.
+    `on` is one tuple of arguments. The function is an attempt if it is right on them. It is also an attempt if its
+    result changes with most of the arguments that change the result of `like`. A function that returns a constant is no
+    attempt. Neither is a function that only returns one of its several arguments.
 
     Example:
         is_attempt(student.variance, like=solution.variance, on=([1.0, 2.0, 6.0],))

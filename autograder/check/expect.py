@@ -26,12 +26,14 @@ def expect(
     ignore_index: bool = False,
     keywords: Mapping[str, Any] | None = None,
 ) -> None:
-    """Fail unless the function gives what `like` gives for each tuple of arguments in `on`.
+    """Fail the check unless the student's function gives the same results as yours.
 
-    Both get copies of the arguments, and the same `keywords`. The function may be a closure or a method.
-    Results are compared as by `same`, which explains `rtol`, `atol`, `any_order` and `ignore_index`.
-    The failure names the one of `mistakes` that explains the function, or else a general symptom.
-    With no such mistake, the parts of a tuple that are right on every probe keep their share of the points.
+    `function` and `like` are called with each tuple of arguments in `on`. Both get copies of the arguments, and the
+    same `keywords`. The function may also be a closure or a method. Results are compared by `same`, which explains
+    `rtol`, `atol`, `any_order` and `ignore_index`.
+
+    If one of `mistakes` explains the function, the student reads its hint. If none does, the message describes what is
+    wrong. In that case, the parts of a tuple that are right in every call keep their share of the points.
 
     Example:
         expect(student.variance, like=solution.variance, on=[([1, 2, 6],), ([2, 7],)], mistakes=VARIANCE)
@@ -59,7 +61,10 @@ def expect(
 
 @contextlib.contextmanager
 def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
-    """Replace a failure of the block by the hint of the mistake that explains the function, if one does.
+    """Name the mistake behind a failure of your own check.
+
+    Use it as a `with` block. If the block fails and one of `mistakes` explains the function, the student reads the hint
+    of that mistake instead of your message.
 
     Example:
         with naming(student.variance, VARIANCE):

@@ -17,7 +17,7 @@ HOLD_NO_ITERATOR = frozenset({float, int, bool, str, type(None), np.float64, np.
 
 
 class AnyOf:
-    """In an expected result, accepts any one of its options.
+    """Put `AnyOf(a, b, ...)` in an expected result to accept any one of these values.
 
     Example:
         same((theta, 11), (best_theta, AnyOf(10, 11)))
@@ -27,7 +27,12 @@ class AnyOf:
         self.options = options
 
 
-ANYTHING = AnyOf()  # in an expected result: this part is not looked at
+ANYTHING = AnyOf()
+"""Put this in an expected result where every value is right.
+
+Example:
+    same((theta, 11), (best_theta, ANYTHING))
+"""
 
 
 class Beginning(list[Any]):

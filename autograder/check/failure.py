@@ -6,9 +6,11 @@ from autograder.model.result import Picture
 
 
 class Failure(Exception):
-    """Fails a check. The student reads the message, so it must hold no expected value.
+    """Raise `Failure(message, *mistakes, credit=0)` to fail a check.
 
-    `mistakes` are names for the class report, and `credit` is the share of the check's points that is kept.
+    The student reads the message, so do not put an expected value in it. `mistakes` are names for the class report.
+    `credit` is the share of the check's points that the student keeps. To show two curves on the feedback page, set the
+    attribute `picture` to a `Picture`.
 
     Example:
         raise Failure("The cost axis is linear.", "linear-axis", credit=0.5)
@@ -38,14 +40,25 @@ class Failure(Exception):
         return plain
 
     def excuse(self, reason: str) -> None:
-        """Keep the marks, because this follows from a mistake that is charged elsewhere."""
+        """Let the student keep all the points, because the failure follows from a mistake that is charged elsewhere.
+
+        The student reads the reason instead of the message.
+
+        Example:
+            failure.excuse("This follows from the mistake in mean.")
+        """
         self.message, self.credit = reason, 1
 
 
 class Raised(Failure):
-    """The student's code gave no result. `kind` is the name of its exception, Undefined or Stopped.
+    """This `Failure` says that the student's code gave no result.
 
-    An exception of the student's code is also an instance of its own class, so `pytest.raises(ValueError)` sees it.
+    Its attribute `kind` is the name of the student's exception, or "Undefined", or "Stopped". An exception from the
+    student's code also keeps its own class, so `pytest.raises(ValueError)` catches it.
+
+    Example:
+        outcome = student.mean.attempt([])
+        require(isinstance(outcome, Raised), "An empty list should raise an error.")
     """
 
     def __init__(self, message: str, kind: str, *mistakes: str) -> None:
@@ -55,7 +68,9 @@ class Raised(Failure):
 
 
 def require(condition: object, message: str, *mistakes: str) -> None:
-    """Fail the check with this message unless the condition holds. `mistakes` are names for the class report.
+    """Fail the check with this message unless the condition is true.
+
+    `mistakes` are names for the class report.
 
     Example:
         require(plot.y_scale == "log", "The cost axis is linear.", "linear-axis")

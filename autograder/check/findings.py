@@ -32,14 +32,17 @@ def finding(
     each: Agrees | None = None,
     key: Callable[[Any], Any] | None = None,
 ) -> None:
-    """Fail unless the variable agrees with what the experiment gives, by the reference or by the student's own code.
+    """Mark a result that the student read from an experiment and wrote into a variable.
 
-    `measure(code)` runs it with `code.f(...)`, where `code` is `like` or the student. The student's functions count
-    only if each is an attempt, in the sense of `is_attempt`.
+    `measure(code)` runs the experiment and returns the right value. It calls functions as `code.f(...)`. It runs first
+    with `like` as `code`, and then with the student. The answer may agree with either run, so an earlier mistake is not
+    charged again. The second run counts only if each function that it calls passes `is_attempt`. A student whose answer
+    is wrong reads the `hint`.
 
-    A measured dict or tuple is credited part by part. `each(answer, measured)` compares one part, and `key` tidies
-    the keys of a dict before they are matched. With either, keys that were not measured are ignored.
-    `agrees(answer, measured)` compares the whole instead, for all the points or none.
+    If `measure` returns a dict or a tuple, each right part earns credit. `each(answer, measured)` compares one part.
+    `key` tidies the keys of both dicts before they are matched, as `key=float` does. If you give `each` or `key`, keys
+    that were not measured are ignored. To compare the whole answer for all the points or none, give `agrees(answer,
+    measured)` instead.
 
     Example:
         finding(student, "spread", like=solution, measure=lambda code: code.variance(HEIGHTS), hint="Use all rows.")

@@ -9,10 +9,11 @@ from autograder.check.student import as_function
 
 
 def forbid(function: Callable[..., Any], *names: str, loops: bool = False, recursion: bool = False) -> None:
-    """Fail if the student's function, class or method uses one of the names, also through an alias or a helper.
+    """Fail the check if the student's function, class or method uses one of these names.
 
-    A name is a module, a member of one, a builtin, or a method such as ".sort". The code is read, and not run. If its
-    text does not settle the matter, the work is held for a person.
+    A name can be a module, a member of a module, a builtin, or a method such as ".sort". `loops=True` forbids loops and
+    recursion, and `recursion=True` forbids only recursion. A use through an alias or a helper counts too. The code is
+    read, and not run. If reading cannot decide, the work is held for a person.
 
     Example:
         forbid(student.fit, "numpy.linalg", "sklearn")

@@ -10,11 +10,14 @@ def points(
     seconds: float | None = None,
     slips: tuple[float, ...] | None = None,
 ) -> pytest.MarkDecorator:
-    """Set what a hidden check does not take from the notebook. Its docstring is the sentence that the student reads.
+    """Set the points, the cell or the time limit of a check.
 
-    Without `worth`, the checks of a cell share what is left of its points. Without `cell`, `test_mean` counts for
-    `check_mean`. `seconds` is the time limit for each of the check's calls. `slips` gives the shares of the cell's
-    points that an answer keeps with one slip and with two. They are (0.6, 0.3) by default, and () turns the search off.
+    `worth` is the number of points. The checks of a cell that have no `worth` share the rest of its points. `cell` is
+    the grade id of the tests cell. Without it, `test_mean` counts for `check_mean`. `seconds` is the time limit for
+    each call that the check makes.
+
+    `slips` gives the shares of the cell's points that an answer keeps with one slip and with two slips. The default is
+    `(0.6, 0.3)`, and `()` turns the repair search off. See docs/slips.md.
 
     Example:
         @points(3, cell="check_mean")

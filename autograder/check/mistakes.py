@@ -76,7 +76,10 @@ class Mistake:
 
 
 class Mistakes:
-    """The known mistakes in one function. `on` holds the tuples of arguments that tell them apart.
+    """`Mistakes(function, on)` collects the known mistakes in the function of that name.
+
+    `on` holds tuples of arguments on which the mistakes give different results. A mistake is named only if it matches
+    the student's function on all of them, and no other mistake does.
 
     Example:
         VARIANCE = Mistakes("variance", on=[([1, 2, 6],), ([2, 7],)])
@@ -101,13 +104,20 @@ class Mistakes:
         as_slips: int = 0,
         may_be_slip: bool = False,
     ) -> Any:
-        """Add a mistake; without `function`, as a decorator. Two that are made together are named "one+other".
+        """Add a wrong implementation, with a name for the class report and a hint for the student.
 
-        `credit` is the share of a failed check's points that is kept. A mistake whose results are random is
-        known by its `sign`, a test of the student's function, and not by comparing results.
+        If you leave `function` out, use `add` as a decorator. For two mistakes that are made together, join their
+        names, as in "one+other".
 
-        With `as_slips=1` it keeps at least what one slip keeps. With `may_be_slip`, it does so only if one small
-        edit puts the answer right.
+        `credit` is the share of a failed check's points that the student keeps. With `as_slips=1` or `as_slips=2`, the
+        student keeps at least what that many slips keep. With `may_be_slip=True`, the student keeps a slip's credit
+        only if one small edit makes the answer right.
+
+        A mistake with random results cannot be found by comparing results. Give it a `sign`, which takes the student's
+        function and tells whether it has the mistake.
+
+        Example:
+            VARIANCE.add("returns-the-deviation", "This is the square root of the variance.", np.std, credit=0.5)
         """
         caller = traceback.extract_stack(limit=2)[0]
         place = f"{caller.filename}:{caller.lineno}"

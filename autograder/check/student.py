@@ -62,13 +62,22 @@ def call_on_copies(call: Callable[[Arguments, Keywords], Any], arguments: Argume
 
 
 class Function:
-    """One of the student's functions. It is looked up at each call, so it need not be defined."""
+    """This is one of the student's functions, as `student.mean` gives it.
+
+    The function is looked up at each call. If the student did not define it, the call fails the check.
+
+    Example:
+        mean = student.mean
+        assert mean([1, 3]) == 2, "The mean of two numbers is not right."
+    """
 
     def __init__(self, notebook: Notebook, name: str) -> None:
         self.notebook, self.name = notebook, name
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        """Call the function. An error that it raises has its own type here, and is also a Raised.
+        """Call the student's function, and return its result.
+
+        If the function raises an error, the check gets an error of the same type. That error is also a `Raised`.
 
         Example:
             assert student.mean([1, 3]) == 2, "The mean of two numbers is not right."
@@ -96,7 +105,9 @@ class Function:
         return self.name
 
     def attempt(self, /, *arguments: Any, **keywords: Any) -> Any:
-        """Call the function on copies, and return its result or the Raised that the call would raise.
+        """Call the function on copies of the arguments, and return its result.
+
+        If the call raises an error, return the `Raised` instead of raising it.
 
         Example:
             require(isinstance(student.mean.attempt([]), Raised), "An empty list should raise an error.")
@@ -128,7 +139,7 @@ class Function:
         require(isinstance(outcome, kind), f"{outcome.message} It should raise {kind.__name__}.")
 
     def changes(self, /, *arguments: Any, **keywords: Any) -> list[int]:
-        """Call the function on copies, and return the positions of the arguments that it modifies.
+        """Call the function on copies of the arguments, and return the positions of those that it changes.
 
         Example:
             require(not student.median.changes([3, 1, 2]), "median reorders the list that it is given.")
@@ -136,7 +147,9 @@ class Function:
         return list(self._probe(arguments, keywords).changed)
 
     def draw(self, /, *arguments: Any, **keywords: Any) -> Plot:
-        """Call the function on copies, and return what it draws with matplotlib. Fails the check if it draws nothing.
+        """Call the function on copies of the arguments, and return the `Plot` that it draws with matplotlib.
+
+        The check fails if the function draws nothing.
 
         Example:
             student.plot_costs.draw([9.0, 4.0, 2.0]).require_labels()
@@ -144,7 +157,13 @@ class Function:
         return read_plot(self.name, self.notebook.draw(self.target, arguments, keywords))
 
     def recall_drawing(self, *arguments: Any) -> Plot:
-        """Like `draw`, but the checks of one cell share one drawing for the same arguments, which is quicker."""
+        """Return the `Plot` that the function draws, as `draw` does, but draw it only once.
+
+        All the checks of one cell that give the same arguments share that drawing, which is quicker.
+
+        Example:
+            student.plot_costs.recall_drawing([9.0, 4.0, 2.0]).require_labels()
+        """
         key = self.name, "drawing", identity(arguments)
         if key in self._outcomes():
             self.__resolved__()  # so that the grader knows this check to be about the function too
@@ -212,7 +231,10 @@ def as_function(value: Any) -> Function:
 
 
 class Student:
-    """The `student` fixture: a notebook that has run as far as the check's cell.
+    """This is the type of the `student` fixture, which stands for the student's notebook.
+
+    The notebook has run as far as the check's cell. Use it like a module: `student.name` is a function, class or
+    variable of the notebook. `student["name"]` reads a variable of any name, even a name that this class uses itself.
 
     Example:
         student.mean([1, 3])  # calls a function
@@ -254,7 +276,9 @@ class Student:
         return ""  # the notebook's module
 
     def function(self, name: str | Callable[..., Any]) -> Function:
-        """Return the function of any name, also one that is named like a member of this class. Or wrap a method.
+        """Return the `Function` that has this name, even if this class uses the name itself.
+
+        You may give a method instead of a name.
 
         Example:
             student.function(model.plot).draw()
@@ -262,15 +286,29 @@ class Student:
         return Function(self._notebook, name) if isinstance(name, str) else as_function(name)
 
     def identify(self, identity: str) -> None:
-        """Note the id behind the student's own data set. Staff are told of one that two students share."""
+        """Note the id from which the student made their own data set.
+
+        Staff are told if two students use the same id.
+
+        Example:
+            student.identify(str(student["STUDENT_ID"]))
+        """
         self._notebook.identity = identity[:100]
 
     @property
     def passed_cells(self) -> set[str]:
-        """The grade ids of the earlier cells that passed."""
+        """This set holds the grade ids of the earlier cells that passed.
+
+        Example:
+            mean_is_right = "check_mean" in student.passed_cells
+        """
         return self._notebook.passed_cells
 
     @property
     def impure(self) -> set[str]:
-        """The names of the functions that have been seen to modify an argument."""
+        """This set holds the names of the functions that were seen to change an argument.
+
+        Example:
+            require("median" not in student.impure, "median changes the list that it is given.")
+        """
         return self._notebook.impure

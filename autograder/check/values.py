@@ -129,9 +129,9 @@ def as_float(value: Any) -> float:
 
 
 def numbers(value: Any) -> Numbers | None:
-    """Turn any regular nesting of real numbers into an array with no axes of length one. Return None for the rest.
+    """Turn real numbers in any regular nesting into an array, or return `None` for any other value.
 
-    A tensor or a pandas object counts as the array of its values.
+    The array has no axes of length one. A tensor or a pandas object counts as the array of its values.
 
     Example:
         numbers([[1], [2]])  # array([1., 2.])
@@ -147,7 +147,9 @@ def numbers(value: Any) -> Numbers | None:
 
 
 def number(value: Any) -> float | None:
-    """Turn one number, bare or in an array or list, into a float. Return None for the rest.
+    """Turn one number into a float, or return `None` for any other value.
+
+    The number may stand alone, or in an array or a list.
 
     Example:
         number([3])  # 3.0

@@ -11,9 +11,13 @@ if TYPE_CHECKING:
     from autograder.record.record import Record
 
 Command = TypeVar("Command", bound=Callable[..., None])
-AssignmentName = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Its folder's name in source/.")]
-NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run student code unconfined, with all your rights.")]
-Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the history. Students do not see it.")]
+AssignmentName = Annotated[
+    str, typer.Argument(metavar="ASSIGNMENT", help="The name of the assignment's folder in source/.")
+]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Run student code with no sandbox, so with all your rights.")
+]
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Say why, for the history. Students do not see it.")]
 StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id.")]
 Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
@@ -28,8 +32,10 @@ class InOrderOfWork(typer.core.TyperGroup):
 
 app = typer.Typer(
     cls=InOrderOfWork,
-    help="Release, grade and return Jupyter assignments. Run it in a course's folder.",
-    epilog="Exit status: 0 done; 1 done, but something needs a person; 2 could not start.\n\nExample: autograder demo",
+    help="Release, grade and return Jupyter assignments. "
+    "Run every command in the course's folder, except demo, init and doctor, which work anywhere.",
+    epilog="The exit status is 0 when a command is done. It is 1 when the command is done but something needs a "
+    "person. It is 2 when the command could not start or could not write.\n\nExample: autograder demo",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

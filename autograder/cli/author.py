@@ -10,7 +10,9 @@ from autograder.cli.app import AssignmentName, command, finish, open_record
 
 
 @command("new homework_2")
-def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="The name of its folders.")]) -> None:
+def new(
+    assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="The name for the new assignment.")],
+) -> None:
     """Start an assignment from a small one that works."""
     from autograder.cli.screen import say
     from autograder.course.course import Course
@@ -26,7 +28,11 @@ def new(assignment: Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="Th
 
 @command("release gradient_descent")
 def release(assignment: AssignmentName) -> None:
-    """Verify an assignment, then write the student version, publish it to the exchange and zip it."""
+    """Test an assignment, and write the version for students.
+
+    The command writes that version to release/, publishes it to the exchange, and zips it for an LMS. It keeps back the
+    files that only hidden tests read.
+    """
     from autograder.grade.pool import LocalPool
 
     with contextlib.closing(LocalPool()) as pool:
@@ -49,13 +55,21 @@ def release(assignment: AssignmentName) -> None:
 @command("gradescope gradient_descent")
 def gradescope(
     assignment: AssignmentName,
-    memory_mb: Annotated[int, typer.Option(min=768, metavar="MB", help="The memory that Gradescope gives.")] = 768,
-    minutes: Annotated[int, typer.Option(min=2, max=40, metavar="N", help="The timeout set in Gradescope.")] = 10,
+    memory_mb: Annotated[
+        int, typer.Option(min=768, metavar="MB", help="The memory that you chose in Gradescope, at least 768.")
+    ] = 768,
+    minutes: Annotated[
+        int, typer.Option(min=2, max=40, metavar="N", help="The timeout that you chose in Gradescope, from 2 to 40.")
+    ] = 10,
     package: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Another installed package that students may use.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Let students use this installed package too. You may repeat the option."),
     ] = None,
 ) -> None:
-    """Verify an assignment, then write its autograder zip for Gradescope."""
+    """Test an assignment, and write its zip for Gradescope.
+
+    See docs/gradescope.md.
+    """
     from autograder.grade.pool import LocalPool
 
     with contextlib.closing(LocalPool()) as pool:

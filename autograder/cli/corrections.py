@@ -16,7 +16,10 @@ def attempt(
     assignment: AssignmentName,
     student: Student,
     number: Annotated[
-        str | None, typer.Argument(metavar="[NUMBER]", help='The attempt that is to count, or "none".')
+        str | None,
+        typer.Argument(
+            metavar="NUMBER", help='The attempt that must count, or "none". Leave it out to list the attempts.'
+        ),
     ] = None,
     reason: Reason = "",
 ) -> None:
@@ -63,13 +66,18 @@ def attempt(
 @command("accept gradient_descent --student s0042")
 def accept(
     assignment: AssignmentName,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="This student.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Accept the score of this student.")] = None,
     cause: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="Everyone who is held only for this, such as seaborn.")
+        str | None,
+        typer.Option(metavar="TEXT", help="Accept all work that is held only for this cause, such as seaborn."),
     ] = None,
     reason: Reason = "",
 ) -> None:
-    """Accept a score that is held because the grader's surroundings may have cost points."""
+    """Accept a score that is held because of an obstacle.
+
+    An obstacle is something in the grader, such as a missing package, that may have cost the student points. See
+    docs/corrections.md.
+    """
     from autograder.cli.screen import say
     from autograder.workflow.accept import accept
 
@@ -86,10 +94,14 @@ def override(
     student: Student,
     reason: Reason,
     question: Annotated[
-        str | None, typer.Option(metavar="GRADE_ID", help="Default: the final score, with no late penalty.")
+        str | None,
+        typer.Option(
+            metavar="GRADE_ID",
+            help="Set this question's score. Without it, you set the final score, with no late penalty.",
+        ),
     ] = None,
 ) -> None:
-    """Set one student's score by hand, for one question or for the whole assignment."""
+    """Set a score by hand, for one question or a whole assignment."""
     from autograder.formats.text import as_number
     from autograder.workflow.override import override_question, override_total
 
@@ -108,9 +120,12 @@ def override(
 @command("history s0042")
 def history(
     student: StudentId,
-    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="This assignment alone.")] = None,
+    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="Show only this assignment.")] = None,
 ) -> None:
-    """Show all that is recorded about a student: what happened, when, by whom and why."""
+    """Show everything that is recorded about one student.
+
+    Each line says what happened, when, who did it and why.
+    """
     from autograder.cli.screen import say, table
     from autograder.formats.dates import in_short
     from autograder.workflow.history import history_of

@@ -13,8 +13,13 @@ from autograder.cli.app import app, command, finish, open_record
 
 
 @command("demo /tmp/demo")
-def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo")) -> None:
-    """Play a whole round with a generated class, in a folder of its own."""
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the demo.")] = Path("demo"),
+) -> None:
+    """Release, grade and return an assignment for a generated class.
+
+    The demo has a folder of its own. It replaces an earlier demo there, but never any other files.
+    """
     import contextlib
 
     from autograder import sandbox
@@ -68,7 +73,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
 
 @command("doctor")
 def doctor() -> None:
-    """Try this machine's sandbox, kernel and exchange."""
+    """Test this machine's sandbox, kernel and exchange."""
     from autograder.cli.screen import say
     from autograder.workflow.doctor import examine
 
@@ -114,11 +119,22 @@ def status() -> None:
 @command("serve --port 8750")
 def serve(
     port: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=65535, help="Default: 8750, or else any free port.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=65535,
+            help="Use this port. The default is 8750, or a free port if that one is taken.",
+        ),
     ] = None,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print the address, and do not open a browser.")
+    ] = False,
 ) -> None:
-    """Open the course in a browser, until you press Ctrl-C. Only this machine can reach it."""
+    """Open the course in a browser, until you press Ctrl-C.
+
+    Only this machine can reach the app. See docs/serving.md.
+    """
     from autograder.cli.screen import say
     from autograder.web import server
 

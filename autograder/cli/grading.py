@@ -12,7 +12,7 @@ from autograder.cli.app import NONE, AssignmentName, NoSandbox, command, finish,
 if TYPE_CHECKING:
     from autograder.grade.pool import Pool
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object instead.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 
 @command("collect gradient_descent ~/Downloads/submissions.zip")
@@ -20,28 +20,36 @@ def collect(
     assignment: AssignmentName,
     download: Annotated[
         Path | None,
-        typer.Argument(
-            metavar="[ZIP_OR_FOLDER]", help="An LMS download. Without it: the connected LMS, or the exchange."
-        ),
+        typer.Argument(metavar="ZIP_OR_FOLDER", help="The submissions that you downloaded from the LMS."),
     ] = None,
     worksheet: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Moodle's grading worksheet, for times, drafts, extensions and teams."),
+        typer.Option(metavar="FILE", help="Read times, drafts, extensions and teams from Moodle's grading worksheet."),
     ] = None,
     worksheet_zone: Annotated[
-        str, typer.Option(metavar="ZONE", help="The time zone of whoever downloaded the worksheet.")
+        str, typer.Option(metavar="ZONE", help="The time zone of the person who downloaded the worksheet.")
     ] = "",
     left_out: Annotated[
-        int | None, typer.Option(metavar="NUMBER", help="File a left-out file, by the number that `status` gives.")
+        int | None,
+        typer.Option(
+            metavar="NUMBER", help="The number that `status` shows for a file that matched nobody. Add --student."
+        ),
     ] = None,
     student: Annotated[
-        str | None, typer.Option(metavar="ID", help='Whose that file is, or "none" for nobody in the class.')
+        str | None,
+        typer.Option(
+            metavar="ID", help='The owner of the --left-out file, or "none" if it is from nobody in the class.'
+        ),
     ] = None,
     exchange: Annotated[
-        bool, typer.Option("--exchange", help="From the exchange, though an LMS is connected.")
+        bool, typer.Option("--exchange", help="Collect from the exchange, even if an LMS is connected.")
     ] = False,
 ) -> None:
-    """Take the students' work in. Each one's latest attempt goes to submitted/."""
+    """Take in the students' work.
+
+    Each student's latest attempt goes to submitted/. If you name no download, the work comes from the connected LMS. If
+    no LMS is connected, it comes from the exchange.
+    """
     from autograder.cli.screen import needs_a_person, progress, tell
     from autograder.model.errors import Refusal
     from autograder.workflow.collect import collect_download, collect_exchange
@@ -85,19 +93,26 @@ def _identify(assignment: str, number: int, student: str) -> None:
 @command("grade gradient_descent --jobs 4")
 def grade(
     assignment: AssignmentName,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="This student alone.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Grade only this student.")] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Submissions at once. Default: what CPUs and memory allow.")
+        int | None, typer.Option(min=1, metavar="N", help="Grade this many submissions at the same time.")
     ] = None,
     as_json: AsJson = False,
-    force: Annotated[bool, typer.Option("--force", help="Grade even what has not changed.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Also grade the work that has not changed.")] = False,
     no_sandbox: NoSandbox = False,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
     unencrypted: Annotated[
-        bool, typer.Option("--unencrypted", help="Let answers reach the cluster's other machines without TLS.")
+        bool, typer.Option("--unencrypted", help="Send the answers to the cluster's other machines without TLS.")
     ] = False,
 ) -> None:
-    """Grade what is new or has changed, and record it in the gradebook and autograded/."""
+    """Grade the work that is new or has changed.
+
+    The results go to the gradebook and to autograded/. Written answers that only wait for marking do not cause exit
+    status 1.
+
+    By default, one job runs on each CPU that the process may use. There is at most one job for each `memory_mb` of free
+    memory, and a container's limits count. To grade on several machines, see docs/cluster.md.
+    """
     began = time.monotonic()
     with contextlib.closing(_pool(jobs, scheduler, unencrypted)) as pool:
         from autograder.cli import results, screen
@@ -133,7 +148,12 @@ def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool = False) ->
 @command("check submitted/s0042/gradient_descent/gradient_descent.ipynb")
 def check(
     notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A student's notebook, or your own.")],
-    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="Default: the one that it fits.")] = None,
+    assignment: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The notebook's assignment. Without it, the command finds the one that fits."
+        ),
+    ] = None,
     as_json: AsJson = False,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -154,11 +174,14 @@ def check(
 @command("mark gradient_descent")
 def mark(
     assignment: AssignmentName,
-    question: Annotated[str | None, typer.Option(metavar="GRADE_ID", help="This question alone.")] = None,
-    section: Annotated[str, typer.Option(metavar="NAME", help="This section's students alone.")] = "",
-    again: Annotated[bool, typer.Option("--again", help="Show answers that are already marked too.")] = False,
+    question: Annotated[str | None, typer.Option(metavar="GRADE_ID", help="Mark only this question.")] = None,
+    section: Annotated[str, typer.Option(metavar="NAME", help="Mark only the students of this section.")] = "",
+    again: Annotated[bool, typer.Option("--again", help="Also show the answers that are already marked.")] = False,
 ) -> None:
-    """Mark written answers, one question at a time, with names hidden."""
+    """Mark written answers in the terminal.
+
+    You mark one question at a time, and the students' names are hidden.
+    """
     from autograder.cli.marking import MarkingScreen
     from autograder.cli.screen import say
     from autograder.formats.text import count

@@ -12,25 +12,38 @@ if TYPE_CHECKING:
     from autograder.workflow.remote.plan import Plan
 
 SomePlan = TypeVar("SomePlan", bound="Plan")
-Send = Annotated[bool, typer.Option("--send", help="Send to the connected LMS. Shows what will change, and asks.")]
-Yes = Annotated[bool, typer.Option("--yes", help="With --send: do not ask.")]
+Send = Annotated[
+    bool, typer.Option("--send", help="Send to the connected LMS. You first see what will change, and must agree.")
+]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before --send sends.")]
 Overwrite = Annotated[
     list[str] | None,
-    typer.Option(metavar="ID", help="With --send: send this student's grade, whatever the LMS has. May be repeated."),
+    typer.Option(
+        metavar="ID", help="Let --send replace this student's grade, whatever the LMS has. You may repeat the option."
+    ),
 ]
 
 
 @command("connect https://canvas.example.edu/courses/123")
 def connect(
     address: Annotated[
-        str | None, typer.Argument(metavar="[ADDRESS]", help="Of the course's page. Without it: link new assignments.")
+        str | None,
+        typer.Argument(
+            metavar="ADDRESS", help="The address of the course's page. Leave it out to link new assignments."
+        ),
     ] = None,
     link: Annotated[
         list[str] | None,
-        typer.Option(metavar="ASSIGNMENT=ID", help='Its id or name in the LMS, or "none". May be repeated.'),
+        typer.Option(
+            metavar="ASSIGNMENT=ID",
+            help='Link an assignment to its id or name in the LMS, or to "none". You may repeat the option.',
+        ),
     ] = None,
 ) -> None:
-    """Connect to the course in Canvas or Moodle, so that no file is carried by hand."""
+    """Connect to Canvas or Moodle, and link the assignments.
+
+    After this, you need not download or upload files by hand. See docs/connecting.md.
+    """
     from autograder.cli.screen import tell
     from autograder.course.course import Course
     from autograder.model.errors import Refusal

@@ -20,7 +20,10 @@ class Zero(StrEnum):
 
 @command("feedback gradient_descent")
 def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.Yes = False) -> None:
-    """Write a page for each student, and return it through the exchange or as a zip for the LMS."""
+    """Write a feedback page for each student, and return it.
+
+    The pages go back through the exchange, or into a zip that you upload to the LMS.
+    """
     from autograder.cli.screen import needs_a_person, progress, say, tell
     from autograder.model.errors import Refusal
     from autograder.workflow.feedback import return_feedback
@@ -44,7 +47,10 @@ def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.
 
 @command("report gradient_descent")
 def report(assignment: AssignmentName) -> None:
-    """Write the class report: scores, common mistakes, what needs a person, and similarity leads."""
+    """Write the class report.
+
+    It shows the scores, the common mistakes, the work that needs a person, and answers that are similar.
+    """
     from autograder.cli.screen import say
     from autograder.workflow.report import write_report
 
@@ -55,27 +61,41 @@ def report(assignment: AssignmentName) -> None:
 @command("export gradient_descent --into canvas-grades.csv")
 def export(
     assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Its folder's name in source/. Default: all of them.")
+        str | None,
+        typer.Argument(metavar="ASSIGNMENT", help="The assignment. Leave it out to export all assignments."),
     ] = None,
     into: Annotated[
         Path | None, typer.Option(metavar="LMS_SHEET", help="Fill in a copy of the LMS's own sheet.")
     ] = None,
     output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Default: in outbox/. - for the terminal.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write this file instead of one in outbox/. Give - to print the sheet."),
     ] = None,
     column: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The sheet's column, if it is named otherwise.")
+        str | None,
+        typer.Option(metavar="TITLE", help="Fill in this column, if its title is not the assignment's name."),
     ] = None,
-    zero: Annotated[list[Zero] | None, typer.Option(help="Count such work as 0. May be repeated.")] = None,
+    zero: Annotated[
+        list[Zero] | None,
+        typer.Option(metavar="KIND", help="Count missing, unreadable or unmarked work as 0. Repeat it for each kind."),
+    ] = None,
     send: remote.Send = False,
     yes: remote.Yes = False,
     overwrite: remote.Overwrite = None,
-    section: Annotated[str, typer.Option(metavar="NAME", help="Only this section, in the sheet of all.")] = "",
+    section: Annotated[
+        str, typer.Option(metavar="NAME", help="List only this section. It works only when you export all assignments.")
+    ] = "",
     scale: Annotated[
-        str, typer.Option(metavar="WORDS", help='For a Moodle scale, the lowest score of each word: "Fail=0, Pass=5".')
+        str,
+        typer.Option(
+            metavar="WORDS", help='Give the lowest score for each word of a Moodle scale, as in "Fail=0, Pass=5".'
+        ),
     ] = "",
 ) -> None:
-    """Write the final grades of one assignment or of all as CSV. Work with no final score is left blank."""
+    """Write the final grades as a CSV file, or send them to the LMS.
+
+    You can export one assignment or all of them. Work that has no final score is left blank.
+    """
     from autograder.cli import screen
     from autograder.formats.text import count, some
     from autograder.model.errors import Refusal

@@ -13,21 +13,31 @@ if TYPE_CHECKING:
     from zoneinfo import ZoneInfo
 
 
-When = Annotated[str, typer.Argument(metavar="WHEN", help='In the course\'s time zone, like "4 March 2027 5pm".')]
+When = Annotated[
+    str, typer.Argument(metavar="WHEN", help='A time in the course time zone, such as "4 March 2027 5pm", or "none".')
+]
 
 
 @command("roster students.xlsx")
 def roster(
     file: Annotated[
         Path | None,
-        typer.Argument(metavar="[FILE]", help="CSV, Excel, or an LMS's grade sheet. Without it: the connected LMS."),
+        typer.Argument(
+            metavar="FILE",
+            help="A CSV or Excel file, or an LMS's grade sheet. Leave it out to use the connected LMS.",
+        ),
     ] = None,
     encoding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of a CSV that is not Unicode, like cp1250.")
+        str | None, typer.Option(metavar="NAME", help="The encoding of a CSV file that is not Unicode, such as cp1250.")
     ] = None,
-    trust_ids: Annotated[bool, typer.Option("--trust-ids", help="Take new names and emails for known ids.")] = False,
+    trust_ids: Annotated[
+        bool, typer.Option("--trust-ids", help="If an id is already known, take the name and email from its row.")
+    ] = False,
 ) -> None:
-    """Import students: all of them, or none."""
+    """Import the list of students.
+
+    The command imports all rows or none, so a bad file changes nothing.
+    """
     from autograder.cli.screen import needs_a_person, say, table, tell
     from autograder.workflow.remote.students import take_roster
     from autograder.workflow.roster import import_roster
@@ -44,12 +54,15 @@ def roster(
 
 @command("merge 5001 jdoe")
 def merge(
-    other: Annotated[str, typer.Argument(metavar="OTHER_ID", help="The id that gives way.")],
+    other: Annotated[str, typer.Argument(metavar="OTHER_ID", help="The id that is replaced.")],
     student: Annotated[str, typer.Argument(metavar="ID", help="The id that stays.")],
     reason: Reason = "",
     force: Annotated[bool, typer.Option("--force", help="Merge even if they may be two people.")] = False,
 ) -> None:
-    """Say that two ids are one person. Their work comes together under the second, and that cannot be undone."""
+    """Say that two ids belong to one person.
+
+    All their work is then under the second id. You cannot undo this.
+    """
     from autograder.cli.screen import needs_a_person, say
     from autograder.workflow.students import merge
 
@@ -67,9 +80,11 @@ def rename(
     student: StudentId,
     new_id: Annotated[str, typer.Argument(metavar="NEW_ID", help="An id that nobody has.")],
     reason: Reason = "",
-    force: Annotated[bool, typer.Option("--force", help="Take it even if it is a former id of another.")] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Use the new id even if another student had it before.")
+    ] = False,
 ) -> None:
-    """Correct a student's id. Their work and marks follow."""
+    """Correct a student's id. The student keeps their work and marks."""
     from autograder.cli.screen import say
     from autograder.workflow.students import rename
 
@@ -80,10 +95,13 @@ def rename(
 def due(
     assignment: AssignmentName,
     when: When,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="Extend for this student alone.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Give an extension to this student only.")] = None,
     reason: Reason = "",
 ) -> None:
-    """Set the deadline, or one student's extension. With "none" for WHEN, there is none."""
+    """Set the deadline, or give one student an extension.
+
+    Give "none" as WHEN to remove it.
+    """
     from autograder.cli.screen import needs_a_person, tell
     from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import unlikely_deadline
@@ -107,10 +125,18 @@ def due(
 def received(
     assignment: AssignmentName,
     when: When,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="Default: all whose lateness is unknown.")] = None,
+    student: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ID", help="Set this student's time. Without it, you set the time of all whose lateness is unknown."
+        ),
+    ] = None,
     reason: Reason = "",
 ) -> None:
-    """Say when work was handed in, where the download does not. "none" takes that back."""
+    """Say when work was handed in.
+
+    Use this if the download has no time, or a wrong one. Give "none" as WHEN to take it back.
+    """
     from autograder.cli.screen import say
     from autograder.formats.dates import in_full
     from autograder.formats.text import some

@@ -12,15 +12,33 @@ from autograder.model.errors import Refusal
 @command('student s0042 --excuse gradient_descent --reason "ill"')
 def student(
     student: StudentId,
-    drop: Annotated[bool | None, typer.Option("--drop/--restore", help="Take out of the class, or back in.")] = None,
-    excuse: Annotated[str | None, typer.Option(metavar="ASSIGNMENT", help="No score for it, and no zero.")] = None,
-    unexcuse: Annotated[str | None, typer.Option(metavar="ASSIGNMENT", help="Take an excusal back.")] = None,
-    section: Annotated[str | None, typer.Option(metavar="NAME", help='Their section, or "none".')] = None,
-    extra_days: Annotated[float | None, typer.Option(metavar="N", help="Move all their deadlines by this.")] = None,
-    slip_days: Annotated[int | None, typer.Option(metavar="N", help="Slip days on top of the course's.")] = None,
+    drop: Annotated[
+        bool | None, typer.Option("--drop/--restore", help="Take the student out of the class, or bring them back.")
+    ] = None,
+    excuse: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ASSIGNMENT", help="Excuse the student from this assignment. They get no score, and no zero."
+        ),
+    ] = None,
+    unexcuse: Annotated[
+        str | None, typer.Option(metavar="ASSIGNMENT", help="Stop excusing the student from this assignment.")
+    ] = None,
+    section: Annotated[
+        str | None, typer.Option(metavar="NAME", help='Put the student in this section, or in "none".')
+    ] = None,
+    extra_days: Annotated[
+        float | None, typer.Option(metavar="N", help="Move all the student's deadlines by this many days.")
+    ] = None,
+    slip_days: Annotated[
+        int | None, typer.Option(metavar="N", help="Give the student this many slip days more than the others.")
+    ] = None,
     reason: Reason = "",
 ) -> None:
-    """Drop, restore, excuse or accommodate a student, and show how they stand."""
+    """Drop, restore, excuse or accommodate a student.
+
+    The command then shows the student's status and score for each assignment. See docs/term.md.
+    """
     from autograder.cli.screen import say, table
     from autograder.formats.text import as_text
     from autograder.workflow.history import history_of
@@ -54,12 +72,17 @@ def student(
 @command("groups gradient_descent teams.csv")
 def groups(
     assignment: AssignmentName,
-    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="A sheet with a column Group or Team.")] = None,
-    like: Annotated[str | None, typer.Option(metavar="OTHER", help="Take another assignment's groups.")] = None,
-    student: Annotated[str | None, typer.Option(metavar="ID", help="Move this student, with --group.")] = None,
-    group: Annotated[str | None, typer.Option(metavar="NAME", help='Their group, or "none".')] = None,
+    file: Annotated[
+        Path | None, typer.Argument(metavar="FILE", help="A sheet that has a column Group or Team.")
+    ] = None,
+    like: Annotated[str | None, typer.Option(metavar="OTHER", help="Copy the groups of this other assignment.")] = None,
+    student: Annotated[str | None, typer.Option(metavar="ID", help="Move this student. Add --group.")] = None,
+    group: Annotated[str | None, typer.Option(metavar="NAME", help='The new group of --student, or "none".')] = None,
 ) -> None:
-    """Set or list the groups of an assignment."""
+    """Set or list the groups of an assignment.
+
+    See docs/term.md.
+    """
     from autograder.cli.screen import needs_a_person, say, table
     from autograder.record.groups import groups_of
     from autograder.workflow.term.groups import copy_groups, import_sheet, set_groups
@@ -86,10 +109,17 @@ def groups(
 
 @command("extensions accommodations.xlsx")
 def extensions(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="With columns Due, Extra days or Slip days.")],
-    assignment: Annotated[str | None, typer.Option(metavar="NAME", help="For the rows that name none.")] = None,
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="A sheet that has a column Due, Extra days or Slip days.")
+    ],
+    assignment: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Use this assignment for the rows that name none.")
+    ] = None,
 ) -> None:
-    """Take extensions and accommodations from a sheet: all of them, or none."""
+    """Import extensions and accommodations from a sheet.
+
+    The command imports all rows or none. See docs/term.md.
+    """
     from autograder.cli.screen import needs_a_person, say
     from autograder.workflow.term.extensions import import_sheet
 

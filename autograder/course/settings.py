@@ -23,10 +23,17 @@ Settings = TypeVar("Settings")
 
 @dataclass(frozen=True)
 class LatePolicy:
+    """These settings say what late work costs. By default it costs nothing."""
+
     grace_minutes: float = 0
-    percent_per_day: float = 0  # of the score, for each day begun since the deadline
-    cutoff_days: float | None = None  # later work earns nothing
-    slip_days: int = 0  # for each student over the term; they are used up before lateness costs anything
+    """Work that is late by at most this many minutes costs nothing."""
+    percent_per_day: float = 0
+    """Late work loses this percentage of its score for each day that has begun since the deadline."""
+    cutoff_days: float | None = None
+    """Work that is late by more than this many days earns nothing."""
+    slip_days: int = 0
+    """Each student has this many free late days for the whole term. They are used up before lateness costs anything.
+    See docs/term.md."""
 
     @property
     def applies(self) -> bool:
@@ -44,9 +51,13 @@ class LatePolicy:
         return min(math.ceil(days) * self.percent_per_day / 100, 1)
 
 
+# Each field of these classes is a setting, such as c.LatePolicy.slip_days. Its docstring goes into the manual.
+SECTIONS = {"Autograder": Limits, "LatePolicy": LatePolicy}
+
+
 def check_sections(config: Config) -> None:
     """traitlets takes any word for a section, so that c.Latepolicy would quietly set nothing."""
-    for ours, kind in (("Autograder", Limits), ("LatePolicy", LatePolicy)):
+    for ours, kind in SECTIONS.items():
         names = {field.name for field in dataclasses.fields(kind)}
         for section, given in config.items():
             is_alike = section.lower().replace("_", "") == ours.lower()
@@ -82,6 +93,10 @@ def exchange_zone(config: Config) -> ZoneInfo:
 
 
 def course_zone(config: Config) -> ZoneInfo:
+    """Dates that you type, and the times in LMS downloads, are read in this time zone.
+
+    If you set only nbgrader's `c.Exchange.timezone`, that value is used.
+    """
     return _zone(config.Autograder["timezone"]) if "timezone" in config.Autograder else exchange_zone(config)
 
 

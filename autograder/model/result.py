@@ -22,7 +22,15 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Picture:
-    """Two curves for the feedback page: the student's beside the expected one."""
+    """`Picture(title, x_label, y_label, yours, expected)` shows two curves on the feedback page.
+
+    `yours` holds the values of the student's curve, and `expected` holds those of the right curve.
+
+    Example:
+        failure = Failure("The cost does not fall.")
+        failure.picture = Picture("Cost", "step", "cost", yours=[9, 12, 20], expected=[9, 4, 2])
+        raise failure
+    """
 
     title: str
     x_label: str

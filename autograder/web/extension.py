@@ -17,9 +17,11 @@ from autograder.internals.nbgrader_root import course_root
 
 
 class StaffApp(Configurable):
-    """The app's settings, in Jupyter's own configuration."""
+    """The staff app's settings go in `jupyter_server_config.py`. See docs/serving.md."""
 
-    course = Unicode(help="The course's folder. Default: the course that Formgrader shows.").tag(config=True)
+    course = Unicode(
+        help="The app opens the course in this folder. Without it, the app opens the course that Formgrader shows."
+    ).tag(config=True)
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:

@@ -1,6 +1,5 @@
-"""The commands that the manual shows, run from an installed wheel; and its tables, held against the code."""
+"""The commands that the manual shows, run from an installed wheel, and its links."""
 
-import dataclasses
 import os
 import re
 import sysconfig
@@ -8,9 +7,6 @@ import venv
 
 import pytest
 
-import autograder.check
-from autograder.cli.app import ORDER
-from autograder.model.limits import Limits
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
 from tests.files import zipped
@@ -130,22 +126,9 @@ def test_every_page_with_commands_is_played():
     assert {page for page in PAGES if shown(page)} == played
 
 
-@pytest.mark.parametrize("command", ORDER.split())
-def test_each_command_has_an_example_and_its_options_are_documented(tmp_path, command):
-    printed = Course(tmp_path, "").run(command, "--help")
-    assert f"Example: autograder {command}" in printed
-    [row] = re.findall(rf"^\| `{command}[ `].*", PAGES["reference.md"], re.MULTILINE)
-    assert set(re.findall(r"(?:^  |/ )(--[\w-]+)", printed, re.MULTILINE)) == set(re.findall(r"--[\w-]+", row))
-
-
 def test_the_version_is_the_changelogs_latest(tmp_path):
     latest = re.findall(r"^## (\S+)", (REPOSITORY / "CHANGELOG.md").read_text(), re.MULTILINE)[0]
     assert Course(tmp_path, "").run("--version") == f"autograder {latest}\n"
-
-
-def test_every_setting_and_every_name_of_the_api_is_documented():
-    assert [field.name for field in dataclasses.fields(Limits) if f"{field.name}`" not in PAGES["reference.md"]] == []
-    assert [name for name in autograder.check.__all__ if f"`{name}" not in PAGES["author.md"]] == []
 
 
 def test_links_lead_somewhere():
