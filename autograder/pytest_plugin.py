@@ -72,7 +72,11 @@ class ChecksModule(pytest.Module):
 
 def _forget_other_assignments(root: Path, assignment: str) -> None:
     """Unload the modules of the course's other assignments, since each has a `solution` of its own."""
+
+    def is_of_another(folder: Path) -> bool:
+        return folder.parent in (root / "reference", root / "source") and folder.name != assignment
+
+    sys.path[:] = [entry for entry in sys.path if not is_of_another(Path(entry))]
     for name, module in list(sys.modules.items()):
-        folder = Path(getattr(module, "__file__", None) or "").parent
-        if folder.parent in (root / "reference", root / "source") and folder.name != assignment:
+        if is_of_another(Path(getattr(module, "__file__", None) or "").parent):
             del sys.modules[name]

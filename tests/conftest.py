@@ -24,12 +24,14 @@ from tests.courses import REPOSITORY, Course  # noqa: E402
 
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
-    """The assignment of `autograder new`, with a written question added, and released."""
+    """The assignment of `autograder new`, with a written question, explicit points and a solution.py, and released."""
     course = Course(tmp_path_factory.mktemp("template"), "hw")
     (course.root / "source").mkdir()
     shutil.copy(REPOSITORY / "nbgrader_config.py", course.root)
     course.configure("c.Autograder.cell_seconds = 1.5\nc.Autograder.call_seconds = 0.5")
     course.run("new", "hw")
+    for path in (REPOSITORY / "tests/data/homework").glob("*.py.txt"):
+        shutil.copy(path, course.root / "reference/hw" / path.stem)
     book = nb.read(course.source)
     book["cells"] += [
         nb.text("## 4. Why square?") | {"id": "why"},

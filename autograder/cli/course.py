@@ -61,14 +61,22 @@ def _own_command() -> str:
 
 
 @command("init my-course")
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
-    """Make a new course that holds the shipped assignments."""
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    empty: Annotated[bool, typer.Option("--empty", help="Write only the settings, and no assignment.")] = False,
+) -> None:
+    """Make a new course that holds the shipped assignments, or an empty one."""
     from autograder.cli.screen import say
-    from autograder.workflow.init import copy_course
+    from autograder.workflow.init import copy_course, make_empty_course
 
-    names = copy_course(folder)
-    say(f"Made a course in {folder} with {', '.join(names)}. It holds the answers, so keep it private.")
-    say(f"Next: cd {folder}, set the time zone in nbgrader_config.py, and run `autograder status`.")
+    if empty:
+        make_empty_course(folder)
+        say(f"Made an empty course in {folder}. It will hold the answers, so keep it private.")
+    else:
+        names = copy_course(folder)
+        say(f"Made a course in {folder} with {', '.join(names)}. It holds the answers, so keep it private.")
+    step = "new NAME" if empty else "status"
+    say(f"Next: cd {shlex.quote(str(folder))}, set the time zone in nbgrader_config.py, and run `autograder {step}`.")
 
 
 @command("doctor")
@@ -105,6 +113,9 @@ def status() -> None:
     say(f"{count(state.on_roster, 'student')} on the roster.")
     if state.not_on_roster:
         say(f"Handed in work, but on no roster: {some(state.not_on_roster)}")
+    if not state.assignments:
+        say("\nThis course has no assignment yet.", "bold")
+        say("  Next: autograder new NAME", "cyan")
     for name, progress in state.assignments.items():
         deadline = f", due {in_full(progress.due, record.course.zone)}" if progress.due else ""
         say(f"\n{name}: {'released' if progress.is_released else 'not released'}{deadline}", "bold")

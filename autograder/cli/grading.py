@@ -154,6 +154,14 @@ def check(
             metavar="NAME", help="The notebook's assignment. Without it, the command finds the one that fits."
         ),
     ] = None,
+    fail_under: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SCORE",
+            help="Exit with 1 below these points, or below a percentage such as 80%. "
+            "Points that a person marks do not count.",
+        ),
+    ] = None,
     as_json: AsJson = False,
     no_sandbox: NoSandbox = False,
 ) -> None:
@@ -163,12 +171,13 @@ def check(
         from autograder.course.course import Course
         from autograder.workflow.check import check_file
 
-        name, result = check_file(Course.open(), notebook, assignment, pool, not no_sandbox)
+        checked = check_file(Course.open(), notebook, assignment, pool, not no_sandbox, fail_under)
     if as_json:
-        results.print_result_json(name, result)
+        results.print_result_json(checked)
     else:
-        results.print_result(name, result)
-    finish(result.score is None or result.obstacles)
+        results.print_result(checked.assignment, checked.result)
+        results.print_threshold(checked)
+    finish(checked.needs_a_person)
 
 
 @command("mark gradient_descent")

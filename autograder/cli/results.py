@@ -8,6 +8,7 @@ from autograder.cli.screen import say, tell
 from autograder.formats.text import count
 from autograder.model.result import Question, Result, Verdict, labels
 from autograder.record.standing import shared_identities
+from autograder.workflow.check import Checked
 from autograder.workflow.grade import GradedClass
 from autograder.workflow.summaries import of_grading
 
@@ -43,8 +44,32 @@ def print_class_json(graded: GradedClass) -> None:
     print(json.dumps(whole))
 
 
-def print_result_json(name: str, result: Result) -> None:
-    print(json.dumps({"assignment": name} | _as_json(result, [(each, each.score) for each in result.questions])))
+def print_result_json(checked: Checked) -> None:
+    result, threshold = checked.result, checked.threshold
+    whole = {"assignment": checked.assignment} | _as_json(result, [(each, each.score) for each in result.questions])
+    if threshold:
+        whole["fail_under"] = {
+            "required": threshold.required,
+            "automatic_points": threshold.automatic_points,
+            "passed": threshold.is_met_by(result),
+        }
+    print(json.dumps(whole))
+
+
+def print_threshold(checked: Checked) -> None:
+    """Say whether the notebook reaches the score of --fail-under, if one was given."""
+    result, threshold = checked.result, checked.threshold
+    if threshold is None:
+        return
+    needed = f"{threshold.required:g} of the {threshold.automatic_points:g} points that software marks"
+    if result.score is None:
+        say(f"Failed: the notebook needs {needed}, and it has no score.", "red")
+    elif result.obstacles:
+        say(f"Failed: the notebook needs {needed}, and its score would be held for a person.", "red")
+    elif threshold.is_met_by(result):
+        say(f"Passed: the notebook needs {needed}, and it earns {result.score:g}.", "green")
+    else:
+        say(f"Failed: the notebook needs {needed}, and it earns {result.score:g}.", "red")
 
 
 def _as_json(result: Result, scores: list[tuple[Question, float | None]]) -> dict[str, Any]:

@@ -51,6 +51,8 @@ def _look_at(course: Course) -> Iterator[Finding]:
     yield usable, f"Exchange: {root}" + ("" if usable else " cannot be written. Set c.Exchange.root.")
     advice = takeover_advice(course.config)
     yield not advice, advice or "Formgrader's buttons and nbgrader's commands for staff go through the toolkit"
+    if not course.assignments():
+        yield True, "This course has no assignment yet. Start one with `autograder new NAME`."
     for name in course.assignments():
         for path in course.notebooks(name):
             specification_of(

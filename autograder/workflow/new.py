@@ -1,4 +1,4 @@
-"""A small assignment that works, for an author to change."""
+"""Writes a small assignment that works, for an author to change."""
 
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from autograder.formats.folder import write_files
 from autograder.model.cells import GUARD
 from autograder.model.errors import Refusal
 
+CHECKS = Path(__file__).with_name("new_assignment") / "checks.py.txt"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 MEAN = '''def mean(values):
     """Return the mean of a list of numbers."""
@@ -32,6 +33,7 @@ Every value grows by 10. Set `shift` to the letter that says what happens to the
 
 
 def write_skeleton(course: Course, name: str) -> list[Path]:
+    """Write the source notebook and its hidden checks, and return their paths."""
     if fault := fault_in_name(name):
         raise Refusal(f"{name!r} cannot name an assignment: {fault}. Choose another name.")
     source, reference = course.source(name), course.reference / name
@@ -47,15 +49,14 @@ def write_skeleton(course: Course, name: str) -> list[Path]:
         new_markdown_cell(QUESTION),
         *_exercise("shift", '### BEGIN SOLUTION\nshift = "b"\n### END SOLUTION', 'assert shift in ("a", "b", "c")', 2),
     ]
-    write_files(
-        source, {f"{name}.ipynb": nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": KERNEL})).encode()}
-    )
-    templates = sorted(Path(__file__).with_name("new_assignment").glob("*.txt"))
-    write_files(reference, {path.stem: path.read_bytes() for path in templates})
-    return [source / f"{name}.ipynb", *(reference / path.stem for path in templates)]
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+    write_files(source, {f"{name}.ipynb": nbformat.writes(notebook).encode()})
+    write_files(reference, {"checks.py": CHECKS.read_bytes()})
+    return [source / f"{name}.ipynb", reference / "checks.py"]
 
 
 def _exercise(name: str, answer: str, example: str, points: int) -> list[nbformat.NotebookNode]:
+    """Make an answer cell, and the cell that tries one example and holds the points."""
     plain = {"schema_version": 3, "grade": False, "solution": False, "locked": False, "task": False}
     check = plain | {"grade": True, "locked": True, "grade_id": f"check_{name}", "points": points}
     return [

@@ -84,9 +84,8 @@ def test_a_hidden_file_in_source_is_not_released(course):
 
 def test_plain_pytest_runs_the_checks_on_the_solution_or_any_notebook(course, tmp_path):
     course.run("new", "second")
-    replace(course.root / "reference/second/solution.py", "def mean", "def average")
-    replace(course.root / "reference/second/solution.py", "mean(", "average(")
-    replace(course.root / "reference/second/checks.py", "solution.mean", "solution.average")
+    replace(course.root / "source/second/second.ipynb", "mean(", "average(")
+    replace(course.root / "reference/second/checks.py", "mean, like=solution.mean", "average, like=solution.average")
     assert "6 passed" in course.execute("pytest", "reference").stdout
     nb.write(path := tmp_path / "theirs.ipynb", course.solved(variance=SAMPLE_VARIANCE))
     printed = course.execute("pytest", CHECKS, f"--notebook={path}", expect=1).stdout
