@@ -22,6 +22,11 @@ c.Autograder.call_seconds = 2
 # c.LatePolicy.cutoff_days = 5
 # c.LatePolicy.slip_days = 3
 
+# What `autograder watch` gives students before the deadline. These are the defaults.
+# c.Practice.tries = 3
+# c.Practice.show = "findings"  # or "verdicts", or "points"
+# c.Practice.after_deadline = False
+
 # Formgrader's buttons and nbgrader's commands for staff do what `autograder` does.
 # If you set up an exchange plugin such as ngshare, do that above this line.
 c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"

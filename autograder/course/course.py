@@ -28,6 +28,7 @@ class Course:
         settings.check_sections(config)
         self.limits = settings.limits(config, self.root)
         self.late_policy = settings.late_policy(config)
+        self.practice = settings.practice(config)
         self.zone = settings.course_zone(config)
         self.exchange_zone = settings.exchange_zone(config)
         self.outbox = self.root / "outbox"  # what staff take away: zips, sheets and reports

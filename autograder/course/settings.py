@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -51,8 +52,29 @@ class LatePolicy:
         return min(math.ceil(days) * self.percent_per_day / 100, 1)
 
 
+class Detail(StrEnum):
+    """How much a practice page shows of each question that it checks."""
+
+    VERDICTS = "verdicts"  # only whether it passes
+    FINDINGS = "findings"  # also each check, with its hint and the faulty line
+    POINTS = "points"  # also the points that it would earn
+
+
+@dataclass(frozen=True)
+class Practice:
+    """These settings say what `autograder watch` gives students. See docs/practice.md."""
+
+    tries: int | None = 3
+    """Each student or group gets this many practice tries in each assignment. `None` sets no limit."""
+    show: Detail = Detail.FINDINGS
+    """With "verdicts", a page says only whether each question passes. With "findings", it also shows each check with
+    its hint and the faulty line. With "points", it also shows the points of each question that it checks."""
+    after_deadline: bool = False
+    """If this is `True`, a student can still practise after their own deadline."""
+
+
 # Each field of these classes is a setting, such as c.LatePolicy.slip_days. Its docstring goes into the manual.
-SECTIONS = {"Autograder": Limits, "LatePolicy": LatePolicy}
+SECTIONS = {"Autograder": Limits, "LatePolicy": LatePolicy, "Practice": Practice}
 
 
 def check_sections(config: Config) -> None:
@@ -67,6 +89,10 @@ def check_sections(config: Config) -> None:
 
 def late_policy(config: Config) -> LatePolicy:
     return _build(LatePolicy, "LatePolicy", dict(config.LatePolicy))
+
+
+def practice(config: Config) -> Practice:
+    return _build(Practice, "Practice", dict(config.Practice))
 
 
 def limits(config: Config, root: Path) -> Limits:

@@ -65,12 +65,30 @@ def read_submission(folder: Path, limits: Limits, ignore: Sequence[str] = ()) ->
         raise Unreadable("Its folder is a link, and links are not followed.", "Copy the files in.")
     allowance, files = Allowance(limits), {}
     try:
-        for name, entry in walk(folder, ignore):
-            allowance.take(entry.stat().st_size)
-            files[name] = Path(entry.path).read_bytes()
+        for name, _ in walk(folder, ignore):
+            with open_within(folder, name) as file:
+                size = os.fstat(file.fileno()).st_size
+                allowance.take(size)
+                files[name] = file.read(size)
     except OSError as error:
         raise Unreadable(f"A file cannot be opened ({error}).", "Check its permissions.") from error
     return files
+
+
+def open_within(folder: Path, name: str) -> BinaryIO:
+    """Open a regular file below a folder, even if its owner is putting links or pipes in its place. Raises OSError."""
+    flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+    descriptor = os.open(folder, flags)
+    for part in name.split("/"):
+        above = descriptor
+        try:
+            descriptor = os.open(part, flags, dir_fd=above)
+        finally:
+            os.close(above)
+    if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        raise OSError(f"{name} is not a regular file")
+    return os.fdopen(descriptor, "rb")
 
 
 def parents(name: str) -> Iterator[str]:

@@ -55,6 +55,7 @@ class Assignment:
     secrets: tuple[str, ...]  # paths that student code must not be able to read
     limits: Limits
     surroundings: Surroundings = Surroundings()
+    unchecked: frozenset[str] = frozenset()  # for practice: the cells whose hidden checks pass without being run
 
     @property
     def checked_cells(self) -> list[Cell]:

@@ -253,11 +253,48 @@ class PageSent(_Fact, frozen=True):
     name: str
 
 
+class Outcome(StrEnum):
+    """What became of a submission in practice. Only the first uses a try."""
+
+    TRIED = "tried"
+    REPEATED = "repeated"  # an earlier try had the same files
+    UNREADABLE = "unreadable"
+    HELD = "held"
+    FAULT = "fault"  # of the grader's
+    NO_TRIES_LEFT = "no tries left"
+    LATE = "late"
+    REPLACED = "replaced"  # a later submission came before its turn
+    NOT_IN_CLASS = "not in class"
+
+
+class Practised(_Fact, frozen=True):
+    """A submission was answered for practice. No grade depends on this."""
+
+    upload: str  # a digest that tells the submission from every other
+    time: datetime  # of handing in
+    place: str  # the exchange, or the LMS's address, course and assignment
+    address: str  # by which the page finds the student there
+    outcome: Outcome
+    number: int = 0  # of the try whose findings the page shows, if it shows any
+    tries_left: int | None = None  # as the page says; None without a limit
+    closes: datetime | None = None  # when practice ends for the student, as the page says
+    work: str = ""  # the fingerprint of its files, if they were read
+    source: str = ""  # the fingerprint of the assignment's form for practice
+    result: str = ""  # the digest under which the ledger keeps what the student may see of the Result
+
+
+class PracticeReturned(_Fact, frozen=True):
+    """The practice page for a submission has gone out, or final feedback has taken its place."""
+
+    upload: str
+
+
 Fact = (
     Enrolled | Removed | Merged | Deadline | Extension | Arrived | LeftOut | Chosen | Contested | Received | Grading
     | Accepted | Judged | RubricSet | Overridden | Retracted | Exported | Sent | Identified
     | Fetched | GradeSent | PageSent
     | Grouped | Excused | Dropped | Accommodated
+    | Practised | PracticeReturned
 )  # fmt: skip
 SomeFact = TypeVar("SomeFact", bound=_Fact)
 

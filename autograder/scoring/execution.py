@@ -9,7 +9,7 @@ from autograder.kernel.launcher import Launcher
 from autograder.kernel.notebook import Run
 from autograder.kernel.scratch import Scratch
 from autograder.model.assignment import Assignment, Files, Master
-from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_code
+from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_code, points_of
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Verdict
 from autograder.scoring.asserts.judging import Judging
@@ -113,7 +113,9 @@ class Executor:
         marked_too_early = []
         for cell in run.steps():
             name = grade_id(cell)
-            if has_hidden_checks(cell):
+            if has_hidden_checks(cell) and name in self.assignment.unchecked and not is_solution:
+                verdicts[name] = (Verdict("This was not checked.", points_of(cell), points_of(cell)),)
+            elif has_hidden_checks(cell):
                 verdicts[name] = marking.mark(name)
                 if calls.met_unknown_name and name not in calls.passed_cells:
                     marked_too_early.append(name)

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint
+from autograder.course.withheld import withheld_questions
 from autograder.formats.archive import DAMAGE, write_zip
 from autograder.formats.folder import replacing
 from autograder.grade.pool import Pool
 from autograder.gradescope.archive import archive_files
 from autograder.gradescope.bundle import Bundle, portable
 from autograder.gradescope.requirements import requirements_of
-from autograder.gradescope.withheld import withheld_questions
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.scoring.worker import Worker

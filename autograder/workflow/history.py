@@ -16,6 +16,7 @@ from autograder.record.facts import Entry, facts_of, in_force, latest
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.record.standing import Standing
+from autograder.workflow.practice.wording import practice_in_words
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,9 @@ class _Narrator:
                 return f"{grade} was read back from the LMS" if is_confirmed else f"sending {grade} began"
             case facts.PageSent(_, name):
                 return f"the page {name} was sent"
-            case facts.Fetched():
+            case facts.Practised():
+                return f"the submission of {self._time(fact.time)} {practice_in_words(fact)}"
+            case facts.Fetched() | facts.PracticeReturned():
                 return ""
             case facts.Retracted(number):
                 return f"undone: {self._told[number]}"

@@ -9,7 +9,7 @@ from autograder.record.database import TABLES, VERSION
 from autograder.record.ledger import Ledger
 from autograder.record.migrations import version_1
 
-CURRENT_VERSION = 4
+CURRENT_VERSION = 5
 
 
 def upgrade(course: Course, ledger: Ledger) -> None:
@@ -30,5 +30,5 @@ def upgrade(course: Course, ledger: Ledger) -> None:
             f"The gradebook is in format version {version}, and this toolkit reads up to {CURRENT_VERSION}. "
             "Upgrade the toolkit. Nothing was changed."
         )
-    if version < CURRENT_VERSION:  # versions 3 and 4 only add facts, which an earlier toolkit could not read
+    if version < CURRENT_VERSION:  # versions 3 to 5 only add facts, which an earlier toolkit could not read
         connection.execute(VERSION.update().values(version=CURRENT_VERSION))

@@ -38,7 +38,7 @@ def collect_remote(
         collected.problems += remote_class.problems
         take_terms(record, linked, remote_class, collected)
         wanted = _new_attempts(record, linked, remote_class, collected)
-        downloads = _Downloads(record.course, linked)
+        downloads = Downloads(record.course, linked)
         ready: dict[str, list[Delivery]] = {}
         for done, (key, attempts) in enumerate(wanted.items()):
             on_progress(done, len(wanted))
@@ -53,7 +53,7 @@ def collect_remote(
                 collected.problems.append((person.id, f"not collected: {error}"))
             if len(ready) >= AT_ONCE or downloads.size > MOST_IN_MEMORY:
                 _file(record, ready, wanted, collected)
-                ready, downloads = {}, _Downloads(record.course, linked)
+                ready, downloads = {}, Downloads(record.course, linked)
         _file(record, ready, wanted, collected)
     return collected
 
@@ -67,18 +67,18 @@ def why_not_collected(submission: RemoteSubmission, entries: list[Entry], lms: s
         return f"has a draft in {lms}, which is not handed in"
     if not last.files:
         return f"has handed in something in {lms} that holds no file"
-    return "" if _fetched(last) in facts_of(Fetched, entries) else f"has work in {lms} that is not collected yet"
+    return "" if as_fetched(last) in facts_of(Fetched, entries) else f"has work in {lms} that is not collected yet"
 
 
 def times_handed_in(submission: RemoteSubmission) -> set[datetime]:
-    return {attempt.time for attempt in _handed_in(submission)}
+    return {attempt.time for attempt in attempts_handed_in(submission)}
 
 
-def _fetched(attempt: RemoteAttempt) -> Fetched:
+def as_fetched(attempt: RemoteAttempt) -> Fetched:
     return Fetched(short_digest(attempt.time.isoformat(), sorted((file.name, file.size) for file in attempt.files)))
 
 
-def _handed_in(submission: RemoteSubmission) -> list[RemoteAttempt]:
+def attempts_handed_in(submission: RemoteSubmission) -> list[RemoteAttempt]:
     return [attempt for attempt in submission.attempts if attempt.files and not attempt.is_draft]
 
 
@@ -89,14 +89,18 @@ def _new_attempts(
     wanted = {}
     with record.assignment(linked.name) as opened:
         for key, submission in remote_class.ours.items():
-            student, entries, attempts = opened.facts.id_of(key), opened.facts.entries(key), _handed_in(submission)
+            student, entries, attempts = (
+                opened.facts.id_of(key),
+                opened.facts.entries(key),
+                attempts_handed_in(submission),
+            )
             if record.course.is_excluded(student):
                 continue
             if submission.attempts and submission.attempts[-1] not in attempts:
                 why = why_not_collected(submission, entries, linked.remote.name)
                 collected.problems.append((student, f"{why}. That was not collected."))
             counting = opened.facts.attempts(key).counting
-            new = [attempt for attempt in attempts if _fetched(attempt) not in facts_of(Fetched, entries)]
+            new = [attempt for attempt in attempts if as_fetched(attempt) not in facts_of(Fetched, entries)]
             if not new and counting and (counting.last_arrival.is_refused or not opened.folders.has_files(key)):
                 new = attempts[-1:]
             if new:
@@ -113,12 +117,12 @@ def _file(
     file_all(record, ready, senders, collected)
     with record.assignment(collected.assignment, ready) as opened:
         for key in ready:
-            for fact in map(_fetched, wanted[key]):
+            for fact in map(as_fetched, wanted[key]):
                 if fact not in facts_of(Fetched, opened.facts.entries(key)):
                     opened.facts.add(key, fact)
 
 
-class _Downloads:
+class Downloads:
     """Files from the LMS. Each is asked for once, though all the members of a group have it."""
 
     def __init__(self, course: Course, linked: Linked) -> None:
@@ -129,7 +133,7 @@ class _Downloads:
 
     def deliveries(self, sender: Sender, submission: RemoteSubmission, wanted: list[RemoteAttempt]) -> list[Delivery]:
         """The wanted attempts, with their files in memory. As in a download, a later report joins the earlier work."""
-        attempts, uploads, readers = _handed_in(submission), {}, {}
+        attempts, uploads, readers = attempts_handed_in(submission), {}, {}
         for number, attempt in enumerate(attempts):
             for name, file in self._named(attempt).items():
                 uploads[f"{number}/{name}"] = Upload(Sender(""), name, time=attempt.time)

@@ -1,6 +1,8 @@
 """Decides which verdicts wait until grades are published, since a student could find the answer by trying."""
 
 import ast
+import dataclasses
+from collections.abc import Collection
 
 from autograder.formats.python import (
     defines_function,
@@ -24,6 +26,27 @@ def withheld_questions(assignment: Assignment, trial: Trial) -> tuple[str, ...]:
         for cell, released in zip(master.cells, master.released, strict=True)
         if is_test(cell) and _is_withheld(master, cell, released, trial)
     )
+
+
+def without_hidden_tests(assignment: Assignment, keys: Collection[str]) -> Assignment:
+    """Return the assignment in a form that never runs the hidden tests of these questions on a student's work.
+
+    Nothing in a result can then give their verdicts away: no total, hold, repair or remark on another question.
+    The scores of these questions mean nothing in such a result, so it must never be recorded as a grading.
+    """
+    masters, unchecked = [], set()
+    for master in assignment.masters:
+        cells = []
+        for cell, released in zip(master.cells, master.released, strict=True):
+            if f"{master.name}/{grade_id(cell)}" not in keys:
+                cells.append(cell)
+            elif has_hidden_checks(cell):
+                cells.append(cell)
+                unchecked.add(grade_id(cell))
+            else:
+                cells.append(cell | {"source": released})
+        masters.append(dataclasses.replace(master, cells=cells))
+    return dataclasses.replace(assignment, masters=masters, unchecked=frozenset(unchecked))
 
 
 def _is_withheld(master: Master, cell: Cell, released: str, trial: Trial) -> bool:
