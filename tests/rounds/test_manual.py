@@ -20,7 +20,12 @@ SHEET = 'Student,ID,SIS Login ID,Section,Gradient Descent (1)\n"Doe, Jane",1234,
 
 
 def shown(page):
-    return re.findall(r"^\$ (.*)", PAGES[page], re.MULTILINE)
+    """The commands of a page that begin with `$ `, also those inside a numbered step."""
+    return re.findall(r"^ *\$ (.*)", PAGES[page], re.MULTILINE)
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", PAGES[page], re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +69,25 @@ def test_the_readme_and_the_demo(installed, tmp_path):
 
 
 @pytest.mark.long
+def test_the_tutorial(installed, tmp_path):
+    commands = shown("tutorial.md")
+    solving = commands.index("autograder collect warm_up handed_in")
+    printed = play(tmp_path, commands[:solving], installed)
+
+    path = tmp_path / "my-course/handed_in/me/warm_up.ipynb"
+    book = nb.read(path)
+    stubs = [cell for cell in book["cells"] if "YOUR CODE HERE" in "".join(cell["source"])]
+    for cell, answer in zip(stubs, blocks("tutorial.md", "python"), strict=True):
+        cell["source"] = answer
+    nb.write(path, book)
+    printed += play(tmp_path / "my-course", commands[solving:], installed)
+
+    lines = "".join(blocks("tutorial.md", "console")).splitlines()
+    assert [line for line in lines if not line.startswith("$ ") and line not in printed] == []
+    assert "Line 2" in (tmp_path / "my-course/feedback/me/warm_up/warm_up.html").read_text()
+
+
+@pytest.mark.long
 def test_a_terms_round(installed, tmp_path):
     setup, rest = shown("instructor.md")[:3], shown("instructor.md")[3:]
     play(tmp_path, setup, installed)
@@ -100,7 +124,7 @@ def test_a_terms_round(installed, tmp_path):
 
 
 def test_moving_a_course_over(tmp_path):
-    check = re.findall(r"```python\n(.*?)```", PAGES["nbgrader.md"], re.DOTALL)[-1]
+    check = blocks("nbgrader.md", "python")[-1]
     [hidden] = re.findall(r"### BEGIN HIDDEN.*?### END HIDDEN TESTS", PAGES["author.md"], re.DOTALL)
     cells = [
         nb.function("squares", "n", "return [i * i for i in range(1, n + 1)]"),
@@ -115,6 +139,7 @@ def test_moving_a_course_over(tmp_path):
 def test_every_page_with_commands_is_played():
     played = {
         "README.md",
+        "tutorial.md",
         "instructor.md",
         "student.md",
         "ta.md",
@@ -133,8 +158,8 @@ def test_the_version_is_the_changelogs_latest(tmp_path):
 
 def test_links_lead_somewhere():
     for page, text in PAGES.items():
-        for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
-            path = REPOSITORY / ("" if page in ("README.md", "CONTRIBUTING.md") else "docs") / target
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            path = REPOSITORY / ("" if page in ("README.md", "CONTRIBUTING.md") else "docs") / (target or page)
             assert path.exists(), (page, target)
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
             anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
