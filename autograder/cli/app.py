@@ -21,7 +21,7 @@ Reason = Annotated[str, typer.Option(metavar="TEXT", help="Say why, for the hist
 StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id.")]
 Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
-ORDER = """demo init new doctor connect roster merge rename student groups release gradescope due extensions
+ORDER = """demo init new doctor connect roster merge rename student groups release solutions gradescope due extensions
     collect received attempt grade check accept mark override feedback report export status history serve"""
 
 

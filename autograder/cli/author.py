@@ -1,4 +1,4 @@
-"""Commands for an assignment's author: new, release and gradescope."""
+"""Commands for an assignment's author: new, release, solutions and gradescope."""
 
 import contextlib
 import shlex
@@ -30,8 +30,9 @@ def new(
 def release(assignment: AssignmentName) -> None:
     """Test an assignment, and write the version for students.
 
-    The command writes that version to release/, publishes it to the exchange, and zips it for an LMS. It keeps back the
-    files that only hidden tests read.
+    The command writes that version to release/, publishes it to the exchange, and zips it for an LMS. If the notebooks
+    need other files, it also writes a copy of each notebook that runs by itself, as in Colab. It keeps back the files
+    that only hidden tests read.
     """
     from autograder.grade.pool import LocalPool
 
@@ -45,11 +46,37 @@ def release(assignment: AssignmentName) -> None:
     course, name = record.course, released.assignment
     tell(of_release(released))
     say(f"Wrote {course.shown(released.folder)}/, and {course.shown(released.archive)} for an LMS.")
+    for path in released.one_file_notebooks:
+        say(f"Wrote {course.shown(path)}, which runs by itself in Colab or in an empty folder.")
     if released.unpublished:
         say(f"Not published to the exchange: {released.unpublished}", "yellow")
     else:
         say(f"Published to the exchange. Students run: nbgrader fetch_assignment {_as_argument(name)}")
     finish(released.unpublished)
+
+
+@command("solutions gradient_descent")
+def solutions(assignment: AssignmentName) -> None:
+    """Test an assignment, and write a clean notebook with its solutions.
+
+    The notebook shows its outputs, and runs by itself. It holds no hidden tests or mark schemes. The command saves it
+    in outbox/, and sends it to nobody.
+    """
+    from autograder.grade.pool import LocalPool
+
+    with contextlib.closing(LocalPool()) as pool:
+        from autograder.cli.screen import needs_a_person, say
+        from autograder.course.course import Course
+        from autograder.workflow.solutions import write_solutions
+
+        course = Course.open()
+        written = write_solutions(course, assignment, pool)
+    for path in written.paths:
+        say(f"Wrote {course.shown(path)}", "bold")
+    for note in written.notes:
+        say(note, "yellow")
+    say("Students do not have the solutions until you share them. Wait until the last extension has ended.")
+    needs_a_person(written.errors)
 
 
 @command("gradescope gradient_descent")

@@ -69,6 +69,12 @@ class Course:
     def release_archive(self, assignment: str) -> Path:
         return self.outbox / f"{assignment}.zip"
 
+    def one_file(self, assignment: str) -> Path:
+        return self.outbox / f"{assignment}-one-file"
+
+    def solutions(self, assignment: str) -> Path:
+        return self.outbox / f"{assignment}-solutions"
+
     def feedback_archive(self, assignment: str) -> Path:
         return self.outbox / f"{assignment}-feedback.zip"
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from autograder.course.code_lines import COMMENT, CodeLine, code_lines
+from autograder.formats.setup_cell import holds_setup
 from autograder.model.assignment import Assignment, Files
-from autograder.model.cells import Cell, is_answer, is_code, squeezed
+from autograder.model.cells import SOLUTIONS_NOTICE, Cell, is_answer, is_code, squeezed
 
 MARKERS = ("BEGIN SOLUTION", "END SOLUTION", "BEGIN HIDDEN TEST", "END HIDDEN TEST", "BEGIN MARK SCHEME")
 TELLING = 25  # characters; a shorter passage may recur by chance
@@ -48,14 +49,22 @@ class Recurrence:
 
 
 def leaks(assignment: Assignment, release: Files) -> Iterator[str]:
-    """Say what students must not get."""
+    """Say what a release holds that students must not get, and how to take it out."""
     places = _places(release)
-    hidden = {content: name for name, content in assignment.reference.items() if name.endswith(".py") and content}
+    hidden = {content for name, content in assignment.reference.items() if name.endswith(".py") and content}
     for name, content in release.items():
         where, stem = f"source/{assignment.name}/{name}", PurePosixPath(name).stem
+        text = "\n".join(place.source for place in places if place.file == name)
         if content in hidden or (stem.lower() in ("solution", "solutions", "rubric") and stem != assignment.name):
             yield f"{where} looks like a hidden file, and would be handed out. Move it to reference/."
-        if marker := _marker_in("\n".join(place.source for place in places if place.file == name)):
+        if SOLUTIONS_NOTICE in text:
+            yield f"{where} was made by `autograder solutions`, and would be handed out. Move it out of source/."
+        elif holds_setup(text):
+            yield (
+                f"{where} holds the set-up cell of a one-file notebook, whose packed files may be old or hidden. "
+                "Delete that cell, since `release` adds a new one."
+            )
+        if marker := _marker_in(text):
             step = (
                 "Check its spelling and the kind of cell" if name.endswith(".ipynb") else "Move the file out of source/"
             )

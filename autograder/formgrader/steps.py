@@ -79,6 +79,8 @@ def _release(step: Step, record: Record, assignment: str) -> None:
 def _tell_release(step: Step, record: Record, released: Released) -> None:
     _tell(step, summaries.of_release(released))
     _say(step, f"Wrote {record.course.shown(released.folder)}/.")
+    for path in released.one_file_notebooks:
+        _say(step, f"Wrote {record.course.shown(path)}, which runs by itself in Colab or in an empty folder.")
 
 
 def _remove(step: Step, record: Record) -> Any:

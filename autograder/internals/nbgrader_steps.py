@@ -20,7 +20,14 @@ from nbgrader.apps.baseapp import NbGrader
 from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.nbgraderformat import SchemaTooOldError
-from nbgrader.preprocessors import AssignLatePenalties, CheckCellMetadata, ClearSolutions, SaveCells
+from nbgrader.preprocessors import (
+    AssignLatePenalties,
+    CheckCellMetadata,
+    ClearHiddenTests,
+    ClearMarkScheme,
+    ClearSolutions,
+    SaveCells,
+)
 from nbgrader.utils import ignore_patterns
 from traitlets.config import Application, Config
 from traitlets.utils.importstring import import_item
@@ -100,6 +107,27 @@ def generation_stages(config: Config, directory: CourseDirectory, assignment: st
                 notebook, resources = step(config=config, log=QUIET)(notebook, resources)
     sources = [solved.get(id(cell), cell.source) for cell in master.cells]
     return Stages(sources, json.loads(json.dumps(master)), notebook.cells)
+
+
+@dataclass(frozen=True)
+class Delimiters:
+    """The words that begin and end the regions of a source cell."""
+
+    solution: tuple[str, str]
+    hidden: list[tuple[str, str]]  # of hidden tests, and of mark schemes
+
+
+def delimiters_of(config: Config) -> Delimiters:
+    solution, tests, scheme = (
+        step(config=config, log=QUIET) for step in (ClearSolutions, ClearHiddenTests, ClearMarkScheme)
+    )
+    return Delimiters(
+        (solution.begin_solution_delimeter, solution.end_solution_delimeter),
+        [
+            (tests.begin_test_delimeter, tests.end_test_delimeter),
+            (scheme.begin_mark_scheme_delimeter, scheme.end_mark_scheme_delimeter),
+        ],
+    )
 
 
 def is_old_schema(error: BaseException) -> bool:

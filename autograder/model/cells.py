@@ -10,6 +10,9 @@ Cell = dict[str, Any]
 GUARD = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
 ADDED_BELOW = "added_below"  # in the metadata of a student's own cell: the grade id of the answer that it goes on with
 MAY_BE_FOR_NEXT = "may_be_for_next"  # beside that: whether the cell may belong to the next question instead
+# A solutions notebook begins with this notice, and each of its cells has the assignment's name in its metadata.
+SOLUTIONS_NOTICE = "These are the course's solutions. Do not share them, and do not hand them in."
+SOLUTIONS_OF = "solutions_of"
 
 
 class Role(StrEnum):

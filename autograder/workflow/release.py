@@ -11,7 +11,7 @@ from autograder.course.leaks import leaks, repeated_lines
 from autograder.course.rubric import guides
 from autograder.course.source import load_assignment
 from autograder.formats.archive import write_zip
-from autograder.formats.folder import replace_folder, replacing, walk
+from autograder.formats.folder import remove, replace_folder, replacing, walk, write_files
 from autograder.formats.text import some
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
@@ -24,13 +24,17 @@ from autograder.record.gradings import record_layout
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
 from autograder.workflow.hidden_files.decision import find_hidden_files
+from autograder.workflow.one_file import Handout, one_file_notebooks
 
 
 @dataclass(frozen=True)
 class Released:
+    """What a release wrote, and what the instructor should know about it."""
+
     assignment: str
     folder: Path
     archive: Path
+    one_file_notebooks: list[Path]
     unpublished: str  # why it is not in the exchange, if it is not
     kept_back: list[str]  # the files of source/ that only hidden tests read
     notes: list[str]  # what the author may want to look at
@@ -38,6 +42,8 @@ class Released:
 
 @dataclass(frozen=True)
 class Verified:
+    """An assignment that is fit to release."""
+
     assignment: Assignment
     trial: Trial
     files: Files  # the student version
@@ -68,36 +74,46 @@ def verify(course: Course, name: str, pool: Pool, heading: str) -> Verified:
 
 
 def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True) -> Released:
-    """Verify the assignment, then write the student version, zip it and, if asked, publish it to the exchange."""
+    """Verify an assignment, and write the student version as a folder, a zip and one-file notebooks.
+
+    With `publish`, the folder also goes to the exchange.
+    """
     course = record.course
     name = course.require(assignment)
     verified = verify(course, name, pool, f"{name} is not released:")
-    notes = list(verified.notes)
+    handout = handout_of(course, verified)
+    notebooks, notes = one_file_notebooks(handout)
+    notes = [*verified.notes, *notes]
     if re.search(r"\[.+\]", name):
         notes.append("`nbgrader fetch_feedback` takes the brackets in this name for a pattern, and finds no feedback.")
+    folder, archive, one_file = course.release(name), course.release_archive(name), course.one_file(name)
     with record.locks.writing():
         record_layout(record, verified.assignment)
-        replace_folder(course.release(name), verified.files)
-        archive = _write_archive(course, name)
+        replace_folder(folder, verified.files)
+        with replacing(archive) as file:
+            write_zip(file, [(f"{name}/{path}", content) for path, content in handout.files.items()])
+        if notebooks:
+            replace_folder(one_file, notebooks)
+        else:
+            remove(one_file)
         unpublished = publish_assignment(course, name) if publish else "that was not asked for."
-        return Released(name, course.release(name), archive, unpublished, verified.kept_back, notes)
+    paths = [one_file / notebook for notebook in notebooks]
+    return Released(name, folder, archive, paths, unpublished, verified.kept_back, notes)
 
 
 def generate(course: Course, name: str) -> Files:
-    """What `nbgrader generate_assignment` would write."""
+    """Return the files that `nbgrader generate_assignment` would write."""
     with generated(course.config, course.directory, name, course.notebooks(name)) as folder:
         return _files_in(folder)
 
 
-def _write_archive(course: Course, name: str) -> Path:
-    """Zip the release for an LMS, with the same files as the exchange hands out."""
+def handout_of(course: Course, verified: Verified) -> Handout:
+    """Return the student version less the files that the course's settings keep out of the exchange."""
     with tempfile.TemporaryDirectory() as scratch:
-        copy_as_exchange_does(course.directory, course.release(name), Path(scratch, name))
-        files = _files_in(Path(scratch))
-    archive = course.release_archive(name)
-    with replacing(archive) as file:
-        write_zip(file, files.items())
-    return archive
+        whole, copy = Path(scratch, "whole"), Path(scratch, "copy")
+        write_files(whole, verified.files)
+        copy_as_exchange_does(course.directory, whole, copy)
+        return Handout(verified.assignment, _files_in(copy))
 
 
 def _files_in(folder: Path) -> Files:

@@ -164,6 +164,14 @@ def test_a_release_zip_that_is_older_than_the_source_says_so(app, staff):
     assert "Download the older zip" in words(app.get("overview").select_one("#step-release"))
 
 
+def test_the_one_file_notebooks_are_offered_and_no_other_file(app, staff):
+    assert "Colab" not in words(app.get("overview").select_one("#step-release"))
+    nb.write(staff.course.one_file("hw") / "hw.ipynb", b"{}")
+    assert "For Colab" in words(app.get("overview").select_one("#step-release"))
+    assert app.request("GET", app.url("one-file.ipynb", notebook="hw.ipynb")).content == b"{}"
+    assert not app.request("GET", app.url("one-file.ipynb", notebook="../../source/hw/hw.ipynb")).ok
+
+
 def test_the_sheet_shows_its_blanks_and_counts_as_taken_only_when_downloaded(app, graded):
     told = words(app.get("sheet").select_one("#result"))
     assert "1 left blank: not yet marked Ann Lee" in told and "1 left blank: missing Cy" in told

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from autograder.formats.setup_cell import holds_setup, without_setup
 from autograder.internals.nbgrader_checksum import has_own_checksum
-from autograder.model.cells import squeezed
+from autograder.model.cells import SOLUTIONS_OF, squeezed
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.code import defined_names
 
@@ -27,6 +28,7 @@ class Written:
     skipped: bool = False
     attachments: Any = None
     is_as_released: bool = False  # by its checksum; the release may be an earlier one than the present
+    solutions_of: str = ""  # the assignment from whose solutions notebook it comes
 
     @cached_property
     def text(self) -> str:
@@ -50,7 +52,10 @@ def might_be_notebook(name: str, content: bytes) -> bool:
 
 
 def read_cells(name: str, content: bytes) -> list[Written]:
-    """Read the cells of a notebook file. Raises Unreadable, with the cause."""
+    """Read the cells of a notebook file, less the set-up of a one-file notebook. Raises Unreadable, with the cause.
+
+    The set-up never runs in grading, where the course's own files lie beside the notebook.
+    """
     if not content.strip():
         raise Unreadable(f"{name} is empty.")
     for start, kind in FORMATS.items():
@@ -68,17 +73,27 @@ def read_cells(name: str, content: bytes) -> list[Written]:
         raise Unreadable(f"{name} is not in notebook format 4: it has no cells.")
     if len(cells) > MOST_CELLS:
         raise Unreadable(f"{name} has more than {MOST_CELLS} cells.")
-    written = [_read_cell(cell, i) for i, cell in enumerate(cells) if isinstance(cell, dict)]
+    cells = [cell for cell in cells if isinstance(cell, dict) and not _is_only_setup(cell)]
+    written = [_read_cell(cell, position) for position, cell in enumerate(cells)]
     if sum(len(cell.source) for cell in written if cell.kind == "code") > MOST_CHARACTERS:
         raise Unreadable(f"{name} has more than {MOST_CHARACTERS} characters of code.")
     return written
 
 
-def _read_cell(cell: dict[str, Any], position: int) -> Written:
-    metadata, source = _get(cell, "metadata", dict), cell.get("source")
+def _is_only_setup(cell: dict[str, Any]) -> bool:
+    source = _source_of(cell)
+    return holds_setup(source) and not without_setup(source)
+
+
+def _source_of(cell: dict[str, Any]) -> str:
+    source = cell.get("source")
     if isinstance(source, list):
-        source = "".join(line for line in source if isinstance(line, str))
-    source = source if isinstance(source, str) else ""
+        return "".join(line for line in source if isinstance(line, str))
+    return source if isinstance(source, str) else ""
+
+
+def _read_cell(cell: dict[str, Any], position: int) -> Written:
+    metadata, source = _get(cell, "metadata", dict), without_setup(_source_of(cell))
     kind, labels = _get(cell, "cell_type", str), _get(metadata, "nbgrader", dict)
     pictures = {
         title: {mime: data for mime, data in bundle.items() if mime.startswith("image/") and isinstance(data, str)}
@@ -94,6 +109,7 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
         skipped="skip-execution" in _get(metadata, "tags", list),
         attachments=pictures,
         is_as_released=has_own_checksum(source, kind, labels),
+        solutions_of=_get(metadata, SOLUTIONS_OF, str),
     )
 
 

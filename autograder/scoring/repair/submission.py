@@ -7,6 +7,7 @@ from autograder.formats.archive import is_zip, unzipped
 from autograder.formats.folder import Allowance
 from autograder.formats.text import some
 from autograder.model.assignment import Assignment, Files
+from autograder.model.cells import SOLUTIONS_NOTICE
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.choice import WHICH_COUNTS, choose, notes_on_choice, require_same_writing, rivals_of
 from autograder.scoring.repair.elsewhere import (
@@ -157,6 +158,12 @@ class Repairer:
                 ratings[notebook] = rating + RIGHT_NAME_BONUS if name == f"{notebook}.ipynb" else rating
         if not ratings:
             raise NotThisAssignment(f"{name} is another assignment, or a notebook with none of this one's cells.")
+        # It would earn full marks, and only a person can tell how the student came by it.
+        if any(cell.solutions_of == self.assignment.name or SOLUTIONS_NOTICE in cell.source for cell in cells):
+            raise Unreadable(
+                f"{name} is the course's solutions notebook, or holds cells that were copied from it.",
+                "Ask the student for their own work, or set the score with `autograder override`.",
+            )
         best = max(ratings, key=lambda notebook: ratings[notebook])
         return best, matchings[best]
 

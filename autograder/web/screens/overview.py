@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from pathlib import Path
 
 from autograder.formats.dates import in_full, parse_moment
 from autograder.model.errors import Refusal
@@ -36,6 +37,7 @@ def overview(visit: Visit) -> Reply:
         lms=linked_lms(course, name),
         due=status.due and in_full(status.due, course.zone),
         release_zip=release_archive(course, name),
+        one_file_notebooks=list(_one_file_notebooks(visit)),
         has_gradescope_zip=bool(current_autograder(course, name)),
         has_feedback_zip=course.feedback_archive(name).is_file(),
     )
@@ -49,9 +51,14 @@ def start_release(visit: Visit) -> Reply:
         with contextlib.closing(visit.site.make_pool()) as pool:
             released = release(record, name, pool)
         summary = summaries.of_release(released)
+        ready = [
+            f"{record.course.shown(path)} runs by itself in Colab. You can download it under Release."
+            for path in released.one_file_notebooks
+        ]
         if released.unpublished:
-            return Outcome.of(summary, [("Not published to the exchange", released.unpublished)], ["The zip is ready."])
-        return Outcome.of(summary, [], ["It is published to the exchange, and the zip for an LMS is ready."])
+            problem = "Not published to the exchange", released.unpublished
+            return Outcome.of(summary, [problem], ["The zip is ready.", *ready])
+        return Outcome.of(summary, [], ["It is published to the exchange, and the zip for an LMS is ready.", *ready])
 
     visit.site.jobs.start(name, "Releasing", visit.user, work)
     return Done()
@@ -65,6 +72,19 @@ def release_zip(visit: Visit) -> Reply:
     if archive.is_older_than_source and not visit.text("older"):
         raise Refusal("The source has been saved since this zip was made. Release the assignment again.")
     return File(archive.path.read_bytes(), "application/zip", archive.path.name)
+
+
+@page("one-file.ipynb")
+def one_file_notebook(visit: Visit) -> Reply:
+    path = _one_file_notebooks(visit).get(visit.text("notebook"))
+    if path is None:
+        raise Refusal("There is no such one-file notebook. Release the assignment again.")
+    return File(path.read_bytes(), "application/x-ipynb+json", path.name)
+
+
+def _one_file_notebooks(visit: Visit) -> dict[str, Path]:
+    """Find the one-file notebooks that the last release wrote, by name."""
+    return {path.name: path for path in sorted(visit.course.one_file(visit.assignment).glob("*.ipynb"))}
 
 
 @action("gradescope")

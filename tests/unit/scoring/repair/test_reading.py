@@ -18,7 +18,7 @@ def test_only_text_and_labels_are_kept():
 
 
 def test_parts_of_the_wrong_type_count_as_empty():
-    assert read(7, {"cell_type": 1, "source": None, "metadata": []}) == [Written("raw", "", 1, attachments={})]
+    assert read(7, {"cell_type": 1, "source": None, "metadata": []}) == [Written("raw", "", 0, attachments={})]
 
 
 @pytest.mark.parametrize(
