@@ -45,7 +45,7 @@ class Recurrence:
 
     cell: Cell
     file: str
-    is_ordinary: bool
+    is_ordinary: bool  # whether it gives nothing away there
 
 
 def leaks(assignment: Assignment, release: Files) -> Iterator[str]:
@@ -65,19 +65,19 @@ def leaks(assignment: Assignment, release: Files) -> Iterator[str]:
                 "Delete that cell, since `release` adds a new one."
             )
         if marker := _marker_in(text):
-            step = (
-                "Check its spelling and the kind of cell" if name.endswith(".ipynb") else "Move the file out of source/"
-            )
-            yield f"{where} still holds {marker!r}. {step}."
+            step = "Move the file out of source/."
+            if name.endswith(".ipynb"):
+                step = "Check the spelling of that marker, and the type of its cell."
+            yield f"{where} still holds {marker!r} in the version for students. {step}"
     for master in assignment.masters:
         for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
-            if slip := _slip(solved, released):
-                yield f"{assignment.place_of(cell)}: {slip}. Check the spelling of the markers."
+            if fault := _misspelt_marker(solved, released):
+                yield f"{assignment.place_of(cell)}: {fault}. Check the spelling of the markers."
     for found in _recurrences(assignment, places):
         if not found.is_ordinary:
             yield (
                 f"{assignment.place_of(found.cell)}: what is hidden there also stands in the released {found.file}. "
-                f"Take it out, or if you mean it, give this cell the tag {ON_PURPOSE}."
+                f"Take it out of that file. If students may see it, give this cell the tag {ON_PURPOSE}."
             )
 
 
@@ -85,10 +85,14 @@ def repeated_lines(assignment: Assignment, release: Files) -> Iterator[str]:
     """Say where a hidden line is also an ordinary line of what students get. That is no leak, but worth a look."""
     for found in _recurrences(assignment, _places(release)):
         if found.is_ordinary:
-            yield f"{assignment.place_of(found.cell)}: a line hidden there is also an ordinary line of {found.file}."
+            yield (
+                f"{assignment.place_of(found.cell)}: a line that is hidden there is also an ordinary line of "
+                f"{found.file}. Check that it gives nothing away."
+            )
 
 
 def _places(release: Files) -> list[Place]:
+    """List each cell of the released notebooks, and each other file."""
     places = []
     for name, content in release.items():
         if name.endswith(".ipynb"):
@@ -117,8 +121,8 @@ def _marker_in(text: str) -> str:
     return ""
 
 
-def _slip(solved: str, released: str) -> str:
-    """nbgrader takes a misspelt marker for a comment."""
+def _misspelt_marker(solved: str, released: str) -> str:
+    """Describe a misspelt marker in a cell, if it has one. nbgrader takes such a marker for a comment."""
     for region in ("SOLUTION", "HIDDEN TESTS"):
         if solved.count(f"END {region}") > solved.count(f"BEGIN {region}"):
             return f"END {region} has no BEGIN {region}"

@@ -58,19 +58,22 @@ def verify(course: Course, name: str, pool: Pool, heading: str) -> Verified:
     for guide in guides(course, loaded).values():
         guide.first_rubric()  # a faulty rubric is refused now, and not when marking begins
     pool.prepare(loaded, 2)
-    trial, audit = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
+    trying, auditing = pool.submit(Worker.try_solution, loaded), pool.submit(Worker.verify, loaded)
     files = generate(course, name)
-    problems = [*judge_trial(loaded, trial.result()), *audit.result()]
+    trial = trying.result()
+    problems = [*judge_trial(loaded, trial), *auditing.result()]
     hidden = find_hidden_files(loaded, pool)
     files = {path: content for path, content in files.items() if path not in hidden.kept_back}
     if problems := [*leaks(loaded, files), *problems]:
         raise Refusal("\n".join([heading, *problems]))
-    notes = [*map(": ".join, trial.result().notes), *repeated_lines(loaded, files)]
+    notes = [f"{cell}: {note}" for cell, note in trial.notes]
+    notes += repeated_lines(loaded, files)
     if hidden.shared:
         notes.append(
-            f"Handed out since students may need them, though hidden tests may read them: {some(hidden.shared)}"
+            "Hidden tests may read these files, but they are handed out because students may need them: "
+            + some(hidden.shared)
         )
-    return Verified(loaded, trial.result(), files, hidden.kept_back, notes)
+    return Verified(loaded, trial, files, hidden.kept_back, notes)
 
 
 def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True) -> Released:
@@ -85,7 +88,10 @@ def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True
     notebooks, notes = one_file_notebooks(handout)
     notes = [*verified.notes, *notes]
     if re.search(r"\[.+\]", name):
-        notes.append("`nbgrader fetch_feedback` takes the brackets in this name for a pattern, and finds no feedback.")
+        notes.append(
+            "`nbgrader fetch_feedback` finds no feedback for a name with square brackets. "
+            "If students use the exchange, rename the assignment."
+        )
     folder, archive, one_file = course.release(name), course.release_archive(name), course.one_file(name)
     with record.locks.writing():
         record_layout(record, verified.assignment)
@@ -96,7 +102,7 @@ def release(record: Record, assignment: str, pool: Pool, *, publish: bool = True
             replace_folder(one_file, notebooks)
         else:
             remove(one_file)
-        unpublished = publish_assignment(course, name) if publish else "that was not asked for."
+        unpublished = publish_assignment(course, name) if publish else "Publishing was not asked for."
     paths = [one_file / notebook for notebook in notebooks]
     return Released(name, folder, archive, paths, unpublished, verified.kept_back, notes)
 

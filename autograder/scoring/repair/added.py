@@ -4,10 +4,10 @@ from autograder.formats.markdown import last_heading
 from autograder.model.cells import is_answer, is_code
 from autograder.scoring.repair.code import additions, new_statements, words_in
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written, code_of
+from autograder.scoring.repair.reading import StudentCell, code_of
 
 
-def added_to_answer(matching: Matching, j: int, following: list[Written]) -> list[tuple[Written, bool]]:
+def added_to_answer(matching: Matching, j: int, following: list[StudentCell]) -> list[tuple[StudentCell, bool]]:
     """Of the student's own cells between slot j and the next known cell, list those that may go on with its answer.
 
     With each comes whether it may as well belong to the next question. Only a person can tell, so it is not hidden.
@@ -33,7 +33,7 @@ def added_to_answer(matching: Matching, j: int, following: list[Written]) -> lis
     ]
 
 
-def _may_head_next_exercise(matching: Matching, j: int, written: Written) -> bool:
+def _may_head_next_exercise(matching: Matching, j: int, written: StudentCell) -> bool:
     """Tell whether a cell is a heading where the next exercise has no text of its own."""
     later = matching.slots[j + 1 :]
     if written.kind == "code" or not later or not last_heading(written.source):
@@ -48,6 +48,6 @@ def _words_of_next_answer(matching: Matching, j: int) -> set[str]:
     return set()
 
 
-def _only_defines(written: Written) -> bool:
+def _only_defines(written: StudentCell) -> bool:
     definitions = additions(written.source, beyond="", variables=written.names) if written.kind == "code" else ""
     return bool(definitions) and not new_statements(written.source, beyond=definitions)

@@ -6,7 +6,7 @@ from autograder.model.cells import Cell, grade_id, is_code, is_locked, is_test
 from autograder.scoring.repair.code import new_statements, new_statements_around
 from autograder.scoring.repair.given import is_merged
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written, first_position
+from autograder.scoring.repair.reading import StudentCell, first_position
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
@@ -48,7 +48,7 @@ def altered_locked_cells(matching: Matching) -> list[str]:
     return altered
 
 
-def _place_test(slot: Slot, owned: list[Written], own: Rebuilt) -> None:
+def _place_test(slot: Slot, owned: list[StudentCell], own: Rebuilt) -> None:
     """Place the instructor's test once, amid the statements that the student added to it."""
     if not owned:
         own.add(slot.cell, slot.cell["source"])
@@ -57,14 +57,14 @@ def _place_test(slot: Slot, owned: list[Written], own: Rebuilt) -> None:
         if written.kind == "code" and slot.is_edited(written):
             before, after = new_statements_around(written.source, beyond=slot.cell["source"])
         if before:
-            own.add_extra(Written("code", before, written.position))
+            own.add_extra(StudentCell("code", before, written.position))
         if written is owned[0]:
             own.add(slot.cell, slot.cell["source"], written.position)
         if after:
-            own.add_extra(Written("code", after, written.position))
+            own.add_extra(StudentCell("code", after, written.position))
 
 
-def _place_code(slot: Slot, owned: list[Written], own: Rebuilt) -> None:
+def _place_code(slot: Slot, owned: list[StudentCell], own: Rebuilt) -> None:
     """Place each of the student's versions of a code cell. The last that is code bears the grade id."""
     name = grade_id(slot.cell)
     code = [written for written in owned if written.kind == "code"]
@@ -82,7 +82,7 @@ def _place_code(slot: Slot, owned: list[Written], own: Rebuilt) -> None:
             own.add_extra(dataclasses.replace(written, source=source))
 
 
-def _place_text(slot: Slot, owned: list[Written], repaired: Cell, own: Rebuilt) -> None:
+def _place_text(slot: Slot, owned: list[StudentCell], repaired: Cell, own: Rebuilt) -> None:
     """Place a text cell as it was repaired if it has a grade id, and beside it what else the student made of it."""
     if grade_id(slot.cell):
         own.add(repaired, repaired["source"], first_position(owned))

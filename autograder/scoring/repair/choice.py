@@ -4,7 +4,7 @@ from autograder.model.cells import grade_id, is_task, squeezed
 from autograder.model.errors import Unreadable
 from autograder.scoring.repair.rebuilt import Rebuilt
 
-WHICH_COUNTS = "Ask the student which one counts, and move the others out of the folder."
+WHICH_COUNTS = "Ask the student which one counts, and move the others out of the student's folder in submitted/."
 
 Copies = dict[str, Rebuilt]  # of one notebook, by file name
 
@@ -14,17 +14,18 @@ def choose(expected: str, copies: Copies) -> str:
 
     `expected` is the file name under which the notebook was handed out.
     """
+    # First come those with the most answers, then the one with the right name, and then those in fewer folders.
     preferred = sorted(copies, key=lambda name: (-len(copies[name].answers), name != expected, name.count("/")))
     serious = [copy for copy in copies.values() if not copy.is_barely_begun] or list(copies.values())
-    begun = {name for copy in copies.values() for name in copy.work}
+    begun = {question for copy in copies.values() for question in copy.work}
     furthest = [name for name in preferred if copies[name].work.keys() == begun]
     for name in furthest:
-        if all(other.work.items() <= copies[name].work.items() for other in serious):
+        if all(_holds_work_of(copies[name], other) for other in serious):
             return name
     if expected in furthest:
         return expected
     different = ", ".join(name for name, copy in copies.items() if copy.work)
-    raise Unreadable(f"It holds different solved copies: {different}.", WHICH_COUNTS)
+    raise Unreadable(f"The submission holds different solved copies: {different}.", WHICH_COUNTS)
 
 
 def require_same_writing(chosen: str, copies: Copies) -> None:
@@ -33,18 +34,21 @@ def require_same_writing(chosen: str, copies: Copies) -> None:
     asked = [grade_id(slot.cell) for slot in ours.matching.slots if slot.is_read_by_person or is_task(slot.cell)]
     for file, other in copies.items():
         for name in asked:
-            # Stray text is no rival to a real answer.
-            theirs = other.work.get(name, "" if name in ours.work else other.answers.get(name, ""))
+            theirs = other.work.get(name, "")
+            if not theirs and name not in ours.work:  # stray text counts only where there is no real answer
+                theirs = other.answers.get(name, "")
             shown = squeezed(ours.answers.get(name) or ours.work.get(name, ""))
             if file != chosen and any(squeezed(line) not in shown for line in theirs.splitlines()):
-                raise Unreadable(f"It holds different answers to {name}, in {chosen} and in {file}.", WHICH_COUNTS)
+                raise Unreadable(
+                    f"The submission holds different answers to {name}, in {chosen} and in {file}.", WHICH_COUNTS
+                )
 
 
 def rivals_of(chosen: str, copies: Copies) -> list[str]:
     """List the copies with work that the chosen one does not hold, one for each distinct version."""
     kept = [chosen]
     for name, copy in copies.items():
-        if not any(copy.work.items() <= copies[other].work.items() for other in kept):
+        if not any(_holds_work_of(copies[other], copy) for other in kept):
             kept.append(name)
     return kept[1:]
 
@@ -58,5 +62,9 @@ def notes_on_choice(expected: str, chosen: str | None, considered: list[str]) ->
         notes.append(f"{chosen} was graded as {expected}.")
     others = [name for name in considered if name != chosen]
     if others:
-        notes.append(f"Left aside: {', '.join(others)}.")
+        notes.append(f"The grader did not use {', '.join(others)}.")
     return notes
+
+
+def _holds_work_of(copy: Rebuilt, other: Rebuilt) -> bool:
+    return other.work.items() <= copy.work.items()

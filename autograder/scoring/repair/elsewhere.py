@@ -17,7 +17,9 @@ from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
 NEXT_STEP = "Ask the student for the notebook itself."
-LOOK_INTO_IT = f"{NEXT_STEP} If that file holds no more work, move it out of the folder and grade again."
+LOOK_INTO_IT = (
+    f"{NEXT_STEP} If that file holds no more work, move it out of the student's folder in submitted/, and grade again."
+)
 UNPACK_IT = (
     "Only zip archives are opened. Unpack it into the student's folder in submitted/, "
     "move the archive out of that folder, and grade again."
@@ -27,7 +29,7 @@ Faults = dict[str, Unreadable]  # why a file that might be or hold a notebook ga
 
 
 @dataclass(frozen=True)
-class Found:
+class Contents:
     """What the files of a submission turned out to be."""
 
     files: Files  # with the contents of the archives
@@ -39,38 +41,53 @@ class Found:
         return {name for copies in self.copies.values() for name in copies}
 
 
-def unread_files(assignment: Assignment, found: Found, notebook: str, slots: list[Slot]) -> list[str]:
+def unread_files(assignment: Assignment, contents: Contents, notebook: str, slots: list[Slot]) -> list[str]:
     """List the files that are not graded and may hold the answers to a notebook."""
     asked = {name for slot in slots for name in slot.names}
-    others = _other_files(assignment, found, notebook)
-    damaged_zips = [name for name in found.faults if is_zip(name)]
+    others = _other_files(assignment, contents, notebook)
+    damaged_zips = [name for name in contents.faults if is_zip(name)]
     return damaged_zips + [name for name, content in others.items() if may_hold_work(name, content, asked)]
 
 
-def require_no_writing_elsewhere(assignment: Assignment, found: Found, notebook: str, work: Rebuilt | None) -> None:
+def require_no_work_elsewhere(
+    assignment: Assignment, contents: Contents, notebook: str, slots: list[Slot], work: Rebuilt | None
+) -> None:
+    """Raise Unreadable if a notebook lacks answers that another file may hold. `work` is None if it is missing."""
+    if work is None or work.is_barely_begun:
+        if others := unread_files(assignment, contents, notebook, slots):
+            raise work_elsewhere(f"{notebook}.ipynb is missing or has few answers", others, contents.faults)
+        _require_not_pasted(contents, notebook, slots)
+    _require_no_writing_elsewhere(assignment, contents, notebook, work)
+
+
+def _require_no_writing_elsewhere(
+    assignment: Assignment, contents: Contents, notebook: str, work: Rebuilt | None
+) -> None:
     """Raise Unreadable if a question for a person has no answer, and another file may hold it."""
     [master] = (master for master in assignment.masters if master.name == notebook)
     asked = [grade_id(cell) for cell in master.cells if is_answer(cell) and is_scored(cell)]
     blank = [name for name in asked if work is None or name not in work.work]
     if not blank:
         return
-    graded = [copy for copies in found.copies.values() for copy in copies.values()]
+    graded = [copy for copies in contents.copies.values() for copy in copies.values()]
     code = "\n".join(code_of(copy.matching.cells) for copy in graded)
     tasks = "\n".join(cell["source"] for cell in master.cells if is_task(cell))
-    exported = {notebook, *map(stem, found.copy_names)}
+    exported = {notebook, *map(stem, contents.copy_names)}
     names = []
-    for name, content in _other_files(assignment, found, notebook).items():
+    for name, content in _other_files(assignment, contents, notebook).items():
         is_used = posixpath.basename(name) in f"{code}\n{tasks}"  # the code reads or writes it, or a task asks for it
         is_export = len(blank) < len(asked) and stem(name) in exported and name.lower().endswith(DOCUMENTS)
         if may_hold_writing(name, content) and not is_used and not is_export:
             names.append(name)
     if names:
-        raise work_elsewhere(f"{notebook}.ipynb has no answer to {some(blank)}", names, found.faults)
+        raise work_elsewhere(f"{notebook}.ipynb has no answer to {some(blank)}", names, contents.faults)
 
 
-def require_not_pasted(found: Found, notebook: str, slots: list[Slot]) -> None:
+def _require_not_pasted(contents: Contents, notebook: str, slots: list[Slot]) -> None:
     """Raise Unreadable if the cells of a notebook stand in a copy of another one."""
-    hosts = {file: copy for name, copies in found.copies.items() if name != notebook for file, copy in copies.items()}
+    hosts = {
+        file: copy for name, copies in contents.copies.items() if name != notebook for file, copy in copies.items()
+    }
     for file, host in hosts.items():
         owned, _ = host.matching.by_slot()
         needed = {cells[0].position for cells in owned.values()}
@@ -89,11 +106,11 @@ def work_elsewhere(state: str, names: list[str], faults: Faults) -> Unreadable:
     return Unreadable(" ".join([f"{state}, and the work may be in {some(names)}.", *causes]), step)
 
 
-def _other_files(assignment: Assignment, found: Found, notebook: str) -> Files:
+def _other_files(assignment: Assignment, contents: Contents, notebook: str) -> Files:
     """Return the student's own files that are no copy of a notebook, and are not named after another than this."""
-    other_notebooks = found.copies.keys() - {notebook}
+    other_notebooks = contents.copies.keys() - {notebook}
     return {
         name: content
-        for name, content in found.files.items()
-        if name not in found.copy_names and stem(name) not in other_notebooks and not is_handed_out(assignment, name)
+        for name, content in contents.files.items()
+        if name not in contents.copy_names and stem(name) not in other_notebooks and not is_handed_out(assignment, name)
     }

@@ -1,11 +1,11 @@
 """The files that are handed in beside a notebook."""
 
 import posixpath
-import re
 
 from autograder.formats.folder import parents, without_clashes
 from autograder.model.assignment import Assignment, Files
 from autograder.model.errors import Unreadable
+from autograder.scoring.repair.code import words_in
 from autograder.scoring.repair.reading import read_cells
 
 ARCHIVES = (".tar", ".tar.gz", ".tgz", ".bz2", ".xz", ".zst", ".7z", ".rar", ".ipynb.gz")
@@ -48,7 +48,7 @@ def may_hold_work(name: str, content: bytes, asked_names: set[str]) -> bool:
     if not asked_names:
         return name.lower().endswith(".py") or _is_own_notebook(name, content)
     if name.lower().endswith(TEXTS):
-        return not asked_names.isdisjoint(re.findall(r"\w+", content[:SEARCHED].decode(errors="replace")))
+        return not asked_names.isdisjoint(words_in(content[:SEARCHED].decode(errors="replace")))
     return False
 
 

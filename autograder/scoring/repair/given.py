@@ -12,7 +12,7 @@ from autograder.scoring.repair.code import (
     words_in,
 )
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written, code_of, first_position
+from autograder.scoring.repair.reading import StudentCell, code_of, first_position
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
@@ -32,7 +32,7 @@ def is_merged(matching: Matching, j: int) -> bool:
     return False
 
 
-def place_free(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
+def place_free(slot: Slot, owned: list[StudentCell], rebuilt: Rebuilt) -> None:
     """Place a cell that the student may change."""
     chosen = next((written for written in owned if written.kind == slot.kind), None)
     if chosen is None and is_code(slot.cell):
@@ -46,7 +46,7 @@ def place_free(slot: Slot, owned: list[Written], rebuilt: Rebuilt) -> None:
 
 
 def place_locked(
-    slot: Slot, owned: list[Written], notebook: list[Written], rebuilt: Rebuilt, holds_answer: bool
+    slot: Slot, owned: list[StudentCell], notebook: list[StudentCell], rebuilt: Rebuilt, holds_answer: bool
 ) -> None:
     """Place the instructor's version of a locked cell, and keep what the student's work may need of theirs."""
     edited = [written for written in owned if slot.is_edited(written)]
@@ -62,7 +62,8 @@ def place_locked(
     if kept:
         known = f"{slot.cell['source']}\n{code_of(kept)}"
         is_whole = not is_code(slot.cell) or not any(new_statements(each.source, beyond=known) for each in edited)
-        rebuilt.note(slot, f"{'what' if is_whole else 'only a part of what'} was added to it was kept in a new cell")
+        part = "what" if is_whole else "only a part of what"
+        rebuilt.note(slot, f"{part} was added to it was kept in a new cell")
     # A test needs the additions to be there. After any other cell, they may need what that cell defines.
     before, after = (kept, []) if is_test(slot.cell) else ([], kept)
     for written in before:
@@ -72,17 +73,17 @@ def place_locked(
         rebuilt.add_extra(written)
 
 
-def _typed_work(slot: Slot, written: Written, notebook: list[Written], holds_answer: bool) -> Written:
+def _typed_work(slot: Slot, written: StudentCell, notebook: list[StudentCell], holds_answer: bool) -> StudentCell:
     """Make a cell of the student's additions. Trial calls are left out, since they could spoil a test."""
     given = slot.cell["source"]
     if holds_answer:
-        return Written("code", new_statements(written.source, beyond=given))
+        return StudentCell("code", new_statements(written.source, beyond=given))
     if not is_code(slot.cell):
-        return Written(written.kind, slot.typed_into(written), attachments=written.attachments)
+        return StudentCell(written.kind, slot.typed_into(written), attachments=written.attachments)
     other_code = code_of([other for other in notebook if other is not written])
     defined_elsewhere = defined_names(other_code) | variables_set(other_code)
     kept = ""
     for _ in range(LONGEST_CHAIN):  # what is kept may need further variables
         needed = words_in(f"{other_code}\n{given}\n{kept}") - defined_elsewhere
         kept = additions(written.source, beyond=given, variables=needed)
-    return Written("code", kept)
+    return StudentCell("code", kept)

@@ -4,7 +4,7 @@ from autograder.model.cells import grade_id, is_answer, is_locked
 from autograder.scoring.repair.matching import Matching
 
 IS_A_COPY = 0.5  # the least likeness of a copy of the assignment
-MOST = 0.5  # the share at which one kind of evidence is enough
+ENOUGH = 0.5  # the share at which one kind of evidence is enough
 
 
 def likeness(matching: Matching) -> float:
@@ -25,13 +25,13 @@ def likeness(matching: Matching) -> float:
     their_ids = {cell.grade_id for cell in cells if cell.grade_id}
     by_ids = _share(their_ids & {grade_id(slot.cell) for slot in slots}, their_ids)
 
-    if their_ids and by_ids < MOST and by_text < MOST:  # it is labelled as another assignment
+    if their_ids and by_ids < ENOUGH and by_text < ENOUGH:  # it is labelled as another assignment
         return by_text
     if sum(is_locked(slot.cell) for slot in slots) > 2 and by_text == 0 and by_names == 0:
         return 0  # grade ids such as q1 recur from one assignment to the next
     strongest = max(by_text, by_names, by_ids)
     is_written_from_scratch = len(defined_names) > 1 and not their_ids
-    if strongest < MOST and not is_written_from_scratch:
+    if strongest < ENOUGH and not is_written_from_scratch:
         return strongest
     mean = (by_text + by_names + by_ids) / 3
     return IS_A_COPY + (1 - IS_A_COPY) * mean

@@ -10,14 +10,14 @@ from typing import Any
 from autograder.model.cells import grade_id, is_answer, is_code, is_locked, is_test
 from autograder.scoring.repair.attachments import attachments_of, part_of, with_distinct_names
 from autograder.scoring.repair.code import are_halves, is_indented, is_prose, new_statements
-from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.reading import StudentCell
 from autograder.scoring.repair.slots import Slot
 
 
 class Matching:
     """`owner[i]` is the slot of the student's cell i. A cell with no owner is an extra one of their own."""
 
-    def __init__(self, slots: list[Slot], cells: list[Written]) -> None:
+    def __init__(self, slots: list[Slot], cells: list[StudentCell]) -> None:
         self.slots, self.cells = slots, cells
         self.owner: dict[int, int] = {}
         self.adopted: set[int] = set()  # slots whose answer was found in a cell that the student added
@@ -37,15 +37,15 @@ class Matching:
         self._find_stray_answers()
         self._join_splits()
 
-    def cells_of(self, j: int) -> list[Written]:
+    def cells_of(self, j: int) -> list[StudentCell]:
         """List the student's cells that a slot owns."""
         return [self.cells[i] for i in sorted(self.owner) if self.owner[i] == j]
 
-    def extra_cells(self) -> list[Written]:
+    def extra_cells(self) -> list[StudentCell]:
         """List the cells of the student's own."""
         return [cell for i, cell in enumerate(self.cells) if i not in self.owner]
 
-    def by_slot(self) -> tuple[dict[int, list[Written]], dict[int, list[Written]]]:
+    def by_slot(self) -> tuple[dict[int, list[StudentCell]], dict[int, list[StudentCell]]]:
         """Return the cells that each slot owns, and the extra cells that follow it. Those at the top follow slot -1."""
         owned = defaultdict(list)
         extras = defaultdict(list)
@@ -63,7 +63,7 @@ class Matching:
         self._taken.add(j)
 
     def _pairs_by_label(
-        self, of_slot: Callable[[Slot], Iterable[str]], of_cell: Callable[[Written], Iterable[str]]
+        self, of_slot: Callable[[Slot], Iterable[str]], of_cell: Callable[[StudentCell], Iterable[str]]
     ) -> list[tuple[int, int]]:
         """Pair each free cell with the slot that shares a label with it, if there is exactly one.
 
@@ -129,7 +129,7 @@ class Matching:
         if is_indented(first.source) or are_halves(first.source, second.source):
             self._claim(i, self.owner[to])
 
-    def _match_by_place(self, fits: Callable[[Slot, Written], bool]) -> None:
+    def _match_by_place(self, fits: Callable[[Slot, StudentCell], bool]) -> None:
         """Match each free cell with the first slot that it fits, among the free ones after the last known cell."""
         following = 0
         for i, cell in enumerate(self.cells):
@@ -188,7 +188,7 @@ class Matching:
             self.hosts.add(host)
             typed = self.cells[defining[-1]].source
             self.elsewhere[j] = new_statements(typed, beyond=self.slots[host].cell["source"]) or typed
-        elif slot.is_read_by_person:  # who can tell whether it answers
+        elif slot.is_read_by_person:  # a person can tell whether the text answers the question
             parts = with_distinct_names(self._typed_around(j, stubs))
             if parts:
                 self.elsewhere[j] = "\n\n".join(part.source for part in parts)
@@ -217,7 +217,7 @@ class Matching:
                 answers.append(i)
         return answers
 
-    def _typed_around(self, j: int, stubs: list[int]) -> list[Written]:
+    def _typed_around(self, j: int, stubs: list[int]) -> list[StudentCell]:
         """Return what the student typed between the known cells on both sides of a slot, and into those two."""
         # A deleted stub stood just after the cell before it.
         places: Sequence[float] = stubs or [i + 0.5 for i, owner in self.owner.items() if owner == j - 1]
@@ -238,13 +238,13 @@ class Matching:
         return [part for part in parts if part.source.strip()]
 
 
-def _is_alike(slot: Slot, cell: Written) -> bool:
+def _is_alike(slot: Slot, cell: StudentCell) -> bool:
     if is_answer(slot.cell):
         return cell.text == slot.text
     return slot.resembles(cell)
 
 
-def _is_of_right_kind(slot: Slot, cell: Written) -> bool:
+def _is_of_right_kind(slot: Slot, cell: StudentCell) -> bool:
     if not cell.text:
         return False
     if is_code(slot.cell):
@@ -252,5 +252,5 @@ def _is_of_right_kind(slot: Slot, cell: Written) -> bool:
     return cell.kind != "code" or is_prose(cell.source)
 
 
-def _could_answer(slot: Slot, cell: Written) -> bool:
+def _could_answer(slot: Slot, cell: StudentCell) -> bool:
     return is_answer(slot.cell) and cell.kind == slot.kind and bool(cell.text)

@@ -4,9 +4,9 @@ import ast
 import functools
 import re
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
+from autograder.formats.python import all_nodes, names_read
 from autograder.model.cells import grade_id, is_answer, is_code, is_test, squeezed
 from autograder.scoring.repair.code import is_idle, statements
 from autograder.scoring.repair.matching import Matching
@@ -31,7 +31,7 @@ def moved_choices(matching: Matching, answers: dict[str, str]) -> list[MovedChoi
     found = []
     for j, slot in enumerate(matching.slots):
         ours = _our_options(slot.released)
-        if len(ours) < 2 or slot.is_read_by_person:  # who sees the list as the student has it
+        if len(ours) < 2 or slot.is_read_by_person:  # a person sees the list as the student has it
             continue
         for written in matching.cells_of(j) or matching.extra_cells():
             if written.text != slot.text:
@@ -59,10 +59,10 @@ def _moved_choices(
         variables = set(_choices(slot.solved, labels))
         functions = [node for node in statements(slot.solved) or [] if isinstance(node, ast.FunctionDef)]
         are_numbers = any(label.isdigit() for label in chosen)
-        if are_numbers and variables and variables <= _names_read(functions):  # they are settings of the exercise
+        if are_numbers and variables and variables <= names_read(functions):  # they are settings of the exercise
             continue
         # A number may as well be a count that follows numbered steps, and a letter that code reads may be a setting.
-        is_label = not are_numbers and variables.isdisjoint(_names_read(_solution_statements(slots)))
+        is_label = not are_numbers and variables.isdisjoint(names_read(_solution_statements(slots)))
         is_certain = is_label and len(asking) == 1 and not slot.is_read_by_person
         found.append(MovedChoice(slot, _corrected(slot, answer, _new_labels(ours, theirs)) if is_certain else ""))
     return found
@@ -74,12 +74,8 @@ def _solution_statements(slots: list[Slot]) -> list[ast.stmt]:
     return [node for source in sources for node in statements(source) or [] if not isinstance(node, ast.Assert)]
 
 
-def _names_read(code: Iterable[ast.stmt]) -> set[str]:
-    nodes = (node for statement in code for node in ast.walk(statement))
-    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-
-
 def _options(text: str) -> list[Option]:
+    """List the labelled options in the text of a cell."""
     options = []
     for line in text[:LONGEST].lower().splitlines():
         _, *parts = LABEL.split(line)
@@ -88,7 +84,7 @@ def _options(text: str) -> list[Option]:
     return [option for option in options if option[1]]
 
 
-_our_options = functools.cache(_options)
+_our_options = functools.cache(_options)  # the assignment's own cells are read again for every student
 
 
 def _moved_labels(ours: list[Option], theirs: list[Option]) -> set[str]:
@@ -133,12 +129,13 @@ def _labels_chosen(slot: Slot, answer: str, labels: set[str]) -> set[str]:
     """Return the labels that an answer may mean."""
     if not is_code(slot.cell):  # "a" before a word is the article
         return labels & set(re.findall(r"\b(?!a [a-z])\w\b", answer.lower()))
-    nodes = [node for statement in statements(answer) or [] for node in ast.walk(statement)]
+    nodes = all_nodes(statements(answer) or [])
     values = [node.value for node in nodes if isinstance(node, ast.Assign | ast.AnnAssign | ast.Return)]
     return {label for value in values for label in _labels_in(value, labels)}
 
 
 def _labels_in(value: ast.expr | None, labels: set[str]) -> set[str]:
+    """Return the labels in a literal value, such as "b", "ac" or [1, 3]."""
     if isinstance(value, ast.List | ast.Tuple | ast.Set):
         return {label for item in value.elts for label in _labels_in(item, labels)}
     if isinstance(value, ast.Dict):

@@ -1,7 +1,7 @@
 """Reads a submitted notebook, keeping only the text of its cells and the few labels that identify them."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ FORMATS = {b"%PDF": "a PDF", b"PK\x03\x04": "a zip or Office file", b"<": "a web
 
 
 @dataclass(frozen=True)
-class Written:
+class StudentCell:
     """A cell as the student left it."""
 
     kind: str
@@ -26,24 +26,26 @@ class Written:
     grade_id: str = ""
     cell_id: str = ""
     skipped: bool = False
-    attachments: Any = None
+    attachments: dict[str, Any] = field(default_factory=dict)
     is_as_released: bool = False  # by its checksum; the release may be an earlier one than the present
     solutions_of: str = ""  # the assignment from whose solutions notebook it comes
 
     @cached_property
     def text(self) -> str:
+        """The source without its white space."""
         return squeezed(self.source)
 
     @cached_property
     def names(self) -> frozenset[str]:
+        """The names that the cell defines, if it is read as code."""
         return defined_names(self.source)
 
 
-def code_of(cells: list[Written]) -> str:
+def code_of(cells: list[StudentCell]) -> str:
     return "\n".join(written.source for written in cells if written.kind == "code")
 
 
-def first_position(cells: list[Written]) -> int | None:
+def first_position(cells: list[StudentCell]) -> int | None:
     return cells[0].position if cells else None
 
 
@@ -51,7 +53,7 @@ def might_be_notebook(name: str, content: bytes) -> bool:
     return name.lower().endswith(".ipynb") or (b"{" in content[:10] and b'"cell_type"' in content)
 
 
-def read_cells(name: str, content: bytes) -> list[Written]:
+def read_cells(name: str, content: bytes) -> list[StudentCell]:
     """Read the cells of a notebook file, less the set-up of a one-file notebook. Raises Unreadable, with the cause.
 
     The set-up never runs in grading, where the course's own files lie beside the notebook.
@@ -92,7 +94,7 @@ def _source_of(cell: dict[str, Any]) -> str:
     return source if isinstance(source, str) else ""
 
 
-def _read_cell(cell: dict[str, Any], position: int) -> Written:
+def _read_cell(cell: dict[str, Any], position: int) -> StudentCell:
     metadata, source = _get(cell, "metadata", dict), without_setup(_source_of(cell))
     kind, labels = _get(cell, "cell_type", str), _get(metadata, "nbgrader", dict)
     pictures = {
@@ -100,7 +102,7 @@ def _read_cell(cell: dict[str, Any], position: int) -> Written:
         for title, bundle in _get(cell, "attachments", dict).items()
         if isinstance(bundle, dict)
     }
-    return Written(
+    return StudentCell(
         kind=kind if kind in ("code", "markdown") else "raw",
         source=source.encode(errors="replace").decode().replace("\r\n", "\n").replace("\0", ""),
         position=position,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autograder.model.cells import ADDED_BELOW, MAY_BE_FOR_NEXT, Cell, grade_id, is_answer, is_code
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.reading import StudentCell
 from autograder.scoring.repair.slots import Slot
 
 BARELY_BEGUN = 0.5  # the greatest share of answered cells at which the real work may well be in another file
@@ -48,6 +48,11 @@ class Rebuilt:
         ordered = sorted(zip(self.positions, self.cells, strict=True), key=lambda pair: pair[0])
         return dataclasses.replace(self, cells=[cell for _, cell in ordered], positions=[])
 
+    def cell_of(self, name: str) -> Cell:
+        """Return the cell with this grade id."""
+        [cell] = (cell for cell in self.cells if grade_id(cell) == name)
+        return cell
+
     def add(self, cell: Cell, source: str, position: int | None = None) -> Cell:
         """Append a copy of a cell with this text. One with no position of its own stays with the one before."""
         metadata = copy.deepcopy(cell["metadata"])
@@ -60,7 +65,7 @@ class Rebuilt:
         self.positions.append(position)
         return added
 
-    def add_extra(self, written: Written) -> None:
+    def add_extra(self, written: StudentCell) -> None:
         """Append a cell of the student's own."""
         cell: Cell = {"cell_type": written.kind, "metadata": {"tags": ["skip-execution"]} if written.skipped else {}}
         if written.position in self.added_below:
@@ -70,4 +75,5 @@ class Rebuilt:
         self.add(cell, written.source, written.position)
 
     def note(self, slot: Slot, repair: str) -> None:
+        """Record a repair of one cell, for staff and for the student's feedback."""
         self.repairs.append(f"{slot.label}: {repair}.")

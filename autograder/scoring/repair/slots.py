@@ -1,6 +1,5 @@
 """The cells of the assignment, as places into which a student's cells are fitted."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,11 +7,11 @@ from rapidfuzz import fuzz
 
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test, squeezed
-from autograder.scoring.repair.code import defined_names, lines_of, run_alike
-from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.code import defined_names, lines_of, run_alike, words_in
+from autograder.scoring.repair.reading import StudentCell
 
-ALIKE = 80  # percent
-COMPARED = 2000  # characters
+ALIKE = 80  # percent of likeness at which a text resembles another
+COMPARED = 2000  # characters at the start of each text that are compared
 
 
 @dataclass(frozen=True)
@@ -39,33 +38,34 @@ class Slot:
         """Whether it is an answer cell that no test marks."""
         return is_answer(self.cell) and (is_scored(self.cell) or not is_code(self.cell))
 
-    def is_copy(self, written: Written) -> bool:
+    def is_copy(self, written: StudentCell) -> bool:
         """Tell whether the student's cell is this one, apart from white space that changes nothing when it is run."""
         if written.source == self.released:
             return True
         return written.text == self.text and (not is_code(self.cell) or run_alike(written.source, self.released))
 
-    def is_stub(self, written: Written) -> bool:
+    def is_stub(self, written: StudentCell) -> bool:
         """Tell whether the student's cell is empty or a copy of this one, so that the answer may stand elsewhere."""
         return not written.text or self.is_copy(written)
 
-    def is_untouched(self, written: Written) -> bool:
+    def is_untouched(self, written: StudentCell) -> bool:
         """Tell whether the student's cell is empty or as released. Tidying the layout can be the exercise."""
         return not written.text or (self.is_copy(written) and lines_of(written.source) == lines_of(self.released))
 
-    def is_edited(self, written: Written) -> bool:
+    def is_edited(self, written: StudentCell) -> bool:
         """Tell whether the student changed the cell, and not the instructor since its release."""
         return not (self.is_copy(written) or written.source == self.cell["source"] or written.is_as_released)
 
-    def typed_into(self, written: Written) -> str:
+    def typed_into(self, written: StudentCell) -> str:
         """Return the lines that the student added to this cell, or changed in it."""
         if written.text == self.text or written.is_as_released:
             return ""
         given = set(map(squeezed, [*self.released.splitlines(), *self.cell["source"].splitlines()]))
-        given |= {f"#{line}" for line in given} if written.kind == "code" else set()  # commented out
+        if written.kind == "code":  # a given line may have been commented out
+            given |= {f"#{line}" for line in given}
         return "\n".join(line for line in lines_of(written.source) if squeezed(line) not in given)
 
-    def resembles(self, written: Written) -> bool:
+    def resembles(self, written: StudentCell) -> bool:
         """Tell whether the student's cell has nearly the released text."""
         if written.text == self.text:
             return True
@@ -85,7 +85,7 @@ def slots_of(master: Master) -> list[Slot]:
 
 def _names_defined(master: Master) -> list[frozenset[str]]:
     """List the names that each cell defines. Where a stub shows none, they are those of the solution that tests use."""
-    tested = set(re.findall(r"\w+", " ".join(cell["source"] for cell in master.cells if is_test(cell))))
+    tested = words_in(" ".join(cell["source"] for cell in master.cells if is_test(cell)))
     names = []
     for cell, released, solved in zip(master.cells, master.released, master.solved, strict=True):
         if is_code(cell):

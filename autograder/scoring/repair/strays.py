@@ -6,7 +6,7 @@ from autograder.model.cells import grade_id, is_answer, is_code, is_task, is_tes
 from autograder.scoring.repair.attachments import attachments_of, with_distinct_names
 from autograder.scoring.repair.code import is_idle, is_prose, only_sets_constants
 from autograder.scoring.repair.matching import Matching
-from autograder.scoring.repair.reading import Written
+from autograder.scoring.repair.reading import StudentCell
 from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.slots import Slot
 
@@ -20,13 +20,14 @@ def show_strays(rebuilt: Rebuilt) -> None:
         if not slot.is_read_by_person or name in rebuilt.answers:
             continue
         strays = _strays(rebuilt.matching, slot)
-        strays = strays if is_code(slot.cell) else with_distinct_names(strays)
         if not strays:
             continue
+        if not is_code(slot.cell):
+            strays = with_distinct_names(strays)
         rebuilt.answers[name] = "\n\n".join([HEADING, *(written.source for written in strays)])
         rebuilt.note(slot, "no answer was found, so the marker is shown what was written elsewhere")
         if not is_code(slot.cell):
-            [cell] = (cell for cell in rebuilt.cells if grade_id(cell) == name)
+            cell = rebuilt.cell_of(name)
             cell["source"] = rebuilt.answers[name]
             if pictures := attachments_of(strays):
                 cell["attachments"] = pictures
@@ -44,7 +45,7 @@ def is_surely_blank(rebuilt: Rebuilt, name: str) -> bool:
     return not any(written.kind == "code" for written in _strays(matching, slot))
 
 
-def _strays(matching: Matching, blank: Slot) -> list[Written]:
+def _strays(matching: Matching, blank: Slot) -> list[StudentCell]:
     """List what the student wrote that is not surely the answer to another question than this blank one."""
     owned, extras = matching.by_slot()
     strays = extras[-1]
@@ -65,7 +66,7 @@ def _strays(matching: Matching, blank: Slot) -> list[Written]:
     return [written for written in strays if written.text and written.text not in given]
 
 
-def _may_hold_two_answers(slots: list[Slot], owned: dict[int, list[Written]], j: int) -> bool:
+def _may_hold_two_answers(slots: list[Slot], owned: dict[int, list[StudentCell]], j: int) -> bool:
     """Tell whether an answer was joined from several cells with text, or may have swallowed a missing neighbour."""
     if len(owned[j]) > 1:
         has_text = any(written.kind != "code" or is_prose(written.source) for written in owned[j])

@@ -14,10 +14,9 @@ from autograder.scoring.repair.elsewhere import (
     LOOK_INTO_IT,
     NEXT_STEP,
     UNPACK_IT,
+    Contents,
     Faults,
-    Found,
-    require_no_writing_elsewhere,
-    require_not_pasted,
+    require_no_work_elsewhere,
     unread_files,
     work_elsewhere,
 )
@@ -70,48 +69,43 @@ class Repairer:
 
     def repair(self, submitted: Files) -> Repaired:
         """Find and rebuild each notebook. Raises Unreadable, or its NotThisAssignment, where a person has to decide."""
-        found = self._read(submitted)
-        if not found.copy_names:
-            raise _no_copy(found.files, found.faults)
-        chosen = {name: choose(f"{name}.ipynb", copies) for name, copies in found.copies.items() if copies}
-        notebooks = {name: found.copies[name][file] for name, file in chosen.items()}
-        damaged = self._damaged(found)
-        repairs: list[str] = []
-        unread: dict[str, None] = {}
-        for name, slots in self._slots.items():
+        contents = self._read(submitted)
+        if not contents.copy_names:
+            raise _no_copy(contents.files, contents.faults)
+        chosen = {name: choose(f"{name}.ipynb", copies) for name, copies in contents.copies.items() if copies}
+        notebooks = {name: contents.copies[name][file] for name, file in chosen.items()}
+        damaged = self._damaged(contents)
+        repairs, unread = [], []
+        for name in self._slots:
             work = notebooks.get(name)
-            others = unread_files(self.assignment, found, name, slots)
             if damaged and (work is None or work.share_done < 1):
                 raise damaged
-            if work is None or work.is_barely_begun:
-                if others:
-                    raise work_elsewhere(f"{name}.ipynb is missing or has few answers", others, found.faults)
-                require_not_pasted(found, name, slots)
-            require_no_writing_elsewhere(self.assignment, found, name, work)
-            unread |= dict.fromkeys(others)
-            repairs += notes_on_choice(f"{name}.ipynb", chosen.get(name), [*found.copies[name], *found.faults])
+            require_no_work_elsewhere(self.assignment, contents, name, self._slots[name], work)
+            unread += unread_files(self.assignment, contents, name, self._slots[name])
+            repairs += notes_on_choice(f"{name}.ipynb", chosen.get(name), [*contents.copies[name], *contents.faults])
             if work:
-                require_same_writing(chosen[name], found.copies[name])
+                require_same_writing(chosen[name], contents.copies[name])
                 _require_known_choices(work)
                 prefix = f"{name}: " if len(self._slots) > 1 else ""
                 repairs += [prefix + repair for repair in work.repairs]
-        own = self._own_files(found, chosen)
+        own = self._own_files(contents, chosen)
         edited = edited_files(own, self._fixed)
         repairs += [f"{name} differs from the course's version, which was used in its place." for name in edited]
         left_behind = sorted(self.assignment.files.keys() - self._fixed.keys() - own.keys())
         repairs += [f"{name} was not handed in, and the course's version was used." for name in left_behind]
-        rivals = self._other_copies(found, chosen)
+        rivals = self._other_copies(contents, chosen)
         if edited:
             rivals.append(_with_own_files(notebooks, self.assignment.files | own, edited))
-        doubt = work_elsewhere("The notebook earns no points", list(unread), found.faults) if unread else None
+        unread = list(dict.fromkeys(unread))
+        doubt = work_elsewhere("The notebook earns no points", unread, contents.faults) if unread else None
         return Repaired(notebooks, self._with_ours(own), repairs, rivals, damaged, doubt, left_behind)
 
     def notebooks_in(self, name: str, content: bytes) -> set[str]:
-        """Which of the assignment's notebooks a file is, or holds. Raises Unreadable if that cannot be told."""
-        found = self._read({name: content})
-        if found.faults and not found.copy_names:
-            raise _no_copy({}, found.faults)
-        return {notebook for notebook, copies in found.copies.items() if copies}
+        """Return the assignment's notebooks that a file is or holds. Raises Unreadable if that cannot be told."""
+        contents = self._read({name: content})
+        if contents.faults and not contents.copy_names:
+            raise _no_copy({}, contents.faults)
+        return {notebook for notebook, copies in contents.copies.items() if copies}
 
     def _with_archives(self, submitted: Files) -> tuple[Files, Faults]:
         """Return the files together with the contents of the student's zip files, and the zips that do not open."""
@@ -129,23 +123,25 @@ class Repairer:
                 files[name] = content
         return files, faults
 
-    def _read(self, submitted: Files) -> Found:
+    def _read(self, submitted: Files) -> Contents:
         """Sort the files that might be notebooks into the copies of each of the assignment's, and the rest."""
         files, faults = self._with_archives(submitted)
         names = [name for name, content in files.items() if might_be_notebook(name, content)]
         if len(names) > MOST_NOTEBOOKS:
-            raise Unreadable(f"It holds more than {MOST_NOTEBOOKS} notebooks.", NEXT_STEP)
-        found = Found(files, {notebook: {} for notebook in self._slots}, faults)
+            raise Unreadable(f"The submission holds more than {MOST_NOTEBOOKS} notebooks.", NEXT_STEP)
+        contents = Contents(files, {notebook: {} for notebook in self._slots}, faults)
         for name in names:
             try:
                 notebook, matching = self._recognise(name, files[name])
             except Unreadable as fault:
                 faults[name] = fault
                 continue
-            found.copies[notebook][name] = rebuild(matching)
+            contents.copies[notebook][name] = rebuild(matching)
             if files[name].startswith(BYTE_ORDER_MARKS):
-                found.copies[notebook][name].repairs.append("A byte order mark was dropped.")
-        return found
+                contents.copies[notebook][name].repairs.append(
+                    "The file began with a byte order mark, which was ignored."
+                )
+        return contents
 
     def _recognise(self, name: str, content: bytes) -> tuple[str, Matching]:
         """Say which of the assignment's notebooks a file is a copy of, and match its cells. Raises Unreadable."""
@@ -167,31 +163,33 @@ class Repairer:
         best = max(ratings, key=lambda notebook: ratings[notebook])
         return best, matchings[best]
 
-    def _damaged(self, found: Found) -> Unreadable | None:
+    def _damaged(self, contents: Contents) -> Unreadable | None:
         """Make the error for the notebooks that cannot be read, and may be later copies than the graded ones."""
         expected = {f"{notebook}.ipynb" for notebook in self._slots}
         causes = []
-        for name, fault in found.faults.items():
-            is_other_file = is_zip(name) or isinstance(fault, NotThisAssignment) or found.files.get(name) == b""
+        for name, fault in contents.faults.items():
+            is_other_file = is_zip(name) or isinstance(fault, NotThisAssignment) or contents.files.get(name) == b""
             if name in expected or not is_other_file:
                 causes.append(fault.cause)
         return Unreadable(" ".join(causes), LOOK_INTO_IT) if causes else None
 
-    def _own_files(self, found: Found, chosen: dict[str, str]) -> Files:
-        return own_files(self.assignment, found.files, posixpath.dirname(next(iter(chosen.values()))))
+    def _own_files(self, contents: Contents, chosen: dict[str, str]) -> Files:
+        """Return the student's files in the folder of the first notebook that is graded."""
+        return own_files(self.assignment, contents.files, posixpath.dirname(next(iter(chosen.values()))))
 
     def _with_ours(self, own: Files) -> Files:
+        """Add the course's files. They replace the student's, except those that students may edit."""
         return self.assignment.files | own | self._fixed
 
-    def _other_copies(self, found: Found, chosen: dict[str, str]) -> list[Rival]:
+    def _other_copies(self, contents: Contents, chosen: dict[str, str]) -> list[Rival]:
         """Make a rival of each copy that holds other answers than the chosen one."""
         rivals = []
         for notebook, file in chosen.items():
-            for other in rivals_of(file, found.copies[notebook]):
+            for other in rivals_of(file, contents.copies[notebook]):
                 choice = chosen | {notebook: other}
-                notebooks = {name: rebuild(found.copies[name][choice[name]].matching) for name in choice}
-                submission = Repaired(notebooks, self._with_ours(self._own_files(found, choice)), [])
-                cause = f"It holds different solved copies, and {other} earns more than {file}."
+                notebooks = {name: rebuild(contents.copies[name][choice[name]].matching) for name in choice}
+                submission = Repaired(notebooks, self._with_ours(self._own_files(contents, choice)), [])
+                cause = f"The submission holds different solved copies, and {other} earns more than {file}."
                 rivals.append(Rival(submission, other, Unreadable(cause, WHICH_COUNTS)))
         return rivals
 
@@ -208,6 +206,7 @@ def _with_own_files(notebooks: dict[str, Rebuilt], files: Files, edited: list[st
 
 
 def _require_known_choices(work: Rebuilt) -> None:
+    """Raise Unreadable if the options of a question have moved, and it is not certain which one was chosen."""
     if work.unclear_choices:
         raise Unreadable(
             f"The options of {some(work.unclear_choices)} stand in another order than in the assignment, "

@@ -28,7 +28,7 @@ def find_hidden_files(assignment: Assignment, pool: Pool) -> HiddenFiles:
 
 
 def decide(assignment: Assignment, run: Run) -> HiddenFiles:
-    """Put each file to the rows of the table in docs/author.md. The first row that fits decides."""
+    """Sort the files by the table in docs/author.md. For each file, the first row that fits decides."""
     names = sorted(assignment.files.keys() - assignment.editable)
     evidence = _Evidence(assignment, run)
     kept_back, shared = [], []

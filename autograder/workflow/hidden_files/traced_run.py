@@ -41,6 +41,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Read:
+    """A use of one of the assignment's files."""
+
     file: str
     is_opened: bool  # and not only found by a pattern or in a listing
     calls: list[Call]  # the outermost first
@@ -48,6 +50,8 @@ class Read:
 
 @dataclass(frozen=True)
 class TracedRun:
+    """What a run of the solution read, and how it ended."""
+
     reads: list[Read]
     errors: list[tuple[str, int, str]]  # the notebook, the cell's position and the exception's name
     is_whole: bool  # every notebook ran to its end, so nothing is missing from the reads
@@ -110,6 +114,7 @@ def without(assignment: Assignment, names: set[str]) -> Assignment:
 
 
 def _with_traced_checks(assignment: Assignment, log: Path) -> Assignment:
+    """Return the assignment with hidden checks that write to `log` which files they read."""
     if not assignment.reference:
         return assignment
     # pytest loads a conftest.py before the checks, which may read a file as they are imported.
@@ -123,6 +128,7 @@ def _code_cell(source: str) -> Cell:
 
 
 def _reads(lines: set[str], files: Files) -> list[Read]:
+    """Turn the lines that `file_trace.trace` reported into reads of these files."""
     reads = []
     for kind, path, calls in map(json.loads, lines):
         found = [name for name in files if matches(name, path)] if kind == "pattern" else files.keys() & {path}

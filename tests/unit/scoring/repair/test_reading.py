@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autograder.model.errors import Unreadable
-from autograder.scoring.repair.reading import MOST_CELLS, Written, might_be_notebook, read_cells
+from autograder.scoring.repair.reading import MOST_CELLS, StudentCell, might_be_notebook, read_cells
 
 
 def read(*cells):
@@ -14,11 +14,11 @@ def test_only_text_and_labels_are_kept():
     metadata = {"nbgrader": {"grade_id": "q", "points": 99}, "tags": ["skip-execution"], "id": "colab"}
     attachments = {"a": {"image/png": "AA", "text/html": "<script>"}}
     cell = {"cell_type": "code", "source": ["a\r\n", "b\0"], "metadata": metadata, "attachments": attachments}
-    assert read(cell) == [Written("code", "a\nb", 0, "q", "colab", True, {"a": {"image/png": "AA"}})]
+    assert read(cell) == [StudentCell("code", "a\nb", 0, "q", "colab", True, {"a": {"image/png": "AA"}})]
 
 
 def test_parts_of_the_wrong_type_count_as_empty():
-    assert read(7, {"cell_type": 1, "source": None, "metadata": []}) == [Written("raw", "", 0, attachments={})]
+    assert read(7, {"cell_type": 1, "source": None, "metadata": []}) == [StudentCell("raw", "", 0, attachments={})]
 
 
 @pytest.mark.parametrize(

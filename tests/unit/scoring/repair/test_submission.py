@@ -114,7 +114,7 @@ def test_a_damaged_notebook_beside_a_foreign_one_may_be_this_assignment():
 def test_the_copy_that_holds_all_the_answers_wins_over_the_right_name():
     begun = solved(variance=nb.find(blank(), "variance")["source"])
     repaired = repair({"hw.ipynb": json.dumps(begun).encode(), "final.ipynb": PARTS["solved"]})
-    assert repaired.repairs == ["final.ipynb was graded as hw.ipynb.", "Left aside: hw.ipynb."]
+    assert repaired.repairs == ["final.ipynb was graded as hw.ipynb.", "The grader did not use hw.ipynb."]
 
 
 def test_a_second_notebook_that_is_missing_is_noted():
@@ -200,7 +200,7 @@ def test_a_blank_written_answer_hides_no_file_that_may_hold_it(name):
     content = file(nb.notebook([nb.text("Because.")])) if name.endswith(".ipynb") else b"Because."
     with pytest.raises(Unreadable, match=f"no answer to why, and the work may be in {name}"):
         repair({"hw.ipynb": file(solved(why=STUBS["why"])), name: content})
-    assert repair({"hw.ipynb": PARTS["solved"], name: content}).repairs in ([], [f"Left aside: {name}."])
+    assert repair({"hw.ipynb": PARTS["solved"], name: content}).repairs in ([], [f"The grader did not use {name}."])
 
 
 def test_a_picture_that_the_code_saves_holds_no_written_answer():
