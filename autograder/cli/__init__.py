@@ -27,7 +27,7 @@ def main() -> None:
 
 def load_app() -> "Typer":
     """Return the Typer application, with every command registered."""
-    from autograder.cli import author, corrections, course, grading, returning, students, term  # noqa: F401 - they register commands
+    from autograder.cli import author, corrections, course, grading, returning, students, term, watch  # noqa: F401 - they register commands
     from autograder.cli.app import app
 
     return app

@@ -22,7 +22,7 @@ StudentId = Annotated[str, typer.Argument(metavar="ID", help="The student's id."
 Student = Annotated[str, typer.Option(metavar="ID", help="The student's id.")]
 NONE = "none"  # typed in the place of a date, a score or an attempt
 ORDER = """demo init new doctor connect roster merge rename student groups release solutions gradescope due extensions
-    collect received attempt grade check accept mark override feedback report export status history serve"""
+    watch collect received attempt grade check accept mark override feedback report export status history serve"""
 
 
 class InOrderOfWork(typer.core.TyperGroup):

@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -16,6 +15,7 @@ import msgspec
 from traitlets.config import Config
 
 from autograder.formats.dates import on_the_clock
+from autograder.model.detail import Detail
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
 
@@ -50,14 +50,6 @@ class LatePolicy:
         if self.cutoff_days is not None and days > self.cutoff_days:
             return 1
         return min(math.ceil(days) * self.percent_per_day / 100, 1)
-
-
-class Detail(StrEnum):
-    """How much a practice page shows of each question that it checks."""
-
-    VERDICTS = "verdicts"  # only whether it passes
-    FINDINGS = "findings"  # also each check, with its hint and the faulty line
-    POINTS = "points"  # also the points that it would earn
 
 
 @dataclass(frozen=True)

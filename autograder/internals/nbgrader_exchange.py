@@ -11,6 +11,7 @@ from typing import Any
 from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory, default
+from nbgrader.utils import notebook_hash
 from traitlets.config import Config
 
 from autograder.internals.nbgrader_steps import QUIET, working_in
@@ -30,6 +31,24 @@ def exchange_root(config: Config) -> Path:
 def is_folder_exchange(config: Config, kind: str) -> bool:
     """Is this step nbgrader's own, which works on a folder, and not a plugin's?"""
     return getattr(ExchangeFactory(config=config), TRAITS[kind]) is getattr(default, f"Exchange{kind}")
+
+
+def feedback_folder(config: Config, directory: CourseDirectory) -> Path:
+    return exchange_root(config) / directory.course_id / "feedback"
+
+
+def make_feedback_folder(config: Config, directory: CourseDirectory) -> Path:
+    """Make the folder of pages as nbgrader does, so that students can open a page by its name and list none."""
+    folder = feedback_folder(config, directory)
+    folder.mkdir(mode=0o711, exist_ok=True)
+    if folder.stat().st_mode & 0o011 != 0o011 or (directory.groupshared and not folder.stat().st_mode & 0o020):
+        folder.chmod(0o2771 if directory.groupshared else 0o711)  # the umask has taken rights away
+    return folder
+
+
+def feedback_name(secret: str, notebook: str) -> str:
+    """Return the file that `nbgrader fetch_feedback` looks for, by a submission's secret and a notebook's stem."""
+    return f"{notebook_hash(secret=secret, notebook_id=notebook)}.html"
 
 
 def run_step(

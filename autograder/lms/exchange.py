@@ -67,11 +67,7 @@ def open_inbox(course: Course, assignment: str) -> Iterator[Inbox]:
     """Everything that students have handed in."""
     if is_folder_exchange(course.config, "Collect"):
         # nbgrader's collector follows a student's links, deletes the earlier attempt, and stops at one bad name.
-        if not _can_read_inbound(course):
-            raise Refusal(
-                f"There is no exchange to read at {_inbound(course)}. Run `autograder release {assignment}` first, "
-                f"or collect a download: `autograder collect {assignment} ZIP_OR_FOLDER`."
-            )
+        require_inbound(course, assignment, f"or collect a download: `autograder collect {assignment} ZIP_OR_FOLDER`")
         yield _read_inbound(course, assignment)
         return
     with tempfile.TemporaryDirectory() as scratch:  # a service's collector deletes what it replaces
@@ -91,25 +87,58 @@ def waiting_in_folder(course: Course, assignment: str) -> list[Delivery]:
     return _read_inbound(course, assignment).deliveries if _can_read_inbound(course) else []
 
 
-def _inbound(course: Course) -> Path:
+def require_inbound(course: Course, assignment: str, other_way: str) -> None:
+    """Refuse unless the folder exchange can be read. `other_way` ends the advice."""
+    if not _can_read_inbound(course):
+        raise Refusal(
+            f"There is no exchange to read at {inbound_folder(course)}. "
+            f"Run `autograder release {assignment}` first, {other_way}."
+        )
+
+
+def page_stem(course: Course, assignment: str, theirs: list[str]) -> str:
+    """Choose the name of a student's page. nbgrader finds it by the name that they gave one of their notebooks."""
+    ours = [path.stem for path in course.notebooks(assignment)]
+    return next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
+
+
+def split_folder_name(name: str) -> tuple[str, str, str]:
+    """Return the student, the assignment and the time of a submission. A random string may follow the time."""
+    student, assignment, stamp, *_ = [*name.split("+", 2), "", ""]
+    head, _plus, last = stamp.rpartition("+")
+    return student, assignment, head if head and len(last) > len("00:00") else stamp
+
+
+def foreign_owner(course: Course, folder: Path, student: str) -> str:
+    """Name the account that made a submission, if that is neither the student's nor the exchange's own."""
+    if (
+        not course.config.ExchangeCollect.get("check_owner", True)
+        or folder.stat().st_uid == folder.parent.stat().st_uid
+    ):
+        return ""
+    try:
+        owner = folder.owner()
+    except KeyError:  # as on many hubs, where accounts exist only in the students' containers
+        return ""
+    return "" if owner == student else owner
+
+
+def inbound_folder(course: Course) -> Path:
     return exchange_root(course.config) / course.directory.course_id / "inbound"
 
 
 def _can_read_inbound(course: Course) -> bool:
-    return bool(course.directory.course_id) and os.access(_inbound(course), os.R_OK | os.X_OK)
+    return bool(course.directory.course_id) and os.access(inbound_folder(course), os.R_OK | os.X_OK)
 
 
 def _read_inbound(course: Course, assignment: str) -> Inbox:
-    """A folder there is named student+assignment+time, perhaps with a random string after another plus sign."""
-    inbox, inbound = Inbox(), _inbound(course)
-    checks_owner = course.config.ExchangeCollect.get("check_owner", True)
-    for path in sorted(inbound.iterdir()):
-        student, name, stamp, *_ = [*path.name.split("+", 2), "", ""]
+    inbox = Inbox()
+    for path in sorted(inbound_folder(course).iterdir()):
+        student, name, stamp = split_folder_name(path.name)
         if name != assignment:
             continue
-        head, _plus, last = stamp.rpartition("+")
-        _add(inbox, course, student, path, head if head and len(last) > len("00:00") else stamp)
-        if checks_owner and path.is_dir() and (owner := _foreign_owner(path, inbound)) not in ("", student):
+        _add(inbox, course, student, path, stamp)
+        if path.is_dir() and (owner := foreign_owner(course, path, student)):
             inbox.problems.append((student, f"the account {owner} handed in {path.name}. Ask who did."))
     inbox.deliveries.sort(key=lambda delivery: delivery.time or datetime.min)
     return inbox
@@ -125,13 +154,3 @@ def _add(inbox: Inbox, course: Course, student: str, folder: Path, stamp: str) -
         return
     read = functools.partial(read_submission, folder, course.limits, course.directory.ignore)
     inbox.deliveries.append(Delivery(Sender(EXCHANGE, login=student), (folder.name,), read, time))
-
-
-def _foreign_owner(path: Path, inbound: Path) -> str:
-    """The account that owns a submission, unless it is the exchange's own or has no name."""
-    if path.stat().st_uid == inbound.stat().st_uid:
-        return ""
-    try:
-        return path.owner()
-    except KeyError:  # as on many hubs, where accounts exist only in the students' containers
-        return ""

@@ -10,7 +10,7 @@ from autograder.course.course import Course
 from autograder.formats.folder import remove, replace_folder, walk
 from autograder.formats.text import some
 from autograder.internals.nbgrader_exchange import is_folder_exchange
-from autograder.lms.exchange import publish_feedback
+from autograder.lms.exchange import page_stem, publish_feedback
 from autograder.model.assignment import Files
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.person import EXCHANGE
@@ -169,10 +169,8 @@ def _page(course: Course, assignment: str, standing: Standing, files: GradedFile
 
 def _write_page(course: Course, assignment: str, standing: Standing, files: GradedFiles) -> Path:
     student = standing.person.id
-    # nbgrader finds a student's page by the name that they gave their notebook.
     theirs = [path.stem for path in sorted(course.submitted(assignment, student).glob("*.ipynb"))]
-    ours = [path.stem for path in course.notebooks(assignment)]
-    stem = next((stem for stem in ours if stem in theirs), (theirs or ours)[0])
+    stem = page_stem(course, assignment, theirs)
     page = {f"{stem}.html": _page(course, assignment, standing, files)}
     replace_folder(course.feedback(assignment, student), page | _exchange_notes(course, standing))
     return course.feedback(assignment, student) / f"{stem}.html"

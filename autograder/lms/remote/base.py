@@ -41,6 +41,15 @@ def is_page_name(name: str) -> bool:
     return bool(re.fullmatch(r"feedback-[0-9a-f]{10}\.html", name))
 
 
+def practice_page_name(upload: str) -> str:
+    """The name of the practice page that answers the upload with this digest."""
+    return f"practice-{upload[:10]}.html"
+
+
+def is_practice_page_name(name: str) -> bool:
+    return bool(re.fullmatch(r"practice-[0-9a-f]{10}\.html", name))
+
+
 @dataclass(frozen=True)
 class RemoteAssignment:
     id: str
@@ -90,6 +99,11 @@ class RemoteSubmission:
     pages: tuple[str, ...] = ()  # the names of the files that staff have attached as feedback
     page_obstacle: str = ""  # a whole sentence with the next step, if no page can be attached for now
     graded_with: str | None = None  # the group that shares their grade, if that need not be the one that handed in
+
+
+def has_page(submission: RemoteSubmission, name: str) -> bool:
+    """Tell whether a page is attached. The LMS may have added a number to its name."""
+    return any(each.startswith(name.removesuffix(".html")) for each in submission.pages)
 
 
 class Remote(Protocol):

@@ -17,6 +17,7 @@ from autograder.lms.remote.base import (
     RemoteSubmission,
     Unreachable,
     expected_form,
+    is_practice_page_name,
 )
 from autograder.lms.remote.http import Fields, Http, NotFound
 from autograder.model.names import split_name
@@ -24,6 +25,7 @@ from autograder.model.person import Person, is_usable_id
 
 MOST_PAGES = 2000
 MOST_POLLS = 300  # a second apart, for one batch of grades
+PRACTICE_COMMENT = "Your practice page is attached. It is not your grade."
 Json = dict[str, Any]
 
 
@@ -111,7 +113,8 @@ class CanvasApi:
         file = reply.json() if reply.content else {}
         if "id" not in file:
             file = self._get(reply.headers["Location"])
-        comment = {"comment[text_comment]": "Your feedback is attached.", "comment[file_ids][]": file["id"]}
+        text = PRACTICE_COMMENT if is_practice_page_name(name) else "Your feedback is attached."
+        comment = {"comment[text_comment]": text, "comment[file_ids][]": file["id"]}
         self._http.request("PUT", path, data=comment, is_repeatable=False)
 
     def _path(self, assignment: RemoteAssignment) -> str:

@@ -18,6 +18,7 @@ from autograder.lms.remote.base import (
     Unreachable,
     expected_form,
     is_page_name,
+    is_practice_page_name,
 )
 from autograder.lms.remote.http import Http
 from autograder.lms.remote.moodle_records import DEFAULT_GROUP, Fields
@@ -149,7 +150,7 @@ class MoodleApi:
 
         draft = self.service.upload(0, "/", name, page)
         for file in records.files_of(status.get("feedback", {})):
-            if file.name != name and not is_page_name(file.name):  # an earlier page may show an old score
+            if not _replaces(name, file.name):
                 self._copy_to_draft(file, draft)
         if self.service.answers([self._grading_form(assignment, user, score, draft)])[0]:
             raise LmsError(NOT_SAVED)
@@ -236,3 +237,8 @@ class MoodleApi:
 
     def _report(self, user: int) -> Call:
         return "gradereport_user_get_grade_items", {"courseid": self.course, "userid": user}
+
+
+def _replaces(new: str, old: str) -> bool:
+    """Final feedback replaces all our earlier pages, which may show an old score. A practice page replaces none."""
+    return new == old or (not is_practice_page_name(new) and (is_page_name(old) or is_practice_page_name(old)))

@@ -1,5 +1,6 @@
 """Tells staff what became of a submission in practice."""
 
+from autograder.model.result import Result
 from autograder.record.facts import Outcome, Practised
 
 OUTCOMES = {
@@ -18,3 +19,10 @@ OUTCOMES = {
 def practice_in_words(fact: Practised) -> str:
     """Return the end of a sentence whose subject is the submission."""
     return OUTCOMES[fact.outcome].format(fact.number)
+
+
+def cause_for_staff(outcome: Outcome, result: Result) -> str:
+    """Say why a run gave no findings, and what staff can do about that; or nothing."""
+    if outcome is Outcome.HELD:
+        return " ".join(f"It needs {each.need}. {each.remedy}".strip() for each in result.obstacles)
+    return result.cause

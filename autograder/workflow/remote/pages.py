@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.formats.text import some
-from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable, page_name
+from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable, has_page, page_name
 from autograder.record.facts import PageSent, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
@@ -63,7 +63,7 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                 else:
                     name = page_name(path.read_bytes())
                     plan.pages[standing.key] = path, name
-                    if not _has_page(submission, name):
+                    if not has_page(submission, name):
                         plan.changes[standing.key] = f"{student}: {name}"
     plan.unchanged = len(plan.pages) - len(plan.changes)
     plan.problems += [(some(students), f"no page is sent. {why}") for why, students in hindered.items()]
@@ -87,7 +87,7 @@ def send_pages(
     now, sent = {each.user: each for each in listed}, 0
     with record.assignment(linked.name, plan.pages) as opened:
         for key, (_, name) in plan.pages.items():
-            if ours[key].user in now and _has_page(now[ours[key].user], name):
+            if ours[key].user in now and has_page(now[ours[key].user], name):
                 sent += key in plan.changes
                 if PageSent(linked.place, name) not in facts_of(PageSent, opened.facts.entries(key)):
                     opened.facts.add(key, PageSent(linked.place, name), f"to {plan.lms}")
@@ -133,8 +133,3 @@ def _why_withheld(standing: Standing, submission: RemoteSubmission, outdated: Ou
         step = f"If ours is right, first run `{export}`. If not, set that score here with `autograder override`."
         return f"has another grade in {linked.remote.name} than their page shows, so no page is sent. {step}"
     return ""
-
-
-def _has_page(submission: RemoteSubmission, name: str) -> bool:
-    """The LMS may have added a number to the name."""
-    return any(each.startswith(name.removesuffix(".html")) for each in submission.pages)

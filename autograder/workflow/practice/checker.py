@@ -1,0 +1,90 @@
+"""Keeps workers warm with the assignment's form for practice, and notices when the instructor changes it."""
+
+import contextlib
+import dataclasses
+from concurrent.futures import Future
+from pathlib import Path
+
+from autograder.course.course import Course
+from autograder.course.source import fingerprint, load_assignment
+from autograder.course.withheld import withheld_questions, without_hidden_tests
+from autograder.grade.pool import Pool
+from autograder.grade.trial import judge_trial
+from autograder.internals.nbgrader_steps import find_all_files
+from autograder.model.assignment import Assignment, Files
+from autograder.model.digests import short_digest
+from autograder.model.errors import Refusal
+from autograder.model.result import Graded, Question, Result, Status, Trial
+from autograder.scoring.worker import Worker
+from autograder.workflow.remote.connection import FILE
+
+MOST_WORKERS = 64
+
+
+class Checker:
+    """Runs submissions against one version of the assignment. Refuses if the solution fails its own checks."""
+
+    def __init__(self, course: Course, name: str, pool: Pool, sandbox: bool) -> None:
+        self._pool = pool
+        source, whole = fingerprint(course, name), load_assignment(course, name, sandbox)
+        self.workers = pool.prepare(whole, MOST_WORKERS)
+        trial = self._try(whole)
+        self.warnings = judge_trial(whole, trial)
+        self._withheld = set(withheld_questions(whole, trial))
+        self._assignment = without_hidden_tests(whole, self._withheld)
+        # A later test may need what a withheld one defines. It would then fail for every student.
+        while self._withheld and (spoilt := self._spoilt(trial.result)):
+            self._withheld |= spoilt
+            self._assignment = without_hidden_tests(whole, self._withheld)
+        self.source = short_digest(source, sorted(self._withheld))
+        self.not_checked = [each.label for each in trial.result.questions if not self._is_checked(each)]
+
+    def start(self, files: Files) -> Future[Graded]:
+        return self._pool.submit(Worker.grade, self._assignment, files)
+
+    def for_the_student(self, result: Result, files: Files) -> Result:
+        """Return what a page may show of a result. A question that is not checked keeps its name and has no score."""
+        if result.status is Status.ERROR:  # its cause may quote a hidden check
+            return Result(Status.ERROR)
+        checked = {each.key for each in result.questions if self._is_checked(each)}
+        doubtful = tuple(key for key in result.doubtful if key in checked)
+        if doubtful:  # an obstacle whose name is not in the student's own files may come from a hidden test
+            words = [(each, each.subject.encode(errors="replace")) for each in result.obstacles]
+            own = tuple(each for each, word in words if any(word in content for content in files.values()))
+            return Result(result.status, obstacles=own, doubtful=doubtful)
+        questions = tuple(each if each.key in checked else _blank(each) for each in result.questions)
+        return Result(result.status, result.cause, questions=questions, repairs=result.repairs)
+
+    def _is_checked(self, question: Question) -> bool:
+        return not question.by_hand and question.key not in self._withheld
+
+    def _try(self, assignment: Assignment) -> Trial:
+        """Run the solution on every worker, which leaves them all ready for this form of the assignment."""
+        trials = [self._pool.submit(Worker.try_solution, assignment) for _ in range(self.workers)]
+        return [trial.result() for trial in trials].pop()
+
+    def _spoilt(self, whole: Result) -> set[str]:
+        """Find the checked questions on which the solution earns less without the withheld tests."""
+        trial = self._try(self._assignment)
+        if trial.result.status is not whole.status:
+            raise Refusal("\n".join(["The source notebook cannot be run for practice:", *trial.problems]))
+        pairs = zip(trial.result.questions, whole.questions, strict=True)
+        return {now.key for now, due in pairs if self._is_checked(now) and (now.score or 0) < (due.score or 0)}
+
+
+def course_state(course: Course, name: str) -> list[tuple[Path, int, int]]:
+    """List the dates and sizes of the files that practice depends on. This is quick, even with large data files."""
+    framing = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
+    paths = [course.root / each for each in ("nbgrader_config.py", "autotests.yml", FILE, *framing) if each]
+    paths += course.reference.glob("*.py")
+    for folder in (course.source(name), course.reference / name):
+        paths += map(Path, find_all_files(str(folder), course.directory.ignore))
+    state = []
+    for path in sorted(paths):
+        with contextlib.suppress(OSError):
+            state.append((path, path.stat().st_mtime_ns, path.stat().st_size))
+    return state
+
+
+def _blank(question: Question) -> Question:
+    return dataclasses.replace(question, score=None, answer="", output="", feedback="", verdicts=(), cells={})
