@@ -1,9 +1,7 @@
-"""Figures in the kernel: inline, drawn once, and described as data for the checks."""
+"""Figures in the kernel: shown inline, and described as data for the checks."""
 
-import base64
 import contextlib
 import inspect
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,25 +9,27 @@ from typing import Any
 import matplotlib
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
-from IPython.core.pylabtools import print_figure
 from matplotlib import pyplot
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
+from autograder.internals import matplotlib_shortcuts
 from autograder.internals.ipython import on_matplotlib_magic
 from autograder.internals.matplotlib import only_new_figures, replace_windows_by_inline
+from autograder.kernel.inside.pictures import as_png
 from autograder.kernel.inside.plots.description import describe_figure, limit_matrices
 
+USUAL_EXPONENTS = (-8, 13)
 PYPLOT_FUNCTIONS = {name: value for name, value in vars(pyplot).items() if inspect.isfunction(value)}
 
 
 @matplotlib.rc_context({"interactive": False})  # or the first cell would take the figure for its own
 def warm_up() -> None:
-    """Fill matplotlib's caches of fonts, signatures and typeset numbers."""
+    """Fill matplotlib's caches of fonts and signatures, and typeset the usual labels of a logarithmic axis."""
     figure, (left, right) = pyplot.subplots(1, 2)
-    left.semilogy([1e-3, 1e3], "o--", label="line")
+    left.semilogy([1, 10], "o--", label="line")
+    left.set_yticks(10.0 ** np.arange(*USUAL_EXPONENTS))
+    left.minorticks_off()
     left.legend()
     right.contour(np.eye(3))
     right.scatter([0], [0])
@@ -38,28 +38,9 @@ def warm_up() -> None:
     pyplot.close(figure)
 
 
-def as_png(figure: Figure) -> str | None:
-    """Draw a figure as a PNG in base64, or return None for an empty one.
-
-    IPython draws every figure twice to crop it. Only one that spills over its edge needs that.
-    """
-    if not figure.axes and not figure.lines:
-        return None
-    canvas = figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
-    canvas.draw()
-    pixels = np.asarray(canvas.buffer_rgba())
-    if any((edge != pixels[0, 0]).any() for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])):
-        return print_figure(figure, base64=True)
-    png = io.BytesIO()
-    image = Image.fromarray(pixels)
-    if pixels[0, 0, 3] == 255:  # an opaque background
-        image = image.convert("RGB")
-    image.save(png, "png", compress_level=1)
-    return base64.b64encode(png.getbuffer()).decode()
-
-
 def show_inline(shell: InteractiveShell) -> None:
     """Make figures land in the notebook, also if it asks for windows."""
+    matplotlib_shortcuts.install()
     on_matplotlib_magic(shell, replace_windows_by_inline(shell))
     shell.display_formatter.formatters["image/png"].for_type(Figure, as_png)  # type: ignore[union-attr]
 
