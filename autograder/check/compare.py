@@ -57,7 +57,7 @@ def same(
     `atol`. All other values must be equal.
 
     Axes of length one do not count if either value is an array, a NumPy scalar, a tensor or a pandas object. A Series
-    or DataFrame is compared by its labels. An iterator is compared as the list of its items.
+    or DataFrame is compared by its labels. An iterator is compared as the list of its items. See docs/checks.md.
 
     `any_order` ignores the order of a table's rows, and of the items in the outermost list, tuple or array.
     `ignore_index` ignores a table's row labels.

@@ -93,6 +93,6 @@ def test_plain_pytest_runs_the_checks_with_no_solution_file(tmp_path):
 def test_the_page_shows_only_checks_that_are_tested():
     tested = "".join(path.read_text() for path in COOKBOOK.glob("*/checks.py"))
     page = (REPOSITORY / "docs/cookbook.md").read_text()
-    shown = re.findall(r"(?ms)^def test_.*?(?=\n\n\n|\n```)", page.partition("## Other recipes")[0])
+    shown = re.findall(r"(?ms)^def test_.*?(?=\n\n\n|\n```)", page.partition("## Check input, files")[0])
     assert len(shown) > 8
     assert [check for check in shown if check not in tested] == []

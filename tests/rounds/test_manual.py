@@ -124,7 +124,7 @@ def test_a_terms_round(installed, tmp_path):
 
 
 def test_moving_a_course_over(tmp_path):
-    check = blocks("nbgrader.md", "python")[-1]
+    [check] = [block for block in blocks("nbgrader.md", "python") if "def test_" in block]
     [hidden] = re.findall(r"### BEGIN HIDDEN.*?### END HIDDEN TESTS", PAGES["author.md"], re.DOTALL)
     cells = [
         nb.function("squares", "n", "return [i * i for i in range(1, n + 1)]"),

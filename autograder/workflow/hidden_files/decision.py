@@ -28,7 +28,7 @@ def find_hidden_files(assignment: Assignment, pool: Pool) -> HiddenFiles:
 
 
 def decide(assignment: Assignment, run: Run) -> HiddenFiles:
-    """Sort the files by the table in docs/author.md. For each file, the first row that fits decides."""
+    """Sort the files by the table in docs/secrets.md. For each file, the first row that fits decides."""
     names = sorted(assignment.files.keys() - assignment.editable)
     evidence = _Evidence(assignment, run)
     kept_back, shared = [], []
@@ -67,7 +67,7 @@ class _Solution:
 
 
 class _Evidence:
-    """What runs and texts say about the files. Each public method is a row of the table in docs/author.md."""
+    """What runs and texts say about the files. Each public method is a row of the table in docs/secrets.md."""
 
     def __init__(self, assignment: Assignment, run: Run) -> None:
         self._assignment = assignment

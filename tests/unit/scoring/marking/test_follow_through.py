@@ -1,4 +1,4 @@
-"""One mistake is charged once: the table of docs/author.md, row by row."""
+"""One mistake is charged once: the table of docs/checks.md, row by row."""
 
 import numpy as np
 import pytest
