@@ -14,7 +14,7 @@ NOT_LETTERS = re.compile(r"\b(?:and|options?)\b|[\W_]")
 
 @dataclass(frozen=True)
 class Option:
-    """This describes a wrong option of a question that `choice` marks.
+    """This describes a wrong option of a question that `choice` grades.
 
     Example:
         Option("variance-shifts", "The mean moves too.")
@@ -27,7 +27,7 @@ class Option:
 
 
 def choice(answer: Any, *, right: str, wrong: Mapping[str, Option], neutral: str = "") -> None:
-    """Mark the answer to a multiple-choice question.
+    """Grade the answer to a multiple-choice question.
 
     The check fails unless the answer names exactly the `right` letters. Each right letter earns an equal share of the
     points. Each `wrong` letter takes one share away, and the student reads its reply. A `neutral` letter earns nothing

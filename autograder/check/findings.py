@@ -32,7 +32,7 @@ def finding(
     each: Agrees | None = None,
     key: Callable[[Any], Any] | None = None,
 ) -> None:
-    """Mark a result that the student read from an experiment and wrote into a variable.
+    """Grade a result that the student read from an experiment and wrote into a variable.
 
     `measure(code)` runs the experiment and returns the right value. It calls functions as `code.f(...)`. It runs first
     with `like` as `code`, and then with the student. The answer may agree with either run, so an earlier mistake is not

@@ -13,7 +13,7 @@ def points(
     """Set the points, the cell or the time limit of a check.
 
     `worth` is the number of points. The checks of a cell that have no `worth` share the rest of its points. `cell` is
-    the grade id of the tests cell. Without it, `test_mean` counts for `check_mean`. `seconds` is the time limit for
+    the grade id of the test cell. Without it, `test_mean` counts for `check_mean`. `seconds` is the time limit for
     each call that the check makes.
 
     `slips` gives the shares of the cell's points that an answer keeps with one slip and with two slips. The default is

@@ -12,8 +12,8 @@ class Limits:
     """These settings say what a submission may use.
 
     Seconds count while the code computes or sleeps. They do not count while it waits for a free CPU, so a busy machine
-    does not change marks. If a student loses a point after reaching the limit on memory, threads or files, the score is
-    held for a person.
+    does not change scores. If a student loses a point after reaching the limit on memory, threads or files, the score
+    is held for a person.
     """
 
     cell_seconds: float = 30
