@@ -84,7 +84,6 @@ class Watch:
         supervisor = psutil.Process(self.process.ppid())  # it works for the kernel, which meanwhile seems asleep
         cpu, threads, memory, running = sum(supervisor.cpu_times()[:2]), 0, 0, 0
         unlinked: dict[int, int] = {}
-        shared: dict[bytes, int] = {}
         for member in members:
             with contextlib.suppress(psutil.Error), member.oneshot():
                 cpu += sum(member.cpu_times()[:4])
@@ -92,7 +91,6 @@ class Watch:
                 memory += member.memory_info().rss
                 running += member.status() == psutil.STATUS_RUNNING
                 unlinked |= _unlinked_files(member.pid)
-                shared |= _shared_memory(member.pid)
         self.is_parallel |= running > 1
         if self.cpu is not None:
             worked = max(cpu - self.cpu, 0)
@@ -103,7 +101,7 @@ class Watch:
             raise Stopped(f"started more than {self.limits.thread_count} threads or processes", Barrier.THREADS)
         allowed = (self.limits.memory_mb + LIBRARIES_MB) * MB
         is_too_much = memory > allowed and sum(map(_own_share, members)) > allowed
-        if is_too_much or sum(shared.values()) > self.limits.memory_mb * MB:
+        if is_too_much or _share_more_than(members, self.limits.memory_mb * MB):
             raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
         if self.scratch.overflows(sum(unlinked.values())):
             raise DiskFull(self.limits)
@@ -116,6 +114,18 @@ def _own_share(process: psutil.Process) -> int:
     with contextlib.suppress(psutil.Error):
         return process.memory_info().rss
     return 0
+
+
+def _share_more_than(members: list[psutil.Process], limit: int) -> bool:
+    """Tell whether some processes have too much shared memory. Their maps are slow to read, and seldom needed."""
+    at_most = 0
+    for member in members:
+        with contextlib.suppress(psutil.Error):
+            sizes = member.memory_info()
+            at_most += sizes.vms - getattr(sizes, "data", 0)  # `data` counts only private memory
+    if at_most <= limit:
+        return False
+    return sum({inode: size for each in members for inode, size in _shared_memory(each.pid).items()}.values()) > limit
 
 
 def _shared_memory(pid: int) -> dict[bytes, int]:
