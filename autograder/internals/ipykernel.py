@@ -1,32 +1,31 @@
-"""What we rely on in ipykernel beyond its documented interface: a kernel that starts in two halves.
+"""What we rely on in ipykernel beyond its documented interface: a kernel with no sockets or threads of its own.
 
-The first half needs no thread, socket or event loop, so it can be built once and then forked.
+It can be built once and then forked. Its owner hands it cells, and takes the messages that it would publish.
 """
 
-import asyncio
-import contextvars
+import functools
 import importlib
-import json
 import logging
 import os
 import sys
 import threading
 import types
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-import zmq
-from ipykernel import compiler, zmqshell
+from ipykernel import compiler, ipkernel, zmqshell
 from ipykernel.compiler import XCachingCompiler, get_file_name
 from ipykernel.iostream import IOPubThread, OutStream
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
+from jupyter_client.session import Session
 from tornado.ioloop import IOLoop
 from traitlets.config import Config
 
-from autograder.internals.jupyter_client import socket_address
+Publish = Callable[[str, str, bytes], None]  # takes a message's type, the id of its request, and its content as JSON
+LINES_AT_ONCE = 10
+DROP = str.__len__  # what `write` does once a stream is full, at a tenth of the cost
 
 
 def file_name_of(source: str) -> str:
@@ -40,36 +39,84 @@ def run_shell_lines_with(system: Callable[[str], int]) -> None:
 
 
 class CappedStream(OutStream):
-    """Standard output or error that drops all text beyond `room` characters."""
+    """Standard output or error that drops all text beyond the room that it was given.
 
-    room = 0
-    is_dirty = False
+    Text is published when it is flushed, and at the end of its cell. No thread flushes it meanwhile. So the first
+    lines of standard output are published at once, in case the cell ends the kernel.
+    """
+
     choose_stream: "Callable[[], CappedStream] | None" = None  # says where a write is to go instead
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._room = 0
+        self._texts: list[str] = []
+        self._request: dict[str, Any] = {}  # of the cell that wrote them. A task may still write for an earlier one
+        self._lines_at_once = 0
+
+    def make_room(self, characters: int) -> None:
+        self._room = characters
+        if vars(self).get("write") is DROP:
+            del self.write
 
     def write(self, string: str) -> int:
         if not isinstance(string, str):
-            return super().write(string)  # which raises the usual TypeError
+            return super().write(string)  # type: ignore[return-value]  # it raises the usual TypeError
         stream = self.choose_stream() if self.choose_stream else self
-        if string and stream.room > 0:
-            OutStream.write(stream, string[: stream.room])
-            stream.room -= len(string)
-            stream.is_dirty = True
+        if stream._room > 0:
+            stream._keep(string)
+        elif not self.choose_stream:
+            vars(self).setdefault("write", DROP)
         return len(string)
+
+    def _keep(self, text: str) -> None:
+        if self.parent_header is not self._request:
+            self.flush()
+            self._request = self.parent_header
+            self._lines_at_once = LINES_AT_ONCE if self.name == "stdout" else 0
+        if text:
+            self._texts.append(text[: self._room])
+            self._room -= len(text)
+        if self._room <= 0 or (self._lines_at_once > 0 and "\n" in text):
+            self._lines_at_once -= 1
+            self.flush()
+
+    def flush(self) -> None:
+        if not self._texts:
+            return
+        with self._buffer_lock:
+            texts = self._texts[:]
+            del self._texts[: len(texts)]  # another thread may have added more
+            content = {"name": self.name, "text": "".join(texts).encode(errors="replace").decode()}
+            self.session.send(None, "stream", content, self._request)
 
     def fileno(self) -> int:
         return 1  # as in ipykernel, what is written there never counts as a cell's standard error
 
-    def flush(self) -> None:
-        # ipykernel flushes several times a cell, and each flush is a round trip to another thread.
-        if self.is_dirty:
-            self.is_dirty = False
-            super().flush()
+
+class DirectSession(Session):
+    """Hands each message to `publish`, whichever socket it was meant for."""
+
+    publish: Publish
+
+    def send(self, stream: Any, msg_or_type: Any, content: Any = None, parent: Any = None, *_: Any, **__: Any) -> Any:
+        if isinstance(msg_or_type, str):
+            kind, request = msg_or_type, (parent or {}).get("header", parent or {})
+        else:
+            kind, request, content = msg_or_type["msg_type"], msg_or_type["parent_header"], msg_or_type["content"]
+        self.publish(kind, request.get("msg_id", ""), self.pack(content or {}))
+
+
+class NoThread(IOPubThread):
+    """Stands for the thread that ipykernel's streams expect to be given."""
+
+    def __init__(self) -> None:
+        self.io_loop = None  # type: ignore[assignment]
 
 
 class BareKernel(IPythonKernel):
-    """ipykernel with no control channel and no subshells, which publishes nothing that the grader would drop."""
+    """ipykernel with no control channel and no subshells."""
 
-    shell_stream: Any = None  # a plain socket, which `ForkableKernel` reads
     _supports_kernel_subshells = False
 
     @property
@@ -77,107 +124,66 @@ class BareKernel(IPythonKernel):
         """A cell that awaits asks which thread started this one, even where there is none."""
         return types.SimpleNamespace(parent_thread=threading.main_thread())
 
-    async def execute_request(self, *arguments: Any) -> None:
-        """End the process on an error of ours. With no reply, the cell would seem to hang, and lose its points."""
-        try:
-            await super().execute_request(*arguments)
-        except Exception:
-            os._exit(1)
-
-    def _publish_status(self, status: str, channel: str, parent: Any = None) -> None:
-        if status == "idle":
-            super()._publish_status(status, channel, parent)
-
-    def _publish_execute_input(self, *_: Any) -> None:
-        pass
-
 
 class ForkableKernel:
-    """A real kernel. Make one in a process; then, in that process or a fork of it, `bind` it and `serve`."""
+    """A real kernel. Make one in a process. Then `start` it, in that process or in a fork of it, and run cells."""
 
     def __init__(self, config: Config) -> None:
         sys.modules["debugpy"] = None  # type: ignore[assignment]  # slow to import, and ipykernel does without
         for module in ("ipykernel.debugger", "tornado.platform.asyncio"):  # or each fork would import them
             importlib.import_module(module)
         compiler.get_tmp_directory = lambda: "/tmp/ipykernel_0"  # warnings show it, and outputs must repeat
+        _inspect_signatures_once()
         config.HistoryManager.enabled = False  # it would start a thread
-        config.Kernel._execute_sleep = 0
-        config.Session.check_pid = False
         app = IPKernelApp.instance(config=config, outstream_class=f"{__name__}.CappedStream", capture_fd_output=False)
         app.init_profile_dir()
         app.log.setLevel(logging.WARNING)  # or each message is formatted for a handler that drops it
-        app.session.key = b""  # a signature would prove nothing, since student code holds the key
+        app.session = self._session = DirectSession(parent=app)
         self.shell = ZMQInteractiveShell.instance(
             parent=app, profile_dir=app.profile_dir, compiler_class=XCachingCompiler
         )
         self._kernel = BareKernel.instance(parent=app, session=app.session, log=app.log, profile_dir=app.profile_dir)
         self.shell.parent = self.shell.kernel = app.kernel = self._kernel
         self._app = app
-        self._readers: dict[zmq.Socket[bytes], Callable[[], None]] = {}
-        self._is_busy = False
 
-    def bind(self, connection_file: str) -> None:
-        """Open the sockets, and make sys.stdout and sys.stderr capped streams, which have no room as yet."""
+    def start(self, connection_file: str, publish: Publish) -> None:
+        """Make sys.stdout and sys.stderr capped streams, which have no room as yet. An event loop must be set."""
         app, kernel = self._app, self._kernel
         app.connection_file = connection_file
-        self._connection = json.loads(Path(connection_file).read_bytes())
-        self._loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(self._loop)
-        self._context = zmq.Context()
-        kernel.shell_stream = self._listen(zmq.ROUTER, "shell_port")
-        self._readers[kernel.shell_stream] = self._dispatch
-        kernel.iopub_thread = app.iopub_thread = IOPubThread(self._listen(zmq.XPUB, "iopub_port"), False, app.session)
-        app.iopub_thread.start()
-        kernel.iopub_socket = app.iopub_socket = app.iopub_thread.background_socket
-        self.shell.displayhook.pub_socket = self.shell.display_pub.pub_socket = app.iopub_socket  # type: ignore[attr-defined]
+        self._session.publish = publish
+        kernel.io_loop = IOLoop.current()
+        kernel.iopub_thread = app.iopub_thread = NoThread()
+        app.iopub_socket = None
         app.init_io()
         app.init_signal()
         app.displayhook.get_execution_count = lambda: kernel.execution_count
+        self._streams = sys.stdout, sys.stderr
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self._print_to_descriptors)
+            os.register_at_fork(after_in_child=_print_to_descriptors)
 
-    def _print_to_descriptors(self) -> None:
-        """A forked child has no thread to send its text. Streams that the code has replaced stay as they are."""
-        for name, descriptor in (("stdout", 1), ("stderr", 2)):
-            if isinstance(getattr(sys, name), CappedStream):
-                setattr(sys, name, os.fdopen(descriptor, "w", buffering=1, errors="replace", closefd=False))
+    async def run_cell(self, code: str, request_id: str, cell_id: str) -> dict[str, Any]:
+        """Run a cell as for an execute request, and return the reply. SIGINT interrupts it."""
+        kernel = self._kernel
+        header = {"msg_id": request_id, "msg_type": "execute_request"}
+        kernel.set_parent([], {"header": header, "metadata": {}, "content": {"code": code}}, "shell")
+        kernel.execution_count += 1
+        kernel.pre_handler_hook()
+        try:
+            return await kernel.do_execute(code, silent=False, cell_id=cell_id)
+        finally:
+            kernel.post_handler_hook()
+            for stream in self._streams:
+                stream.flush()
 
-    def bind_spare_socket(self, kind: int) -> zmq.Socket[bytes]:
-        """Listen on the heartbeat's address, which this kernel leaves unused."""
-        return self._listen(kind, "hb_port")
 
-    def on_message(self, socket: zmq.Socket[bytes], read: Callable[[], None]) -> None:
-        """Call `read` in the main thread whenever the socket has a message and no cell is running."""
-        self._readers[socket] = read
+def _print_to_descriptors() -> None:
+    """A forked child publishes nothing. Streams that the code has replaced stay as they are."""
+    for name, descriptor in (("stdout", 1), ("stderr", 2)):
+        if isinstance(getattr(sys, name), CappedStream):
+            setattr(sys, name, os.fdopen(descriptor, "w", buffering=1, errors="replace", closefd=False))
 
-    def serve(self) -> None:
-        """Answer requests until the process ends."""
-        self._kernel.io_loop = IOLoop.current()
-        self._variables = contextvars.copy_context()  # cells and calls share them
-        for socket in self._readers:
-            self._loop.add_reader(socket.fileno(), self._read)
-        self._loop.call_soon(self._read)
-        self._loop.run_forever()
 
-    def _listen(self, kind: int, port: str) -> zmq.Socket[bytes]:
-        socket: zmq.Socket[bytes] = self._context.socket(kind)
-        socket.sndhwm = 0  # a busy client must not lose an output
-        socket.bind(socket_address(self._connection, port))
-        return socket
-
-    def _read(self) -> None:
-        """A socket signals only once for all that has arrived, so each is asked until none has more."""
-        while ready := [socket for socket in self._readers if int(socket.getsockopt(zmq.EVENTS)) & zmq.POLLIN]:
-            if self._is_busy:
-                return
-            self._variables.run(self._readers[ready[-1]])
-
-    def _dispatch(self) -> None:
-        def go_on(_: object) -> None:
-            self._is_busy = False
-            self._read()
-
-        self._is_busy = True
-        message = self._kernel.shell_stream.recv_multipart(copy=False)
-        task = self._loop.create_task(self._kernel.dispatch_shell(message), context=self._variables)
-        task.add_done_callback(go_on, context=contextvars.Context())
+def _inspect_signatures_once() -> None:
+    """ipykernel asks for every cell which parameters the shell takes, which is slow."""
+    remembered = functools.cache(ipkernel._accepts_parameters)
+    ipkernel._accepts_parameters = lambda method, names: remembered(method, tuple(names))  # type: ignore[assignment]

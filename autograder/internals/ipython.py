@@ -1,6 +1,8 @@
 """What we rely on in IPython beyond its documented interface."""
 
+import contextlib
 import importlib
+import re
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -9,6 +11,8 @@ from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
+
+ESCAPE = re.compile(r"[!?%]|^\s*[,;/]")  # all of IPython's own syntax has one of these signs
 
 
 def warm_up(shell: InteractiveShell) -> None:
@@ -79,3 +83,18 @@ def transform_each_cell_once(shell: Any) -> None:
 
     shell.transform_cell = transform_cell
     shell.events.register("pre_execute", spare.clear)
+
+
+def skip_needless_work(shell: Any) -> None:
+    """Leave out the slow steps that cannot change what a cell does."""
+    shell._tee = lambda channel: contextlib.nullcontext()  # these two copy outputs into the history, for %notebook
+    shell._format_exception_for_storage = lambda error: {}
+    manager = shell.input_transformer_manager
+    should_run_async, replace_magics = shell.should_run_async, manager.do_token_transforms
+
+    def may_await(source: str, *, transformed_cell: str, **options: Any) -> bool:
+        has_the_words = "await" in transformed_cell or "async" in transformed_cell
+        return has_the_words and should_run_async(source, transformed_cell=transformed_cell, **options)
+
+    shell.should_run_async = may_await
+    manager.do_token_transforms = lambda lines: replace_magics(lines) if any(map(ESCAPE.search, lines)) else lines

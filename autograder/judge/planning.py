@@ -78,7 +78,10 @@ class _Planner:
         self._imported_by_solution: dict[str, tuple[str, str]] = {}
         self._in_notebook: set[str] = set()
         self._kept: set[str] = set()
-        self._hidden_code: list[ast.stmt] = []
+        # Of the hidden code so far:
+        self._hidden_definitions: dict[str, ast.stmt] = {}
+        self._hidden_imports: list[ast.Import | ast.ImportFrom] = []
+        self._bound_by_hidden_code: set[str] = set()  # other than by an import
 
     def follow(self, solved: str, released: str, is_an_answer: bool, is_fixed: bool) -> None:
         """Take note of a cell that runs in the kernel."""
@@ -114,10 +117,10 @@ class _Planner:
             self.follow(released, released, is_an_answer=False, is_fixed=True)
             return None
         public = set(map(ast.dump, visible[count:]))
-        self._hidden_code += judged
+        self._note_hidden(judged)
         definitions = [ast.unparse(node) for node in visible[count:] if _is_definition(node)]
         definitions += ["pass"] if needs.reads_history(reached) else []  # so that the cell has its place in `In`
-        imports = [node for node in all_nodes([*reached, *self._hidden_code]) if isinstance(node, IMPORTS)]
+        imports = _imports_in(reached) + self._hidden_imports
         part = Part(
             in_kernel="\n".join([_beginning(released, visible, count), *definitions]).strip("\n"),
             statements=tuple(Statement(node, _variables(node) if ast.dump(node) in public else ()) for node in judged),
@@ -127,7 +130,7 @@ class _Planner:
             imported_by_solution=dict(self._imported_by_solution),
             in_notebook=frozenset(self._in_notebook),
             kept=frozenset(self._kept),
-            shared=frozenset(self._shared.intersection(_bound_other_than_by_import(self._hidden_code))),
+            shared=frozenset(self._shared & self._bound_by_hidden_code),
             patched=frozenset(attributes_replaced(reached)),
             arguments=frozenset(self._passed_to_the_notebook(reached)),
             measures_time=needs.measures_time(reached),
@@ -140,6 +143,14 @@ class _Planner:
             else:
                 self._kept |= names_bound(node)
         return part
+
+    def _note_hidden(self, code: list[ast.stmt]) -> None:
+        self._hidden_imports += _imports_in(code)
+        for node in code:
+            if _is_definition(node):
+                self._hidden_definitions |= dict.fromkeys(names_bound(node), node)
+            if not isinstance(node, IMPORTS):
+                self._bound_by_hidden_code |= names_bound(node)
 
     def _bind(self, node: ast.stmt, is_own: bool) -> None:
         if is_own and isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
@@ -172,8 +183,7 @@ class _Planner:
 
     def _with_helpers(self, code: list[ast.stmt]) -> list[ast.stmt]:
         """Return code, with the instructor's definitions that it uses."""
-        known = {name: node for node in self._hidden_code if _is_definition(node) for name in names_bound(node)}
-        known = self._own | {name: node for name, node in known.items() if name in self._kept}
+        known = self._own | {name: node for name, node in self._hidden_definitions.items() if name in self._kept}
         reached = list(code)
         for node in reached:
             reached += {known[name] for name in names_read([node]) & known.keys()} - set(reached)
@@ -203,17 +213,17 @@ def _with_guarded_imports(nodes: list[ast.stmt]) -> Iterator[ast.stmt]:
             yield from (each for each in node.body if isinstance(each, IMPORTS))
 
 
+def _imports_in(code: Iterable[ast.stmt]) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in all_nodes(code) if isinstance(node, IMPORTS)]
+
+
 def _packages(code: Iterable[ast.stmt]) -> set[str]:
-    imports = [node for node in all_nodes(code) if isinstance(node, IMPORTS)]
+    imports = _imports_in(code)
     return {(getattr(node, "module", None) or each.name).partition(".")[0] for node in imports for each in node.names}
 
 
 def _variables(node: ast.stmt) -> tuple[str, ...]:
     return () if _is_definition(node) else tuple(sorted(names_bound(node)))
-
-
-def _bound_other_than_by_import(code: list[ast.stmt]) -> set[str]:
-    return set().union(*(names_bound(node) for node in code if not isinstance(node, IMPORTS)))
 
 
 def _shared_beginning(nodes: list[ast.stmt], visible: list[ast.stmt]) -> int:

@@ -2,17 +2,18 @@
 
 import contextlib
 import pickle
-import socket
 from collections.abc import Callable, Collection
 
 import msgspec
 import psutil
 
-from autograder.judge.protocol import FOR_KERNEL, LONGEST_MESSAGE, RULING, Part, Ruling, send
+from autograder.judge.protocol import FOR_KERNEL, RULING, Part, Ruling
 from autograder.kernel.inside.start import Launch
 from autograder.kernel.launcher import ForkingLauncher
+from autograder.kernel.link import Link
+from autograder.kernel.protocol import LONGEST_CALL
 from autograder.kernel.scratch import Scratch, destroy
-from autograder.kernel.watch import TICK, Stopped, Watch
+from autograder.kernel.watch import Stopped, Watch
 from autograder.model.assignment import Assignment, imports_of
 from autograder.model.obstacle import Barrier
 from autograder.sandbox.journal import JournalReader
@@ -37,7 +38,6 @@ class Judge:
         self._parts: dict[str, Part] = {}
         self._running: contextlib.ExitStack | None = None
         self._is_spent = False
-        self._inbox = bytearray()
 
     def use(self, parts: dict[str, Part]) -> None:
         """Take the parts that `rule_on` names by their keys."""
@@ -55,10 +55,10 @@ class Judge:
                 self._start()
             self._is_spent |= self._parts[key].leaves_traces
             watch = Watch(self._process, self._scratch, self._assignment.limits.cell_seconds, may_wait_for_us=True)
-            self._send(pickle.dumps((key, is_new_kernel, granted)))
-            while (message := self._receive(watch))[:1] != RULING:
+            self._link.send(pickle.dumps((key, is_new_kernel, granted)), watch)
+            while (message := self._link.receive(watch))[:1] != RULING:
                 if message[:1] == FOR_KERNEL:
-                    self._send(to_kernel(message[1:]))
+                    self._link.send(to_kernel(message[1:]), watch)
                 else:
                     self._is_spent = True
             try:
@@ -77,7 +77,6 @@ class Judge:
         if self._running:
             self._running.close()
         self._running, self._is_spent = None, False
-        self._inbox.clear()
 
     def close(self) -> None:
         self.stop()
@@ -91,36 +90,18 @@ class Judge:
         folder.mkdir(parents=True)
         self._running.callback(destroy, folder)
         self._running.callback(JournalReader(folder).close)  # nobody reads it: the solution has met the same refusals
-        with socket.create_server(str(folder / "s"), family=socket.AF_UNIX) as listener:
-            top, work = str(self._scratch.top), str(self._scratch.work)
-            launch = Launch(top, work, str(folder / "s"), limits, environment=limits.environment, program=PROGRAM)
-            self._process = psutil.Process(self._launcher.start(launch))
-            self._running.callback(self._launcher.end)
-            listener.settimeout(START_SECONDS)
-            self._connection = self._running.enter_context(listener.accept()[0])
-        self._send(pickle.dumps((self._parts, tuple(self._files))))
-
-    def _send(self, data: bytes) -> None:
-        self._connection.settimeout(START_SECONDS)
-        try:
-            send(self._connection, data)
-        except OSError:
-            raise Stopped("ended the judge", Barrier.CRASH) from None
-
-    def _receive(self, watch: Watch) -> bytes:
-        self._connection.settimeout(TICK)
-        while len(self._inbox) < 4 or len(self._inbox) < (end := 4 + int.from_bytes(self._inbox[:4])):
-            try:
-                data = self._connection.recv(1 << 18)
-            except TimeoutError:
-                watch.look()
-                continue
-            except OSError:
-                data = b""
-            if not data or len(self._inbox) > LONGEST_MESSAGE:
-                raise Stopped("ended the judge", Barrier.CRASH)
-            self._inbox += data
-        watch.look(silent=False)
-        message = bytes(self._inbox[4:end])
-        del self._inbox[:end]
-        return message
+        self._link = self._running.enter_context(contextlib.closing(Link(folder, "judge", LONGEST_CALL)))
+        launch = Launch(
+            scratch=str(self._scratch.top),
+            work=str(self._scratch.work),
+            connection_file=str(folder / "kernel.json"),
+            limits=limits,
+            address=self._link.address,
+            environment=limits.environment,
+            program=PROGRAM,
+        )
+        self._process = psutil.Process(self._launcher.start(launch))
+        self._running.callback(self._launcher.end)
+        watch = Watch(self._process, self._scratch, START_SECONDS)
+        self._link.accept(watch)
+        self._link.send(pickle.dumps((self._parts, tuple(self._files))), watch)

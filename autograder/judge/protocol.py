@@ -1,14 +1,10 @@
 """What the grader and the judge tell each other."""
 
 import ast
-import socket
 from dataclasses import dataclass, field
-
-from autograder.wire.kinds.base import LARGEST
 
 # The first byte of a message from the judge.
 FOR_KERNEL, RULING, SPENT = b"k", b"r", b"s"
-LONGEST_MESSAGE = 2 * LARGEST
 
 
 @dataclass(frozen=True)
@@ -60,21 +56,3 @@ class Ruling:
     own_used: list[str] = field(default_factory=list)  # the instructor's helpers and constants that it used
     bound: list[str] = field(default_factory=list)  # the names that hidden code has bound so far
     withheld: list[str] = field(default_factory=list)  # the variables among those that the student's code cannot see
-
-
-def send(connection: socket.socket, data: bytes) -> None:
-    connection.sendall(len(data).to_bytes(4) + data)
-
-
-def receive(connection: socket.socket) -> bytes:
-    """Wait for a whole message. Raises EOFError."""
-
-    def exactly(size: int) -> bytes:
-        data = connection.recv(size, socket.MSG_WAITALL) if size else b""
-        while len(data) < size:
-            if not (more := connection.recv(size - len(data), socket.MSG_WAITALL)):
-                raise EOFError
-            data += more
-        return data
-
-    return exactly(int.from_bytes(exactly(4)))

@@ -35,6 +35,7 @@ def at_start(root: Path) -> dict[str, str]:
         "USERPROFILE": str(root),
         "PYTHONUSERBASE": site.getuserbase(),
         "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache")),  # for the list of fonts
+        "TORCHINDUCTOR_CACHE_DIR": str(root / "torch"),  # or PyTorch would make a folder in /tmp as it loads
         "LANG": "C.UTF-8",
     }
 
@@ -46,6 +47,7 @@ def in_scratch(access: Access) -> dict[str, str]:
         "XDG_CACHE_HOME": str(access.home / ".cache"),
         "TMPDIR": str(access.temporary),
         "JOBLIB_TEMP_FOLDER": str(access.temporary),
+        "TORCHINDUCTOR_CACHE_DIR": str(access.temporary / "torch"),
         "NBGRADER_EXECUTION": "autograde",
     }
 

@@ -20,6 +20,7 @@ from autograder.model.obstacle import PATH_BARRIERS, Barrier, Obstacle
 from autograder.sandbox.journal import Note
 
 RESTART_SECONDS = 0.5  # what each new kernel counts for, so that endless restarts end too
+QUICK_SECONDS = 0.005
 
 
 class Unfinished(NoScore):
@@ -41,7 +42,7 @@ class Run:
         self.cells, self.launcher, self.scratch, self._beginnings = cells, launcher, scratch, beginnings or {}
         self.specification = specification_for(cells, kernel_name, scratch.surroundings)
         self.limits = scratch.limits
-        self.outputs = Outputs(cells, self.limits)
+        self.outputs = Outputs(self.limits)
         self.incidents: list[str] = []
         self.notes: list[tuple[int, Note]] = []  # of obstacles, each with the position of the cell that met it
         self._position = 0
@@ -49,6 +50,7 @@ class Run:
         self._history: list[tuple[str, Role]] = []  # the code that brings a new kernel to where the last one was
         self._versions: Mapping[str, str] = {}  # of some of that code, to be run in its place
         self._used = 0.0
+        self._unmeasured = 0.0  # the seconds that code has run since its files were measured
         self._has_checks = any(map(has_hidden_checks, cells))
         self._has_hung = False
         scripts = [data for name, data in scratch.files.items() if name.endswith((".py", ".sh"))]
@@ -68,7 +70,7 @@ class Run:
             if is_code(cell) and cell["source"].strip() and not (has_hidden_checks(cell) or _is_skipped(cell)):
                 count += 1
                 cell["execution_count"] = count
-                self.outputs.begin(index)
+                self.outputs.begin(cell)
                 if source := self._beginnings.get(grade_id(cell), cell["source"]):
                     self.execute(cell, source)
                     self._read_outputs(cell)
@@ -82,8 +84,7 @@ class Run:
             began = time.monotonic()
             with kernel.calling(conversation, seconds) as exchange:
                 yield exchange
-            if time.monotonic() - began > 0.005:  # a quicker call has not written much
-                self._check_disk()
+            self._check_disk(began)
         except Stopped as stop:
             self._recover(stop)
             raise
@@ -145,9 +146,10 @@ class Run:
         is_extra = self._has_checks and self._has_hung and is_locked(cell) and not is_test(cell)
         seconds = self.limits.call_seconds if is_extra else self.limits.cell_seconds
         try:
-            reply = self.ready_kernel().execute(source, seconds, self.outputs.add, role_of(cell))
+            kernel, began = self.ready_kernel(), time.monotonic()
+            reply = kernel.execute(source, seconds, self.outputs.add, role_of(cell))
             self._read_journal()
-            self._check_disk()
+            self._check_disk(began)
             if "MemoryError" in str(reply.get("ename")):  # what it took may still be held
                 raise Stopped(f"used more than {self.limits.memory_mb} MB of memory", Barrier.MEMORY)
         except Stopped as stop:
@@ -160,7 +162,7 @@ class Run:
             return
         self._history.append((source, role_of(cell)))
         if reply.get("status") != "ok" and not self.outputs.has_error():
-            self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""), reply.get("traceback"))
+            self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""))
 
     def _read_journal(self) -> None:
         for note in self._kernel.journal.new_notes() if self._kernel else ():
@@ -175,9 +177,13 @@ class Run:
             notes += symptoms.in_printed_text(cell["outputs"])
         self.notes += [(self._position, note) for note in notes]
 
-    def _check_disk(self) -> None:
-        if self.scratch.overflows():
-            raise DiskFull(self.limits)
+    def _check_disk(self, began: float) -> None:
+        """Measure the scratch folder, unless the code since the last time was too quick to have written much."""
+        self._unmeasured += time.monotonic() - began
+        if self._unmeasured > QUICK_SECONDS:
+            self._unmeasured = 0.0
+            if self.scratch.overflows():
+                raise DiskFull(self.limits)
 
     def _recover(self, stop: Stopped) -> None:
         """Give up the kernel unless it is still sound, and empty a full scratch folder."""

@@ -104,7 +104,7 @@ def _attempt(launcher: Launcher, limits: Limits, attempts: list[str]) -> list[bo
         contextlib.closing(Kernel(launcher, scratch, Specification())) as kernel,
     ):
         script = SCRIPT.format(attempts=attempts)
-        reply = kernel.execute(script, SECONDS, lambda message: printed.append(message["content"].get("text", "")))
+        reply = kernel.execute(script, SECONDS, lambda message: printed.append(message.content.get("text", "")))
     if reply.get("status") != "ok":
         raise Refusal(f"The sandbox could not be tried: {reply.get('ename')}: {reply.get('evalue')}.")
     return json.loads("".join(printed))

@@ -10,15 +10,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-import zmq
-
 from autograder.kernel.inside import figures
 from autograder.kernel.inside.copies import Copies
 from autograder.kernel.inside.edited_code import EditedCode
 from autograder.kernel.inside.lending import lending
+from autograder.kernel.inside.line import Line
 from autograder.kernel.inside.observer import Observer
 from autograder.kernel.inside.steps import CALLS_OF_A_REQUEST, fits
-from autograder.kernel.protocol import CHECKS, EDITS, JUDGE, NEW_EDITS
+from autograder.kernel.protocol import ANSWER, CELL, CHECKS, EDITS, JUDGE, NEW_EDITS
 from autograder.wire import seeds
 from autograder.wire.captured import CapturedOutput
 from autograder.wire.channel import Channel, Notices
@@ -41,26 +40,28 @@ class SharedList(Exception):
 class Switchboard:
     """Gives each conversation on the call channel an agent of its own."""
 
-    def __init__(self, socket: zmq.Socket[bytes], namespace: dict[str, Any], observer: Observer) -> None:
-        self._socket, self._namespace, self._observer = socket, namespace, observer
+    def __init__(self, line: Line, namespace: dict[str, Any], observer: Observer) -> None:
+        self._line, self._namespace, self._observer = line, namespace, observer
         self._agents: dict[bytes, Agent] = {}
 
-    def serve(self) -> None:
-        """Answer requests until an empty one comes."""
-        while request := self._socket.recv():
+    def serve(self, request: bytes) -> bytes:
+        """Answer this request and those that follow. Return the cell that comes after them."""
+        while request[:1] != CELL:
             name = EDITS if request[:1] == NEW_EDITS else request[:1]
             for other in (CHECKS, EDITS):
                 if other in self._agents and request[:1] != other:
                     self._agents[other].leave()
             if name not in self._agents or request[:1] == NEW_EDITS:
                 self._agents[name] = Agent(self._exchange, self._namespace, self._observer, name != JUDGE)
-            self._socket.send(self._agents[name].answer(request[1:]))
+            self._line.send(ANSWER + self._agents[name].answer(request[1:]))
+            request = self._line.receive()
         for agent in self._agents.values():
             agent.leave()
+        return request
 
     def _exchange(self, data: bytes) -> bytes:
-        self._socket.send(data)
-        return self._socket.recv()[1:]
+        self._line.send(ANSWER + data)
+        return self._line.receive()[1:]
 
 
 class Agent(Channel):

@@ -4,7 +4,6 @@ import functools
 import importlib
 import os
 
-import zmq
 from traitlets.config import Config
 
 from autograder.internals import ipython
@@ -12,9 +11,11 @@ from autograder.internals.ipykernel import ForkableKernel
 from autograder.kernel.inside import agent, elsewhere, figures, fresh, shell
 from autograder.kernel.inside.cells import Cells
 from autograder.kernel.inside.imports import Imports
+from autograder.kernel.inside.line import Line
 from autograder.kernel.inside.observer import Observer
+from autograder.kernel.inside.serving import Server
 from autograder.kernel.inside.streams import Streams
-from autograder.model.limits import Limits
+from autograder.model.limits import MB, Limits
 from autograder.sandbox.journal import Journal
 from autograder.wire import seeds
 
@@ -31,14 +32,16 @@ def prepared() -> ForkableKernel:
     figures.show_inline(kernel.shell)
     ipython.warm_up(kernel.shell)
     ipython.transform_each_cell_once(kernel.shell)
+    ipython.skip_needless_work(kernel.shell)
     ipython.ignore_exit(kernel.shell)
     return kernel
 
 
-def run(connection_file: str, limits: Limits, journal: Journal, has_children: bool) -> None:
+def run(line: Line, connection_file: str, limits: Limits, journal: Journal, has_children: bool) -> None:
     """Serve cells and calls until the process is killed."""
     kernel = prepared()
-    kernel.bind(connection_file)
+    server = Server(kernel, line, limits.output_mb * MB)
+    kernel.start(connection_file, server.publish)
     fresh.start_here(kernel.shell, connection_file)
     ipython.keep_database_in_memory(kernel.shell)  # the profile is outside the sandbox
     cells = Cells(kernel.shell)
@@ -48,10 +51,8 @@ def run(connection_file: str, limits: Limits, journal: Journal, has_children: bo
     shell.install(kernel.shell, journal, has_children, os.environ["SHELL"])
     elsewhere.stay_in_working_folder(journal)
     observer = Observer(kernel.shell, cells, journal)
-    calls = kernel.bind_spare_socket(zmq.PAIR)
-    kernel.on_message(calls, agent.Switchboard(calls, kernel.shell.user_ns, observer).serve)
     seeds.fix()
     seeds.vary_in_children()
     if limits.sandbox:
         observer.listen(has_children)
-    kernel.serve()
+    server.serve(agent.Switchboard(line, kernel.shell.user_ns, observer).serve)

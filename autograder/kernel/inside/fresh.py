@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
+import ipykernel
 import matplotlib
-import zmq
 from IPython.core.interactiveshell import InteractiveShell
 
 from autograder.internals import ipython
@@ -12,7 +12,7 @@ from autograder.internals import ipython
 
 def start_here(shell: InteractiveShell, connection_file: str) -> None:
     folder = Path.cwd()
-    sys.argv[:] = [str(Path(zmq.__file__).parent.with_name("ipykernel_launcher.py")), "-f", connection_file]
+    sys.argv[:] = [str(Path(ipykernel.__file__).parent.with_name("ipykernel_launcher.py")), "-f", connection_file]
     place = next((i for i, path in enumerate(sys.path) if path.endswith("-packages")), 0)
     sys.path[place:place] = ["", str(folder)]  # the second finds handed-out modules after a change of folder
     ipython.start_in(shell, folder)

@@ -19,7 +19,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autograder.kernel import scratch
-from autograder.kernel.inside import start
+from autograder.kernel.inside import start, training
 from autograder.kernel.protocol import COLD, KERNEL
 from autograder.sandbox import family, linux
 
@@ -64,6 +64,9 @@ def warm_up(program: str) -> None:
     for name in modules:
         with surroundings(), contextlib.suppress(Exception):  # the notebook will meet the same error
             importlib.import_module(name)
+    if program == KERNEL and "torch" in sys.modules:
+        with contextlib.suppress(Exception):
+            training.warm_up()
     gc.freeze()  # or each kernel's first collection would copy every page
     gc.set_threshold(20_000)
     gc.enable()

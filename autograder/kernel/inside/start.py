@@ -2,7 +2,6 @@
 
 import importlib
 import os
-import socket
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ import msgspec
 
 from autograder import sandbox
 from autograder.kernel import environment
+from autograder.kernel.inside.line import Line
 from autograder.model.limits import Limits
 from autograder.sandbox import linux
 from autograder.sandbox.backend import Access, Enclosure
@@ -28,10 +28,11 @@ class Launch:
     work: str
     connection_file: str
     limits: Limits
+    address: str | int = ""  # where the grader listens, for our own kernel or program
     command: tuple[str, ...] = ()  # of a kernel other than our own
     environment: tuple[tuple[str, str], ...] = ()
     wants_tmp: bool = False
-    program: str = ""  # a module to serve in the place of a kernel. `connection_file` is then a socket to connect to
+    program: str = ""  # a module to serve in the place of a kernel
 
     @classmethod
     def parse(cls, line: str) -> "Launch":
@@ -52,10 +53,9 @@ def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
     """Confine this process, and then serve as a kernel until it is killed."""
     access = launch.access
     _detach(access.sockets / "log", kept=enclosure.descriptors)
-    if launch.program:
-        connection = socket.socket(socket.AF_UNIX)
-        connection.connect(launch.connection_file)
-    elif not launch.command:
+    if not launch.command:
+        line = Line(launch.address)
+    if not launch.command and not launch.program:
         from autograder.kernel.inside import app  # not at the top: the grader imports Launch
 
         app.prepared()
@@ -69,8 +69,8 @@ def become_kernel(launch: Launch, enclosure: Enclosure) -> None:
     if launch.command:
         os.execvp(launch.command[0], launch.command)
     if launch.program:
-        importlib.import_module(launch.program).serve(connection)
-    app.run(launch.connection_file, launch.limits, journal, enclosure.has_children)
+        importlib.import_module(launch.program).serve(line)
+    app.run(line, launch.connection_file, launch.limits, journal, enclosure.has_children)
 
 
 def _detach(log: Path, kept: tuple[int, ...]) -> None:

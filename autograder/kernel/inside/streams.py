@@ -51,7 +51,8 @@ class Streams:
 
     def _begin(self, info: Any) -> None:
         if info.cell_id:
-            self._out.room = self._err.room = self._most
+            self._out.make_room(self._most)
+            self._err.make_room(self._most)
             self._out.write(self._raw_out.take(self._most) + self._raw_err.take(self._most))  # not of this cell
 
     def _end(self, _: object) -> None:

@@ -8,7 +8,7 @@ from autograder.formats.python import globals_of_functions, names_bound, names_d
 from autograder.judge.process import Judge
 from autograder.judge.protocol import Part, Ruling
 from autograder.kernel.notebook import Run
-from autograder.kernel.protocol import JUDGE
+from autograder.kernel.protocol import JUDGE, Message
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.assignment import Master
 from autograder.model.cells import Cell, grade_id, is_locked
@@ -88,7 +88,7 @@ class Judging:
     def _show(self, ruling: Ruling, cell: Cell) -> None:
         outputs = self._run.outputs
         for name, text in (("stdout", ruling.printed), ("stderr", ruling.stderr)):
-            outputs.add(_message("stream", name=name, text=text))
+            outputs.add(Message("stream", {"name": name, "text": text}))
         if ruling.error:
             line = "".join(cell["source"].split("\n")[ruling.line - 1 : ruling.line]).strip()
             story = [f"Line {ruling.line}: {line}", f"{ruling.error}: {ruling.message}"]
@@ -137,7 +137,3 @@ def _disarm_results(cell: Cell) -> None:
         if output["output_type"] == "execute_result":
             output["output_type"] = "display_data"
             del output["execution_count"]
-
-
-def _message(kind: str, **content: str) -> dict[str, object]:
-    return {"msg_type": kind, "header": {"msg_type": kind}, "parent_header": {}, "content": content, "size": 0}

@@ -156,11 +156,11 @@ class Matching:
         ]
         for j, slot in enumerate(self.slots):
             stubs = cells_by_slot[j]
-            defining = [i for i in own_code if self.cells[i].names & slot.names]
             touched = [self.cells[i] for i in stubs if not slot.is_stub(self.cells[i])]
-            # Beside code that answers, a cell that was turned into text is an old try.
-            is_put_aside = bool(defining) and all(cell.kind != "code" for cell in touched)
-            if is_answer(slot.cell) and (not touched or is_put_aside):
+            if not is_answer(slot.cell) or any(cell.kind == "code" for cell in touched):
+                continue
+            defining = [i for i in own_code if self.cells[i].names & slot.names]
+            if defining or not touched:  # beside code that answers, a cell that was turned into text is an old try
                 self._find_answer(j, stubs, defining)
 
     def _find_answer(self, j: int, stubs: list[int], defining: list[int]) -> None:

@@ -1,6 +1,4 @@
 import asyncio
-import concurrent.futures
-import contextlib
 import faulthandler
 import json
 import os
@@ -9,16 +7,12 @@ import sys
 import threading
 
 import pytest
-import zmq
-from ipykernel import compiler, kernelbase, zmqshell
+from ipykernel import compiler, ipkernel, kernelbase, zmqshell
 from ipykernel.kernelapp import IPKernelApp
 from ipykernel.zmqshell import ZMQInteractiveShell
-from jupyter_client.connect import write_connection_file
-from jupyter_client.session import Session
 from traitlets.config import Config
 
-from autograder.internals.ipykernel import ForkableKernel, file_name_of, run_shell_lines_with
-from autograder.internals.jupyter_client import message_parts, socket_address
+from autograder.internals.ipykernel import BareKernel, ForkableKernel, file_name_of, run_shell_lines_with
 
 # The steps of ipykernel's own start that ForkableKernel takes, does in its own way, or leaves out on purpose.
 WEIGHED = """init_io init_signal init_sockets init_kernel init_pdb init_blackhole init_connection_file init_poller
@@ -34,12 +28,12 @@ def test_ipykernel_has_no_step_in_its_start_that_we_have_not_weighed():
 def undone(monkeypatch, tmp_path):
     """Put back all that a kernel takes over in its process."""
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
-    monkeypatch.chdir(tmp_path)  # so that the sockets' paths are short
     for name in ("stdout", "stderr", "displayhook", "excepthook"):
         monkeypatch.setattr(sys, name, getattr(sys, name))
     for name in ("enable", "register"):
         monkeypatch.setattr(faulthandler, name, getattr(faulthandler, name))
     monkeypatch.setattr(compiler, "get_tmp_directory", compiler.get_tmp_directory)
+    monkeypatch.setattr(ipkernel, "_accepts_parameters", ipkernel._accepts_parameters)
     monkeypatch.setattr(zmqshell, "system", zmqshell.system)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
@@ -51,90 +45,49 @@ def undone(monkeypatch, tmp_path):
     monkeypatch.setattr(kernelbase, "signal", lambda *_: None)
 
 
-async def end_other_tasks():
-    """ipykernel leaves one pending, of which asyncio would complain."""
-    others = asyncio.all_tasks() - {asyncio.current_task()}
-    for task in others:
-        task.cancel()
-    await asyncio.gather(*others, return_exceptions=True)
+@pytest.mark.usefixtures("undone")
+def test_the_kernel_runs_cells_caps_their_text_and_hands_over_its_messages():
+    threads, published = threading.active_count(), []
+    kernel = ForkableKernel(Config())
 
+    async def started():
+        kernel.start(
+            "kernel.json", lambda kind, request, content: published.append((kind, request, json.loads(content)))
+        )
+        kernel.shell.events.register("pre_run_cell", lambda _: sys.stdout.make_room(40))
+        await try_out(kernel, published)
 
-@contextlib.contextmanager
-def served():
-    """Serve a kernel from a thread. Yield it, and a function that connects to one of its ports."""
-    file, connection = write_connection_file("kernel.json", transport="ipc", ip="s", key=b"")
-    started = concurrent.futures.Future()
-
-    def serve():
-        try:
-            kernel = ForkableKernel(Config())
-            kernel.bind(file)
-            kernel.shell.events.register("pre_run_cell", lambda _: setattr(sys.stdout, "room", 5))
-            spare = kernel.bind_spare_socket(zmq.PAIR)
-            kernel.on_message(spare, lambda: spare.send(spare.recv()))
-        except BaseException as error:
-            started.set_exception(error)
-            return
-        started.set_result(kernel)
-        kernel.serve()
-
-    def connect(kind, port):
-        sockets.append(context.socket(kind))
-        sockets[-1].rcvtimeo = 20_000
-        sockets[-1].connect(socket_address(connection, port))
-        return sockets[-1]
-
-    context, sockets = zmq.Context(), []
-    thread = threading.Thread(target=serve, daemon=True)
-    thread.start()
-    kernel = started.result(20)
-    try:
-        yield kernel, connect
+    try:  # here and not in a fixture, since pytest would take the streams back
+        asyncio.run(started())
+        assert threading.active_count() == threads
     finally:
-        context.destroy(linger=0)
-        kernel._loop.call_soon_threadsafe(kernel._loop.stop)
-        thread.join(20)
-        app = kernel._app
-        app.reset_io()
-        asyncio.run_coroutine_threadsafe(end_other_tasks(), app.iopub_thread.io_loop.asyncio_loop).result(20)
-        app.iopub_thread.stop()
-        kernel._context.destroy(linger=0)  # or the garbage collector would wait for its sockets for ever
-        for singleton in (IPKernelApp, type(app.kernel), ZMQInteractiveShell):
+        for singleton in (IPKernelApp, BareKernel, ZMQInteractiveShell):
             singleton.clear_instance()
 
 
-@pytest.mark.usefixtures("undone")
-def test_the_kernel_runs_cells_caps_their_text_and_serves_our_own_requests():
-    with served() as (kernel, connect):  # here and not in a fixture, since pytest would take the streams back
-        try_out(kernel, connect)
+async def try_out(kernel, published):
+    async def run(code):
+        published.clear()
+        reply = await kernel.run_cell(code, code, "other")
+        assert {request for _, request, _ in published} <= {code}
+        return reply
 
+    async def printed_by(code):
+        await run(code)
+        return [content["text"] for kind, _, content in published if kind == "stream"]
 
-def try_out(kernel, connect):
-    session = Session(key=b"")
-    shell, iopub = connect(zmq.DEALER, "shell_port"), connect(zmq.SUB, "iopub_port")
-    iopub.subscribe(b"")
-    iopub.recv_multipart()  # the welcome, which shows that the subscription holds
+    assert await printed_by("print('abc', 'd' * 50)") == ["abc " + "d" * 36]
+    assert await printed_by("for _ in range(13): print()") == ["\n"] * 10 + ["\n\n\n"]
+    assert await printed_by("print('\\ud800', end='')") == ["?"]
+    assert await printed_by("import asyncio\nawait asyncio.sleep(0)\nprint(6 * 7)") == ["42\n"]
+    await run("print(1, end=''); display(2); 3")
+    assert [kind for kind, _, _ in published] == ["stream", "display_data", "execute_result"]
+    assert (await run("1 / 0"))["ename"] == published[0][2]["ename"] == "ZeroDivisionError"
 
-    def printed_by(code):
-        request = session.send(shell, "execute_request", {"code": code, "silent": False})
-        text = ""
-        while True:
-            _, parent, _, content = map(json.loads, message_parts(iopub.recv_multipart()))
-            text += content.get("text", "")
-            if parent.get("msg_id") == request["msg_id"] and content.get("execution_state") == "idle":
-                return text
-
-    assert printed_by("print('abc', 'defgh')") == "abc d"
-    assert printed_by("print(6 * 7)") == "42\n"
-    printed_by(code := "def f(): pass")
+    await run(code := "def f(): pass")
     assert kernel.shell.user_ns["f"].__code__.co_filename == file_name_of(code)
     assert file_name_of(code).startswith("/tmp/ipykernel_0/")
     run_shell_lines_with(len)
-    assert printed_by("n = 12\n!echo {n}\nprint(_exit_code)") == "7\n"
-    assert kernel._app.kernel._execute_sleep == 0 < type(kernel._app.kernel)._execute_sleep.default_value
-    assert kernel._app.iopub_thread.socket.sndhwm == 0
+    assert await printed_by("n = 12\n!echo {n}\nprint(_exit_code)") == ["7\n"]
+    assert ipkernel._accepts_parameters(kernel.shell.run_cell, ["cell_id"])["cell_id"]
     assert not sys.modules["ipykernel.debugger"]._is_debugpy_available
-
-    spare = connect(zmq.PAIR, "hb_port")
-    spare.send(b"hello")
-    assert spare.recv() == b"hello"

@@ -69,3 +69,33 @@ def test_a_cell_that_was_just_transformed_is_not_transformed_again(shell):
         shell.transform_cell("x = 1")
         shell.run_cell("x = 1")
     assert len(seen) == 2
+
+
+SOURCES = [
+    "x = 1",
+    "x = 5 % 2",
+    "%time 1",
+    "x = !ls",
+    "len?",
+    ",f a",
+    "  ;f a",
+    "/f a",
+    "x = (1\n, 2)",
+    "if 1:\n  %pwd",
+]
+
+
+def test_skipping_needless_work_changes_no_cell(shell, monkeypatch):
+    def awaits(code):
+        return shell.should_run_async(code, transformed_cell=code, preprocessing_exc_tuple=None)
+
+    def results():
+        codes = ["await f()", "[x async for x in y]", "async def f(): await g()", "x = 1"]
+        return [*map(shell.transform_cell, SOURCES), *map(awaits, codes)]
+
+    usual = results()
+    monkeypatch.setattr(shell, "should_run_async", shell.should_run_async)
+    ipython.skip_needless_work(shell)
+    assert results() == usual and usual[-4:] == [True, True, False, False]
+    for private in ("_tee", "_format_exception_for_storage"):
+        assert hasattr(type(shell), private)

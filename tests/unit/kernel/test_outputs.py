@@ -1,6 +1,8 @@
+import nbformat
 import pytest
 
 from autograder.kernel.outputs import Outputs
+from autograder.kernel.protocol import TOO_LARGE, Message
 from autograder.model.limits import MB, Limits
 from tests import notebooks as nb
 
@@ -8,7 +10,7 @@ CUT = {"output_type": "display_data", "data": {"text/plain": "... output cut: it
 
 
 def message(kind, size=100, **content):
-    return {"msg_type": kind, "header": {"msg_type": kind}, "parent_header": {}, "content": content, "size": size}
+    return Message(kind, content, size)
 
 
 def text(words, name="stdout"):
@@ -17,8 +19,8 @@ def text(words, name="stdout"):
 
 def outputs_of(*messages):
     cells = [nb.cell("")]
-    outputs = Outputs(cells, Limits(cell_characters=1000, output_mb=1))
-    outputs.begin(0)
+    outputs = Outputs(Limits(cell_characters=1000, output_mb=1))
+    outputs.begin(cells[0])
     for each in messages:
         outputs.add(each)
     return cells[0]["outputs"]
@@ -49,7 +51,48 @@ def test_a_flood_of_errors_is_cut():
         text("a", "other"),
         message("display_data"),
         message("display_data", data={"a": float("nan")}, metadata={}),
+        message("display_data", data={"application/json": [float("inf")]}, metadata={}),
+        message("display_data", data={"text/plain": 5}, metadata={}),
+        message("display_data", data={}, metadata=None),
+        message("display_data", data={}, metadata={}, transient={"display_id": []}),
+        message("execute_result", data={}, metadata={}, execution_count=-1),
     ],
 )
 def test_a_malformed_output_is_dropped(forged):
     assert outputs_of(forged) == []
+
+
+def display(kind, words):
+    return message(kind, data={"text/plain": words}, metadata={}, transient={"display_id": "bar"})
+
+
+def test_a_later_cell_updates_the_display_of_an_earlier_one():
+    cells, outputs = [nb.cell(""), nb.cell("")], Outputs(Limits())
+    outputs.begin(cells[0])
+    outputs.add(display("display_data", "0%"))
+    outputs.begin(cells[1])
+    outputs.add(display("update_display_data", "100%"))
+    assert [[output["data"] for output in cell["outputs"]] for cell in cells] == [[{"text/plain": "100%"}], []]
+
+
+def test_clearing_may_wait_for_the_next_output():
+    waiting = message("clear_output", wait=True)
+    assert outputs_of(text("old"), message("clear_output")) == []
+    assert [each["text"] for each in outputs_of(text("old"), waiting)] == ["old"]
+    assert [each["text"] for each in outputs_of(text("old"), waiting, text("new"), text("er"))] == ["newer"]
+    assert [each["output_type"] for each in outputs_of(text("old"), waiting, display("display_data", ""))] == [
+        "display_data"
+    ]
+
+
+def test_an_output_that_was_too_large_to_send_is_said_to_be_cut():
+    assert outputs_of(message(TOO_LARGE)) == [CUT]
+
+
+def test_what_is_kept_is_valid_in_a_notebook():
+    forms = {"text/plain": ["a", "\ud800"], "application/vnd.x+json": {"n": [1, None]}}
+    kept = outputs_of(
+        text("a"), message("execute_result", data=forms, metadata={}, execution_count=1), display("display_data", "b")
+    )
+    assert len(kept) == 3
+    nbformat.validate(nb.notebook([nb.cell("") | {"outputs": kept}]))
