@@ -159,7 +159,7 @@ def check(
         typer.Option(
             metavar="SCORE",
             help="Exit with 1 below these points, or below a percentage such as 80%. "
-            "Points that a person marks do not count.",
+            "Points that a person marks do not count. A held score, or no score, never passes.",
         ),
     ] = None,
     as_json: AsJson = False,
