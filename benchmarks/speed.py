@@ -1,6 +1,6 @@
 """`autograder grade` beside stock `nbgrader autograde`, whole command against whole command.
 
-python -m benchmarks.speed [WORKLOAD ...] [--students 200] [--sample 20] [--otter PATH]
+python -m benchmarks.speed [WORKLOAD ...] [--students 200] [--sample 20] [--one-job] [--otter PATH]
 """
 
 import argparse
@@ -48,30 +48,18 @@ def compare(workload, options, folder):
     stock, alone = ours.copy(folder / "stock"), ours.copy(folder / "alone")
     theirs = stock_seconds(stock, options.students, min(options.sample, options.students))
     seconds, _ = timed(ours, "autograder", "grade", ours.assignment)
-    one_job, _ = timed(alone, "autograder", "grade", alone.assignment, "--jobs", "1")
-    assert ours.grades() == alone.grades(), "marks depend on the number of jobs"
     if workload in ORDINARY:  # stock can only execute gradient_descent, not mark it
         assert stock.grades() and stock.grades().items() <= ours.grades().items(), "scores differ from stock's"
     for student in {student for student, _, _ in stock.grades()}:
         assert figures(ours, student) == figures(stock, student), f"{student} has other figures than under stock"
-    row(
-        workload,
-        f"{theirs:.0f} s",
-        f"{seconds:.1f} s",
-        f"{theirs / seconds:.1f}x",
-        f"{one_job:.1f} s",
-        f"{theirs / one_job:.1f}x",
-    )
+    row(workload, options.students, f"{theirs:.0f} s", f"{seconds:.1f} s", f"{theirs / seconds:.1f}x")
+    if options.one_job:
+        one_job, _ = timed(alone, "autograder", "grade", alone.assignment, "--jobs", "1")
+        assert ours.grades() == alone.grades(), "marks depend on the number of jobs"
+        row("the same with `--jobs 1`", options.students, "", f"{one_job:.1f} s", f"{theirs / one_job:.1f}x")
     if options.otter and workload == "figures":
         otter = otter_seconds(stock, options.otter, options.students)
-        row(
-            "figures, `otter run` in place of stock",
-            f"{otter:.0f} s",
-            "",
-            f"{otter / seconds:.1f}x",
-            "",
-            f"{otter / one_job:.1f}x",
-        )
+        row("the same against `otter run`", options.students, f"{otter:.0f} s", "", f"{otter / seconds:.1f}x")
 
 
 def main():
@@ -79,10 +67,11 @@ def main():
     parser.add_argument("workloads", nargs="*", default=[*ORDINARY, "gradient_descent"])
     parser.add_argument("--students", type=int, default=200)
     parser.add_argument("--sample", type=int, default=20, help="how many of them stock grades; its time is scaled")
+    parser.add_argument("--one-job", action="store_true", help="also grade with one job, and compare the marks")
     parser.add_argument("--otter", help="the path of an `otter` command")
     options = parser.parse_args()
     prepare()
-    heading(f"{options.students} submissions", "stock", "`grade`", "faster", "`--jobs 1`", "faster")
+    heading("notebook", "submissions", "stock", "`grade`", "faster")
     for workload in options.workloads:
         with tempfile.TemporaryDirectory() as folder:
             compare(workload, options, Path(folder))

@@ -118,6 +118,32 @@ def pytorch():
     ]  # fmt: skip
 
 
+def plain_python():
+    return [
+        nb.given("setup", "import math, re\nfrom collections import Counter\nTEXT = 'the cat and the hat and the bat ' * 200"),
+        nb.function("word_count", "text", "return len(re.findall('[a-z]+', text))"),
+        hidden("word_count", "assert word_count('a b') == 2", "assert word_count(TEXT) == 1600"),
+        nb.function("share", "text, word", "return Counter(text.split())[word] / len(text.split())"),
+        hidden("share", "assert share('a b', 'a') == 0.5", "assert math.isclose(share(TEXT, 'the'), 3 / 8)"),
+        nb.function("digit_sum", "n", "return sum(map(int, str(n)))"),
+        hidden("digit_sum", "assert digit_sum(12) == 3", "for n in range(1, 30):\n    assert digit_sum(10**n - 1) == 9 * n"),
+        nb.cell("for word, count in Counter(TEXT.split()).most_common():\n    print(f'{word:>6} {count}')"),
+        nb.function("primes_below", "n", "return sum(all(k % d for d in range(2, math.isqrt(k) + 1)) for k in range(2, n))"),
+        hidden("primes_below", "assert primes_below(10) == 4", "assert primes_below(2000) == 303"),
+    ]  # fmt: skip
+
+
+def scikit_learn():
+    return [
+        nb.given("setup", "import numpy as np\nfrom sklearn.datasets import load_wine\nfrom sklearn.linear_model import LogisticRegression\nfrom sklearn.model_selection import cross_val_score\nfrom sklearn.pipeline import make_pipeline\nfrom sklearn.preprocessing import StandardScaler\nX, y = load_wine(return_X_y=True)"),
+        nb.function("scaled", "X", "return StandardScaler().fit_transform(X)"),
+        hidden("scaled", "assert scaled(X).shape == X.shape", "assert np.allclose(scaled(X).std(axis=0), 1)"),
+        nb.function("accuracy", "X, y", "return cross_val_score(make_pipeline(StandardScaler(), LogisticRegression()), X, y, cv=3).mean()"),
+        hidden("accuracy", "assert callable(accuracy)", "assert accuracy(X, y) > 0.9"),
+        nb.cell("LogisticRegression().fit(scaled(X), y)"),
+    ]  # fmt: skip
+
+
 ORDINARY = {
     "figures": lambda: small(figures=True),
     "no-figures": lambda: small(figures=False),
@@ -127,6 +153,8 @@ ORDINARY = {
     "200-cells": many_cells,
     "pandas-scipy": pandas_and_scipy,
     "heavy-output": heavy_output,
+    "plain-python": plain_python,
+    "scikit-learn": scikit_learn,
 }
 
 

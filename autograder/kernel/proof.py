@@ -48,7 +48,7 @@ print(json.dumps([succeeds(attempt) for attempt in {attempts!r}]))
 
 @dataclass(frozen=True)
 class Probe:
-    deed: str  # completes "A kernel can ..."
+    action: str  # completes "A kernel can ..."
     code: str
     must_work: bool = False
     advice: str = ""
@@ -66,7 +66,7 @@ def _failed_probes(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -
         probes = [
             Probe("write in its own folder", "open('own', 'w').close()", must_work=True),
             Probe("read Python's library", "look(socket.__file__)", must_work=True),
-            *(Probe(deed, code.format(**ours)) for deed, code in GUARDS.items()),
+            *(Probe(action, code.format(**ours)) for action, code in GUARDS.items()),
             *(_reading(path, limits) for path in _private_paths(limits, secrets)),
         ]
         outcomes = _attempt(launcher, limits, [probe.code for probe in probes])
@@ -76,7 +76,7 @@ def _failed_probes(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -
 def prove(launcher: Launcher, limits: Limits, secrets: Iterable[str]) -> None:
     """Raise Refusal unless every guard holds."""
     if failed := _failed_probes(launcher, limits, secrets):
-        lines = [f"A kernel {'cannot' if each.must_work else 'can'} {each.deed}. {each.advice}" for each in failed]
+        lines = [f"A kernel {'cannot' if each.must_work else 'can'} {each.action}. {each.advice}" for each in failed]
         raise Refusal("\n".join(["The sandbox does not hold on this machine, so no student code was run.", *lines]))
 
 

@@ -18,7 +18,7 @@ from autograder.scoring.checks.background import background_of
 from autograder.scoring.checks.calls import Calls
 from autograder.scoring.checks.session import Session
 from autograder.scoring.marking.follow_through import Marking
-from autograder.scoring.obstacles import Meeting, Sieve
+from autograder.scoring.obstacles import Encounter, ObstacleFinder
 from autograder.scoring.repair.submission import Repaired
 from autograder.scoring.scoring import show_verdicts, shows_an_error
 
@@ -31,7 +31,7 @@ class Execution:
 
     verdicts: dict[str, tuple[Verdict, ...]] = dataclasses.field(default_factory=dict)
     marked_last: set[str] = dataclasses.field(default_factory=set)  # cells that were marked again at the end
-    meetings: list[Meeting] = dataclasses.field(default_factory=list)
+    encounters: list[Encounter] = dataclasses.field(default_factory=list)
     incidents: list[str] = dataclasses.field(default_factory=list)
     identity: str = ""
 
@@ -43,7 +43,7 @@ class Executor:
         self.assignment, self._launcher, self._session = assignment, launcher, session
         self.placement = Placement(assignment)
         self.background = background_of(assignment)
-        self._sieve = Sieve(assignment)
+        self._obstacles = ObstacleFinder(assignment)
         self._judge = Judge(assignment) if self.placement.parts else None
         if self._judge:
             self._judge.use(self.placement.parts)
@@ -61,7 +61,7 @@ class Executor:
             with self.running(master, repaired.notebooks[master.name].cells, scratch) as run:
                 self._mark(master, run, execution, is_solution)
             execution.incidents += run.incidents
-            execution.meetings += self._sieve.meetings(number, run)
+            execution.encounters += self._obstacles.encounters(number, run)
         self._rerun_in_one_kernel(repaired, execution, is_solution)
         return execution
 
@@ -77,7 +77,7 @@ class Executor:
                     if len(found) == len(keys):
                         break
             execution.incidents += run.incidents
-            execution.meetings += self._sieve.meetings(number, run)
+            execution.encounters += self._obstacles.encounters(number, run)
             if len(found) == len(keys):
                 break
         return found
@@ -146,7 +146,7 @@ class Executor:
             if self.placement.places[key] is Place.KERNEL:
                 cell["outputs"] = there["outputs"]
             elif not shows_an_error(there):
-                execution.meetings.append(Meeting(ONLY_IN_ONE_PROCESS, (number, position), is_routine=False))
+                execution.encounters.append(Encounter(ONLY_IN_ONE_PROCESS, (number, position), is_routine=False))
 
 
 def _unrun(cell: Cell) -> Cell:

@@ -12,7 +12,7 @@ from autograder.model.result import Graded, Question, Result, Status
 from autograder.scoring.checks.checking import BrokenCheck
 from autograder.scoring.checks.session import Session
 from autograder.scoring.execution import Execution, Executor
-from autograder.scoring.obstacles import Meeting, Position, costly, position_of
+from autograder.scoring.obstacles import Encounter, Position, costly_obstacles, position_of
 from autograder.scoring.precedent import set_precedents
 from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
@@ -89,12 +89,12 @@ class Grader:
         self, repaired: Repaired, execution: Execution, questions: list[Question]
     ) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
         """Return the obstacles that may have cost points, and the keys of the questions that they put in doubt."""
-        unsent = [Meeting(Obstacle(Barrier.OWN_VERSION, name), (0, 0), False) for name in repaired.left_behind]
-        meetings = execution.meetings + unsent
-        losses = self._losses(repaired, execution, questions) if meetings else {}
-        if losses and any(meeting.is_routine for meeting in meetings):
-            meetings = [each for each in meetings if not (each.is_routine and each.obstacle in self._harmless)]
-        return costly(meetings, losses)
+        unsent = [Encounter(Obstacle(Barrier.OWN_VERSION, name), (0, 0), False) for name in repaired.left_behind]
+        encounters = execution.encounters + unsent
+        losses = self._losses(repaired, execution, questions) if encounters else {}
+        if losses and any(encounter.is_routine for encounter in encounters):
+            encounters = [each for each in encounters if not (each.is_routine and each.obstacle in self._harmless)]
+        return costly_obstacles(encounters, losses)
 
     def _losses(self, repaired: Repaired, execution: Execution, questions: list[Question]) -> dict[str, Position]:
         """Find the questions that lose points and are not surely blank, or whose code shows its marker an error."""
@@ -128,7 +128,7 @@ class Grader:
             for question in self._questions_of(master, repaired, execution):
                 if not question.by_hand and question.score != question.points:
                     return set()
-        return {meeting.obstacle for meeting in execution.meetings if meeting.is_routine}
+        return {encounter.obstacle for encounter in execution.encounters if encounter.is_routine}
 
     def _solved_cell(self, notebook: str, name: str) -> Cell:
         cells = self._solution[0].notebooks[notebook].cells

@@ -29,7 +29,7 @@ Position = tuple[int, int]  # the number of a notebook, and of a cell in it
 
 
 @dataclass(frozen=True)
-class Meeting:
+class Encounter:
     """An obstacle, and the cell from which on it can matter."""
 
     obstacle: Obstacle
@@ -37,7 +37,7 @@ class Meeting:
     is_routine: bool  # the code went on, and the cell is no answer: so the solution may meet it too, unharmed
 
 
-class Sieve:
+class ObstacleFinder:
     """Sorts out, from all that a run has noted, the obstacles that the notebook's own code ran into."""
 
     def __init__(self, assignment: Assignment) -> None:
@@ -53,7 +53,7 @@ class Sieve:
         self._read_paths = assignment.limits.read_paths
         self._handed_out = {PurePath(name).name for name in assignment.files}
 
-    def meetings(self, number: int, run: Run) -> Iterator[Meeting]:
+    def encounters(self, number: int, run: Run) -> Iterator[Encounter]:
         """Find the obstacles that the run of notebook `number` met."""
         cells = run.cells
         code = "\n".join(cell["source"] for cell in cells if is_code(cell))
@@ -62,7 +62,7 @@ class Sieve:
             obstacle = self._by_what_is_there(note.obstacle)
             if first is not None and self._is_real(obstacle, note, code):
                 is_routine = not (note.is_fatal or note.names or is_answer(cells[position]))
-                yield Meeting(obstacle, (number, first), is_routine)
+                yield Encounter(obstacle, (number, first), is_routine)
 
     def _unseen(self, cells: list[Cell], files: Files) -> Iterator[tuple[int, Note]]:
         """Find the variables and paths that code spells out, and that a kernel lacks. Asking for them is no error."""
@@ -120,13 +120,15 @@ class Sieve:
         return name in self._handed_out or any(shared)
 
 
-def costly(meetings: list[Meeting], losses: dict[str, Position]) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
+def costly_obstacles(
+    encounters: list[Encounter], losses: dict[str, Position]
+) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
     """Return the obstacles that come before a lost point, and the questions that lose one after an obstacle."""
-    if not (meetings and losses):
+    if not (encounters and losses):
         return (), ()
-    before = [meeting for meeting in meetings if meeting.place <= max(losses.values())]
-    obstacles = tuple(dict.fromkeys(meeting.obstacle for meeting in before))[:MOST_OBSTACLES]
-    first = min(meeting.place for meeting in meetings)
+    before = [encounter for encounter in encounters if encounter.place <= max(losses.values())]
+    obstacles = tuple(dict.fromkeys(encounter.obstacle for encounter in before))[:MOST_OBSTACLES]
+    first = min(encounter.place for encounter in encounters)
     return obstacles, tuple(key for key, place in losses.items() if place >= first)
 
 

@@ -123,17 +123,9 @@ def score_of_asserts(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) ->
     points = points_of(cell)
     if cell["execution_count"] is None and cell["source"].strip():
         return 0, "The tests did not run."
-    for output in cell["outputs"]:
-        if output["output_type"] == "error":
-            if output["ename"] == "Stopped":
-                return 0, "The tests had to be stopped." if hidden else output["evalue"][:300]
-            if output["ename"] == "NotImplementedError":
-                return 0, "The tests reached a `raise NotImplementedError`, so some part is not written yet."
-            # The message of a hidden test can hold its expected value, and so can a name that the student made up.
-            if hidden and not hasattr(builtins, output["ename"]):
-                return 0, "A test failed."
-            detail = "" if hidden or not output["evalue"] else f": {output['evalue'][:300]}"
-            return 0, f"A test failed with {output['ename'][:40]}{detail}."
+    if errors := [output for output in cell["outputs"] if output["output_type"] == "error"]:
+        stops = [error for error in errors if error["ename"] == "Stopped"]  # a KeyboardInterrupt of ours comes first
+        return 0, _explain_error((stops or errors)[0], hidden)
     first: Cell = next((out for out in cell["outputs"] if out.get("name") == "stderr" or "execution_count" in out), {})
     if first.get("name") == "stderr":
         return 0, "The tests wrote to standard error, which counts as a failure."
@@ -146,6 +138,22 @@ def score_of_asserts(cell: Cell, hidden: bool, solved: Callable[[str], Cell]) ->
         if own is not None and not math.isclose(own, points):
             return points, ""
     return clamped(number, points), "" if clamped(number, points) == points else "Some of the tests failed."
+
+
+def _explain_error(error: dict[str, str], hidden: bool) -> str:
+    """Tell the student why an assert cell failed."""
+    name, message = error["ename"], error["evalue"]
+    if name == "Stopped" and hidden:
+        return "The tests had to be stopped, because your code went over a limit or ended the kernel."
+    if name == "Stopped":
+        return message[:300]
+    if name == "NotImplementedError":
+        return "The tests reached a `raise NotImplementedError`, so some part is not written yet."
+    # The message of a hidden test can hold its expected value, and so can a name that the student made up.
+    if hidden and not hasattr(builtins, name):
+        return "A test failed."
+    detail = "" if hidden or not message else f": {message[:300]}"
+    return f"A test failed with {name[:40]}{detail}."
 
 
 def shows_an_error(cell: Cell) -> bool:

@@ -190,3 +190,51 @@ def test_the_launchers_of_other_systems_give_the_same_outputs():
         outputs.append(cells[0]["outputs"])
     assert outputs[0] == outputs[1] == outputs[2]
     assert [output["output_type"] for output in outputs[0]] == ["stream", "error", "display_data"]
+
+
+@pytest.fixture(scope="module")
+def outputs_of():
+    """Return a function that runs cells in one real kernel, and gives their outputs and the run's incidents."""
+    limits = Limits(cell_seconds=0.3, output_mb=1)
+
+    def run(*sources):
+        cells = [nb.cell(source) for source in sources]
+        with contextlib.closing(Run(cells, "", launcher, Scratch(launcher.root, {}, limits, Surroundings()))) as run:
+            list(run.steps())
+        return [cell["outputs"] for cell in cells], run.incidents
+
+    with contextlib.closing(ForkingLauncher()) as launcher:
+        launcher.prepare([], limits)
+        yield run
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "while True: display({'text/plain': 'x' * 900_000}, raw=True)",
+        "display({'text/plain': 'x' * 3_000_000}, raw=True)",
+        "import os\nif not (child := os.fork()):\n    display('x' * 10**5)\nelse:\n    os.waitpid(child, 0)",
+        "import threading\ndef chatter():\n    for _ in range(300): display('x' * 999)\nthreading.Thread(target=chatter).start()",
+    ],
+)
+def test_the_kernel_stays_sound_through_outputs_that_are_interrupted_huge_forked_or_threaded(outputs_of, code):
+    outputs, _ = outputs_of("import os\nfirst = os.getpid()\nfirst", code, "os.getpid()")
+    before, after = ([each["data"] for each in cell if "execution_count" in each] for cell in outputs[::2])
+    assert before == after != []
+
+
+def test_what_a_cell_prints_before_it_ends_the_kernel_is_kept(outputs_of):
+    [outputs], incidents = outputs_of("import os\nprint('so far')\nos._exit(1)")
+    assert (outputs[0]["text"], incidents) == ("so far\n", ["Cell 1 ended the kernel."])
+
+
+def test_what_an_earlier_cells_task_writes_is_no_output_of_a_later_cell(outputs_of):
+    task = "import asyncio, sys\nasync def late():\n    await asyncio.sleep(0.02)\n    print('late', file=sys.stderr)\ntask = asyncio.create_task(late())"
+    assert outputs_of(task, "await task", "pass") == ([[], [], []], [])
+
+
+def test_junk_on_the_kernels_socket_stops_the_cell_and_no_other(outputs_of):
+    junk = "import os, stat\nfor number in range(3, 30):\n    try: stat.S_ISSOCK(os.fstat(number).st_mode) and os.write(number, b'junk')\n    except OSError: pass"
+    outputs, incidents = outputs_of(junk, "6 * 7")
+    assert incidents == ["Cell 1 broke the connection to the grader."]
+    assert outputs[1][0]["data"] == {"text/plain": "42"}

@@ -4,6 +4,7 @@ import pytest
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.protocol import TOO_LARGE, Message
 from autograder.model.limits import MB, Limits
+from autograder.scoring.scoring import score_of_asserts
 from tests import notebooks as nb
 
 CUT = {"output_type": "display_data", "data": {"text/plain": "... output cut: it passed the limit ..."}, "metadata": {}}
@@ -96,3 +97,14 @@ def test_what_is_kept_is_valid_in_a_notebook():
     )
     assert len(kept) == 3
     nbformat.validate(nb.notebook([nb.cell("") | {"outputs": kept}]))
+
+
+@pytest.mark.parametrize("hidden", [True, False])
+def test_a_cell_that_we_interrupted_is_not_blamed_on_a_keyboard(hidden):
+    errors = [
+        message("error", ename="KeyboardInterrupt", evalue=""),
+        message("error", ename="Stopped", evalue="The cell was stopped."),
+    ]
+    cell = nb.asserts("test", "f()") | {"outputs": outputs_of(*errors), "execution_count": 1}
+    score, feedback = score_of_asserts(cell, hidden, None)
+    assert score == 0 and "stopped" in feedback
