@@ -36,28 +36,23 @@ def attempt(
     elif number.isdecimal() or number.lower() == NONE:
         attempts = choose_attempt(record, name, student, int(number) if number.isdecimal() else None, reason)
     else:
-        raise Refusal(f'{number!r} is no attempt. Give its number, or "none".')
+        raise Refusal(f'{number!r} is not the number of an attempt. Give a number, such as 1, or "none".')
     rows = []
     for each in attempts.listed:
-        counts = "counts" if each.attempt is attempts.standing.attempt and attempts.standing.is_attempt_settled else ""
+        counts = each.attempt is attempts.standing.attempt and attempts.standing.is_attempt_settled
         sources = ", ".join(dict.fromkeys(arrival.sender.source for arrival in each.attempt.arrivals))
         handed_in = in_short(each.attempt.handed_in, course.zone) or "not known"
-        score = as_text(each.graded.score) or each.graded.status if each.graded else "not graded"
-        rows.append(
-            (
-                each.attempt.number,
-                counts,
-                sources,
-                handed_in,
-                score,
-                course.shown(each.folder) if each.folder.is_dir() else "gone",
-            )
-        )
+        score = (as_text(each.graded.score) or each.graded.status) if each.graded else "not graded"
+        files = course.shown(each.folder) if each.folder.is_dir() else "gone"
+        rows.append((each.attempt.number, "counts" if counts else "", sources, handed_in, score, files))
     if rows:
         table(("attempt", "", "from", "handed in", "automatic", "files"), rows)
     if number is None:
         choice = "NUMBER" if rows else NONE
-        say(f"To choose, run: autograder attempt {name} {choice} --student {attempts.standing.person.id}")
+        say(
+            f"To choose the attempt that counts, run: autograder attempt {name} {choice} --student "
+            f"{attempts.standing.person.id}"
+        )
     elif attempts.standing.attempt:
         say(f"Next: autograder grade {name}")
     conclude(name, attempts.standing)
@@ -84,7 +79,7 @@ def accept(
     record = open_record()
     name = record.course.require(assignment)
     for standing in accept(record, name, student, cause, reason):
-        say(_in_a_line(name, standing))
+        say(_score_line(name, standing))
 
 
 @command('override gradient_descent 6 --student s0042 --question check_compute_cost --reason "regrade request"')
@@ -107,7 +102,7 @@ def override(
 
     points = as_number(score)
     if points is None and score.lower() != NONE:
-        raise Refusal(f'{score!r} is no score. Give a number of points, such as 7.5, or "none".')
+        raise Refusal(f'{score!r} is not a score. Give a number of points, such as 7.5, or "none".')
     record = open_record()
     name = record.course.require(assignment)
     if question:
@@ -131,15 +126,15 @@ def history(
     from autograder.workflow.history import history_of
 
     record = open_record()
-    story = history_of(record, student, assignment)
-    say(story.person, "bold")
+    recorded = history_of(record, student, assignment)
+    say(recorded.person, "bold")
     rows = []
-    for event in story.events:
+    for event in recorded.events:
         what = f"{event.what} ({event.why})" if event.why else event.what
         rows.append((in_short(event.at, record.course.zone), event.by, event.assignment, what))
     table(("when", "by", "assignment", "what"), rows)
-    for name, standing in story.standings.items():
-        say(_in_a_line(name, standing))
+    for name, standing in recorded.standings.items():
+        say(_score_line(name, standing))
 
 
 def conclude(assignment: str, standing: "Standing") -> None:
@@ -148,11 +143,11 @@ def conclude(assignment: str, standing: "Standing") -> None:
     from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import held_by_obstacles, why_held
 
-    say(_in_a_line(assignment, standing), "bold")
+    say(_score_line(assignment, standing), "bold")
     needs_a_person(with_commands(assignment, why_held(standing, standing.holds) + held_by_obstacles([standing])))
 
 
-def _in_a_line(assignment: str, standing: "Standing") -> str:
+def _score_line(assignment: str, standing: "Standing") -> str:
     line = f"{standing.person.id}, {assignment}: {standing.status}"
     if standing.override is not None:
         return f"{line}, with the score set to {standing.override:g} by hand."

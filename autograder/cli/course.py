@@ -103,8 +103,8 @@ def status() -> None:
 
     wording = {
         Step.AWAIT_WORK: "autograder collect {name} [ZIP_OR_FOLDER], once students have handed in",
-        Step.RESOLVE: 'do what is listed above, under "Needs a person"',
-        Step.NOTHING: "nothing; grades and feedback are out",
+        Step.RESOLVE: 'resolve what is listed above, under "Needs a person"',
+        Step.NOTHING: "nothing. The feedback is returned, and the grades are exported.",
     }
     record = open_record()
     state = course_status(record)
@@ -112,7 +112,7 @@ def status() -> None:
         say(f"{advice}\n", "yellow")
     say(f"{count(state.on_roster, 'student')} on the roster.")
     if state.not_on_roster:
-        say(f"Handed in work, but on no roster: {some(state.not_on_roster)}")
+        say(f"These students have handed in work, but are not on the roster: {some(state.not_on_roster)}")
     if not state.assignments:
         say("\nThis course has no assignment yet.", "bold")
         say("  Next: autograder new NAME", "cyan")

@@ -59,14 +59,14 @@ def collect(
 
     if left_out is not None or student is not None:
         if left_out is None or student is None or download or worksheet:
-            raise Refusal("--left-out and --student go together, and without a download.")
+            raise Refusal("Use --left-out and --student together, and give no download with them.")
         _identify(assignment, left_out, student)
         return
     record = open_record()
     if download:
         collected = collect_download(record, assignment, download, worksheet, worksheet_zone)
     elif worksheet:
-        raise Refusal("--worksheet goes with Moodle's download. Name that too.")
+        raise Refusal("--worksheet needs Moodle's download too. Give the download's path after the assignment.")
     elif not exchange and linked_lms(record.course, record.course.require(assignment)):
         with progress("Downloading") as on_progress:
             collected = collect_remote(record, assignment, on_progress)
@@ -87,7 +87,7 @@ def _identify(assignment: str, number: int, student: str) -> None:
         say(f"The file is from {standing.person}. Next: autograder grade {name}")
         conclude(name, standing)
     else:
-        say("The file is from nobody in the class, and is not graded.")
+        say("The file is not from a student of this class, so it will not be graded.")
 
 
 @command("grade gradient_descent --jobs 4")
@@ -139,7 +139,7 @@ def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool = False) ->
     if unencrypted:
         from autograder.model.errors import Refusal
 
-        raise Refusal("--unencrypted goes with --scheduler. Name the scheduler too, or leave the option out.")
+        raise Refusal("--unencrypted works only with --scheduler. Add --scheduler, or remove --unencrypted.")
     from autograder.grade.pool import LocalPool
 
     return LocalPool(jobs)
@@ -206,12 +206,12 @@ def mark(
     with contextlib.closing(Claims(record, board.assignment)) as claims:
         notes = MarkingScreen(board, claims, [Selection(key, section, again) for key in keys]).run()
     if inherited:
-        say(f"{count(inherited, 'answer')} got the mark of an identical one.")
+        say(f"{count(inherited, 'answer')} got the mark of an identical answer.")
     for note in notes:
         say(note, "yellow")
     board.refresh(record)
     if left := board.submissions_left():
-        say(f"Saved. {count(left, 'submission')} still to mark.")
+        say(f"Your marks are saved. There is still something to mark in {count(left, 'submission')}.")
     else:
-        say(f"All marked. Next: autograder feedback {board.assignment}")
+        say(f"All answers are marked. Next: autograder feedback {board.assignment}")
     finish(left or notes)

@@ -44,6 +44,8 @@ class Draft:
 
 
 class MarkingScreen:
+    """Shows the selected answers one after another, and records the mark that the marker types for each."""
+
     def __init__(self, board: Board, claims: Claims, selections: list[Selection]) -> None:
         self.board, self.claims, self.record, self.selections = board, claims, claims.record, selections
         self.passed: dict[str, set[str]] = defaultdict(set)  # by question: the students whose answers were dealt with
@@ -56,14 +58,18 @@ class MarkingScreen:
     def run(self) -> list[str]:
         """Go through the answers until the last or until the marker quits. Returns what they should be told."""
         notes = []
-        while answer := self._next():
-            if not self._mark(answer):
-                break
-        else:
-            if taken := sum(len(self._left(selection)) for selection in self.selections):
-                notes.append(f"Passed over {count(taken, 'answer')} that someone else was marking.")
+        answer = self._next()
+        while answer and self._mark(answer):
+            answer = self._next()
+        has_quit = answer is not None
+        taken = sum(len(self._left(selection)) for selection in self.selections)
+        if taken and not has_quit:
+            notes.append(f"You were not shown {count(taken, 'answer')} that someone else was marking.")
         if self.unsaved:
-            notes.append(f"Not saved for {count(self.unsaved, 'student')}, whose answer or mark changed meanwhile.")
+            notes.append(
+                f"Your mark was not saved for {count(self.unsaved, 'student')}, whose answer or mark changed "
+                "while you were marking. Run this command again with --again to see those answers."
+            )
         return notes
 
     def _next(self) -> Answer | None:
@@ -74,7 +80,7 @@ class MarkingScreen:
                     return answer
             if not (self.done and sys.stdin.isatty()):
                 return None
-            say(f"{self.notice}That was the last answer. u undo   any other key: finish", "bold")
+            say(f"{self.notice}That was the last answer. Press u to undo, or any other key to finish.", "bold")
             if _key() != "u":
                 return None
             self._undo()
@@ -117,7 +123,7 @@ class MarkingScreen:
         try:
             saved = give(self.record, self.board.assignment, question, answer.students, mark)
         except Refusal as refusal:
-            self.notice = f"Not saved. {refusal} "
+            self.notice = f"The mark was not saved. {refusal} "
             return False
         if saved.conflicts:
             self.unsaved += len(saved.conflicts)
@@ -159,11 +165,14 @@ class MarkingScreen:
             _panel("Checks", f"The checks give {in_words(question.score)}. {question.feedback}", "dim")
         _panel("Rubric", _listed(draft.rubric), "dim")
         _panel(f"Answer of {count(len(answer.students), 'student')}", question.answer or "(blank)", "cyan")
-        _panel("Its output", question.output, "dim")
+        _panel("Output of the answer", question.output, "dim")
         if has_picture(question.answer) or has_picture(question.output):
-            say(f"It has a picture. Skip it here, and mark it in {IN_THE_APP}.", "yellow")
+            say(f"This answer has a picture. Skip it here, and mark it in {IN_THE_APP}.", "yellow")
         for old in answer.scored.outdated:
-            say(f"An earlier version got the {old.kind} {in_words(old.value)}. That no longer counts.", "yellow")
+            say(
+                f"An earlier version of this answer got the {old.kind} {in_words(old.value)}, which no longer counts.",
+                "yellow",
+            )
         if answer.scored.mark:
             items = "".join(f" {item.comment}" for item in answer.scored.items)
             say(f"{answer.scored.marker} gave it {number(answer.scored.mark):g}.{items}")
@@ -194,16 +203,16 @@ def _mark_for(key: str, draft: Draft) -> Mark | None:
     if key == "r" and draft.rubric:
         ids = {str(place): item.id for place, item in enumerate(draft.rubric.items, 1)}
         typed = _line("The numbers of the items, such as 1 3: ").replace(",", " ").split()
-        is_valid = typed and all(place in ids for place in typed)
-        items = tuple(ids[place] for place in typed) if is_valid else ()
-        return Mark(None, items, draft.comment, draft.rubric.deducts) if items else None
+        if not typed or any(place not in ids for place in typed):
+            return None
+        return Mark(None, tuple(ids[place] for place in typed), draft.comment, draft.rubric.deducts)
     score = _score(key, question.points)
     return None if score is None else Mark(score, comment=draft.comment)
 
 
 def _panel(title: str, text: str, colour: str) -> None:
     if len(text) > LONGEST:
-        text = f"{text[:LONGEST]}\n[cut: see the rest in {IN_THE_APP}]"
+        text = f"{text[:LONGEST]}\n[The text is cut here. You can read the rest in {IN_THE_APP}.]"
     if text:
         out.print(Panel(safe(text), title=title, title_align="left", border_style=colour), soft_wrap=False)
 
@@ -220,7 +229,7 @@ def _score(key: str, points: float) -> float | None:
         score = as_number(key)
     if score is not None and score > points:
         if sys.stdin.isatty():  # or else the next screen would wipe it away
-            _line(f"{score:g} is more than the {points:g} points. Press Enter.")
+            _line(f"{score:g} is more than the question's {points:g} points. Press Enter, and give another score.")
         return None
     return score
 

@@ -53,7 +53,7 @@ def connect(
     for each in link or ():
         ours, _, theirs = each.partition("=")
         if not theirs:
-            raise Refusal("Give --link our assignment and the LMS's id, as in --link hw1=4567.")
+            raise Refusal("--link needs an assignment's name here and its id in the LMS, as in --link hw1=4567.")
         links[ours] = "" if theirs.lower() == NONE else theirs
     tell(connection.connect(Course.open(), address, links, _ask_token))
 
@@ -95,7 +95,7 @@ def _reviewed(make_plan: Callable[[], SomePlan], is_agreed: bool) -> SomePlan:
         return plan
     screen.listing("Needs a person", plan.for_terminal)
     if not sys.stdin.isatty():
-        raise Refusal("Nothing was sent, since there is no terminal on which to ask. Add --yes to send.")
+        raise Refusal("Nothing was sent, because there is no terminal in which you could confirm. Add --yes to send.")
     if not typer.confirm("Send?"):
         raise Refusal("Nothing was sent.")
     fresh = make_plan()
@@ -106,5 +106,5 @@ def _reviewed(make_plan: Callable[[], SomePlan], is_agreed: bool) -> SomePlan:
 def _ask_token(has_one: bool) -> str:
     if not sys.stdin.isatty():
         return ""
-    question = "A new token, or Enter to keep yours" if has_one else "Your token (it is not shown)"
+    question = "Type a new token, or press Enter to keep yours" if has_one else "Type your token (it is not shown)"
     return str(typer.prompt(question, default="", show_default=False, hide_input=True)).strip()

@@ -10,13 +10,13 @@ from autograder.model.result import Question, Result, Verdict, labels
 from autograder.record.standing import shared_identities
 from autograder.workflow.check import Checked
 from autograder.workflow.grade import GradedClass
+from autograder.workflow.marking.answers import answers_to_mark
 from autograder.workflow.summaries import of_grading
 
 
 def print_summary(graded: GradedClass, seconds: float) -> None:
     tell(of_grading(graded, seconds))
-    unsettled = [standing for standing in graded.standings if standing.override is None]
-    if waiting := sum(scored.score is None for standing in unsettled for scored in standing.scores):
+    if waiting := answers_to_mark(graded.standings):
         say(f"{count(waiting, 'written answer')} to mark: autograder mark {graded.assignment}")
 
 
@@ -104,7 +104,7 @@ def _print_finding(verdict: Verdict) -> None:
     for line in verdict.feedback.splitlines():
         say(f"{'':12}{line}", "yellow")
     for edit in verdict.edits:
-        say(f"{'':12}The repair, which only staff see:", "dim")
+        say(f"{'':12}This change repairs the code. Only staff see it:", "dim")
         say(textwrap.indent(edit, " " * 14), "dim")
 
 

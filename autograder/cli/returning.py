@@ -30,7 +30,7 @@ def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.
     from autograder.workflow.summaries import of_feedback
 
     if yes and not send:
-        raise Refusal("--yes goes with --send. Add that, or leave it out.")
+        raise Refusal("--yes works only with --send. Add --send, or remove --yes.")
     if send:
         remote.send_pages(assignment, yes)
         return
@@ -41,7 +41,7 @@ def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.
     tell(of_feedback(returned))
     say(f"The pages are in {course.shown(course.feedback(returned.assignment, '<student>'))}/.")
     if returned.archive:
-        say(f"To upload to the LMS: {course.shown(returned.archive)}")
+        say(f"Upload this zip to the LMS: {course.shown(returned.archive)}")
     needs_a_person(returned.for_terminal)
 
 
@@ -104,21 +104,28 @@ def export(
     from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
 
     if send or yes or overwrite:
-        if not (send and assignment) or into or output or column or section or scale:
-            raise Refusal("--yes and --overwrite go with --send, which takes one assignment and writes no sheet.")
+        if not send:
+            raise Refusal("--yes and --overwrite work only with --send. Add --send, or remove them.")
+        if not assignment:
+            raise Refusal("--send sends the grades of one assignment. Name that assignment.")
+        if into or output or column or section or scale:
+            raise Refusal("--send writes no sheet. Remove --into, --output, --column, --section and --scale.")
         remote.send_grades(assignment, zero or (), overwrite or (), yes)
         return
     record = open_record()
     sheet: GradeSheet | TermSheet
     if assignment is None:
         if column or scale:
-            raise Refusal("--column and --scale are for one assignment. Name that assignment, or leave them out.")
+            raise Refusal("--column and --scale are for one assignment. Name that assignment, or remove them.")
         sheet = make_term_sheet(record, into, zero or (), section)
     elif section:
-        raise Refusal("--section is for the sheet of all assignments. Leave out the assignment, or --section.")
+        raise Refusal(
+            "--section is for the sheet of all assignments. Remove either the assignment's name or --section."
+        )
     else:
         sheet = make_sheet(record, assignment, into, column, zero or (), scale)
-    if output == Path("-"):
+    is_piped = output == Path("-")
+    if is_piped:
         text = sheet.content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
         sys.stdout.write(screen.safe(text).plain)
         target = "standard output"
@@ -126,7 +133,6 @@ def export(
         target = record.course.shown(save_term_sheet(record, sheet, output))
     else:
         target = record.course.shown(save_sheet(record, sheet, output))
-    is_piped = output == Path("-")
     if is_piped and sheet.is_complete and not into:
         return
     with contextlib.redirect_stdout(sys.stderr if is_piped else sys.stdout):
@@ -137,7 +143,8 @@ def export(
         screen.listing("Left blank", ((cause, some(students)) for cause, students in sheet.left_blank.items()))
         if sheet.left_blank:
             screen.say(
-                "`autograder status` says what is to do. --zero counts missing, unreadable or unmarked work as 0."
+                "Run `autograder status` to see what to do next. "
+                "To count missing, unreadable or unmarked work as 0, use --zero."
             )
         screen.listing("Needs a person", sheet.for_terminal)
     finish(not sheet.is_complete)

@@ -1,4 +1,4 @@
-"""Everything reaches the terminal through here, so that no student's text can act on it."""
+"""Prints to the terminal. Control characters are replaced, so that a student's text cannot act on the terminal."""
 
 import contextlib
 import re
@@ -33,7 +33,7 @@ def complain(text: object) -> None:
 
 
 def waiting() -> None:
-    err.print("Another autograder command is at work in this course. Waiting for it ...")
+    err.print("Another autograder command is running in this course. Waiting for it to finish ...")
 
 
 def listing(title: str, items: Iterable[tuple[str, str]], style: str = "yellow") -> None:

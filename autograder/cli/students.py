@@ -46,7 +46,7 @@ def roster(
     record = open_record()
     imported = import_roster(record, file, encoding, trust_ids) if file else take_roster(record, trust_ids)
     tell(of_roster(imported))
-    say("The first rows:")
+    say("Check that the first rows were read correctly:")
     rows = [(person.id, person.first_name, person.last_name, person.email) for person in imported.people[:3]]
     table(("id", "first name", "last name", "email"), rows)
     needs_a_person(imported.problems)
@@ -71,7 +71,7 @@ def merge(
     for former in joined.taken_from:
         say(f"It is no longer an id of {former}.")
     if not joined.had_record:
-        say("No work was filed under it, so none has moved.")
+        say("No work was filed under that id, so no work has moved.")
     needs_a_person(joined.problems)
 
 
@@ -148,8 +148,11 @@ def received(
     if moment is None:
         conclude(record.course.require(assignment), standings[0])
         return
-    students = some([standing.person.id for standing in standings]) or "nobody, since no time was missing"
-    say(f"Handed in on {in_full(moment, record.course.zone)}: {students}.")
+    if not standings:
+        say("Nothing was changed, because no student's time is missing. To change one student's time, add --student.")
+        return
+    students = some([standing.person.id for standing in standings])
+    say(f"The time of handing in is now {in_full(moment, record.course.zone)} for {students}.")
     if on_time := [standing.person.id for standing in standings if standing.due and not standing.is_late]:
         say(f"That is on time for {some(on_time)}.")
 

@@ -46,24 +46,31 @@ def student(
 
     record = open_record()
     key = record.find(student)
-    named = [(record.course.require(name), is_so) for name, is_so in ((excuse, True), (unexcuse, False)) if name]
+    # Both names are checked before anything is changed.
+    to_excuse = record.course.require(excuse) if excuse else None
+    to_unexcuse = record.course.require(unexcuse) if unexcuse else None
     enrolment.accommodate(record, key, extra_days, slip_days, reason)
-    for name, is_excused in named:
-        excusals.set_excused(record, name, {key: is_excused}, reason=reason)
+    if to_excuse:
+        excusals.set_excused(record, to_excuse, {key: True}, reason=reason)
+    if to_unexcuse:
+        excusals.set_excused(record, to_unexcuse, {key: False}, reason=reason)
     if section is not None:
         enrolment.set_section(record, key, "" if section.lower() == NONE else section, reason)
     if drop is not None:
         enrolment.set_dropped(record, key, drop, reason)
-    story = history_of(record, student)
-    say(f"{story.person}, in {story.person.section}" if story.person.section else story.person, "bold")
+    recorded = history_of(record, student)
+    say(f"{recorded.person}, in {recorded.person.section}" if recorded.person.section else recorded.person, "bold")
     with record.roster() as roster:
         if key in roster.dropped:
-            say("Dropped, and so in no sheet. Their work is kept, and --restore brings it back.")
+            say(
+                "This student is dropped, so no grade sheet lists them. Their work is kept. "
+                "To undo this, use --restore."
+            )
         if days := roster.accommodations.get(key):
             say(f"Extra days on every deadline: {days.extra_days:g}. Extra slip days: {days.slip_days}.")
     rows = [
         (name, each.status, as_text(each.final_score), each.group, each.slip_days or "")
-        for name, each in story.standings.items()
+        for name, each in recorded.standings.items()
     ]
     if rows:
         table(("assignment", "status", "score", "group", "slip days"), rows)
@@ -124,5 +131,5 @@ def extensions(
     from autograder.workflow.term.extensions import import_sheet
 
     problems = import_sheet(open_record(), file, assignment)
-    say(f"Took every row of {file.name}. `autograder history ID` shows what one student got.")
+    say(f"Imported every row of {file.name}. Run `autograder history ID` to see what one student got.")
     needs_a_person(problems)

@@ -41,7 +41,7 @@ class Course:
         try:
             config, directory = read_config(folder.absolute())
         except Exception as error:
-            raise Refusal(f"nbgrader_config.py fails with {type(error).__name__}: {error}. Mend it.") from None
+            raise Refusal(f"nbgrader_config.py fails with {type(error).__name__}: {error}. Correct the file.") from None
         course = cls(config, directory)
         if not (course.root / directory.source_directory).is_dir() and not course.assignments():
             above = next((each for each in course.root.parents if (each / "nbgrader_config.py").exists()), None)
@@ -136,11 +136,11 @@ def database_of(config: Config, directory: CourseDirectory) -> URL:
 def fault_in_name(name: str) -> str:
     """Say why a text cannot name an assignment, if it cannot."""
     if "+" in name:
-        return "nbgrader allows no + in it"
+        return "nbgrader does not allow + in a name"
     if not name or name != name.strip():
-        return "nbgrader allows no space at either end, and no empty name"
+        return "nbgrader does not allow an empty name, or a space at either end"
     if name.startswith(".") or is_litter(name):
-        return "a folder of that name is passed over"
+        return "the toolkit ignores folders with such a name"
     if "/" in name or "\\" in name or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         return "it holds a slash or a control character"
     if len(name.encode()) > LONGEST_NAME:

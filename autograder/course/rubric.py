@@ -63,7 +63,7 @@ def _guides(course: Course, assignment: Assignment, written: dict[str, object]) 
             if cell["cell_type"] == "markdown":
                 above = cell | {"source": released}
     if unused:
-        raise ValueError(f"{', '.join(unused)} is no cell that is marked by hand. Rename it")
+        raise ValueError(f"{', '.join(unused)} is not the id of a cell that is marked by hand. Correct the id")
     return by_key
 
 

@@ -129,7 +129,7 @@ def _zone(name: Any) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError, TypeError, OSError):
-        raise Refusal(f'nbgrader_config.py: {name!r} is no time zone. Use a name like "Europe/London".') from None
+        raise Refusal(f'nbgrader_config.py: {name!r} is not a time zone. Use a name like "Europe/London".') from None
 
 
 def _build(kind: type[Settings], section: str, given: dict[str, Any], also: Iterable[str] = ()) -> Settings:
@@ -139,7 +139,7 @@ def _build(kind: type[Settings], section: str, given: dict[str, Any], also: Iter
         if name not in fields:
             known = [*fields, *also]
             raise Refusal(
-                f"{where} is no setting. Did you mean {' or '.join(difflib.get_close_matches(name, known, 2, 0))}?"
+                f"{where} is not a setting. Did you mean {' or '.join(difflib.get_close_matches(name, known, 2, 0))}?"
             )
         try:
             msgspec.convert(value, fields[name].type)

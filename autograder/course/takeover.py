@@ -12,11 +12,12 @@ def named_exchange(config: Config) -> str:
 
 
 def takeover_advice(config: Config) -> str:
-    """Say what to add if nbgrader's commands would go round the toolkit, unasked; or nothing."""
+    """Say what to add if nbgrader's commands would bypass the toolkit by accident. Otherwise return an empty text."""
     if named_exchange(config) in (TOOLKIT, IF_MOVED_OVER, STOCK):
         return ""
     return (
-        "nbgrader's own commands go round the toolkit here, so they can send hidden tests to students and run work "
+        "In this course, nbgrader's own commands bypass the toolkit, so they can send hidden tests to students "
+        "and run work "
         "without the sandbox. Make this the last line of nbgrader_config.py: "
         f'c.ExchangeFactory.exchange = "{TOOLKIT}"'
     )

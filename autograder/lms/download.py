@@ -48,7 +48,7 @@ def open_download(path: Path, limits: Limits) -> Iterator[dict[str, Reader]]:
             raise Refusal(f"There is no {path}. Check the path.") from None
         except (*DAMAGE, Unreadable) as error:
             step = "Download it again" if is_zip(path.name) else f"To collect one file, {BY_FOLDER}"
-            raise Refusal(f"{path} is neither a folder nor a sound zip ({error}). {step}.") from None
+            raise Refusal(f"{path} is neither a folder nor a readable zip ({error}). {step}.") from None
         if size > limits.download_mb * MB or len(readers) > MOST_FILES:
             raise Refusal(
                 f"{path} holds more than {limits.download_mb} MB or {MOST_FILES} files. "

@@ -36,14 +36,16 @@ def as_points(student: str, score: float, factor: float, most: float | None, lms
     """A score as the LMS takes it: scaled, rounded, and cut to `most` if there is one. Also a note, if it was cut."""
     scaled = round(score * factor, 2 if factor >= 1 else 4)
     if most and scaled > most:
-        return most, [f"{student}'s {as_text(scaled)} was cut to the most that {lms} takes."]
+        return most, [
+            f"{student}'s {as_text(scaled)} was cut to {as_text(most)}, which is the highest grade that {lms} accepts."
+        ]
     return scaled, []
 
 
 def _read_scale(scale: str, column: GradeColumn, maximum: float) -> dict[float, str]:
     """Each word by its lowest score."""
     if not column.scale:
-        raise Refusal(f"{column.title} takes points, and not the words of a scale. Leave out --scale.")
+        raise Refusal(f"{column.title} takes points, and not the words of a scale. Remove --scale.")
     step = (
         f"{column.title} takes the words of a scale: {column.scale}. Give the lowest score out of {maximum:g} for "
         'each word with --scale, such as "Fail=0, Pass=5". One word must begin at 0.'
@@ -53,7 +55,7 @@ def _read_scale(scale: str, column: GradeColumn, maximum: float) -> dict[float, 
         word, _, number = (text.strip() for text in part.rpartition("="))
         lowest = as_number(number)
         if not word or lowest is None or lowest > maximum or lowest in words or f" {word} " not in f" {column.scale} ":
-            raise Refusal(f"Cannot use {part.strip()[:80]!r}. {step}" if scale else step)
+            raise Refusal(f"{part.strip()[:80]!r} cannot be used. {step}" if scale else step)
         words[lowest] = word
     # The sheet does not show where a word of several parts ends, so all of its text must be accounted for.
     if 0 not in words or sorted(" ".join(words.values()).split()) != sorted(column.scale.split()):

@@ -33,7 +33,7 @@ def find_column(listing: ClassList, assignment: str, title: str | None) -> Grade
         offered = ", ".join(headings[column.index] for column in named or columns) or "none"
         raise Refusal(
             f"{listing.sheet.name} has {'several columns' if named else 'no column'} for {title or assignment}. "
-            f"Name one with --column. Its columns: {offered}."
+            f"Name one with --column. You can choose from: {offered}."
         )
     return named[0]
 
@@ -55,9 +55,11 @@ def match_rows(listing: ClassList, directory: Directory) -> Matches:
     matched = {}
     for row, students in candidates.items():
         if len(students) != 1:
-            unmatched[row] = f"it could be {' or '.join(sorted(students))}" if students else "no such student is known"
+            unmatched[row] = (
+                f"the row could be {' or '.join(sorted(students))}" if students else "no such student is known"
+            )
         elif uses[min(students)] > 1:
-            unmatched[row] = f"it and another row both look like {min(students)}"
+            unmatched[row] = f"this row and another row both look like {min(students)}"
         else:
             matched[row] = min(students)
     return Matches(matched, dict(sorted(unmatched.items())))

@@ -77,7 +77,7 @@ def _entries(reader: Reader, limits: Limits) -> dict[str, dict[str, Any]]:
     except (yaml.YAMLError, RecursionError):
         entries = None
     if not isinstance(entries, dict) or not all(isinstance(each, dict) for each in entries.values()):
-        raise Refusal(f"{METADATA} is not as Gradescope writes it, so nothing was collected. Export again.")
+        raise Refusal(f"{METADATA} does not have Gradescope's format, so nothing was collected. Export again.")
     return entries
 
 

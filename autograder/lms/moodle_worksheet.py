@@ -82,10 +82,11 @@ class Worksheet:
             # The worksheet leaves out the seconds.
             if timedelta(minutes=0 if each.is_on_time else 1) < gap <= widest_gap:
                 raise Refusal(
-                    f"Nothing was collected. {self.name} says {each.status!r} of {each.sender.name or each.sender.id}, "
-                    f"which does not fit their time and your deadline if its times are in {self.zone}. Moodle writes "
-                    "them in the time zone of the person who downloads the worksheet. Check the deadline, and name "
-                    "that zone, such as Asia/Tokyo, with --worksheet-zone."
+                    f"Nothing was collected. In {self.name}, the status of {each.sender.name or each.sender.id} is "
+                    f"{each.status!r}. "
+                    f"That does not fit their time and your deadline, if the times are in {self.zone}. "
+                    "Moodle writes the times in the time zone of the person who downloads the worksheet. "
+                    "Check the deadline, and give that person's zone, such as Asia/Tokyo, with --worksheet-zone."
                 )
 
     def complete(self, uploads: dict[str, Upload], directory: Directory) -> dict[str, Upload]:
@@ -146,4 +147,4 @@ def _zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name.strip())
     except (LookupError, ValueError, OSError):
-        raise Refusal(f"{name[:80]!r} is no time zone. Use a name such as Asia/Tokyo or UTC.") from None
+        raise Refusal(f"{name[:80]!r} is not a time zone. Use a name such as Asia/Tokyo or UTC.") from None

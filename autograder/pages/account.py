@@ -34,7 +34,7 @@ def question_lines(scored: Scored) -> list[Line]:
             lines.append(Line("Staff replaced the automatic mark with the items below", shown(-_sum(lines))))
         lines += _rubric_lines(scored, mark)
     elif mark is not None and lines:
-        label = f"Staff set this mark by hand to {shown(mark):g}, in the place of the automatic {_sum(lines):g}"
+        label = f"Staff set this mark by hand to {shown(mark):g}, instead of the automatic {_sum(lines):g}"
         lines.append(Line(label, shown(shown(mark) - _sum(lines))))
     elif mark is not None:
         lines.append(Line("Given by your marker", shown(mark)))
@@ -48,7 +48,7 @@ def total_lines(standing: Standing) -> list[Line]:
     so_far = sum(shown(scored.score or 0) for scored in standing.scores)
     if standing.override is not None:
         label = f"Staff set your final score by hand to {shown(standing.total):g}"
-        return [Line(f"{label}, in the place of {shown(so_far):g}", shown(shown(standing.total) - so_far))]
+        return [Line(f"{label}, instead of {shown(so_far):g}", shown(shown(standing.total) - so_far))]
     lines = []
     if standing.penalty:
         share = f"{round(100 * standing.penalty / standing.earned, 1):g}% of the " if standing.earned > 0 else "on the "

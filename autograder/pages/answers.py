@@ -85,10 +85,10 @@ def _written_html(question: Question, cell: Cell, renderer: CellRenderer) -> Mar
 
 
 def _stored_html(question: Question) -> Markup:
-    """The answer as the record has it, for want of the notebook."""
+    """The answer as the record has it, for use when the notebook is missing."""
     lacking = "Its pictures are missing. " if has_picture(f"{question.answer} {question.output}") else ""
     notice = notice_html(
-        f"The graded notebook is not there, so this is the answer as plain text. {lacking}"
+        f"The graded notebook is missing, so this is the answer as plain text. {lacking}"
         "Grade the assignment again to bring the notebook back."
     )
     answer = text_html(question.answer) if question.by_hand else code_html(question.answer, marked_lines(question))

@@ -30,7 +30,7 @@ def highlighted(code: str, marked: Marked = ()) -> Markup:
 
 
 def shortened(text: str) -> str:
-    return text if len(text) <= LONGEST else f"{text[:LONGEST]}\n[cut: the rest is in the notebook]"
+    return text if len(text) <= LONGEST else f"{text[:LONGEST]}\n[The text is cut here. The rest is in the notebook.]"
 
 
 def marked_lines(question: Question) -> Marked:

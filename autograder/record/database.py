@@ -89,12 +89,12 @@ def transaction(engine: Engine) -> Iterator[Connection]:
 
 def _advice(error: Any) -> str:
     if not isinstance(error, sqlite3.Error):
-        return "Check that its server is running, and c.CourseDirectory.db_url. Then run this again."
+        return "Check that its server is running, and that c.CourseDirectory.db_url is right. Then try again."
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:
         case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-            return "Another program has it open for writing. Close that, or wait for it, and run this again."
+            return "Another program has it open for writing. Close that program, or wait for it, and try again."
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY:
-            return "Check the disk's free space and the file's permissions, and run this again."
+            return "Check the disk's free space and the file's permissions, and try again."
         case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-            return "The file is damaged. Put your latest backup in its place."
-    return "If it was made by an older nbgrader, run `nbgrader db upgrade`, and then this again."
+            return "The file is damaged. Replace it with your latest backup."
+    return "If it was made by an older nbgrader, run `nbgrader db upgrade`, and then try again."

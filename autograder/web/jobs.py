@@ -72,7 +72,9 @@ class Jobs:
         with self._lock:
             if last := self.latest.get(assignment):
                 if last.outcome is None:
-                    raise Refusal(f"{last.title} is under way, started by {last.user}. Try again when it has ended.")
+                    raise Refusal(
+                        f"{last.title} is still running. {last.user} started it. Try again when it has finished."
+                    )
                 before = [last, *self.earlier.get(assignment, [])]
                 self.earlier[assignment] = [each for each in before if each.title != job.title]
             self.latest[assignment] = job
@@ -87,7 +89,7 @@ class Jobs:
             job.done, job.total = done, total
             if job.stopped_by or self.is_server_ending():
                 who = job.stopped_by or "the server"
-                raise Refusal(f"{job.title} was stopped by {who}. What had been recorded is kept.")
+                raise Refusal(f"{job.title} was stopped by {who}. Everything that was recorded until then is kept.")
 
         try:
             job.outcome = work(on_progress)

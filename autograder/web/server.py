@@ -70,7 +70,7 @@ def _listen(port: int | None) -> list[socket.socket]:
     except OSError as error:
         if port is None:
             return bind_sockets(0, LOOPBACK)
-        raise Refusal(f"Port {port} cannot be used: {error.strerror}. Name another, or leave --port out.") from None
+        raise Refusal(f"Port {port} cannot be used: {error.strerror}. Give another port, or remove --port.") from None
 
 
 async def _run(

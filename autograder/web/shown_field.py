@@ -35,4 +35,4 @@ def shown_in(visit: Visit) -> list[Shown]:
     try:
         return msgspec.json.decode(visit.text("shown"), type=list[Shown])
     except msgspec.DecodeError:
-        raise Refusal("The form does not say whom it is for. Reload the page.") from None
+        raise Refusal("The form does not say which student it is for. Reload the page.") from None

@@ -46,7 +46,7 @@ class Visit:
         """A parameter that must be a whole number."""
         text = self.text(name)
         if not (text.isdecimal() and len(text) < 10):
-            raise Refusal(f"{text[:40]!r} is not a number that this page knows. Reload the page, and choose again.")
+            raise Refusal(f"{text[:40]!r} is not a valid number. Reload the page, and choose again.")
         return int(text)
 
     def message(self, kind: type[Message]) -> Message:

@@ -14,13 +14,16 @@ def accept(record: Record, assignment: str, student: str | None, cause: str | No
     """Accept one student's held score, or that of everyone whose only causes contain the text `cause`."""
     name = record.course.require(assignment)
     if not (student or cause):
-        raise Refusal("Say whose score to accept: --student ID, or --cause TEXT for all that are held for one cause.")
+        raise Refusal(
+            "Say whose score to accept. "
+            "Use --student ID for one student, or --cause TEXT for all who are held for one cause."
+        )
     with record.assignment(name, team_of(record, name, record.find(student, name)) if student else None) as opened:
         chosen = [each for each in opened.standings() if each.obstacles and _is_only_about(each, cause or "")]
         if not chosen:
             whose = f"of {student} " if student else ""
-            why = f"only because of {cause!r}" if cause else "because of the grader's surroundings"
-            raise Refusal(f"No score {whose}is held {why}. `autograder status` lists what is held, and why.")
+            why = f"only because of {cause!r}" if cause else "because of something that the grader lacks"
+            raise Refusal(f"No score {whose}is held {why}. Run `autograder status` to see what is held, and why.")
         return _accept(opened, chosen, reason)
 
 

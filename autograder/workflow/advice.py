@@ -1,4 +1,4 @@
-"""Words what needs a person for the terminal, with the commands that resolve it."""
+"""Turns what needs a person into lines for the terminal, with the commands that resolve it."""
 
 from dataclasses import dataclass, field
 
@@ -22,7 +22,7 @@ class Findings:
 
 
 def with_commands(assignment: str, concerns: list[Concern]) -> list[Problem]:
-    """One line for each concern. The ways past obstacles are told once, after the last of them."""
+    """One line for each concern. The advice for obstacles is given once, after the last of them."""
     last_obstacle = next((concern for concern in reversed(concerns) if concern.obstacle), None)
     problems = []
     for concern in concerns:
@@ -36,17 +36,23 @@ def with_commands(assignment: str, concerns: list[Concern]) -> list[Problem]:
             step = _step(assignment, who, concern)
             problems.append((who, f"{concern.what} {step}" if step else concern.what))
         if concern is last_obstacle:
-            keep = f"keep a score as it is with `autograder accept {assignment} --student ID`"
-            steps = f"Remove the cause and grade again, {keep}, or set one with `autograder override`."
-            problems.append(("these scores are held", f"what the grader lacks may have cost points. {steps}"))
+            problems.append(("these scores are held", _obstacle_advice(assignment)))
     return problems
+
+
+def _obstacle_advice(assignment: str) -> str:
+    return (
+        "these students may have lost points because of something that the grader lacks. Fix that, and grade again. "
+        f"You can also keep a score as it is with `autograder accept {assignment} --student ID`, "
+        "or set a score with `autograder override`."
+    )
 
 
 def _identify(assignment: str, left_out: LeftOutWork) -> str:
     command = f"autograder collect {assignment} --left-out {left_out.number} --student"
     if not left_out.fact.attempts:
-        return f"Collect its download again. If it is from nobody in the class, run `{command} none`."
-    return f"Say whose it is with `{command} ID`, or give none as the id if it is from nobody in the class."
+        return f"Collect its download again. If no student of this class sent it, run `{command} none`."
+    return f"Say whose it is with `{command} ID`. If no student of this class sent it, give none as the id."
 
 
 def _step(assignment: str, student: str, concern: Concern) -> str:
@@ -55,18 +61,18 @@ def _step(assignment: str, student: str, concern: Concern) -> str:
     received = f'`autograder received {assignment} "WHEN" [--student ID]`'
     merge = f"`autograder merge {concern.about} {student}`"
     steps: dict[Trouble | Cause, str] = {
-        Trouble.NO_DEADLINE: f'Set one with `{due} "WHEN"`, or say `{due} none`.',
+        Trouble.NO_DEADLINE: f'Set one with `{due} "WHEN"`. If there is no deadline, run `{due} none`.',
         Trouble.UNLIKELY_DEADLINE: f'Check its month and year, and correct it with `{due} "WHEN"`.',
         Trouble.UNLIKELY_MARK: f"Correct it with `autograder mark {assignment}`.",
-        Trouble.SET_ASIDE: f"Look again with `autograder mark {assignment}`.",
-        Trouble.RUBRIC_CHANGED: f"Look again with `autograder mark {assignment}`.",
-        Trouble.UNTIMED: f"Give it with {received}, or for Moodle collect again with --worksheet.",
-        Cause.UNDECIDED: f"List them and choose one with {choose}.",
-        Cause.FILES_GONE: f"Restore the folder, collect it again, or choose an attempt with {choose}.",
-        Cause.OUTDATED_OVERRIDE: f"Set it again, or to none: {override}.",
+        Trouble.SET_ASIDE: f"Mark the answer again with `autograder mark {assignment}`.",
+        Trouble.RUBRIC_CHANGED: f"Mark the answer again with `autograder mark {assignment}`.",
+        Trouble.UNTIMED: f"Give the time with {received}. For Moodle, you can instead collect again with --worksheet.",
+        Cause.UNDECIDED: f"List the attempts and choose one with {choose}.",
+        Cause.FILES_GONE: f"Restore the folder, collect again, or choose an attempt with {choose}.",
+        Cause.OUTDATED_OVERRIDE: f"Set the score again with {override}. To remove it, give none as the score.",
         Cause.DRAFT: f"Say whether it counts with {choose}.",
-        Cause.OTHER_OWNER: f"Say what counts with {choose}.",
-        Cause.LEFT_OUT: f"Say whose that file is, collect it again, or say what counts with {choose}.",
-        Cause.OTHER_RECORD: f"If it is, run {merge}. If not, say what counts with {choose}.",
+        Cause.OTHER_OWNER: f"Choose the attempt that counts, or none, with {choose}.",
+        Cause.LEFT_OUT: f"Say whose that file is, collect it again, or choose an attempt with {choose}.",
+        Cause.OTHER_RECORD: f"If both ids are one person, run {merge}. If not, choose an attempt with {choose}.",
     }
     return steps.get(concern.kind, "")

@@ -50,7 +50,7 @@ def attempt_files(record: Record, assignment: str, student: str, number: int) ->
     for each in list_attempts(record, assignment, student).listed:
         if each.attempt.number == number and (files := each.files(record.course)):
             return files
-    raise Refusal(f"There are no files of attempt {number} of {student}. Reload the student's page.")
+    raise Refusal(f"Attempt {number} of {student} has no files. Reload the student's page.")
 
 
 def choose_attempt(

@@ -98,7 +98,7 @@ class Concern:
         doubtful = [scored for scored in standing.scores if scored.question.key in standing.doubtful]
         scored = [each for each in doubtful if each.score is not None]
         lost = sum(each.question.points - (each.score or 0) for each in scored)
-        parts = [f"{lost:g} lost on {_first_and_more(scored)}"] if scored else []
+        parts = [f"{lost:g} points lost on {_first_and_more(scored)}"] if scored else []
         if unmarked := [each for each in doubtful if each.score is None]:
             parts.append(f"no mark yet on {_first_and_more(unmarked)}")
         return "; ".join(parts)
@@ -109,7 +109,7 @@ def _first_and_more(scores: list[Scored]) -> str:
 
 
 def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
-    """Everything but routine marking."""
+    """List everything about an assignment that staff must decide or correct, apart from routine marking."""
     concerns = [Concern(Trouble.BROKEN_SOURCE, terms.fault)] if terms.fault else []
     if any(standing.attempt for standing in standings):
         concerns += deadline_concerns(terms, standings)
@@ -117,12 +117,21 @@ def needs_a_person(terms: Terms, standings: list[Standing]) -> list[Concern]:
     for standing in (each for each in standings if not each.is_excused):
         concerns += why_held(standing, standing.holds) + _no_score(standing) + _set_aside(standing)
     if untimed := [standing for standing in standings if standing.is_untimed and standing.is_graded]:
-        concerns.append(Concern(Trouble.UNTIMED, "the late penalty needs the time of handing in.", untimed))
+        concerns.append(
+            Concern(
+                Trouble.UNTIMED,
+                "the time of handing in is not known, so the late penalty cannot be calculated.",
+                untimed,
+            )
+        )
     return concerns
 
 
 def unknown_senders(left_out: list[LeftOutWork]) -> list[Concern]:
-    return [Concern(Trouble.UNKNOWN_SENDER, f"{each.why}.", about=each.fact.file, left_out=each) for each in left_out]
+    return [
+        Concern(Trouble.UNKNOWN_SENDER, f"this file {each.why}.", about=each.fact.file, left_out=each)
+        for each in left_out
+    ]
 
 
 def deadline_concerns(terms: Terms, standings: list[Standing]) -> list[Concern]:
@@ -133,7 +142,7 @@ def deadline_concerns(terms: Terms, standings: list[Standing]) -> list[Concern]:
 def _missing_deadline(terms: Terms) -> list[Concern]:
     if not terms.lacks_deadline:
         return []
-    return [Concern(Trouble.NO_DEADLINE, "there is a late policy but no deadline, so nobody is charged for lateness.")]
+    return [Concern(Trouble.NO_DEADLINE, "there is a late policy but no deadline, so nobody gets a late penalty.")]
 
 
 def unlikely_deadline(standings: list[Standing]) -> list[Concern]:
@@ -183,19 +192,25 @@ def _explain(hold: Hold) -> str:
         case Cause.UNDECIDED:
             return "it is not clear which attempt should count."
         case Cause.SLIP_DAYS:
-            return f"their slip days depend on how late {hold.about} was, which is not known. Settle that first."
+            return (
+                f"their slip days depend on how late {hold.about} was, which is not known. "
+                f"Give the time of handing in for {hold.about}, or choose its attempt."
+            )
         case Cause.FILES_GONE:
             return "the attempt that counts is not in submitted/."
         case Cause.OUTDATED_OVERRIDE:
-            return f"the score of {hold.about} was set before this attempt came, or before the points changed."
+            return (
+                f"a final score of {hold.about} was set by hand before this attempt arrived, or before the points "
+                "changed."
+            )
         case Cause.OTHER_OWNER:
-            return f"by the present roster, this work could be from {hold.about}."
+            return f"according to the current roster, this work could be from {hold.about}."
         case Cause.DRAFT:
             return "this work is a draft, which the student uploaded and did not submit."
         case Cause.LEFT_OUT:
-            return f"{hold.about} was not collected, and may be theirs."
+            return f"{hold.about} was not collected, and may be this student's work."
         case _:
-            return f"the work filed under {hold.about} may be theirs."
+            return f"the work filed under {hold.about} may be this student's work."
 
 
 def _no_score(standing: Standing) -> list[Concern]:
@@ -205,20 +220,25 @@ def _no_score(standing: Standing) -> list[Concern]:
     return [Concern(kind, f"{standing.result.status}: {standing.result.reason}", [standing])]
 
 
+def _why_set_aside(old: Judged, question: Question, work: str) -> Trouble:
+    now = seen_in(question, old.cell, work)
+    if old.items and is_for_answer(old, now) and old.seen.automatic == now.automatic:
+        return Trouble.RUBRIC_CHANGED
+    return Trouble.SET_ASIDE
+
+
 def _set_aside(standing: Standing) -> list[Concern]:
-    """Under a final score that staff have set, only comments still matter."""
-    found: dict[Trouble, list[tuple[Judged, Question]]] = defaultdict(list)
+    """Find the marks and comments that no longer count. Under a final score by hand, only comments still matter."""
+    by_kind: dict[Trouble, list[tuple[Judged, Question]]] = defaultdict(list)
     for scored in standing.scores:
         for old in scored.outdated:
             if standing.override is None or old.kind is Kind.COMMENT:
-                is_same = old.items and is_for_answer(old, now := seen_in(scored.question, old.cell, standing.work))
-                is_rubric = is_same and old.seen.automatic == now.automatic
-                found[Trouble.RUBRIC_CHANGED if is_rubric else Trouble.SET_ASIDE].append((old, scored.question))
+                by_kind[_why_set_aside(old, scored.question, standing.work)].append((old, scored.question))
     concerns = []
-    for kind, marks in found.items():
+    for kind, marks in by_kind.items():
         names = ", ".join(dict.fromkeys(f"the {old.kind} on {question.label}" for old, question in marks))
-        changed = "its rubric" if kind is Trouble.RUBRIC_CHANGED else "the answer or the question"
+        changed = "the rubric" if kind is Trouble.RUBRIC_CHANGED else "the answer or the question"
         questions = list({question.key: question for _, question in marks}.values())
-        what = f"set aside, because {changed} has changed since: {names}."
+        what = f"{changed} has changed, so the following is set aside and does not count: {names}."
         concerns.append(Concern(kind, what, [standing], questions=questions))
     return concerns

@@ -55,7 +55,7 @@ def collect_download(
     name = course.require(assignment)
     collected = Collected(assignment=name)
     if worksheet_zone and not worksheet:
-        raise Refusal("--worksheet-zone goes with Moodle's worksheet. Give that too.")
+        raise Refusal("You gave a time zone for Moodle's worksheet, but no worksheet. Give the worksheet too.")
     sheet = Worksheet(worksheet, course.zone, worksheet_zone) if worksheet else None
     repairer = Repairer(load_assignment(course, name))
     with open_download(download, course.limits) as readers, record.locks.writing():
@@ -117,8 +117,8 @@ def _tell_of_before_duedate(record: Record, collected: Collected) -> None:
         if any(attempt.is_late(each.due) is False for attempt in each.attempts.by_work.values())
     ]
     if students:
-        what = "their late attempt counts, since c.ExchangeCollect.before_duedate has no effect here."
-        step = f"Choose the one that was on time with `autograder attempt {collected.assignment} --student ID`."
+        what = "their late attempt counts, because this toolkit ignores c.ExchangeCollect.before_duedate."
+        step = f"Choose the attempt that was on time with `autograder attempt {collected.assignment} --student ID`."
         collected.problems.append((some(students), f"{what} {step}"))
 
 
@@ -196,9 +196,9 @@ def _owners(
             owners[key].append(sender)
             collected.enrolled.append(sender.id)
         elif len(candidates) > 1:
-            leave_out(opened, deliveries, f"could be any of {', '.join(sorted(candidates))}", collected)
+            leave_out(opened, deliveries, f"could be from any of {', '.join(sorted(candidates))}", collected)
         else:
-            perhaps = f" for sure, though it may be from {min(candidates)}" if candidates else ""
+            perhaps = f", but it may be from {min(candidates)}" if candidates else ""
             leave_out(opened, deliveries, f"matches nobody on the roster{perhaps}", collected)
     for key, own in list(owners.items()):
         by_mailbox = [sender for sender in own if sender.login and not directory.by_id(sender.login)]

@@ -53,7 +53,7 @@ def set_handed_in(
     """Say when the attempt that counts was handed in: for one student, or for all whose lateness is unknown."""
     name = record.course.require(assignment)
     if time is None and not student:
-        raise Refusal("Say with --student whose time is to be taken back.")
+        raise Refusal("A time can be removed for only one student at once. Name the student with --student.")
     if student:
         return set_handed_in_for(record, name, [record.find(student, name)], time, reason)
     with record.locks.writing():
@@ -68,7 +68,7 @@ def set_handed_in_for(
     """Say when the students with these keys handed in the attempts that count. None takes that back."""
     name = record.course.require(assignment)
     if time and time > now():
-        raise Refusal(f"{in_full(time, record.course.zone)} has not come yet. Check the date.")
+        raise Refusal(f"{in_full(time, record.course.zone)} is in the future. Check the date.")
     mates = {mate for team in groups_of(record, name).values() if not set(team).isdisjoint(keys) for mate in team}
     with record.assignment(name, {*keys, *mates}) as opened:
         works = {standing.attempts.counting_work for standing in opened.standings() if standing.key in keys}

@@ -1,4 +1,4 @@
-"""Tries, and does not merely look up, what this machine can do."""
+"""Checks that this machine can grade, by really running a kernel in the sandbox."""
 
 import dataclasses
 import os
@@ -12,6 +12,7 @@ from autograder import __version__, sandbox
 from autograder.course.course import Course
 from autograder.course.settings import kernel_name
 from autograder.course.takeover import takeover_advice
+from autograder.formats.text import count
 from autograder.grade.capacity import default_jobs
 from autograder.internals.nbgrader_exchange import exchange_root
 from autograder.kernel.proof import GUARDS
@@ -39,16 +40,24 @@ def examine(folder: Path) -> Iterator[Finding]:
         if course:
             yield from _look_at(course)
         else:
-            yield True, "This folder is no course, so settings and the exchange were not looked at."
+            yield True, "This folder is not a course, so the settings and the exchange were not checked."
     except Refusal as refusal:
         yield False, str(refusal)
 
 
 def _look_at(course: Course) -> Iterator[Finding]:
-    yield True, f"Course: time zone {course.zone}; {default_jobs(course.limits)} submissions at once"
+    yield (
+        True,
+        f"The course's time zone is {course.zone}, and it grades "
+        f"{count(default_jobs(course.limits), 'submission')} at once",
+    )
     root = exchange_root(course.config)
     usable = os.access(next(path for path in (root, *root.parents) if path.exists()), os.W_OK | os.X_OK)
-    yield usable, f"Exchange: {root}" + ("" if usable else " cannot be written. Set c.Exchange.root.")
+    yield (
+        usable,
+        f"Exchange: {root}"
+        + ("" if usable else " is not writable. Set c.Exchange.root to a folder that you can write to."),
+    )
     advice = takeover_advice(course.config)
     yield not advice, advice or "Formgrader's buttons and nbgrader's commands for staff go through the toolkit"
     if not course.assignments():
@@ -75,5 +84,5 @@ def _try_kernel(limits: Limits, secrets: tuple[str, ...]) -> Iterator[Finding]:
         return
     yield True, "A kernel runs numpy and matplotlib"
     if limits.sandbox:
-        for deed in GUARDS:
-            yield True, f"A kernel cannot {deed}"
+        for action in GUARDS:
+            yield True, f"A kernel cannot {action}"

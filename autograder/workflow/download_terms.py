@@ -28,7 +28,10 @@ def record_worksheet(record: Record, assignment: str, worksheet: Worksheet) -> l
             if student := roster.directory.sure_match(row.sender):
                 rows[roster.keys[student]] = row
             elif row.team:
-                what = f"is in {row.team}, and matches no one student. Import the worksheet with `autograder roster`."
+                what = (
+                    f"this member of {row.team} does not match exactly one student on the roster. "
+                    "Import the worksheet with `autograder roster`."
+                )
                 problems.append((row.sender.name or row.sender.id, f"{what} Then collect again."))
     if worksheet.has_teams:
         problems += set_groups(record, assignment, {key: row.team for key, row in rows.items()}, SOURCE)
@@ -36,8 +39,10 @@ def record_worksheet(record: Record, assignment: str, worksheet: Worksheet) -> l
         for key, row in rows.items():
             before = latest(Extension, opened.facts.entries(key))
             if before and before.due and before.source == SOURCE and not row.extension:
-                what = "this worksheet no longer has their extension, so it is taken back."
-                problems.append((opened.facts.id_of(key), f"{what} If it is an old one, collect with the latest."))
+                what = "this worksheet no longer has their extension, so the extension is removed."
+                problems.append(
+                    (opened.facts.id_of(key), f"{what} If the worksheet is an old one, collect again with the latest.")
+                )
     problems += set_extensions(record, assignment, {key: row.extension for key, row in rows.items()}, SOURCE)
     return problems
 

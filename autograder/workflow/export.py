@@ -39,9 +39,9 @@ def make_sheet(
     """
     name = record.course.require(assignment)
     if column and not into:
-        raise Refusal("--column names a column of the sheet that --into gives. Add --into, or leave it out.")
+        raise Refusal("--column names a column of the sheet that --into gives. Add --into, or remove --column.")
     if scale and not into:
-        raise Refusal("--scale is for the sheet that --into gives. Add --into, or leave it out.")
+        raise Refusal("--scale is for the sheet that --into gives. Add --into, or remove --scale.")
     listing = ClassList(into) if into else None
     with record.assignment(name) as opened:
         sheet = score_file(opened, zero)
@@ -66,7 +66,9 @@ def note_exported(record: Record, sheet: GradeSheet) -> None:
     standings = sheet.standings
     if sheet.excused_in_sheet:
         if freed := [each.person.id for each in standings if each.key in sheet.excused_in_sheet and each.slip_days]:
-            what = "the excusal gives slip days back, which may raise a later score. Export the later ones again."
+            what = (
+                "the excusal gives slip days back, which may raise a later score. Export the later assignments again."
+            )
             sheet.problems.append((some(freed), what))
         sheet.problems += set_excused(record, sheet.assignment, dict.fromkeys(sheet.excused_in_sheet, True), CANVAS)
         with record.assignment(sheet.assignment) as opened:
@@ -85,11 +87,11 @@ def write_sheet(record: Record, sheet: GradeSheet, stem: str, output: Path | Non
             if output:
                 command = f"export {sheet.assignment}".strip()
                 raise Refusal(
-                    f"{path} is not a sheet that `{command}` wrote, or it was changed since, "
-                    "so it stays. Move it away, or name another file. To fill in an LMS's sheet, use --into."
+                    f"{path} is not a sheet that `{command}` wrote, or it has been changed since. "
+                    "It was not replaced. Move it away, or name another file. To fill in an LMS's sheet, use --into."
                 )
             sheet.notes.append(
-                f"The file that was there may have been changed, and is kept as {_set_aside(path).name}."
+                f"Someone may have edited the earlier file of this name, so it is kept as {_set_aside(path).name}."
             )
         exported = facts.facts_of(facts.Exported, roster.ledger.entries(sheet.assignment, [CLASS]))
         if _digest(sheet.content) not in exported:

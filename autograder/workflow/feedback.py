@@ -30,9 +30,9 @@ from autograder.workflow.returning import FEEDBACK, graded_standings, last_sendi
 NO_NOTEBOOKS = "not in autograded/"
 REASONS: dict[str, str] = {
     State.MISSING: "They have handed in nothing that counts.",
-    State.HELD: "Their score is held until a person has decided on it.",
+    State.HELD: "Their score is held until a person has checked it.",
     State.UNGRADED: "Their work is not graded yet, or the assignment has changed since. Grade it first.",
-    Status.ERROR: "The grader failed on their work. Mend the cause, and grade it again.",
+    Status.ERROR: "The grader failed on their work. Fix the cause, and grade it again.",
     NO_NOTEBOOKS: "Their graded notebook is missing or was changed. Grade the assignment again.",
 }
 
@@ -103,7 +103,7 @@ def return_feedback(
                 note_sent(record, name, FEEDBACK, standings)
     for why, students in skipped.items():
         if why:
-            returned.problems.append((why, f"no page for {some(students)}. {REASONS[why]}"))
+            returned.problems.append((why, f"there is no page for {some(students)}. {REASONS[why]}"))
     returned.concerns = [concern for standing in standings for concern in why_held(standing, standing.holds)]
     returned.concerns += held_by_obstacles(standings)
     return returned
@@ -138,7 +138,7 @@ def current_archive(record: Record, assignment: str) -> bytes:
         sent = last_sending(opened.facts, FEEDBACK, opened.standings())
         if sent and sent.is_current and path.is_file():
             return path.read_bytes()
-    raise Refusal("There is no zip with the feedback as it is now. Return feedback first.")
+    raise Refusal("There is no zip with the current feedback. Return feedback first.")
 
 
 def _why_no_page(standing: Standing, has_notebooks: bool) -> str:

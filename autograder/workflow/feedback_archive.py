@@ -45,7 +45,10 @@ def write_archive(
     with replacing(path) as file:
         write_zip(file, files())
     if unopenable:
-        what = "not in the zip, since Canvas would give the page the name of a file that cannot show it."
+        what = (
+            "their pages are not in the zip. "
+            "Canvas names feedback after the student's own file, and that kind of file cannot hold a page."
+        )
         problems.append((some(unopenable), f"{what} Attach their pages from feedback/ to a comment."))
     return path
 
@@ -80,5 +83,5 @@ def _for_group(members: list[Standing]) -> Standing:
     shared = Standing(first.key, first.person, first.attempts, result=first.result, scores=scores, group=first.group)
     name = first.group
     if any(each.total != shared.total or each.override is not None for each in members):
-        name += ", before what holds for single members, such as a late penalty"
+        name += ", before changes for single members, such as a late penalty"
     return replace(shared, person=Person(first.person.id, name))

@@ -51,7 +51,7 @@ def leave_out(opened: AssignmentRecord, deliveries: list[Delivery], why: str, co
     if left_out.owner is None:
         collected.concerns += unknown_senders([left_out])
     else:
-        owner = facts.id_of(left_out.owner) if left_out.owner else "nobody in the class"
+        owner = facts.id_of(left_out.owner) if left_out.owner else "no student of this class"
         collected.notes.append((fact.file, f"staff have said that it is from {owner}."))
 
 
@@ -67,9 +67,9 @@ def file_all(
     """File each student's attempts, which are given by key. Staff have said who the `known` senders are."""
     keys = list(deliveries)
     for start in range(0, len(keys), AT_ONCE):
-        some = keys[start : start + AT_ONCE]
-        with record.assignment(collected.assignment, some) as opened:
-            for key in some:
+        batch = keys[start : start + AT_ONCE]
+        with record.assignment(collected.assignment, batch) as opened:
+            for key in batch:
                 if not record.course.is_excluded(opened.facts.id_of(key)):
                     _file(opened, key, deliveries[key], known, collected)
     share_work(record, collected.assignment)
@@ -86,17 +86,24 @@ def _file(
     numbers = {sender.number for sender in senders if sender.source == last.sender.source}
     is_by_name = last.sender not in known and last.sender.number not in (student, *opened.roster.people[key].other_ids)
     if last.sender.number and is_by_name and numbers - {"", last.sender.number}:
-        leave_out(opened, deliveries, f"looks like {student}, who has handed in under another number", collected)
+        leave_out(
+            opened, deliveries, f"seems to be from {student}, who has already handed in under another number", collected
+        )
         return
     had_files = opened.folders.has_files(key)
-    arrival = [_take(opened, key, delivery) for delivery in deliveries][-1]
+    for delivery in deliveries[:-1]:
+        _take(opened, key, delivery)
+    arrival = _take(opened, key, last)
     if not had_files:
         _restore(opened, key, arrival, before)
     standing = opened.standing(key)
     has_changed = standing.attempt and standing.attempt.work != before.counting_work
     is_new = arrival.work not in before.by_work or has_changed or not had_files
-    (collected.new if is_new else collected.unchanged).append(student)
-    _tell(opened, standing, arrival, collected)
+    if is_new:
+        collected.new.append(student)
+    else:
+        collected.unchanged.append(student)
+    _report(opened, standing, arrival, collected)
 
 
 def _take(opened: AssignmentRecord, key: str, delivery: Delivery) -> Arrived:
@@ -150,13 +157,13 @@ def _restore(opened: AssignmentRecord, key: str, arrival: Arrived, before: Attem
         opened.folders.show_again(key)
 
 
-def _tell(opened: AssignmentRecord, standing: Standing, arrival: Arrived, collected: Collected) -> None:
+def _report(opened: AssignmentRecord, standing: Standing, arrival: Arrived, collected: Collected) -> None:
     """Say what became of the latest attempt that came for a student, unless it simply counts."""
     name, student = opened.facts.assignment, standing.person.id
     collected.concerns += why_held(standing, standing.holds)
     if arrival.is_refused:
         refusal = Work.read(opened.folders.kept(standing.key, arrival.work), opened.facts.course).refusal
-        collected.problems.append((student, f"not collected: {refusal}"))
+        collected.problems.append((student, f"the work was not collected. {refusal}"))
     elif standing.is_attempt_settled and standing.attempts.counting_work != arrival.work:
         number = standing.attempts.by_work[arrival.work].number
         step = f"To go back to it, run `autograder attempt {name} {number} --student {student}`."

@@ -76,4 +76,8 @@ def _met_obstacles(standing: Standing) -> bool:
 def _differs(assignment: str, student: str, score: float | None) -> Problem:
     got = "no score" if score is None else f"{score:g} points"
     step = f"To take the new result, run `autograder grade {assignment} --student {student} --force`."
-    return student, f"the notebook was run again only to rebuild autograded/, and got {got}. Its score stays. {step}"
+    return (
+        student,
+        f"the notebook was run again only to rebuild autograded/, and this time got {got}. "
+        f"Its earlier score still counts. {step}",
+    )

@@ -65,7 +65,7 @@ def _try_as_on_gradescope(assignment: Assignment, local: Assignment, pool: Pool,
     if trial.problems:
         needs = [f"It needs {each.need}." for each in trial.result.obstacles]
         step = (
-            f"On Gradescope a notebook gets {limits.memory_mb} MB, and none of c.Autograder.read_paths. "
+            f"On Gradescope a notebook gets {limits.memory_mb} MB, and cannot read c.Autograder.read_paths. "
             f"Put what it reads into source/{assignment.name}/, or raise the memory there and pass --memory-mb."
         )
         raise Refusal("\n".join([heading, *trial.problems, *needs, step]))

@@ -149,7 +149,7 @@ def _replaces(later: Entry, entry: Entry) -> bool:
 def _known(record: Record, mark: GroupMark) -> list[str]:
     """The members' keys, which a browser has sent."""
     if not mark.members:
-        raise Refusal("No student is chosen. Tick those whom this is for.")
+        raise Refusal("No student is chosen. Tick the students who should get this score or comment.")
     with record.roster() as roster:
         if any(key not in roster.people for key in mark.members):
             raise Refusal("The list of students has changed. Reload the page.")
@@ -192,9 +192,9 @@ def _why_not(change: Change, mark: GroupMark) -> str:
     if scored.question.by_hand or failure_of(scored.question) != mark.failure:
         return "The answer does not fail in the same way as this group."
     if scored.outdated:
-        return "A mark or comment for an earlier answer is set aside. Look at that first."
+        return "A mark or comment for an earlier answer is set aside. Resolve that first, on the student's page."
     if change.score is not None and standing.override is not None:
         return "The final score was set by hand, so the score of a question would not count."
     if change.score is None and not change.comment:
-        return "The answer already has this."
+        return "The answer already has this score or comment."
     return ""

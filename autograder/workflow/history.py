@@ -1,4 +1,4 @@
-"""Tells everything that the record holds about one student, in order."""
+"""Lists everything that the record holds about one student, in order."""
 
 import functools
 from collections import defaultdict
@@ -50,25 +50,25 @@ def history_of(record: Record, student: str, assignment: str | None = None) -> H
 
 def events_of(roster: Roster, key: str, standings: dict[str, Standing], zone: ZoneInfo) -> list[Event]:
     """What concerns one student, in the assignments for which `standings` holds their standing."""
-    narrator, events = _Narrator(standings, zone), []
+    describer, events = _Describer(standings, zone), []
     for entry in roster.ledger.entries(None, roster.with_merged({key}) | {CLASS}):
-        if entry.assignment in ("", *standings) and (what := narrator.tell(entry)):
+        if entry.assignment in ("", *standings) and (what := describer.describe(entry)):
             events.append(Event(entry.number, entry.at, entry.by, entry.assignment, what, entry.why))
     return events
 
 
-class _Narrator:
+class _Describer:
     """Puts entries into words. It must be given them in order."""
 
     def __init__(self, standings: dict[str, Standing], zone: ZoneInfo) -> None:
         self.standings, self.zone = standings, zone
-        self._told: dict[int, str] = {}
+        self._descriptions: dict[int, str] = {}
         self._people: dict[str, Person] = {}
         self._cells: dict[int, str] = {}  # that each judgement or rubric is for, by its entry's number
         self._by_cell: dict[tuple[str, str], list[Entry]] = defaultdict(list)  # by assignment and cell
 
-    def tell(self, entry: Entry) -> str:
-        """Nothing for an entry about the class that did not touch this student."""
+    def describe(self, entry: Entry) -> str:
+        """Describe an entry. Returns an empty text for one about the class that did not affect this student."""
         fact = entry.fact
         if isinstance(fact, facts.Judged | facts.RubricSet):
             self._cells[entry.number] = fact.cell
@@ -76,8 +76,8 @@ class _Narrator:
         if cell:
             self._by_cell[entry.assignment, cell].append(entry)
         if entry.student or isinstance(fact, facts.Deadline):
-            self._told[entry.number] = self._words(entry)
-            return self._told[entry.number]
+            self._descriptions[entry.number] = self._words(entry)
+            return self._descriptions[entry.number]
         return self._rubric_change(entry.assignment, cell) if cell else ""
 
     def _rubric_change(self, assignment: str, cell: str) -> str:
@@ -98,7 +98,9 @@ class _Narrator:
 
     def _attempt(self, assignment: str, work: str | None) -> str:
         known = self.standings[assignment].attempts.by_work.get(work or "")
-        return f"attempt {known.number}" if known else "an earlier attempt" if work is not None else "no attempt"
+        if known:
+            return f"attempt {known.number}"
+        return "no attempt" if work is None else "an earlier attempt"
 
     def _words(self, entry: Entry) -> str:
         attempt = functools.partial(self._attempt, entry.assignment)
@@ -108,7 +110,7 @@ class _Narrator:
                 self._people[entry.student] = person
                 others = f", also {', '.join(person.other_ids)}" if person.other_ids else ""
                 section = f', in the section "{person.section}"' if person.section else ""
-                return f"{verb} {person}{others}{section}" + ("" if person.is_on_roster else ", on no roster")
+                return f"{verb} {person}{others}{section}" + ("" if person.is_on_roster else ", not on the roster")
             case facts.Dropped(is_dropped):
                 return "dropped from the class" if is_dropped else "restored to the class"
             case facts.Accommodated(extra_days, slip_days):
@@ -160,7 +162,7 @@ class _Narrator:
             case facts.Fetched() | facts.PracticeReturned():
                 return ""
             case facts.Retracted(number):
-                return f"undone: {self._told[number]}"
+                return f"undone: {self._descriptions[number]}"
         raise ValueError(f"{entry} is about no student")
 
     def _time(self, moment: datetime | None) -> str:

@@ -47,7 +47,9 @@ def identify(
             else:
                 uploads, owners = [named], {named.owner or ""}
         if named.owner is not None and not may_change:
-            raise Refusal(f"Nothing was saved, since someone has said whose {named.fact.file} is. Reload the page.")
+            raise Refusal(
+                f"Nothing was saved, because someone has already said whose {named.fact.file} is. Reload the page."
+            )
         if key:
             _require_kept(record.course, name, named)
         claim = _Claim(named.fact, key, owners - {key, ""}, reason)
@@ -120,7 +122,9 @@ def _find(facts: ClassFacts, number: int) -> LeftOutWork:
     for each in left_out_work(facts):
         if each.number == number:
             return each
-    raise Refusal(f"{facts.assignment} has no left-out file with the number {number}. Look at the list again.")
+    raise Refusal(
+        f"{facts.assignment} has no left-out file with the number {number}. Run `autograder status` to see the numbers."
+    )
 
 
 def _is_kept(course: Course, assignment: str, left_out: LeftOutWork) -> bool:

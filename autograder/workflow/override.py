@@ -83,7 +83,7 @@ def _answer(
         if not standing.is_graded:
             raise Refusal(
                 f"{standing.person.id} has no graded answers ({standing.status}). Run `autograder grade {name}` first, "
-                "or leave --question out to set the whole score."
+                "or remove --question to set the whole score."
             )
         yield opened, standing, _find(standing, question)
 
@@ -135,4 +135,4 @@ def require_fitting(score: float | None, points: float, reason: str) -> None:
         raise Refusal('An override needs a reason, such as "regrade request".')
     if score is not None and not 0 <= score <= points + 1e-9:
         step = "To give more, add extra credit to a question on the student's page in the staff app."
-        raise Refusal(f"{score:g} is not between 0 and the {points:g} points. {step}")
+        raise Refusal(f"{score:g} is not between 0 and the maximum of {points:g} points. {step}")

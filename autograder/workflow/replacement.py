@@ -46,7 +46,7 @@ def _readable(record: Record, assignment: str, path: Path) -> Work:
     file = path.name
     is_plain = file.isprintable() and not set(file) & set("/\\") and not file.startswith(".")
     if not (is_plain and 0 < len(file.encode()) <= LONGEST_NAME):
-        raise Refusal(f"{file[:80]!r} cannot be the name of a file here. Rename the file, and upload it again.")
+        raise Refusal(f"{file[:80]!r} is not allowed as a file name. Rename the file, and upload it again.")
     try:
         Allowance(record.course.limits).take(path.stat().st_size)
         work = Work.of({file: path.read_bytes()}, record.course)

@@ -31,7 +31,9 @@ def graded_standings(opened: AssignmentRecord) -> list[Standing]:
     if opened.terms.fault:
         raise Refusal(opened.terms.fault)
     if not any(standing.result for standing in standings):
-        raise Refusal(f"Nothing is graded yet, or {name} has changed since. Run `autograder grade {name}` first.")
+        raise Refusal(
+            f"Nothing is graded yet, or {name} has changed since it was graded. Run `autograder grade {name}` first."
+        )
     return standings
 
 

@@ -56,7 +56,7 @@ def import_roster(record: Record, path: Path, encoding: str | None = None, trust
 def import_people(
     record: Record, rows: dict[int, Person], source: str, trust_ids: bool = False, has_ids: bool = True
 ) -> Imported:
-    """Import students, given by their rows in `source`. `has_ids` says that a row without an id is a slip."""
+    """Import students, given by their rows in `source`. `has_ids` says that a row without an id is an error."""
     with record.locks.writing():
         record.find_folders()
         with record.roster() as roster:
@@ -96,7 +96,9 @@ def _require_encoding(encoding: str | None) -> None:
     try:
         codecs.lookup(encoding or "utf-8")
     except LookupError:
-        raise Refusal(f"{encoding!r} is no encoding. Use a name such as cp1250, shift_jis or mac_roman.") from None
+        raise Refusal(
+            f"{encoding!r} is not a known encoding. Use a name such as cp1250, shift_jis or mac_roman."
+        ) from None
 
 
 def _check_encoding(listing: ClassList) -> list[str]:
@@ -109,7 +111,10 @@ def _check_encoding(listing: ClassList) -> list[str]:
         raise Refusal(
             f"{listing.sheet.name} is not UTF-8, and a name reads as {garbled[0]!r}. Nobody was imported: {step}."
         )
-    return [f"The file is not UTF-8, so its encoding was taken to be Western: {some(names)}. If that is wrong, {step}."]
+    return [
+        f"The file is not UTF-8, so it was read as Western European text. Check these names: {some(names)}. "
+        f"If they are wrong, {step}."
+    ]
 
 
 def _people(
@@ -147,7 +152,7 @@ def _people(
         section = " and ".join(sorted(sections[person.id])) or person.section
         people[person.id] = dataclasses.replace(person, section=section)
     if faults:
-        lines = [f"Nobody was imported. Mend {source}, and import it again:", *faults[:MOST_FAULTS]]
+        lines = [f"Nobody was imported. Correct {source}, and import it again:", *faults[:MOST_FAULTS]]
         if len(faults) > MOST_FAULTS:
             lines.append(f"... and {len(faults) - MOST_FAULTS} more.")
         if may_trust:
@@ -181,12 +186,12 @@ def _fault_of_id(student: str) -> str:
     if re.fullmatch(r"\d[.,]\d+E\+?\d+", student, re.IGNORECASE):
         return f": a spreadsheet has rounded the id to {student}. Format the column as text."
     if not is_usable_id(student):
-        return f": the id {student!r} cannot name a folder. It may hold none of / \\ + * ? [ ]."
+        return f": the id {student!r} cannot name a folder. It must not contain any of / \\ + * ? [ ]."
     return ""
 
 
 def _id_from_email(person: Person, mailboxes: Counter[str], known: Directory) -> str:
-    """An id for a row of a sheet that has none. Where other rows have one, a missing id is a slip instead."""
+    """An id for a row of a sheet that has none. Where other rows have one, a missing id is an error instead."""
     own = mailbox(person.email)
     if not own:
         return person.lms_user_id or next(iter(person.other_ids), "")
@@ -212,7 +217,9 @@ def _links(senders: list[Person], directory: Directory) -> tuple[dict[str, str],
     for person in senders:
         if person.sender and person.id not in links and (candidates := directory.match(person.sender)):
             step = f"Say who it is with `autograder merge {person.id} ID`."
-            problems.append((str(person), f"handed in work, and could be {' or '.join(sorted(candidates))}. {step}"))
+            problems.append(
+                (str(person), f"this sender has handed in work, and could be {' or '.join(sorted(candidates))}. {step}")
+            )
     return links, problems
 
 

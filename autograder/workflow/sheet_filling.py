@@ -18,11 +18,6 @@ from autograder.record.standing import Standing, State
 from autograder.workflow.sheet_scores import GradeSheet, note_score
 
 
-def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, column: str | None = None, scale: str = "") -> None:
-    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched."""
-    _fill_in(sheet, listing, _safe_column(record, sheet, listing, column), scale)
-
-
 def grade_columns(path: Path) -> list[str]:
     """The headings of the columns that can be filled in an LMS's sheet."""
     listing = ClassList(path)
@@ -52,13 +47,15 @@ def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: s
             )
         if not ours and has_marks and not title:
             raise Refusal(
-                f"{listing.sheet.name} holds grades, and does not say of which assignment. "
+                f"{listing.sheet.name} holds grades, and does not say which assignment they are for. "
                 f"If it is the worksheet of {name}, name the column {column.title!r} with --column."
             )
     return column
 
 
-def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: str) -> None:
+def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, title: str | None = None, scale: str = "") -> None:
+    """Make the content a copy of an LMS's sheet with the scores in it. Only students in `scores` are touched."""
+    column = _safe_column(record, sheet, listing, title)
     standings = {standing.person.id: standing for standing in sheet.standings}
     cells = GradeCells(listing.lms, column, max(standing.max_score for standing in sheet.standings), scale)
     people = [*(_as_known_to(listing.lms, standing) for standing in sheet.standings), *sheet.dropped]
@@ -70,7 +67,7 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: 
             continue
         before, score, standing = listing.sheet.cell(row, column.index), sheet.scores[student], standings[student]
         if is_excusal(before):
-            notes.append(f"{student} is excused, and stays so.")
+            notes.append(f"{student} is excused in the sheet, so that cell was not changed.")
             if standing.state is not State.EXCUSED:
                 sheet.excused_in_sheet.append(standing.key)
         elif standing.state is State.EXCUSED and listing.lms.excused_mark:
@@ -79,9 +76,9 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: 
         elif score is None:
             note_score(sheet, standing, score)
             if before:
-                notes.append(f"{student} has no final score; the sheet's {before} stays.")
+                notes.append(f"{student} has no final score, so the {before} in the sheet was not changed.")
         elif listing.lms.is_locked(listing.sheet, row):
-            sheet.left_blank[f"{listing.lms.name} has locked the grade, and would drop a new one"].append(student)
+            sheet.left_blank[f"{listing.lms.name} has locked the grade, and would ignore a new one"].append(student)
         else:
             note_score(sheet, standing, score)
             written[row] = cells.value(student, score)
@@ -97,7 +94,7 @@ def _fill_in(sheet: GradeSheet, listing: ClassList, column: GradeColumn, scale: 
         sheet.left_blank["not matched to exactly one student"].append(f"row {row + 1}, {listing.students[row]}: {why}")
     for student in sorted((standings.keys() & sheet.scores.keys()) - set(matches.students.values())):
         if standings[student].state not in (State.MISSING, State.EXCUSED):
-            sheet.left_blank["no row of the sheet is surely theirs"].append(student)
+            sheet.left_blank["no row of the sheet clearly matches them"].append(student)
     sheet.column, sheet.content = listing.sheet.headings[column.index], filled_in(listing, column, written)
 
 

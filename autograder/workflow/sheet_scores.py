@@ -58,7 +58,10 @@ def score_file(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     sheet, lms = score_sheet(opened, zero), linked_lms(opened.facts.course, opened.facts.assignment)
     zeros = [each.person.id for each in sheet.standings if not each.attempt and sheet.scores[each.person.id] == 0]
     if lms and zeros and "missing" in zero:
-        what = f"written as 0, but {lms} was not asked whether their work has come. Collect first, or send the grades."
+        what = (
+            f"they were written as 0, but their work may be waiting in {lms}. "
+            f"Collect first, or send the grades to {lms} instead."
+        )
         sheet.problems.append((some(zeros), what))
     return sheet
 
@@ -75,15 +78,19 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     if "missing" in zero and is_anyone_missing and (doubts := doubts_of_missing(sheet.assignment, sheet.standings)):
         zero = set(zero) - {"missing"}
         sheet.problems += doubts
-        sheet.notes.append("Missing work does not count as 0 until it is known who has a part in the work that came.")
+        sheet.notes.append(
+            "Missing work does not count as 0 until it is known which students the collected work belongs to."
+        )
     sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
     sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
     sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
     if "missing" in zero and (early := [each.person.id for each in sheet.standings if is_not_yet_due(each)]):
-        sheet.notes.append(f"These get no 0 yet, since their deadline is still to come: {some(early)}.")
+        sheet.notes.append(f"These students get no 0 yet, because their deadline has not passed: {some(early)}.")
     if waiting := with_teammates(waiting_in_exchange(opened), sheet.standings):
         sheet.scores |= dict.fromkeys(waiting)
-        sheet.problems.append((some(waiting), "left blank, since newer work is in the exchange. Collect it first."))
+        sheet.problems.append(
+            (some(waiting), "the score is left blank, because newer work is in the exchange. Collect it first.")
+        )
     return sheet
 
 

@@ -35,7 +35,7 @@ def unless_changed(record: Record, assignment: str, shown: Sequence[Shown]) -> I
     with record.locks.writing():
         with record.roster() as roster:
             if not shown or any(each.key not in roster.people for each in shown):
-                raise Refusal("Nothing was saved, since this student's record is no longer there. Reload the page.")
+                raise Refusal("Nothing was saved, because this student's record no longer exists. Reload the page.")
         with record.assignment(assignment, [each.key for each in shown]) as opened:
             standings = [opened.standing(each.key) for each in shown]
             changes = (_change(opened, *pair) for pair in zip(standings, shown, strict=True))

@@ -34,10 +34,10 @@ def rename(record: Record, student: str, new_id: str, reason: str = "", force: b
         for holder in {*holders, *answering} - {person}:
             if holder in holders:
                 step = f"If they are one person, run `autograder merge {person.id} {holder.id}`."
-                raise Refusal(f"{holder} has that id. {step}")
+                raise Refusal(f"{holder} already has that id. {step}")
             if not force:
                 raise Refusal(
-                    f"{new_id} is another id of {holder}, whose work may still come under it. To take it, add --force."
+                    f"{new_id} is another id of {holder}, who may still hand in work under it. To take it, add --force."
                 )
         renamed = combined(Person(new_id), person)
         if person.sender:  # a roster that comes later will find them by this id
@@ -84,7 +84,9 @@ def merge_records(record: Record, other_id: str, student: str, reason: str = "",
         with record.roster() as roster:
             is_gone = other_id not in roster.keys
         if is_gone:
-            raise Refusal(f"Nothing was saved, since {other_id} was merged or renamed meanwhile. Reload the page.")
+            raise Refusal(
+                f"Nothing was saved, since {other_id} was merged or renamed in the meantime. Reload the page."
+            )
         return merge(record, other_id, student, reason, force)
 
 
@@ -104,4 +106,6 @@ def _without_id(person: Person, other_id: str) -> Person:
 
 def _require_usable(student: str) -> None:
     if not is_usable_id(student):
-        raise Refusal(f"{student!r} cannot be an id, since it must name a folder. It may hold none of / \\ + * ? [ ].")
+        raise Refusal(
+            f"{student!r} cannot be an id, since it must name a folder. It must not contain any of / \\ + * ? [ ]."
+        )

@@ -45,8 +45,11 @@ def of_roster(imported: "Imported") -> Summary:
     links = [f"{old} -> {new}" for old, new in imported.linked.items()]
     sizes = Counter(person.section for person in imported.people if person.section)
     sections = [f"{section} ({size})" for section, size in sorted(sizes.items())]
-    notes = _named({"Sections": sections, "Work that was collected earlier is now theirs": links}) + imported.notes
-    return Summary(f"Imported {count(len(imported.people), 'student')}{source}; {imported.added} new.", notes)
+    notes = (
+        _named({"Sections": sections, "Work that was collected earlier now belongs to these students": links})
+        + imported.notes
+    )
+    return Summary(f"Imported {count(len(imported.people), 'student')}{source} ({imported.added} new).", notes)
 
 
 def of_release(released: "Released") -> Summary:
@@ -59,8 +62,8 @@ def of_release(released: "Released") -> Summary:
 
 def of_deadline(assignment: str, due: datetime | None, standings: list[Standing], zone: ZoneInfo) -> Summary:
     groups = {
-        "These keep their extensions": [standing.person.id for standing in standings if standing.due != due],
-        "Now late": [standing.person.id for standing in standings if standing.is_late],
+        "These students keep their extensions": [standing.person.id for standing in standings if standing.due != due],
+        "These students are now late": [standing.person.id for standing in standings if standing.is_late],
     }
     message = f"{assignment} is due on {in_full(due, zone)}." if due else f"{assignment} has no deadline."
     return Summary(message, _named(groups))
@@ -72,22 +75,21 @@ def of_extension(standing: Standing, zone: ZoneInfo) -> Summary:
         return Summary(f"{student} has no extension.")
     notes = []
     if standing.due is None:
-        notes.append("It counts once the class has a deadline.")
+        notes.append("The extension counts once the class has a deadline.")
     elif standing.due != due:
-        notes.append("That is before the class's deadline, so it does not count. Check both dates.")
+        notes.append("The extension ends before the class's deadline, so it does not count. Check both dates.")
     return Summary(f"{student} has an extension until {in_full(due, zone)}.", notes)
 
 
 def of_collecting(collected: "Collected") -> Summary:
-    unchanged = f"; {len(collected.unchanged)} already in" if collected.unchanged else ""
-    files = sum(concern.left_out is not None for concern in collected.concerns)
-    left_out = f"; {count(files, 'file')} left out" if files else ""
-    return Summary(
-        f"Collected {count(len(collected.new), 'new submission')}{unchanged}{left_out}.",
-        _named({"On no roster, and filed under these ids until an imported roster names them": collected.enrolled})
-        + collected.remarks,
-        {"Left as it was": as_lines(collected.notes)},
-    )
+    message = f"Collected {count(len(collected.new), 'new submission')}."
+    if collected.unchanged:
+        message += f" {len(collected.unchanged)} had been collected before."
+    if files := sum(concern.left_out is not None for concern in collected.concerns):
+        message += f" Left out {count(files, 'file')}."
+    enrolled = "These senders are not on the roster, so their work is filed under these ids until you import one"
+    notes = _named({enrolled: collected.enrolled}) + collected.remarks
+    return Summary(message, notes, {"Not changed": as_lines(collected.notes)})
 
 
 def of_grading(graded: "GradedClass", seconds: float) -> Summary:
@@ -103,19 +105,21 @@ def of_grading(graded: "GradedClass", seconds: float) -> Summary:
             now = "no score" if result.score is None else f"{result.score:g}"
             moved.append(f"{people[student]}: from {before:g} to {now}" + (", and held" if student in held else ""))
     groups = {
-        "Reached a limit": [student for student, result in fresh.items() if result.incidents],
-        "Run without the sandbox": [student for student, result in results.items() if not result.sandboxed],
+        "These notebooks reached a limit": [student for student, result in fresh.items() if result.incidents],
+        "These notebooks were run without the sandbox": [
+            student for student, result in results.items() if not result.sandboxed
+        ],
         "Not handed in": [standing.person.id for standing in graded.standings if standing.state is State.MISSING],
     }
     for identity, students in shared_identities(graded.standings).items():
-        groups[f"Same data-set id, {identity}"] = students
+        groups[f"These students typed the same data-set id, {identity}"] = students
     repaired = [student for student, result in fresh.items() if result.repairs]
     unchanged = f"; {len(results) - len(ran)} had not changed" if len(results) > len(ran) else ""
     return Summary(
         f"Graded {count(len(ran), 'submission')} in {seconds:.1f} s{unchanged}.",
         _range([result for student, result in results.items() if student not in held]) + _named(groups),
         {
-            "Scores that moved": moved,
+            "Scores that changed": moved,
             f"Repaired: {some(repaired)}": _repairs(fresh),
             "Hidden asserts that the judge cannot settle": as_lines(graded.notes),
         },
@@ -126,7 +130,7 @@ def of_feedback(returned: "Returned") -> Summary:
     notes = []
     if returned.through_exchange:
         fetch = f"nbgrader fetch_feedback {returned.assignment}"
-        notes.append(f"Returned {returned.through_exchange} through the exchange. Students run: {fetch}")
+        notes.append(f"Returned {count(returned.through_exchange, 'page')} through the exchange. Students run: {fetch}")
     if returned.unmarked:
         notes.append(f"Marks are missing on {count(returned.unmarked, 'page')}. Return feedback again after marking.")
     return Summary(f"Wrote {count(returned.pages, 'feedback page')}.", notes)

@@ -124,7 +124,7 @@ def make_term_sheet(
         )
     term = term_scores(record, zero, section)
     if not any(column.is_graded for column in term.columns):
-        raise Refusal("No assignment is graded yet. `autograder status` says what is to do.")
+        raise Refusal("No assignment is graded yet. Run `autograder status` to see what to do next.")
     if into:
         _fill_in(record, term, into)
     else:
@@ -160,7 +160,7 @@ def _column(record: Record, name: str, zero: Collection[str], term: TermSheet) -
         standings = opened.standings()
         has_work = any(each.attempt or each.override is not None for each in standings)
         if not (has_work or unsettled(opened.facts) or waiting_in_exchange(opened)):
-            term.notes.append(f"{name} is left out, since no work has come in for it.")
+            term.notes.append(f"{name} is left out, because no work has been collected for it.")
             return None
         try:
             column = Column(score_file(opened, zero))
@@ -244,7 +244,7 @@ def _fill_in(record: Record, term: TermSheet, into: Path) -> None:
             try:
                 fill_in(record, column.sheet, listing)
             except Refusal as refusal:
-                term.problems.append((column.name, f"not filled in. {refusal}"))
+                term.problems.append((column.name, f"its column was not filled in. {refusal}"))
                 continue
             filled.append(column)
             term.notes.append(f"{column.name} is in the column {column.sheet.column!r}.")
@@ -263,7 +263,9 @@ def _with_a_place(term: TermSheet, listing: ClassList) -> list[Column]:
     for column in term.columns:
         alone = f"Name its column with `autograder export {column.name} --into FILE --column TITLE`."
         if not column.is_graded:
-            term.problems += [(column.name, f"not filled in. {what}") for _, what in column.sheet.problems]
+            term.problems += [
+                (column.name, f"its column was not filled in. {what}") for _, what in column.sheet.problems
+            ]
         elif namesakes[run_together(column.name)] > 1:
             term.problems.append((column.name, f"another assignment has nearly the same name. {alone}"))
         else:

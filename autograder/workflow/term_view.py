@@ -79,7 +79,7 @@ def unless_enrolment_changed(record: Record, key: str, shown: str) -> Iterator[E
             enrolment = Enrolment.of(roster, key) if key in roster.people else None
         if not enrolment or enrolment.version != shown:
             raise Refusal(
-                "Nothing was saved, since this student's record has changed since this page was loaded. "
+                "Nothing was saved, because this student's record has changed since this page was loaded. "
                 "Reload the page, and look again."
             )
         yield enrolment
@@ -106,7 +106,7 @@ def unless_groups_changed(record: Record, assignment: str, shown: str) -> Iterat
             version = groups_version(opened.standings())
         if version != shown:
             raise Refusal(
-                "Nothing was saved, since the groups have changed since this page was loaded. "
+                "Nothing was saved, because the groups have changed since this page was loaded. "
                 "Reload the page, and look again."
             )
         yield

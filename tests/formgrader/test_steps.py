@@ -74,7 +74,7 @@ def test_a_round(staff, press):
     hand_in(staff, "bob", 10, work()[:90])
     assert "Collected 2 new submissions" in press("collect")
     hand_in(staff, "ann", 11, work(), "final (2).ipynb")
-    assert "Collected 1 new submission; 1 already in" in press("collect")
+    assert "Collected 1 new submission. 1 had been collected before" in press("collect")
     assert len(list(staff.root.glob("submitted/ann/.hw.attempts/*/*.ipynb"))) == 2
 
     assert "ann: final, 8 of 10" in press("autograde", "ann")

@@ -108,7 +108,7 @@ def test_an_excusal_that_is_taken_back_there_is_not_sent_again(graded, canvas):
     canvas.grade("ann", excused=True)
     graded.take()
     canvas.grade("ann", None)
-    assert "ann: is no longer excused in Canvas" in told(graded.send())
+    assert "ann: this student is no longer excused in Canvas" in told(graded.send())
     graded.take()
     graded.send()
     assert canvas.grades()["ann"] == 8
@@ -129,7 +129,7 @@ def test_a_grade_that_someone_gave_changed_or_deleted_there_is_left_alone(graded
     assert "bob: was given 3 by someone in Canvas" in told(graded.send())
     assert canvas.grades() == {"ann": 8, "bob": 3, "cy": None}
     canvas.grade("ann", None)
-    assert "ann: had their grade deleted" in told(graded.send(overwrite=["bob"]))
+    assert "ann: this student's grade was deleted" in told(graded.send(overwrite=["bob"]))
     assert canvas.grades() == {"ann": None, "bob": 0, "cy": None}
 
 
@@ -144,7 +144,7 @@ def test_a_crash_after_writing_is_resumed_and_a_partial_failure_is_told(graded, 
     assert canvas.grades() == {"ann": 8, "bob": None, "cy": None}
     graded.set_total("ann", 9)
     canvas.unknown = {"bob"}
-    assert told(graded.send()).startswith("bob: Canvas did not keep our grade, and has no grade. Couldn't find")
+    assert told(graded.send()).startswith("bob: Canvas did not keep the grade that was sent, and has no grade. Couldn't find")
     canvas.unknown = set()
     set_excused(graded.record, "hw", {graded.record.find("cy"): True})
     assert told(graded.send()) == ""
@@ -217,7 +217,7 @@ def test_the_commands_take_a_class_and_ask_before_they_send(tmp_path, canvas):
         child.sendline(answer)
         return child.before + child.read()
 
-    said = answered(f"connect {canvas.url}", "Your token", TOKEN)
+    said = answered(f"connect {canvas.url}", "Type your token", TOKEN)
     assert "Connected to Machine Learning in Canvas" in said and TOKEN not in said
     canvas.hand_in("ann", at(9), RIGHT_WORK)
     assert "Imported 3 students" in course.run("roster")

@@ -108,16 +108,16 @@ def test_a_deadline_set_by_hand_is_settled_by_sending_our_grade(site, staff):
     hw = site.add_assignment("HW", at(12))
     site.hand_in(hw, ANN, at(11), RIGHT_WORK)
     said = collect_and_grade(site, staff)
-    assert "The deadline is now" in said and "Left as it was" not in said
+    assert "The deadline is now" in said and "Not changed" not in said
     set_deadline(staff.record, "hw", at(10), "from Moodle")
-    assert "Ours was set by hand" in run("collect", "hw")
+    assert "The deadline here was set by hand" in run("collect", "hw")
     said = run("feedback", "hw", "--send", "--yes")
     assert "--overwrite ann@example.edu" in said and "Collect again" not in said
     assert "Sent 1 grade to 'HW' in Moodle, and read it back" in run(*SEND, "--overwrite", "ann@example.edu")
     assert "later deadline" not in run(*SEND)
     assert "Sent 1 feedback page" in run("feedback", "hw", "--send", "--yes")
     hw.extensions[ANN] = at(13)
-    assert "our 7.2 there may be out of date. Collect again." in run(*SEND)
+    assert "the 7.2 that was sent may be out of date. Collect again." in run(*SEND)
 
 
 def test_the_default_groups_work_is_not_sent_for_those_who_have_left_it_unless_staff_choose_it(site, staff):

@@ -33,7 +33,7 @@ def test_marking_by_keys(course):
 
     course.submit("eve", course.solved(why="Signs."))
     course.grade()
-    assert "1 answer got the mark of an identical one" in course.run("mark", "hw", input="")
+    assert "1 answer got the mark of an identical answer" in course.run("mark", "hw", input="")
     assert marks(course)["eve"] == marks(course)["ada"]
     for step in ("feedback", "export"):
         assert f"Next: autograder {step} hw" in course.run("status")

@@ -18,4 +18,4 @@ def test_the_zip_for_gradescope_is_offered_only_while_it_is_of_the_current_sourc
         in zipfile.ZipFile(io.BytesIO(app.request("GET", app.url("gradescope.zip")).content)).namelist()
     )
     nb.write(staff.root / "source/hw/hw.ipynb", nb.notebook(CELLS[:-1]))
-    assert "Make it first" in app.request("GET", app.url("gradescope.zip")).json()["error"]
+    assert "Make the zip first" in app.request("GET", app.url("gradescope.zip")).json()["error"]

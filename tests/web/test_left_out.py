@@ -78,7 +78,7 @@ def test_dismissed_work_of_a_student_who_joins_later_is_no_zero(collected):
 def test_a_wrong_choice_can_be_changed_and_holds_the_first_student(collected):
     number = waiting(collected)[CALVIN]
     identify(collected.record, "hw", number, "dee")
-    with pytest.raises(Refusal, match="someone has said"):
+    with pytest.raises(Refusal, match="someone has already said"):
         identify(collected.record, "hw", number, "cal", may_change=False)
     identify(collected.record, "hw", number, "cal")
     assert collected.graded() == {"ann": 8, "cal": 8, "dee": "held"}
@@ -122,7 +122,7 @@ def test_the_command_that_status_names_settles_it(collected):
     numbers = waiting(collected)
     assert f"autograder collect hw --left-out {numbers[JOE]} --student ID" in run("status")
     assert "is from cal" in run("collect", "hw", "--left-out", str(numbers[CALVIN]), "--student", "cal")
-    assert "from nobody" in run("collect", "hw", "--left-out", str(numbers[JOE]), "--student", "none")
+    assert "not from a student" in run("collect", "hw", "--left-out", str(numbers[JOE]), "--student", "none")
     assert not waiting(collected)
 
 
@@ -132,7 +132,7 @@ def test_the_app_files_one_and_dismisses_the_other(app, collected):
     page = app.browse("overview")
     page.click(f"#queue li:has-text('{JOE}') button[name=nobody]")
     page.click("#ask-yes")
-    expect(page.locator("#toast")).to_contain_text("from nobody in this class")
+    expect(page.locator("#toast")).to_contain_text("not from a student of this class")
     page.click("#queue >> text=This file is from")
     page.fill("dialog[open] [name=student]", "cal")
     page.keyboard.press("Enter")

@@ -114,7 +114,7 @@ def test_a_colleagues_mark_is_never_overwritten_silently(graded, app):
     saved(uma)
     press(tess, "1", "Enter")
     expect(tess.locator("#troubles")).to_contain_text(
-        "uma changed its mark or comment meanwhile, and it now has 0 of 2"
+        "uma changed the answer's mark or comment in the meantime, and it now has 0 of 2"
     )
     assert marks(graded)["dee"] == (0, "uma")
     on_screen(tess)
@@ -143,7 +143,7 @@ def test_the_points_of_an_item_as_people_type_them(graded, app, typed, deducts, 
 
 def test_changing_the_points(graded, app):
     graded.mark(1)
-    assert "no number" in app.post("question/points", shown="2.0", points="four", **WHY)["error"]
+    assert "not a number" in app.post("question/points", shown="2.0", points="four", **WHY)["error"]
     app.post("question/points", shown="2.0", points="4", **WHY)
     assert not app.finished_job().is_failure and set(graded.finals().values()) == {10}
 

@@ -87,13 +87,13 @@ def test_the_page_explains_the_score_as_corrections_come_and_go(app, graded):
 def test_bad_input_changes_nothing(app, graded):
     before, page = graded.entries(), app.get("student", student="ann")
     for route, typed, cause in (
-        ("total", {"points": "", "reason": "r"}, "is no score"),
+        ("total", {"points": "", "reason": "r"}, "is not a score"),
         ("total", {"points": "11", "reason": "r"}, "add extra credit"),
         ("score", {"points": "1", "reason": " "}, "needs a reason"),
         ("extra-credit", {"points": "100", "reason": "r"}, "assignment's 10 points"),
         ("comment", {"comment": "x" * 10_001}, "Shorten it"),
         ("extension", {"when": "3/4/2027"}, "could be"),
-        ("time", {"when": "1 Jan 2150"}, "has not come yet"),
+        ("time", {"when": "1 Jan 2150"}, "is in the future"),
         ("attempt", {"attempt": "7"}, "no attempt 7"),
         ("total", {"points": "1", "reason": "r", "shown": ""}, "Reload the page"),
         ("regrade", {"student": ""}, "no student"),
@@ -150,7 +150,7 @@ def test_unreadable_work_is_downloaded_and_replaced_with_its_time(app, staff):
 def test_an_outdated_override_is_renewed_or_the_attempt_is_chosen(app, graded):
     override_total(graded.record, "hw", "bob", 5, "agreed")
     hand_in(graded, 2, bob=work())
-    assert "The score of 5 was set before this attempt came" in text(app.get("student", student="bob").main)
+    assert "A final score of 5 was set by hand before this attempt arrived" in text(app.get("student", student="bob").main)
     send(app, form(app, "bob", "correct/total"), take_back="yes", reason="new work")
     assert graded.finals()["bob"] == 8
     send(app, form(app, "bob", "correct/attempt"), attempt="1")

@@ -44,7 +44,7 @@ def test_slip_days_and_an_accommodation_are_explained_to_the_student(app, graded
     graded.configure(LATE_POLICY + "c.LatePolicy.slip_days = 1")
     graded.due(at(1, 11))
     accommodation = form_on(app, "enrolment", "enrolment/accommodation", student="ann")
-    assert "no number of days" in send(app, accommodation, extra_days="two")["error"]
+    assert "not a number of days" in send(app, accommodation, extra_days="two")["error"]
     send(app, accommodation, extra_days="1")
     assert rows(app)[0] == "Ann Lee ann A 7.2 7.2 / 10 0 1 more day for each deadline"
     page = text(app.get("student-feedback", student="ann").find(id="submission"))

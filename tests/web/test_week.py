@@ -100,7 +100,7 @@ def test_grading_tells_which_scores_moved(app, graded):
     replace(graded.root / "source/hw/hw.ipynb", '"points": 8', '"points": 6')
     app.post("grade")
     app.finished_job()
-    assert "Scores that moved 1 ann (Ann Lee): from 8 to 6" in words(app.get("overview").select_one(".outcome"))
+    assert "Scores that changed 1 ann (Ann Lee): from 8 to 6" in words(app.get("overview").select_one(".outcome"))
 
 
 def test_grading_can_be_stopped_and_refuses_a_second_job(app, graded):
@@ -110,7 +110,7 @@ def test_grading_can_be_stopped_and_refuses_a_second_job(app, graded):
             time.sleep(0.01)
 
     app.site.jobs.start("hw", "Grading", "tess", endless, can_stop=True)
-    assert "Grading is under way, started by tess" in app.post("grade")["error"]
+    assert "Grading is still running. tess started it" in app.post("grade")["error"]
     app.post("stop-grading", user="tom")
     assert app.finished_job().message.startswith("Grading was stopped by tom.")
 
@@ -133,7 +133,7 @@ def test_pages_show_progress_while_a_job_holds_the_record(app, staff):
 
 def test_feedback_needs_consent_to_its_missing_marks(app, graded):
     assert "Marks are still missing on 1 page" in words(app.get("overview").select_one("#feedback-dialog"))
-    assert "marks are missing on 1 page" in app.post("return-feedback", unmarked="0")["error"]
+    assert "marks are now missing on 1 page" in app.post("return-feedback", unmarked="0")["error"]
     assert not (graded.root / "feedback").exists()
     app.post("return-feedback", unmarked="1")
     assert app.finished_job().message == "Wrote 2 feedback pages."
@@ -160,7 +160,7 @@ def test_a_release_zip_that_is_older_than_the_source_says_so(app, staff):
     nb.write(staff.course.release_archive("hw"), zipped({}))
     assert app.request("GET", app.url("release.zip")).ok
     os.utime(staff.course.release_archive("hw"), (1, 1))
-    assert "saved since this zip was made" in app.request("GET", app.url("release.zip")).json()["error"]
+    assert "changed since this zip was made" in app.request("GET", app.url("release.zip")).json()["error"]
     assert "Download the older zip" in words(app.get("overview").select_one("#step-release"))
 
 

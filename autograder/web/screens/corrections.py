@@ -79,8 +79,8 @@ def give_time(visit: Visit) -> Reply:
         keys, students = [each.key for each in standings], some([each.person.id for each in standings])
         deadlines.set_handed_in_for(visit.record, visit.assignment, keys, time, _reason(visit))
     if time is None:
-        return Done(f"The time that was given for {students} is taken back.")
-    return Done(f"Handed in on {in_full(time, visit.course.zone)}: {students}.")
+        return Done(f"The time that staff gave for {students} is removed.")
+    return Done(f"The time of handing in is now {in_full(time, visit.course.zone)} for {students}.")
 
 
 @action("correct/attempt")
@@ -110,7 +110,7 @@ def identify_left_out(visit: Visit) -> Reply:
     left_out = visit.record, visit.assignment, visit.number("left_out")
     standing = identify(*left_out, student, _reason(visit), may_change=bool(visit.text("shown")))
     if standing is None:
-        return Done("The file is from nobody in this class, and is not graded.")
+        return Done("The file is not from a student of this class, so it will not be graded.")
     return Done(f"The file is from {standing.person.label}. {_done_and_grade(visit, standing).message}")
 
 
@@ -130,13 +130,12 @@ def regrade(visit: Visit) -> Reply:
 
 def _start_grading(visit: Visit, student: str, force: bool) -> None:
     record, name = visit.record, visit.assignment
-    record.find(student, name)  # refuses an unknown id, and an empty one, which would mean the whole class
+    key = record.find(student, name)  # refuses an unknown id, and an empty one, which would mean the whole class
 
     def run(on_progress: OnProgress) -> Outcome:
         with contextlib.closing(visit.site.make_pool()) as pool:
-            result = (
-                grade(record, name, pool, student=student, force=force, on_progress=on_progress).standings[0].result
-            )
+            graded = grade(record, name, pool, student=student, force=force, on_progress=on_progress)
+        result = next((each.result for each in graded.standings if each.key == key), None)
         if result is None or result.score is None:
             return Outcome(f"The work of {student} got no score. {result.reason if result else ''}".strip())
         return Outcome(f"The work of {student} was graded, and got {result.score:g} automatic points.")
@@ -152,15 +151,15 @@ def _done_and_grade(visit: Visit, standing: Standing) -> Done:
     try:
         _start_grading(visit, standing.person.id, force=False)
     except Refusal:
-        return Done(f"{message} Grade it when the job that is under way has ended.")
+        return Done(f"{message} Another job is running. Grade this attempt when that job has finished.")
     return Done(message)
 
 
 def _done(standing: Standing) -> Done:
-    return Done(f"Saved. {_stands(standing)}")
+    return Done(f"Saved. {_score_sentence(standing)}")
 
 
-def _stands(standing: Standing) -> str:
+def _score_sentence(standing: Standing) -> str:
     if standing.final_score is None:
         return f"{standing.person.id} has no final score yet: {standing.status}."
     return f"The final score of {standing.person.id} is {as_text(standing.final_score)}."
@@ -178,7 +177,7 @@ def _points(visit: Visit) -> float | None:
     if visit.text("take_back"):
         return None
     if (points := as_number(visit.text("points"))) is None:
-        raise Refusal(f"{visit.text('points')[:40]!r} is no score. Give a number of points, such as 7.5.")
+        raise Refusal(f"{visit.text('points')[:40]!r} is not a score. Give a number of points, such as 7.5.")
     return points
 
 

@@ -70,7 +70,7 @@ def release_zip(visit: Visit) -> Reply:
     if archive is None:
         raise Refusal("There is no zip yet. Release the assignment first.")
     if archive.is_older_than_source and not visit.text("older"):
-        raise Refusal("The source has been saved since this zip was made. Release the assignment again.")
+        raise Refusal("The source has changed since this zip was made. Release the assignment again.")
     return File(archive.path.read_bytes(), "application/zip", archive.path.name)
 
 
@@ -103,7 +103,7 @@ def start_gradescope_zip(visit: Visit) -> Reply:
 def gradescope_zip(visit: Visit) -> Reply:
     archive = current_autograder(visit.course, visit.assignment)
     if archive is None:
-        raise Refusal("There is no zip for Gradescope of the assignment as it is now. Make it first.")
+        raise Refusal("There is no zip for Gradescope of the assignment's current version. Make the zip first.")
     return File(archive.read_bytes(), "application/zip", archive.name)
 
 
@@ -128,7 +128,7 @@ def start_collecting(visit: Visit) -> Reply:
             if download:
                 collected = collect_download(record, name, download, worksheet, zone)
             elif worksheet:
-                raise Refusal("The worksheet goes with Moodle's download. Choose that too.")
+                raise Refusal("The worksheet needs Moodle's download too. Choose both files.")
             else:
                 collected = collect_exchange(record, name)
         return Outcome.of_findings(summaries.of_collecting(collected), collected)

@@ -60,11 +60,11 @@ def change_points(visit: Visit) -> Reply:
     record, assignment, key = visit.record, visit.assignment, visit.text("question")
     shown, points = as_number(visit.text("shown")), as_number(visit.text("points"))
     if shown is None or points is None:
-        raise Refusal(f"{visit.text('points')!r} is no number of points. Type one such as 4 or 2.5.")
+        raise Refusal(f"{visit.text('points')!r} is not a number of points. Type a number such as 4 or 2.5.")
 
     def work(on_progress: OnProgress) -> Outcome:
         set_points(record, assignment, key, shown, points)
-        return Outcome(f"The question is now worth {points:g} points, and every mark has kept its share.")
+        return Outcome(f"The question is now worth {points:g} points, and every mark was scaled to match.")
 
     visit.site.jobs.start(assignment, "Changing the points", visit.user, work)
     return Done(go_to=visit.url("question", assignment=assignment, question=key, outcome="shown"))

@@ -25,7 +25,10 @@ def start_returning(visit: Visit) -> Reply:
     record, name, agreed = visit.record, visit.assignment, visit.text("unmarked")
     unmarked = assignment_status(record, name).unmarked
     if unmarked > (int(agreed) if agreed.isdecimal() else 0):
-        raise Refusal(f"By now, marks are missing on {count(unmarked, 'page')}. Reload this page, and decide again.")
+        raise Refusal(
+            f"Something has changed, and marks are now missing on {count(unmarked, 'page')}. "
+            "Reload this page, and decide again."
+        )
 
     def work(on_progress: OnProgress) -> Outcome:
         returned = return_feedback(record, name, on_progress)

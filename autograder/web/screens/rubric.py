@@ -57,5 +57,5 @@ def _points(edit: Edit) -> float:
     sign = typed[:1] if typed[:1] in ("+", "-") else ""
     size = as_number(typed.removeprefix(sign))
     if size is None:
-        raise Refusal(f"{edit.points!r} is no number of points. Type one such as 1, 0.5 or -1.")
+        raise Refusal(f"{edit.points!r} is not a number of points. Type a number such as 1, 0.5 or -1.")
     return 0.0 - size if sign == "-" or (edit.deducts and not sign) else size

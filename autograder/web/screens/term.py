@@ -109,7 +109,7 @@ def _days(visit: Visit, field: str) -> float:
     if visit.text("take_back") or not text:
         return 0
     if (days := as_number(text)) is None:
-        raise Refusal(f"{text[:40]!r} is no number of days. Give a number, such as 2.")
+        raise Refusal(f"{text[:40]!r} is not a number of days. Give a number, such as 2.")
     return days
 
 

@@ -32,7 +32,7 @@ export async function request(url, body, options = {}) {
     throw new Failure("The server does not answer. Check that it is running.", false);
   }
   const reply = await response.json().catch(() => null);
-  if (!reply) throw new Failure("The server no longer knows you. In another tab, log in again, or open the address that the server printed when it last started.", false);
+  if (!reply) throw new Failure("You are no longer logged in. In another tab, log in again, or open the address that the server printed when it last started.", false);
   if (!response.ok) throw new Failure(reply.error, response.status === 409);
   return reply;
 }

@@ -174,7 +174,7 @@ export class MarkForm {
   async #deleteItem(form) {
     const item = this.#editing;
     const uses = this.uses[item.id];
-    const question = `The marks of ${counted(uses, "student")} have this item. Those that are left with no item, or that lose their level, must be given again.`;
+    const question = `The marks of ${counted(uses, "student")} have this item. If you delete it, you must mark an answer again if its mark has no other item, or if this item was its level.`;
     if (uses && !(await ask(question, "Delete it"))) return;
     if (!(await this.#attempt(form, "rubric/delete", item))) return;
     this.#deleted.push(item);
@@ -219,7 +219,7 @@ export class MarkForm {
     const score = this.#answer ? this.score : null;
     const isCapped = this.#ticked.size && Math.abs(score - this.#sum()) > 1e-6;
     $("score").textContent = score === null ? "–" : Number.isNaN(score) ? "?" : inShort(score);
-    $("capped").textContent = isCapped ? `The items make ${inShort(this.#sum())}, which is cut to ${inShort(score)}.` : "";
+    $("capped").textContent = isCapped ? `The items add up to ${inShort(this.#sum())}, which is cut to ${inShort(score)}.` : "";
     this.#onChange();
   }
 

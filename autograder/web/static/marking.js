@@ -302,7 +302,7 @@ async function begin() {
   await outbox.flushed();
   try {
     const { inherited } = await call("mark/begin", {});
-    if (inherited) toast(`${counted(inherited, "answer")} got the mark of an identical one.`);
+    if (inherited) toast(`${counted(inherited, "answer")} got the mark of an identical answer.`);
     if (first) return await reopen(first, personal !== undefined);
   } catch (failure) {
     toast(failure.message);

@@ -4,7 +4,7 @@ import { Failure, goOn, request, whileBusy, xsrfHeader } from "./app.js";
 
 const MB = 1 << 20;
 const BROKEN_OFF =
-  "The upload broke off. Check that the server is running, and choose the file again. A folder must be zipped first.";
+  "The upload was interrupted. Check that the server is running, and choose the file again. A folder must be zipped first.";
 
 /** fetch() cannot tell how far an upload has come. */
 function upload(input, bar, signal) {
@@ -26,8 +26,8 @@ function upload(input, bar, signal) {
 }
 
 function explain(status) {
-  if (status === 403) return "The server no longer knows you. Log in again in another tab.";
-  if (status === 413) return "A proxy before the server does not let so large a file through. Upload it in parts.";
+  if (status === 403) return "You are no longer logged in. Log in again in another tab.";
+  if (status === 413) return "The file is too large for a proxy between you and the server. Upload it in parts.";
   return BROKEN_OFF;
 }
 

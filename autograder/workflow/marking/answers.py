@@ -69,6 +69,16 @@ def waits(standing: Standing, scored: Scored) -> bool:
     return scored.is_waiting or bool(scored.outdated) or scored.is_out_of_range
 
 
+def answers_to_mark(standings: list[Standing]) -> int:
+    """Count the answers that have no score and wait for one. The members of a group give one answer between them."""
+    answers = set()
+    for standing in standings:
+        for scored in standing.scores:
+            if scored.score is None and waits(standing, scored):
+                answers.add((standing.group or standing.key, standing.work, scored.question.key))
+    return len(answers)
+
+
 def usual_comments(column: Column) -> list[str]:
     """The lines of the comments that were given with names hidden, the commonest first."""
     given = [judged for _, scored in column for judged in scored.comments.values() if judged.way is Way.BLIND]

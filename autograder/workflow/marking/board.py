@@ -34,7 +34,8 @@ class Board:
             self._read(opened)
         if not self.questions:
             raise Refusal(
-                f"Nothing is graded yet, or all has changed since. Run `autograder grade {self.assignment}` first."
+                "Nothing is graded yet, or the work or the assignment has changed since it was graded. "
+                f"Run `autograder grade {self.assignment}` first."
             )
 
     def refresh(self, record: Record, about_to_show: Answer | None = None) -> None:
@@ -56,7 +57,7 @@ class Board:
         keys = [key for key, question in self.questions.items() if name in (key, question.id)]
         if not keys:
             known = ", ".join(key.partition("/")[2] for key in self.guides) or "none"
-            raise Refusal(f"There is no question {name!r}. These are marked by hand: {known}.")
+            raise Refusal(f"There is no question {name!r}. These questions are marked by hand: {known}.")
         return keys
 
     @property
@@ -70,7 +71,11 @@ class Board:
         for section in self.sections:
             if section.casefold() == name.casefold():
                 return section
-        known = f"These have: {', '.join(self.sections)}." if self.sections else "Import a roster that has sections."
+        known = (
+            f"These sections have graded work: {', '.join(self.sections)}."
+            if self.sections
+            else "Import a roster that has sections."
+        )
         raise Refusal(f"No section {name!r} has graded work. {known}")
 
     def column(self, question: str) -> Column:

@@ -111,7 +111,7 @@ def _score(mark: Mark, rubric: Rubric | None, question: Question) -> float | Non
         return rubric.scaled_to(question.points).score(mark.items)
     score = question.score if mark.score is None else mark.score
     if score is None or not 0 <= score <= question.points:
-        raise Refusal(f"The score must be between 0 and the {question.points:g} points.")
+        raise Refusal(f"The score must be between 0 and the question's {question.points:g} points.")
     return mark.score
 
 
@@ -129,7 +129,7 @@ def _changed_by(opened: AssignmentRecord, standing: Standing, scored: Scored, ve
 
 def _what_happened(people: list[str], scored: Scored) -> str:
     now = "" if scored.score is None else f", and it now has {scored.score:g} of {scored.question.points:g}"
-    return f"{' and '.join(people) or 'someone'} changed its mark or comment meanwhile{now}"
+    return f"{' and '.join(people) or 'someone'} changed the answer's mark or comment in the meantime{now}"
 
 
 def _record(opened: AssignmentRecord, standing: Standing, scored: Scored, mark: Mark, score: float | None) -> None:

@@ -51,11 +51,14 @@ def _write_points(course: Course, assignment: str, question: str, shown: float, 
         for cell in notebook.cells:
             if f"{path.stem}/{grade_id(cell)}" == question and is_scored(cell) and not is_test(cell):
                 if points_of(cell) != shown:
-                    raise Refusal(f"The question has become worth {points_of(cell):g} meanwhile. Reload the page.")
+                    raise Refusal(
+                        f"Someone has changed the question's points to {points_of(cell):g} in the meantime. "
+                        "Reload the page."
+                    )
                 cell.metadata.nbgrader.points = int(points) if points == int(points) else points
                 replace_file(path.resolve(), f"{nbformat.writes(notebook)}\n".encode())
                 return
-    raise Refusal(f"{question} is no written question in source/{assignment}/. Change its points in JupyterLab.")
+    raise Refusal(f"{question} is not a written question in source/{assignment}/. Change its points in JupyterLab.")
 
 
 def _carry_result_over(

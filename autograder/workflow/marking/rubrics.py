@@ -51,7 +51,7 @@ def change_item(record: Record, assignment: str, question: str, shown: Item, cha
 
     def change(rubric: Rubric) -> Rubric:
         if shown not in rubric.items:
-            raise Refusal("Someone has changed or deleted this item meanwhile. Look at it as it is now, and try again.")
+            raise Refusal("Someone has changed or deleted this item in the meantime. Check the item, and try again.")
         items = (changed if item == shown else item for item in rubric.items)
         deleted = rubric.deleted if changed else (*rubric.deleted, shown)
         return dataclasses.replace(rubric, items=tuple(filter(None, items)), deleted=deleted)
@@ -71,7 +71,10 @@ def set_deducting(record: Record, assignment: str, question: str, deducts: bool)
     with record.assignment(assignment) as opened:
         judgements = (each for key in opened.facts.keys for each in facts_of(Judged, opened.facts.entries(key)))
         if any(judged.items and judged.cell == question for judged in judgements):
-            raise Refusal("Marks have been given by this rubric, so it keeps its way of counting. Change its items.")
+            raise Refusal(
+                "This rubric has already been used, so you cannot switch between adding and deducting points. "
+                "Change its items instead."
+            )
         _change(opened, question, change)
 
 

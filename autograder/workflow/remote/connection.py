@@ -100,9 +100,9 @@ def open_course(course: Course) -> Iterator[Remote]:
 @contextlib.contextmanager
 def open_assignment(course: Course, assignment: str) -> Iterator[Linked]:
     name, connection = course.require(assignment), _connection_to(course, None)
-    step = f"Run `autograder connect --link {name}=ID`. Without --link, it lists the ids."
+    step = f"Run `autograder connect --link {name}=ID`. To see the ids, run `autograder connect` alone."
     if not connection.assignments.get(name):
-        raise Refusal(f"{name} is linked to no assignment in {connection.lms}. {step}")
+        raise Refusal(f"{name} is not linked to an assignment in {connection.lms}. {step}")
     with open_course(course) as remote:
         theirs = next((each for each in remote.assignments() if each.id == connection.assignments[name]), None)
         if theirs is None:
@@ -115,7 +115,10 @@ def _connection_to(course: Course, url: str | None) -> Connection:
     saved = read_connection(course)
     if url is None:
         if saved is None:
-            raise Refusal("The course is connected to no LMS. Run `autograder connect` with the address of its page.")
+            raise Refusal(
+                "The course is not connected to an LMS. "
+                "Run `autograder connect` with the address of the course's page in the LMS."
+            )
         return saved
     for lms, pattern in COURSE_PAGES.items():
         if parts := re.fullmatch(pattern, url.strip()):
@@ -155,7 +158,10 @@ def _chosen(wanted: str, theirs: list[RemoteAssignment]) -> str:
         return ""
     matches = [each for each in theirs if each.id == wanted] or [each for each in theirs if each.name == wanted]
     if len(matches) != 1:
-        raise Refusal(f"{wanted!r} is not one assignment of the LMS. Leave out --link to see their ids.")
+        raise Refusal(
+            f"{wanted!r} does not match exactly one assignment in the LMS. "
+            "To see their ids, run the command without --link."
+        )
     return matches[0].id
 
 

@@ -57,7 +57,7 @@ def plan_grades(
         for key, grade in ours.items():
             student, submission = opened.facts.id_of(key), remote_class.ours[key]
             if submission.grade_obstacle and not _is_same(grade, submission.grade):
-                why = f"has {_words(submission.grade)} in {lms}, so {_words(grade)} is not sent."
+                why = f"this student has {_words(submission.grade)} in {lms}, so {_words(grade)} is not sent."
                 plan.problems.append((student, f"{why} {submission.grade_obstacle}"))
             elif key not in forced and (why := _why_left(opened, key, submission, grade, outdated.get(key), linked)):
                 plan.problems.append((student, why))
@@ -100,7 +100,10 @@ def send_grades(
         if _is_same(grade, there):
             confirmed[key] = grade
         else:
-            why = f"{plan.lms} did not keep our grade, and has {_words(there)}. {faults.get(users[key], '')}"
+            why = (
+                f"{plan.lms} did not keep the grade that was sent, and has {_words(there)}. "
+                f"{faults.get(users[key], '')}"
+            )
             failed[why.strip()].append(plan.remote_class.people[key].id)
     plan.problems += [(some(students), why) for why, students in failed.items()]
     _record(record, linked, confirmed, is_confirmed=True)
@@ -137,11 +140,14 @@ def _why_left(
     is_there, force = _is_same(grade, submission.grade), f"--overwrite {opened.facts.id_of(key)}"
     if outdated and not grade.is_excused:
         if not is_there:
-            return f"{outdated.why}, so {_words(grade)} is not sent. {outdated.step} Or send ours anyway with {force}."
+            return (
+                f"{outdated.why}, so {_words(grade)} is not sent. {outdated.step} Or send this grade anyway with "
+                f"{force}."
+            )
         if not outdated.is_our_choice:
-            return f"{outdated.why}, so our {_words(grade)} there may be out of date. {outdated.step}"
+            return f"{outdated.why}, so the {_words(grade)} that was sent may be out of date. {outdated.step}"
     if not is_there and (why := _why_not_ours(submission, grade, opened.facts.entries(key), linked)):
-        return f"{why}, so {_words(grade)} is not sent. If ours is right, send it with {force}."
+        return f"{why}, so {_words(grade)} is not sent. If the grade here is right, send it with {force}."
     return ""
 
 
@@ -149,14 +155,12 @@ def _still_there(opened: AssignmentRecord, plan: GradePlan, linked: Linked, ours
     """List the grades that we sent, which the LMS still holds although the student now has none here."""
     problems = []
     for standing in plan.standings:
-        sent, submission = (
-            latest(GradeSent, opened.facts.entries(standing.key)),
-            plan.remote_class.ours.get(standing.key),
-        )
+        sent = latest(GradeSent, opened.facts.entries(standing.key))
+        submission = plan.remote_class.ours.get(standing.key)
         if sent and submission and sent.place == linked.place and standing.key not in ours:
             grade = Grade(sent.score, sent.is_excused)
             if _is_same(grade, submission.grade):
-                what = f"is now {standing.status}, and {plan.lms} still holds {_words(grade)} from before."
+                what = f"the status is now '{standing.status}', but {plan.lms} still holds {_words(grade)} from before."
                 problems.append((standing.person.id, f"{what} Change or clear it there."))
     return problems
 
@@ -190,7 +194,9 @@ def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]
         elif score is None:
             waiting[standing.status].append(student)
         elif submission is None:
-            plan.problems.append((student, f"does not have this assignment in {plan.lms}, so no grade is sent."))
+            plan.problems.append(
+                (student, f"this student does not have this assignment in {plan.lms}, so no grade is sent.")
+            )
         else:
             score, notes = _as_points(student, score, scale, linked)
             plan.notes += notes
@@ -207,13 +213,16 @@ def _scale(plan: GradePlan, linked: Linked) -> float:
     """The factor from our points to the LMS's."""
     theirs, ours = linked.assignment, max(standing.max_score for standing in plan.standings)
     if theirs.grading != "points":
-        raise Refusal(f"{theirs.name!r} is graded as {theirs.grading} in {plan.lms}. Have it graded in points.")
+        raise Refusal(
+            f"{theirs.name!r} is graded as {theirs.grading} in {plan.lms}. "
+            "Change it there so that it is graded in points."
+        )
     if not theirs.maximum or theirs.maximum < 0:
         raise Refusal(f"{theirs.name!r} has no points in {plan.lms}. Give it a maximum there.")
     if not ours:
         raise Refusal(f"No work of {linked.name} has a score yet, so its maximum is not known. Grade it first.")
     if theirs.maximum != ours:
-        plan.notes.append(f"{theirs.name!r} is out of {theirs.maximum:g}, so our scores out of {ours:g} are scaled.")
+        plan.notes.append(f"{theirs.name!r} is out of {theirs.maximum:g}, so the scores out of {ours:g} are scaled.")
     return theirs.maximum / ours
 
 
@@ -227,10 +236,10 @@ def _why_not_ours(submission: RemoteSubmission, grade: Grade, entries: list[Entr
     if submission.is_grade_automatic or any(_is_same(each, submission.grade) for each in ours):
         return ""
     if submission.grade != Grade():
-        return f"was given {_words(submission.grade)} by someone in {lms}"
+        return f"this student was given {_words(submission.grade)} by someone in {lms}"
     if ours[0].is_excused:
-        return f"is no longer excused in {lms}" if grade.is_excused else ""
-    return f"had their grade deleted in {lms}"
+        return f"this student is no longer excused in {lms}" if grade.is_excused else ""
+    return f"this student's grade was deleted in {lms}"
 
 
 def _leave_uneven_groups(plan: GradePlan) -> None:
@@ -238,22 +247,30 @@ def _leave_uneven_groups(plan: GradePlan) -> None:
     keys = {each.user: key for key, each in plan.remote_class.ours.items()}
     groups = defaultdict(list)
     for each in plan.remote_class.everyone:
-        is_excused = plan.grades.get(
-            keys.get(each.user, ""), each.grade
-        ).is_excused  # which is never copied or replaced
-        if (group := each.group if each.graded_with is None else each.graded_with) and not is_excused:
+        is_excused = plan.grades.get(keys.get(each.user, ""), each.grade).is_excused
+        group = each.group if each.graded_with is None else each.graded_with
+        if group and not is_excused:  # an excusal is never copied or replaced
             groups[group].append(keys.get(each.user, ""))
     for group, members in groups.items():
         if len({plan.grades.get(key) for key in members}) > 1:
-            students = [plan.remote_class.people[key].id for key in members if plan.grades.pop(key, None)]
+            planned = [key for key in members if key in plan.grades]
+            for key in planned:
+                del plan.grades[key]
+            students = [plan.remote_class.people[key].id for key in planned]
             step = f"Edit the assignment in {plan.lms}, and have it assign grades to each student individually."
-            why = f"{plan.lms} would give one grade to all of {group}, but ours differ, so none is sent. {step}"
+            why = (
+                f"{plan.lms} would give one grade to all of {group}, but their grades here differ, so none is sent. "
+                f"{step}"
+            )
             plan.problems.append((some(students), why))
 
 
 def _note_what_follows(plan: GradePlan, linked: Linked) -> None:
     if linked.assignment.charges_lateness:
-        plan.notes.append(f"{plan.lms} takes off its own late penalty, by its own deadlines. Ours has none.")
+        plan.notes.append(
+            f"{plan.lms} takes off its own late penalty, by its own deadlines. "
+            "The grades that are sent have no late penalty."
+        )
     if linked.assignment.hides_grades:
         plan.notes.append(f"Students see these grades only once you publish them in {plan.lms}.")
     elif plan.changes:

@@ -36,10 +36,10 @@ def find_outdated(
         if standing.key in found:
             continue
         if standing.group and standing.group in groups_with_news:
-            found[standing.key] = Outdated(f"is in a group that has newer work in {lms}")
+            found[standing.key] = Outdated(f"this student is in a group that has newer work in {lms}")
         elif _is_work_gone(standing, times[standing.group or standing.key], lms):
             command = f"autograder attempt {opened.facts.assignment} --student {standing.person.id}"
-            why = f"is graded on work that is no longer their submission in {lms}"
+            why = f"this student is graded on work that is no longer their submission in {lms}"
             found[standing.key] = Outdated(why, f"See their attempts with `{command}`, and choose one or none.")
         elif later := _later_deadline(opened, standing, remote_class, lms):
             found[standing.key] = later
@@ -66,8 +66,10 @@ def _later_deadline(
     else:
         is_by_hand, command = bool(opened.facts.deadline and opened.facts.deadline.is_by_hand), "due"
     if not is_by_hand:
-        return Outdated(f"has a later deadline in {lms} than here")
+        return Outdated(f"this student has a later deadline in {lms} than here")
     if remote_class.earliest_due == NEVER:  # the LMS has no deadline for anyone
         return None
-    step = f"Make the two agree, with `autograder {command}` or in {lms}."
-    return Outdated(f"has a later deadline in {lms} than the one that was set by hand here", step, is_our_choice=True)
+    step = f"Make the two deadlines the same, with `autograder {command}` or in {lms}."
+    return Outdated(
+        f"this student has a later deadline in {lms} than the one that was set by hand here", step, is_our_choice=True
+    )

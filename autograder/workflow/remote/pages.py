@@ -55,7 +55,9 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
                 if standing.state in (State.UNMARKED, State.UNTIMED):
                     unfinished.append(student)
                 elif submission is None:
-                    plan.problems.append((student, f"does not have this assignment in {lms}, so no page is sent."))
+                    plan.problems.append(
+                        (student, f"this student does not have this assignment in {lms}, so no page is sent.")
+                    )
                 elif submission.page_obstacle:
                     hindered[submission.page_obstacle].append(student)
                 elif why := _why_withheld(standing, submission, outdated.get(standing.key), linked):
@@ -92,7 +94,7 @@ def send_pages(
                 if PageSent(linked.place, name) not in facts_of(PageSent, opened.facts.entries(key)):
                     opened.facts.add(key, PageSent(linked.place, name), f"to {plan.lms}")
             elif key in faults:
-                why = faults[key] or f"{plan.lms} took the page, but does not show it."
+                why = faults[key] or f"{plan.lms} accepted the page, but does not show it. Send again."
                 plan.problems.append((opened.facts.id_of(key), why))
     if not plan.problems:
         record.course.feedback_archive(linked.name).unlink(missing_ok=True)  # or an old one would pass for current
@@ -108,7 +110,7 @@ def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict
         path, name = plan.pages[key]
         page = path.read_bytes() if path.is_file() else b""
         if page_name(page) != name:
-            faults[key] = "the page has changed meanwhile. Send again."
+            faults[key] = "the page has changed in the meantime. Send again."
             continue
         try:
             linked.remote.attach_page(linked.assignment, plan.remote_class.ours[key], name, page)
@@ -116,7 +118,7 @@ def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict
         except LmsError as error:
             faults[key], failures = f"the page was not sent: {error}", failures + 1
             if isinstance(error, Unreachable) or failures == MOST_FAILURES:
-                plan.problems.append((plan.lms, "sending was stopped. Send again to go on."))
+                plan.problems.append((plan.lms, "sending was stopped. Send again to continue."))
                 break
     return faults
 
@@ -127,9 +129,13 @@ def _why_withheld(standing: Standing, submission: RemoteSubmission, outdated: Ou
     if outdated and not outdated.is_our_choice:
         return f"{outdated.why}, so no page is sent. {outdated.step}"
     if outdated and not agrees:
-        step = f"If ours is right, first run `{export} --overwrite {standing.person.id}`."
+        step = f"If the score here is right, first run `{export} --overwrite {standing.person.id}`."
         return f"{outdated.why}, so no page is sent. {outdated.step} {step}"
     if agrees is False:
-        step = f"If ours is right, first run `{export}`. If not, set that score here with `autograder override`."
-        return f"has another grade in {linked.remote.name} than their page shows, so no page is sent. {step}"
+        step = (
+            f"If the score here is right, first run `{export}`. If not, set that score here with `autograder override`."
+        )
+        return (
+            f"this student has another grade in {linked.remote.name} than their page shows, so no page is sent. {step}"
+        )
     return ""

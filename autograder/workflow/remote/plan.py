@@ -32,12 +32,14 @@ class Plan(Findings):
     @property
     def review(self) -> Summary:
         message = f"{count(len(self.changes), self.noun)} would be sent to {self.title!r} in {self.lms}."
-        notes = [f"{self.lms} already has {count(self.unchanged, self.noun)} of ours."] if self.unchanged else []
+        notes = [f"{self.lms} already has {count(self.unchanged, self.noun)} from here."] if self.unchanged else []
         return Summary(message, notes + self.notes, {"What will change": list(self.changes.values())})
 
     def require_seen(self, seen: str) -> None:
         if seen != self.version:
-            raise Refusal(f"Nothing was sent, since something has changed here or in {self.lms}. Look at it again.")
+            raise Refusal(
+                f"Nothing was sent, since something has changed here or in {self.lms}. Review the changes again."
+            )
 
     def sent(self, number: int) -> Summary:
         message = f"Sent {count(number, self.noun)} to {self.title!r} in {self.lms}"

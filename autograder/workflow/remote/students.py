@@ -81,6 +81,11 @@ def read_class(record: Record, linked: Linked) -> RemoteClass:
     problems = []
     if unknown := [str(user) for user in users if user.lms_user_id not in found]:
         step = "Run `autograder roster`, and then try again."
-        problems.append((some(unknown), f"in {linked.remote.name}, but not surely on our roster. {step}"))
+        problems.append(
+            (
+                some(unknown),
+                f"{linked.remote.name} lists them, but they do not clearly match anyone on the roster. {step}",
+            )
+        )
     dues = [linked.assignment.due or NEVER, *(each.due for each in ours.values() if each.due)]
     return RemoteClass(everyone, ours, people, problems, min(dues))

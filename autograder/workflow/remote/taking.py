@@ -50,7 +50,7 @@ def collect_remote(
                 collected.problems.append((f"{len(wanted) - done} not collected", f"{error} Then collect again."))
                 break
             except LmsError as error:
-                collected.problems.append((person.id, f"not collected: {error}"))
+                collected.problems.append((person.id, f"the work was not collected: {error}"))
             if len(ready) >= AT_ONCE or downloads.size > MOST_IN_MEMORY:
                 _file(record, ready, wanted, collected)
                 ready, downloads = {}, Downloads(record.course, linked)
@@ -64,10 +64,12 @@ def why_not_collected(submission: RemoteSubmission, entries: list[Entry], lms: s
         return ""
     last = submission.attempts[-1]
     if last.is_draft:
-        return f"has a draft in {lms}, which is not handed in"
+        return f"this student has a draft in {lms}, which is not handed in"
     if not last.files:
-        return f"has handed in something in {lms} that holds no file"
-    return "" if as_fetched(last) in facts_of(Fetched, entries) else f"has work in {lms} that is not collected yet"
+        return f"this student has handed in something in {lms} that holds no file"
+    if as_fetched(last) not in facts_of(Fetched, entries):
+        return f"this student has work in {lms} that is not collected yet"
+    return ""
 
 
 def times_handed_in(submission: RemoteSubmission) -> set[datetime]:

@@ -51,6 +51,9 @@ def _take_deadline(record: Record, linked: Linked, due: datetime | None, collect
             opened.facts.add(CLASS, Deadline(due, source=lms), f"from {lms}")
             collected.remarks.append(f"The deadline is now {words}, as in {lms}.")
         elif due:
-            step = "Ours was set by hand, and stays. Change it with `autograder due`, or change it there."
+            step = (
+                "The deadline here was set by hand, so it was not changed. "
+                "Change it with `autograder due`, or change the one in the LMS."
+            )
             listed = collected.notes if present.is_waived else collected.problems
-            listed.append(("the deadline", f"{lms} has {words}. {step}"))
+            listed.append(("the deadline", f"in {lms} it is {words}. {step}"))

@@ -40,5 +40,5 @@ def set_accommodations(record: Record, days: dict[str, tuple[float | None, float
 
 def checked_days(days: float | None) -> float | None:
     if days is not None and not 0 <= days <= MOST_DAYS:
-        raise Refusal(f"{days:g} is no number of days between 0 and {MOST_DAYS}. Check it.")
+        raise Refusal(f"The number of days must be between 0 and {MOST_DAYS}, but it is {days:g}. Correct it.")
     return days

@@ -39,7 +39,7 @@ def import_sheet(record: Record, path: Path, assignment: str | None = None) -> l
     due_column, named = sheet.column(*DUE_HEADINGS), sheet.column("assignment")
     extra_column, slip_column = sheet.column("extradays"), sheet.column("slipdays", "extraslipdays")
     if due_column is None and extra_column is None and slip_column is None:
-        raise Refusal(f"{path.name} has none of the columns Due, Extra days and Slip days. Add the one that you mean.")
+        raise Refusal(f"{path.name} has none of the columns Due, Extra days and Slip days. Add at least one of them.")
     dues: dict[str, dict[str, datetime | None]] = defaultdict(dict)
     days: dict[str, tuple[float | None, float | None]] = {}
 
@@ -47,17 +47,20 @@ def import_sheet(record: Record, path: Path, assignment: str | None = None) -> l
         title = sheet.cell(row, named)
         if typed := sheet.cell(row, due_column):
             if not (title or assignment):
-                raise Refusal("it has a date, and names no assignment. Add a column Assignment.")
+                raise Refusal("the row has a date, but no assignment. Add a column named Assignment.")
             name = course.require(names.get(run_together(title), title) or assignment or "")
             due = None if typed.casefold() == "none" else parse_moment(typed, course.zone)
             if dues[name].setdefault(key, due) != due:
-                raise Refusal(f"an earlier row gives this student another date for {name}. Keep one.")
+                raise Refusal(f"an earlier row gives this student another date for {name}. Remove one of the two rows.")
         own = _days(sheet.cell(row, extra_column), is_whole=False), _days(sheet.cell(row, slip_column), is_whole=True)
         if own != (None, None):
             if title:
-                raise Refusal("extra days and slip days are for the whole term. Give a date, or no assignment.")
+                raise Refusal(
+                    "extra days and slip days are for the whole term. "
+                    "Remove the assignment from this row, or give a date instead."
+                )
             if days.setdefault(key, own) != own:
-                raise Refusal("an earlier row gives this student other days. Keep one.")
+                raise Refusal("an earlier row gives this student other days. Remove one of the two rows.")
 
     read_rows(record, listing, path, read)
     problems = []
@@ -72,7 +75,7 @@ def import_sheet(record: Record, path: Path, assignment: str | None = None) -> l
 def _days(typed: str, is_whole: bool) -> float | None:
     days = as_number(typed)
     if typed and (days is None or (is_whole and days != int(days))):
-        raise Refusal(f"{typed!r} is no {'whole ' if is_whole else ''}number of days.")
+        raise Refusal(f"{typed!r} is not a {'whole ' if is_whole else ''}number of days. Give a number, such as 2.")
     return checked_days(days)
 
 

@@ -55,13 +55,13 @@ def import_sheet(record: Record, path: Path, assignment: str) -> list[Problem]:
     names: dict[str, str] = {}
     column = next((found for heading in HEADINGS if (found := listing.sheet.column(heading)) is not None), None)
     if column is None:
-        raise Refusal(f"{path.name} has no column Group or Team. Add one, with the name of each student's group.")
+        raise Refusal(f"{path.name} has no column named Group or Team. Add one, with the name of each student's group.")
 
     def read(key: str, row: int) -> None:
         group = listing.sheet.cell(row, column)
         group = "" if group.casefold() in NO_GROUP else group
         if _plain(names.setdefault(key, group)) != _plain(group):
-            raise Refusal(f"an earlier row puts this student into {names[key]!r}. A student has one group.")
+            raise Refusal(f"an earlier row puts this student into {names[key]!r}. A student can be in only one group.")
 
     read_rows(record, listing, path, read)
     return set_groups(record, assignment, names, reason=f"from {path.name}")

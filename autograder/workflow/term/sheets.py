@@ -21,12 +21,14 @@ def read_rows(record: Record, listing: ClassList, path: Path, read: Callable[[st
             students = directory.identify(person) or directory.by_id(person.id)
             if len(students) != 1:
                 who = f"could be {' or '.join(sorted(students))}" if students else "is not on the roster"
-                raise Refusal(f"{person} {who}." if str(person) else "it has no id or email.")
+                raise Refusal(f"{person} {who}." if str(person) else "the row has no id or email.")
             read(keys[min(students)], row)
         except (Refusal, Disagreement) as fault:
             faults.append(f"row {row + 1}: {fault}")
     if faults:
         more = [f"... and {len(faults) - MOST_FAULTS} more."] if len(faults) > MOST_FAULTS else []
         raise Refusal(
-            "\n".join([f"Nothing was taken. Mend {path.name}, and give it again:", *faults[:MOST_FAULTS], *more])
+            "\n".join(
+                [f"Nothing was imported. Correct {path.name}, and import it again:", *faults[:MOST_FAULTS], *more]
+            )
         )

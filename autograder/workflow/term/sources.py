@@ -33,8 +33,8 @@ def record_said(
             if fact.source and present and present.source != fact.source and value(fact) == nothing:
                 continue
             if fact.source and present and not present.source:
-                what = f"{fact.source} has {words(fact)}. Staff have set {words(present)} here, and that stays."
-                problems.append((opened.facts.id_of(key), f"{what} Change one of the two."))
+                what = f"{fact.source} has {words(fact)}. Staff have set {words(present)} here, which was not changed."
+                problems.append((opened.facts.id_of(key), f"{what} Make the two the same."))
                 continue
             opened.facts.add(key, fact, reason or (f"from {fact.source}" if fact.source else ""))
             changed.append(key)

@@ -80,7 +80,7 @@ def test_a_name_that_cannot_work_is_refused(staff, name):
 
 def test_a_folder_whose_name_nbgrader_cannot_take_is_refused(staff):
     (staff.root / "source/hw").rename(staff.root / "source/c++")
-    with pytest.raises(Refusal, match=r"allows no \+"):
+    with pytest.raises(Refusal, match=r"does not allow \+"):
         release(staff.record, "c++", RememberingPool())
 
 

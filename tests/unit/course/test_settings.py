@@ -42,7 +42,7 @@ def test_days_are_the_calendars_when_the_clocks_change(due, handed_in, days):
         ("c.LatePolicy.percent_per_day = -1", "percent_per_day"),
         ("c.Latepolicy.percent_per_day = 10", "Did you mean c.LatePolicy?"),
         ("c.Autograde.memory_mb = 100", "Did you mean c.Autograder?"),
-        ("c.Autograder.timezone = 'PST'", "no time zone"),
+        ("c.Autograder.timezone = 'PST'", "not a time zone"),
     ],
 )
 def test_a_faulty_setting_is_refused(staff, line, said):

@@ -116,7 +116,7 @@ def test_the_option_allows_an_exposed_scheduler_and_worker(client):
 
 
 def test_the_option_needs_a_scheduler():
-    with pytest.raises(Refusal, match="goes with --scheduler"):
+    with pytest.raises(Refusal, match="works only with --scheduler"):
         _pool(None, None, unencrypted=True)
 
 

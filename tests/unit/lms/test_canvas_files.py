@@ -116,4 +116,4 @@ def test_before_duedate_is_said_to_have_no_effect(staff):
     for student, day, code in (("ann", 1, work()), ("ann", 3, work(WRONG)), ("bob", 3, work())):
         nb.write(staff.root / f"exchange/plain/inbound/{student}+hw+{at(day)} UTC/hw.ipynb", code)
     [(who, what)] = staff.collect_exchange().problems
-    assert who == "ann" and "before_duedate has no effect" in what
+    assert who == "ann" and "ignores c.ExchangeCollect.before_duedate" in what

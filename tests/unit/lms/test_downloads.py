@@ -52,7 +52,7 @@ def test_canvas(staff):
     staff.configure(LATE_POLICY)
     staff.due(at(1))
     assert "EX,," in filled(staff, CANVAS)  # late, but by how much?
-    with pytest.raises(Refusal, match="has not come yet"):
+    with pytest.raises(Refusal, match="is in the future"):
         set_handed_in(staff.record, "hw", None, at(1).replace(year=2099))
     set_handed_in(staff.record, "hw", None, at(6))
     assert "EX,9.6," in filled(staff, CANVAS)
@@ -133,7 +133,7 @@ def test_a_plain_folder_and_the_plain_sheet(staff, tmp_path):
     }
     for name, content in (files | {"bob and dee.ipynb": GOOD}).items():
         nb.write(tmp_path / "in/week 1" / name, content)
-    assert "could be any of bob, dee" in collect_download(staff.record, "hw", tmp_path / "in").for_terminal[0][1]
+    assert "could be from any of bob, dee" in collect_download(staff.record, "hw", tmp_path / "in").for_terminal[0][1]
     assert not (staff.course.submitted("hw", "007") / "timestamp.txt").exists()
     staff.grade()
     rows = list(csv.DictReader(io.StringIO(staff.sheet().content.decode("utf-8-sig"))))

@@ -114,4 +114,4 @@ def test_a_scale_gets_its_own_words(moodle):
 def test_a_locked_grade_is_left_out_and_named(moodle):
     collect(moodle, "plain.zip", "plain.csv")
     sheet = moodle.sheet((FILES / "plain.csv").read_text(encoding="utf-8").replace("Yes", "No", 1))
-    assert sheet.left_blank["Moodle has locked the grade, and would drop a new one"] == ["jdoe"]
+    assert sheet.left_blank["Moodle has locked the grade, and would ignore a new one"] == ["jdoe"]

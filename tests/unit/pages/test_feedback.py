@@ -78,7 +78,7 @@ def test_extra_credit_a_mark_by_hand_and_a_mark_under_review_are_explained(staff
     hand_in(staff, 1, WRONG)
     override_question(staff.record, "hw", "ann", "test_double", 5, "A private reason")
     staff.formgrader("ann", "test_double", extra=1)
-    lines = "question 0 Staff set this mark by hand to 5, in the place of the automatic 0 +5 Extra credit from staff +1"
+    lines = "question 0 Staff set this mark by hand to 5, instead of the automatic 0 +5 Extra credit from staff +1"
     assert lines in part(staff, "hw/test_double")
     assert b"private reason" not in preview_feedback(staff.record, "hw", "ann")
     hand_in(staff, 2)

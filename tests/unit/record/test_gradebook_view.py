@@ -137,7 +137,7 @@ def test_rebuilding_autograded_moves_no_score(graded, monkeypatch):
     monkeypatch.setattr(
         RememberingPool, "submit", lambda *call: submit(*call[:3], *({"hw.ipynb": work(WRONG)} for _ in call[3:]))
     )
-    assert "got 0 points. Its score stays" in graded.grade().for_terminal[0][1]
+    assert "got 0 points. Its earlier score still counts" in graded.grade().for_terminal[0][1]
     assert graded.finals()["ann"] == 8 and not graded.grade().ran
 
 

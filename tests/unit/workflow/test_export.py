@@ -68,7 +68,7 @@ def test_a_file_that_is_not_ours_stays(graded, content):
     sheet = graded.sheet()
     sheet.into, sheet.content = graded.file(workbook(["id", "hw"]), ".xlsx"), workbook(["id", "hw"], ["ann", 8])
     target = graded.file(content, ".xlsx")
-    with pytest.raises(Refusal, match="so it stays"):
+    with pytest.raises(Refusal, match="It was not replaced"):
         save_sheet(graded.record, sheet, target)
     assert target.read_bytes() == content
 

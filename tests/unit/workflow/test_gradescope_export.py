@@ -67,5 +67,5 @@ def test_work_of_a_stranger_or_of_nobody_waits_and_missing_files_are_told(staff)
     "metadata", ["", "submission_100: " + "[" * 5000, "submission_100: !!python/name:os.getcwd ''"], ids=len
 )
 def test_metadata_that_is_not_gradescopes_is_refused(staff, metadata):
-    with pytest.raises(Refusal, match="is not as Gradescope writes it"):
+    with pytest.raises(Refusal, match="does not have Gradescope's format"):
         staff.collect(export([([ANN], FIRST, work())]) | {f"{TOP}/submission_metadata.yml": metadata.encode()})

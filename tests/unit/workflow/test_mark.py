@@ -95,7 +95,7 @@ def test_a_board_follows_resubmissions_and_sections(alike):
         Progress(0, 1),
         Progress(1, 0),
     ]
-    with pytest.raises(Refusal, match="These have: A, B"):
+    with pytest.raises(Refusal, match="have graded work: A, B"):
         board.find_section("C")
 
 
@@ -105,7 +105,7 @@ def test_a_mark_is_not_saved_over_what_changed_while_it_was_on_screen(alike):
     alike.collect({blackboard("bob", at(1, 13)): work(why="No idea.")})
     alike.grade()
     assert sorted(alike.give(answer, 2).conflicts.values()) == [
-        "nbgrader changed its mark or comment meanwhile, and it now has 1 of 2",
+        "nbgrader changed the answer's mark or comment in the meantime, and it now has 1 of 2",
         "the answer or the question has changed",
     ]
     assert alike.finals() == {"ann": 9, "bob": "not yet marked"}
@@ -171,7 +171,7 @@ def test_overrides(alike):
     assert not alike.mark(2)
     assert override_total(alike.record, "hw", "bob", None, "cleared").status == "not yet marked"
     for question, score, reason, said in (
-        ("why", 3, "x", "the 2 points"),
+        ("why", 3, "x", "maximum of 2 points"),
         ("how", 1, "x", "test_double, why"),
         ("why", 1, " ", "reason"),
     ):
@@ -187,7 +187,7 @@ def test_taking_an_override_back_restores_the_mark_beneath_it(alike):
 
 @pytest.mark.parametrize("score", [3, -1, None])
 def test_a_mark_must_fit_its_question(alike, score):
-    with pytest.raises(Refusal, match="between 0 and the 2 points"):
+    with pytest.raises(Refusal, match="between 0 and the question's 2 points"):
         alike.mark(score)
 
 

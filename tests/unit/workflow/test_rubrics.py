@@ -80,7 +80,7 @@ def test_a_mark_that_loses_its_last_item_waits_and_is_no_zero(graded):
 def test_an_item_is_not_changed_over_a_colleagues_change(graded):
     shown = items(graded)[0]
     change_item(graded.record, "hw", WHY, shown, replace(shown, points=2))
-    with pytest.raises(Refusal, match="changed or deleted this item meanwhile"):
+    with pytest.raises(Refusal, match="changed or deleted this item in the meantime"):
         change_item(graded.record, "hw", WHY, shown, replace(shown, comment="Signs."))
 
 
@@ -99,7 +99,7 @@ def test_points_changed_in_the_app_keep_every_share_and_run_nothing(graded):
     carried = {student: each.result for student, each in graded.standings().items()}
     graded.grade(force=True)
     assert {student: each.result for student, each in graded.standings().items()} == carried
-    with pytest.raises(Refusal, match="become worth 1 meanwhile"):
+    with pytest.raises(Refusal, match="points to 1 in the meantime"):
         set_points(graded.record, "hw", WHY, 2, 3)
 
 
@@ -122,7 +122,7 @@ def test_the_way_of_counting_changes_only_before_it_is_used(graded):
     set_deducting(graded.record, "hw", WHY, True)
     assert [item.points for item in items(graded)] == [0, -1, -2, -0.5]
     give(graded, "ann", 1)
-    with pytest.raises(Refusal, match="keeps its way of counting"):
+    with pytest.raises(Refusal, match="cannot switch between adding and deducting"):
         set_deducting(graded.record, "hw", WHY, False)
     assert graded.finals()["ann"] == 9
 
@@ -144,7 +144,7 @@ def test_a_faulty_item_is_refused(graded, points, comment, said):
 @pytest.mark.parametrize(
     ("text", "said"),
     [
-        ('how = "x"', "how is no cell"),
+        ('how = "x"', "how is not the id of a cell"),
         ('why.item = [[1, "x"]]', "unknown field"),
         ('why.items = [[5, "x"]]', "worth 5"),
     ],

@@ -79,7 +79,7 @@ def test_an_assignment_without_work_and_a_dropped_student_are_left_out(staff):
     add_lab(staff)
     enrolment.set_dropped(staff.record, staff.record.find("bob"), True)
     assert exported(staff, "total", "max_total", zero=["missing"]) == {"ann": ["8", "10"]}
-    assert make_term_sheet(staff.record).notes == ["lab is left out, since no work has come in for it."]
+    assert make_term_sheet(staff.record).notes == ["lab is left out, because no work has been collected for it."]
 
 
 def test_slip_days_add_up_over_the_assignments(staff):
