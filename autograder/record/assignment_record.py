@@ -13,8 +13,9 @@ from autograder.record.facts import Deadline, Grading
 from autograder.record.folder_view import FolderView
 from autograder.record.gradebook_view import GradebookView
 from autograder.record.graded_files import GradedFiles, folder_stamp
+from autograder.record.lateness import Penalty
 from autograder.record.slip_days import leeways
-from autograder.record.standing import Cause, Hold, Leeway, Penalty, Standing, Terms, current_grading, standing_of
+from autograder.record.standing import Cause, Hold, Leeway, Standing, Terms, current_grading, standing_of
 
 
 class AssignmentRecord:
@@ -28,7 +29,7 @@ class AssignmentRecord:
         self.read_source()
 
     def read_source(self) -> None:
-        """Go by the assignment's source as it is now."""
+        """Read the source's fingerprint and points again, as after the source was changed."""
         self._source = self._fault = ""
         self._points: float | None = None
         try:

@@ -109,7 +109,7 @@ def _is_before(one: Arrived, other: Arrived) -> bool:
 
 
 def _was_packed_before(one: Arrived, other: Arrived) -> bool:
-    """Do the dates of their files, for want of times, put one first? Copying a file can renew its date."""
+    """Where times are missing, do the dates of their files put one first? Copying a file can renew its date."""
     return bool(not (one.time and other.time) and one.packed and other.packed and one.packed < other.packed)
 
 

@@ -29,6 +29,8 @@ class Unclaimed:
 
 
 class Doubts:
+    """Says, for each student of one assignment, which work may have been filed under the wrong name."""
+
     def __init__(self, facts: ClassFacts) -> None:
         self.facts = facts
         on_roster = facts.roster.on_roster()
@@ -48,7 +50,7 @@ class Doubts:
         person, attempts = self.facts.roster.people[key], self.facts.attempts(key)
         numbers = {(arrival.sender.source, arrival.sender.number) for arrival in attempts.arrivals()}
         theirs = self._by_student[person.id] + [each for number in sorted(numbers) for each in self._by_number[number]]
-        holds = [each.hold for each in theirs if person.is_on_roster and each.entry > self._last_word(key)]
+        holds = [each.hold for each in theirs if person.is_on_roster and each.entry > self._last_settled(key)]
         is_shared = attempts.counting and any(each.shared_by for each in attempts.counting.arrivals)
         if attempts.counting and person.is_on_roster and not (attempts.is_chosen or is_shared):
             others = [self._directory.match(each.sender) - {person.id} for each in attempts.counting.arrivals]
@@ -58,15 +60,15 @@ class Doubts:
 
     def may_be_work_of(self, key: str) -> list[Hold]:
         """The work that a student who seems to be missing could have handed in: unclaimed, or under a second record."""
-        roster, last_word = self.facts.roster, self._last_word(key)
+        roster, last_settled = self.facts.roster, self._last_settled(key)
         person = roster.people[key]
-        holds = [each.hold for each in self.unclaimed if each.entry > last_word and each.resembles(person)]
-        if not last_word and person.id in self._given_to_others:
+        holds = [each.hold for each in self.unclaimed if each.entry > last_settled and each.resembles(person)]
+        if not last_settled and person.id in self._given_to_others:
             holds.append(self._given_to_others[person.id])
         for student in sorted(self._directory.by_name(person.name) - {person.id}):
             namesake = self._directory.people[student]
             is_another = (person.email and namesake.email) or (person.lms_user_id and namesake.lms_user_id)
-            if not is_another and not last_word and self.facts.attempts(roster.keys[student]).counting:
+            if not is_another and not last_settled and self.facts.attempts(roster.keys[student]).counting:
                 holds.append(Hold(Cause.OTHER_RECORD, student))
         return holds
 
@@ -101,7 +103,7 @@ class Doubts:
     def _as_unclaimed(self, hold: Hold, sender: Sender, entry: int) -> Unclaimed:
         return Unclaimed(hold, sender, entry, self._directory.match(sender))
 
-    def _last_word(self, key: str) -> int:
+    def _last_settled(self, key: str) -> int:
         """The number of the last entry by which work was filed for the student, or staff settled the matter."""
         entries = self.facts.entries(key)
         return max((each.number for each in entries if isinstance(each.fact, Arrived | Chosen | Overridden)), default=0)

@@ -31,6 +31,8 @@ def as_shown(rows: Submission, before: ShownRows) -> ShownRows:
 
 
 class EditReader:
+    """Compares nbgrader's rows with what we last wrote there, and records each difference as by `editor`."""
+
     def __init__(self, facts: ClassFacts, editor: str) -> None:
         self.facts, self.course, self.assignment = facts, facts.course, facts.assignment
         self._editor = editor
@@ -51,7 +53,7 @@ class EditReader:
             self._tie_to_our_result(key, shown.graded, edits)
             return has_our_scores
         questions = self._answers.questions_in(folder) if notebooks else self._submitted_questions(key, rows)
-        self._tie_to_stocks_answers(key, rows, edits, questions)
+        self._tie_to_nbgraders_answers(key, rows, edits, questions)
         return False
 
     def _tie_to_our_result(self, key: str, graded: Grading, edits: list[Edit]) -> None:
@@ -75,8 +77,13 @@ class EditReader:
             return []
         return self._answers.questions_in(self.course.submitted(self.assignment, self.facts.id_of(key)))
 
-    def _tie_to_stocks_answers(self, key: str, rows: Submission, edits: list[Edit], questions: list[Question]) -> None:
-        """Stock nbgrader flags a mark when it grades again. Nobody can then tell which answer the mark was for."""
+    def _tie_to_nbgraders_answers(
+        self, key: str, rows: Submission, edits: list[Edit], questions: list[Question]
+    ) -> None:
+        """Record edits to work that stock nbgrader graded.
+
+        It flags a mark when it grades again. Nobody can then tell which answer the mark was for.
+        """
         owners = owners_of_cells(questions)
         flagged = {
             cell for cell, grade in rows.grades.items() if grade.manual_score is not None and grade.needs_manual_grade

@@ -49,7 +49,7 @@ def folder_owners(course: Course, assignment: str, roster: Roster) -> dict[str, 
 
 
 class FolderView:
-    """Outlasts a transaction, since files are moved between one and the next."""
+    """Reads in and writes one assignment's folders. It outlasts a transaction, since files move after the commit."""
 
     def __init__(self, facts: ClassFacts, owners: dict[str, list[str]]) -> None:
         self.facts, self.course, self.assignment = facts, facts.course, facts.assignment
@@ -152,10 +152,10 @@ class FolderView:
         elif is_retimed:
             self.facts.add(key, Received(now.work, now.time), STAMP_CHANGED)
         elif before and is_edited:
-            mended = attempts.by_work[before.work]
-            self.facts.add(key, _as_mending(mended, now), "changed in submitted/")
-            if mended.received:
-                self.facts.add(key, Received(now.work, mended.received), "as for the attempt that was changed")
+            edited = attempts.by_work[before.work]
+            self.facts.add(key, _as_edited(edited, now), "changed in submitted/")
+            if edited.received:
+                self.facts.add(key, Received(now.work, edited.received), "as for the attempt that was changed")
             is_kept_by_hand = True
         else:
             self.facts.add(key, _as_arrival(now), BY_HAND)
@@ -230,18 +230,18 @@ def _is_latest_in_exchange(attempts: Attempts, content: Content) -> bool:
 
 
 def _as_arrival(content: Content) -> Arrived:
-    """Only the exchange leaves a secret, so a folder that has one was brought by `nbgrader collect`."""
+    """Make the arrival for a folder that was found. One with a secret was brought by `nbgrader collect`."""
     sender = Sender(EXCHANGE if content.secret else SUBMITTED)
     return Arrived(content.work, sender, content.time, secret=content.secret)
 
 
-def _as_mending(mended: Attempt, content: Content) -> Arrived:
-    """Files that were changed in place are a new attempt, but no new handing in."""
-    last = mended.last_arrival
+def _as_edited(edited: Attempt, content: Content) -> Arrived:
+    """Make the arrival for files that were edited in place. They are a new attempt, with the old time."""
+    last = edited.last_arrival
     return Arrived(
         content.work,
         Sender(SUBMITTED),
-        mended.first_handed_in,
+        edited.first_handed_in,
         is_late=last.is_late,
         returned_as=last.returned_as,
         secret=last.secret,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import datetime
 
 import msgspec
 
@@ -21,6 +20,7 @@ from autograder.record.facts import (
     latest,
 )
 from autograder.record.record import Record
+from autograder.record.standing import Standing
 from autograder.record.work import Work, keep
 
 AS_THE_REST = "as for the rest of the group"
@@ -40,9 +40,24 @@ def groups_of(record: Record, assignment: str) -> dict[str, list[str]]:
     return groups
 
 
-def team_of(record: Record, assignment: str, key: str) -> list[str]:
-    """The keys of the student and of their teammates."""
-    return next((members for members in groups_of(record, assignment).values() if key in members), [key])
+def team_of(record: Record, assignment: str, *keys: str) -> list[str]:
+    """The keys of these students and of their teammates."""
+    teams = [members for members in groups_of(record, assignment).values() if not set(members).isdisjoint(keys)]
+    return sorted(set(keys).union(*teams))
+
+
+def with_same_work(opened: AssignmentRecord, keys: Collection[str]) -> list[Standing]:
+    """List these students, and their teammates for whom the same work counts. A decision on work applies to all.
+
+    The transaction must have been opened for `team_of` these students.
+    """
+    named = [standing for standing in opened.standings() if standing.key in keys]
+    shared = {(standing.group, standing.attempts.counting_work) for standing in named if standing.group}
+    return [
+        standing
+        for standing in opened.standings()
+        if standing.key in keys or (standing.group, standing.attempts.counting_work) in shared
+    ]
 
 
 def share_work(record: Record, assignment: str, moved: Collection[str] = ()) -> None:
@@ -64,10 +79,11 @@ def share_work(record: Record, assignment: str, moved: Collection[str] = ()) -> 
 
 
 def _share(opened: AssignmentRecord, team: list[str], moved: Collection[str]) -> str:
-    """Returns why the team must be held, or nothing."""
+    """Share the attempts within one team. Returns why the team must be held, or an empty text."""
     facts, changes = opened.facts, 0
     for key in team:
-        changes += _take_away(opened, key, team) if key in moved else 0
+        if key in moved:
+            changes += _take_away(opened, key, team)
     before = {key: facts.attempts(key).counting for key in team}
     for key in team:
         changes += _give(opened, key, team)
@@ -84,6 +100,7 @@ def _share(opened: AssignmentRecord, team: list[str], moved: Collection[str]) ->
 
 
 def _take_away(opened: AssignmentRecord, key: str, team: list[str]) -> int:
+    """Remove the student's copies of former teammates' attempts. Returns how many arrivals they have lost."""
     facts, current_key = opened.facts, opened.roster.current_key
     arrivals = [(entry, entry.fact) for entry in facts.entries(key) if isinstance(entry.fact, Arrived)]
     foreign = [entry for entry, fact in arrivals if fact.shared_by and current_key(fact.shared_by) not in team]
@@ -99,7 +116,7 @@ def _take_away(opened: AssignmentRecord, key: str, team: list[str]) -> int:
 
 
 def _give(opened: AssignmentRecord, key: str, team: list[str]) -> int:
-    """Returns how many arrivals the student has gained."""
+    """Copy the teammates' attempts to the student. Returns how many arrivals they have gained."""
     facts, given = opened.facts, 0
     known = {(each.work, each.time, each.sequence) for each in facts_of(Arrived, facts.entries(key))}
     arrivals = [(number, mate, fact) for mate in team if mate != key for number, fact in _own(facts.entries(mate))]
@@ -131,11 +148,15 @@ def _copy(opened: AssignmentRecord, mate: str, key: str, arrival: Arrived) -> No
         keep(Work(Work.read(folder, facts.course).files, arrival.time), opened.folders.kept(key, arrival.work))
     # The exchange's secret is the sender's alone, or this member's page would replace theirs.
     copy = msgspec.structs.replace(arrival, shared_by=mate, secret="")
-    if arrival.is_late is False and (opened.standing(mate).due or datetime.min) > (
-        opened.standing(key).due or datetime.max
-    ):
+    if arrival.is_late is False and _has_later_deadline(opened.standing(mate), opened.standing(key)):
         copy = msgspec.structs.replace(copy, is_late=None)  # it was on time only by the sender's later deadline
     facts.add(key, copy, f"handed in by {facts.id_of(mate)}, for the group")
-    for entry in facts.entries(mate) if is_new else []:
+    if not is_new:
+        return
+    for entry in facts.entries(mate):
         if isinstance(entry.fact, Judged) and entry.fact.way is Way.OVERRIDE and entry.fact.seen.work == arrival.work:
             facts.add(key, entry.fact, entry.why, entry.by)
+
+
+def _has_later_deadline(one: Standing, other: Standing) -> bool:
+    return one.due is not None and other.due is not None and one.due > other.due

@@ -46,8 +46,9 @@ def change_identities(
         for folder, target in moves:
             _move(folder, target)
         _bring_into_step(record, assignments, affected)
-        for name in assignments if merges else []:
-            share_work(record, name)
+        if merges:
+            for name in assignments:
+                share_work(record, name)
 
 
 def _bring_into_step(record: Record, assignments: list[str], keys: set[str]) -> None:
@@ -89,7 +90,7 @@ def _merge_assignment(record: Record, roster: Roster, name: str, key: str, into:
 
 
 def _settle_attempts(facts: ClassFacts, into: str, one: Attempts, other: Attempts) -> None:
-    """Where both have attempts, their facts together may not say rightly which counts."""
+    """Record which attempt counts after a merge in which both records have attempts, or that a person must choose."""
     if Attempts() in (one, other):
         return
     counting = [attempts.counting for attempts in (one, other) if attempts.counting]

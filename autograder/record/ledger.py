@@ -51,8 +51,11 @@ class Ledger:
         self, kinds: Collection[type], assignment: str | None, students: Collection[str] | None = None
     ) -> list[Entry]:
         """As `entries`, but only those with facts of these kinds. The others are not even decoded."""
-        is_wanted = or_(*(FACT.c.body.startswith(f'{{"type": "{kind.__name__}"') for kind in kinds))
-        return self._entries(is_wanted, *_about(FACT, assignment, students))
+        return self._entries(_is_one_of(kinds), *_about(FACT, assignment, students))
+
+    def entries_except(self, kinds: Collection[type], assignment: str, students: Collection[str]) -> list[Entry]:
+        """As `entries`, but without the facts of these kinds."""
+        return self._entries(~_is_one_of(kinds), *_about(FACT, assignment, students))
 
     def last_number(self) -> int:
         return self.connection.scalar(select(func.max(FACT.c.number))) or 0
@@ -103,6 +106,12 @@ class Ledger:
         rows = [place | {"student": key, "body": _encode(value)} for key, value in changes.items() if value is not None]
         if rows:
             self.connection.execute(SHOWN.insert(), rows)
+
+
+def _is_one_of(kinds: Collection[type]) -> ColumnElement[bool]:
+    """Select facts by their kind. It is the first key of a fact's JSON, and databases share no way to read JSON."""
+    beginnings = [_encode({"type": kind.__name__}).removesuffix("}") for kind in kinds]
+    return or_(*(FACT.c.body.startswith(beginning) for beginning in beginnings))
 
 
 def _about(table: Table, assignment: str | None, students: Collection[str] | None) -> list[ColumnElement[bool]]:

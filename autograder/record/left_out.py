@@ -33,15 +33,17 @@ def left_out_work(facts: ClassFacts, sender: Sender | None = None) -> list[LeftO
 def unsettled(facts: ClassFacts) -> list[LeftOutWork]:
     """What nobody has identified, and no later collecting has filed. The whole class must be in view."""
     waiting = [each for each in left_out_work(facts) if each.owner is None]
+    if not waiting:
+        return []
     arrivals: dict[Sender, list[Entry]] = {each.fact.sender: [] for each in waiting}
-    for key in facts.keys if waiting else ():
+    for key in facts.keys:
         for entry in facts.entries(key):
             if isinstance(entry.fact, Arrived) and entry.fact.sender in arrivals:
                 arrivals[entry.fact.sender].append(entry)
     return [
         each
         for each in waiting
-        if not any(_files(entry, each) for entry in arrivals[each.fact.sender])
+        if not any(_settles(entry, each) for entry in arrivals[each.fact.sender])
         and not facts.course.is_excluded(each.fact.sender.id)
     ]
 
@@ -73,7 +75,7 @@ def first_left_out(facts: ClassFacts, arrival: Arrived) -> datetime | None:
     return None
 
 
-def _files(entry: Entry, left_out: LeftOutWork) -> bool:
+def _settles(entry: Entry, left_out: LeftOutWork) -> bool:
     """Does this arrival from the same sender file that upload, or a later one?"""
     arrival, fact = entry.fact, left_out.fact
     assert isinstance(arrival, Arrived)

@@ -1,7 +1,7 @@
 """Where a student stands on an assignment. One pure function derives it, for every screen, page and sheet."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -11,29 +11,16 @@ from autograder.formats.dates import days_later
 from autograder.model.obstacle import Obstacle
 from autograder.model.person import Person
 from autograder.model.result import Result, Status
+from autograder.record import facts
 from autograder.record.attempts import Attempt, Attempts, attempts_of
-from autograder.record.facts import (
-    Accepted,
-    Deadline,
-    Entry,
-    Excused,
-    Extension,
-    Grading,
-    Grouped,
-    Judged,
-    Kind,
-    Overridden,
-    RubricSet,
-    Way,
-    facts_of,
-    latest,
-)
+from autograder.record.facts import Deadline, Entry, Grading, Judged, Kind, Overridden, RubricSet, Way, facts_of, latest
 from autograder.record.judgements import Scored, scores_of, seen_in
-
-Penalty = Callable[[str, float, datetime, datetime], float]  # points lost, by student, score, deadline and time
+from autograder.record.lateness import Penalty, late_penalties, own_deadline, slip_days_used
 
 
 class State(StrEnum):
+    """How far one student's work has come. Only FINAL has a score that may go into a grade sheet."""
+
     MISSING = "missing"
     HELD = "held"  # a person must say which work counts, whose it is, or whether its score is fair
     UNGRADED = "not graded"  # or graded, but the submission or the assignment has changed since
@@ -97,6 +84,8 @@ NO_LEEWAY = Leeway()
 
 @dataclass
 class Standing:
+    """One student's position on one assignment: their attempts, scores, deadline, and what holds the score up."""
+
     key: str
     person: Person
     attempts: Attempts
@@ -215,12 +204,13 @@ def standing_of(
     leeway: Leeway = NO_LEEWAY,
 ) -> Standing:
     """Derive a standing from one student's entries. `results` must hold the one that `current_grading` names."""
-    standing = Standing(key, person, attempts_of(entries), _due(entries, terms, leeway.extra_days))
-    standing.group = (latest(Grouped, entries) or Grouped("")).name
-    standing.is_excused = (latest(Excused, entries) or Excused(False)).is_excused
+    extension = latest(facts.Extension, entries) or facts.Extension(None)
+    due = own_deadline(terms.deadline, extension, leeway.extra_days, terms.zone)
+    standing = Standing(key, person, attempts_of(entries), due, extension=extension.due)
+    standing.group = (latest(facts.Grouped, entries) or facts.Grouped("")).name
+    standing.is_excused = (latest(facts.Excused, entries) or facts.Excused(False)).is_excused
     standing.slip_days_left = leeway.slip_days
-    standing.extension = (latest(Extension, entries) or Extension(None)).due
-    if standing.due != standing.extension:
+    if due != extension.due:
         standing.extra_days = leeway.extra_days
     attempt = standing.attempt
     if standing.attempts.is_undecided:
@@ -233,17 +223,10 @@ def standing_of(
     if graded := current_grading(entries, attempt, terms.source):
         standing.result = results[graded.result]
         standing.scores = scores_of(standing.result, attempt.work, entries, terms.rubrics)
-        if standing.override is None and Accepted.of(attempt.work, standing.result) not in facts_of(Accepted, entries):
+        is_accepted = facts.Accepted.of(attempt.work, standing.result) in facts_of(facts.Accepted, entries)
+        if standing.override is None and not is_accepted:
             _hold_doubtful(standing, standing.result.doubtful)
-    is_late = attempt.is_late(standing.due)
-    standing.is_late = bool(is_late) or (is_late is None and any(arrival.is_late for arrival in attempt.arrivals))
-    is_waived = bool(terms.deadline and terms.deadline.is_waived)
-    if is_waived or standing.override is not None or standing.is_excused:
-        return standing
-    _use_slip_days(standing, terms, leeway)
-    if terms.penalty:
-        standing.is_untimed = is_late is None
-        standing.penalties = _penalties(standing, terms, terms.penalty)
+    _apply_lateness(standing, attempt, terms, leeway)
     return standing
 
 
@@ -265,32 +248,29 @@ def current_grading(entries: list[Entry], attempt: Attempt | None, source: str) 
     return None
 
 
-def _due(entries: list[Entry], terms: Terms, extra_days: float) -> datetime | None:
-    """The student's own deadline. Their extra days count from the class's, or from the one that an LMS gives them."""
-    if terms.deadline is None or terms.deadline.due is None:
-        return None
-    due, extension = terms.deadline.due, latest(Extension, entries) or Extension(None)
-    if extension.due and extension.source:
-        return days_later(max(due, extension.due), extra_days, terms.zone)
-    return max(days_later(due, extra_days, terms.zone), extension.due or due)
-
-
-def _use_slip_days(standing: Standing, terms: Terms, leeway: Leeway) -> None:
-    """Use as many as it takes to be on time, or else all that are left."""
-    if leeway.slip_days is None or not (standing.is_late and standing.due and standing.handed_in):
+def _apply_lateness(standing: Standing, attempt: Attempt, terms: Terms, leeway: Leeway) -> None:
+    """Say whether the work is late, use slip days, and charge the late penalty for the time beyond them."""
+    due, handed_in = standing.due, attempt.handed_in
+    is_late = attempt.is_late(due)  # None if that is not known
+    standing.is_late = any(arrival.is_late for arrival in attempt.arrivals) if is_late is None else is_late
+    if (terms.deadline and terms.deadline.is_waived) or standing.override is not None or standing.is_excused:
         return
-    handed_in = standing.handed_in - timedelta(minutes=terms.grace_minutes)
-    while standing.slip_days < leeway.slip_days and handed_in > days_later(
-        standing.due, standing.slip_days, terms.zone
-    ):
-        standing.slip_days += 1
-    standing.slip_days_left = leeway.slip_days - standing.slip_days
-    if handed_in > standing.due and leeway.in_doubt and terms.penalty:
-        standing.holds.append(Hold(Cause.SLIP_DAYS, leeway.in_doubt))
+    standing.is_untimed = terms.penalty is not None and is_late is None
+    if not (standing.is_late and due and handed_in):
+        return
+    if leeway.slip_days is not None:
+        less_grace = handed_in - timedelta(minutes=terms.grace_minutes)
+        standing.slip_days = slip_days_used(due, less_grace, leeway.slip_days, terms.zone)
+        standing.slip_days_left = leeway.slip_days - standing.slip_days
+        if less_grace > due and leeway.in_doubt and terms.penalty:
+            standing.holds.append(Hold(Cause.SLIP_DAYS, leeway.in_doubt))
+    if terms.penalty:
+        moved_due = days_later(due, standing.slip_days, terms.zone)
+        standing.penalties = late_penalties(standing.person.id, standing.scores, moved_due, handed_in, terms.penalty)
 
 
 def _apply_override(standing: Standing, overrides: list[Overridden], points: float | None) -> None:
-    """A final score is for one attempt, and out of the points that the assignment had."""
+    """Apply a final score that staff have set. It holds only for its attempt, and while the points stay the same."""
     for_this_work = [override for override in overrides if override.work == standing.attempts.counting_work]
     last = next(reversed(for_this_work or overrides), None)
     if last is None or last.score is None:
@@ -302,27 +282,10 @@ def _apply_override(standing: Standing, overrides: list[Overridden], points: flo
 
 
 def _hold_doubtful(standing: Standing, doubtful: tuple[str, ...]) -> None:
-    """A person's mark settles an automatic question. One who marks by hand does not know why the code failed."""
+    """Hold the questions that an obstacle may have affected. A person's mark settles only an automatic one."""
     for scored in standing.scores:
         question = scored.question
         if question.key in doubtful and (question.by_hand or not scored.by_person):
             standing.doubtful.append(question.key)
     if standing.doubtful:
         standing.holds.append(Hold(Cause.OBSTACLE))
-
-
-def _penalties(standing: Standing, terms: Terms, penalty: Penalty) -> dict[str, float]:
-    """nbgrader's late plugins are asked for each notebook, and its gradebook holds a penalty for each."""
-    if not (standing.is_late and standing.due and standing.handed_in):
-        return {}
-    due = days_later(standing.due, standing.slip_days, terms.zone)
-    if standing.handed_in <= due:
-        return {}
-    earned: dict[str, float] = defaultdict(float)
-    for scored in standing.scores:
-        earned[scored.question.notebook] += scored.score or 0
-    penalties = {}
-    for notebook, score in earned.items():
-        lost = penalty(standing.person.id, score, due, standing.handed_in)
-        penalties[notebook] = round(max(min(lost, score), 0), 6)
-    return penalties

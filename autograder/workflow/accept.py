@@ -5,7 +5,7 @@ from collections.abc import Collection
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Accepted
-from autograder.record.groups import team_of
+from autograder.record.groups import team_of, with_same_work
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -18,8 +18,10 @@ def accept(record: Record, assignment: str, student: str | None, cause: str | No
             "Say whose score to accept. "
             "Use --student ID for one student, or --cause TEXT for all who are held for one cause."
         )
-    with record.assignment(name, team_of(record, name, record.find(student, name)) if student else None) as opened:
-        chosen = [each for each in opened.standings() if each.obstacles and _is_only_about(each, cause or "")]
+    key = record.find(student, name) if student else None
+    with record.assignment(name, team_of(record, name, key) if key else None) as opened:
+        candidates = with_same_work(opened, [key]) if key else opened.standings()
+        chosen = [each for each in candidates if each.obstacles and _is_only_about(each, cause or "")]
         if not chosen:
             whose = f"of {student} " if student else ""
             why = f"only because of {cause!r}" if cause else "because of something that the grader lacks"
@@ -28,9 +30,10 @@ def accept(record: Record, assignment: str, student: str | None, cause: str | No
 
 
 def accept_students(record: Record, assignment: str, keys: Collection[str], reason: str) -> list[Standing]:
-    """Accept the held scores of the students with these keys, whatever their causes."""
-    with record.assignment(record.course.require(assignment), keys) as opened:
-        return _accept(opened, [standing for standing in opened.standings() if standing.obstacles], reason)
+    """Accept the held scores of the students with these keys, and of their groups, whatever the causes."""
+    name = record.course.require(assignment)
+    with record.assignment(name, team_of(record, name, *keys)) as opened:
+        return _accept(opened, [standing for standing in with_same_work(opened, keys) if standing.obstacles], reason)
 
 
 def _accept(opened: AssignmentRecord, chosen: list[Standing], reason: str) -> list[Standing]:

@@ -8,9 +8,9 @@ from autograder.course.course import Course
 from autograder.model.assignment import Files
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
-from autograder.record.attempts import Attempt
+from autograder.record.attempts import Attempt, Attempts
 from autograder.record.facts import Chosen, Grading, facts_of
-from autograder.record.groups import team_of
+from autograder.record.groups import AS_THE_REST, team_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.work import Work
@@ -72,17 +72,18 @@ def choose_attempt(
         is_counting = work == standing.attempts.counting_work
         if work and not (opened.folders.kept(key, work).is_dir() or (is_counting and opened.folders.has_files(key))):
             raise Refusal(f"The files of attempt {number} are gone. Restore them, collect them again, or choose none.")
-        is_in_doubt = standing.attempts.is_undecided or opened.may_be_work_of(key)
-        if is_in_doubt or not (is_counting and standing.attempts.is_chosen):
+        if opened.may_be_work_of(key) or not _is_chosen(standing.attempts, work):
             opened.facts.add(key, Chosen(work), reason)
         opened.folders.show_again(key)
         for mate in opened.standings():
-            is_settled = (
-                mate.attempts.counting_work == work and mate.attempts.is_chosen and not mate.attempts.is_undecided
-            )
-            if mate.key != key and work in mate.attempts.by_work and not is_settled:
-                opened.facts.add(mate.key, Chosen(work), reason or "as for the rest of the group")
+            if mate.key != key and work in mate.attempts.by_work and not _is_chosen(mate.attempts, work):
+                opened.facts.add(mate.key, Chosen(work), reason or AS_THE_REST)
         return listing(opened, key)
+
+
+def _is_chosen(attempts: Attempts, work: str | None) -> bool:
+    """Have staff already chosen this work, with no doubt since?"""
+    return attempts.counting_work == work and attempts.is_chosen and not attempts.is_undecided
 
 
 def listing(opened: AssignmentRecord, key: str) -> StudentAttempts:

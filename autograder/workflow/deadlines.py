@@ -7,7 +7,7 @@ from autograder.formats.dates import in_full, now
 from autograder.model.errors import Refusal
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Deadline, Extension, Received
-from autograder.record.groups import groups_of
+from autograder.record.groups import team_of, with_same_work
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 
@@ -69,12 +69,8 @@ def set_handed_in_for(
     name = record.course.require(assignment)
     if time and time > now():
         raise Refusal(f"{in_full(time, record.course.zone)} is in the future. Check the date.")
-    mates = {mate for team in groups_of(record, name).values() if not set(team).isdisjoint(keys) for mate in team}
-    with record.assignment(name, {*keys, *mates}) as opened:
-        works = {standing.attempts.counting_work for standing in opened.standings() if standing.key in keys}
-        for standing in opened.standings():
-            if standing.attempts.counting_work not in works:
-                continue
+    with record.assignment(name, team_of(record, name, *keys)) as opened:
+        for standing in with_same_work(opened, keys):
             if standing.attempt is None:
                 raise Refusal(f"{standing.person.id!r} has no submission of {name}. Check the id, or collect it first.")
             if standing.attempt.received != time:

@@ -8,7 +8,7 @@ from autograder.model.cells import is_scored, points_of
 from autograder.model.errors import Refusal
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Judged, Kind, Overridden, Retracted, Seen, Way
-from autograder.record.groups import team_of
+from autograder.record.groups import team_of, with_same_work
 from autograder.record.judgements import Scored, dismissals, is_for_answer, seen_in
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
@@ -36,8 +36,8 @@ def override_question(
     """Set the score of one question; None takes that back. It is for the present answer, and the whole group."""
     with _answer(record, assignment, student, question) as (opened, standing, scored):
         require_fitting(score, scored.question.points, reason)
-        for member in opened.standings():
-            if member.attempts.counting_work == standing.work and (theirs := member.scored(scored.question.key)):
+        for member in with_same_work(opened, [standing.key]):
+            if theirs := member.scored(scored.question.key):
                 record_override(opened, member, theirs, score, reason)
         return opened.standing(standing.key)
 

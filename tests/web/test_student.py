@@ -14,8 +14,10 @@ from autograder.model.rubric import Item, Rubric
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Judged, Kind, Retracted, RubricSet, Way
 from autograder.record.judgements import seen_in
+from autograder.workflow.attempts import choose_attempt
 from autograder.workflow.history import history_of
 from autograder.workflow.override import override_total
+from autograder.workflow.term.groups import set_groups
 from tests.staff import ALSO_RIGHT, LATE_POLICY, WRONG, at, blackboard, work
 
 TEST, WHY = "hw/test_double", "hw/why"
@@ -150,7 +152,9 @@ def test_unreadable_work_is_downloaded_and_replaced_with_its_time(app, staff):
 def test_an_outdated_override_is_renewed_or_the_attempt_is_chosen(app, graded):
     override_total(graded.record, "hw", "bob", 5, "agreed")
     hand_in(graded, 2, bob=work())
-    assert "A final score of 5 was set by hand before this attempt arrived" in text(app.get("student", student="bob").main)
+    assert "A final score of 5 was set by hand before this attempt arrived" in text(
+        app.get("student", student="bob").main
+    )
     send(app, form(app, "bob", "correct/total"), take_back="yes", reason="new work")
     assert graded.finals()["bob"] == 8
     send(app, form(app, "bob", "correct/attempt"), attempt="1")
@@ -264,3 +268,24 @@ def test_two_tas_correct_one_student_in_their_browsers(app, graded):
     sam.get_by_role("button", name="Upload and grade").click()
     sam.locator("#attempts", has_text="8 automatic points").wait_for()
     assert graded.standings()["bob"].handed_in == at(1)
+
+
+def in_one_group(staff):
+    staff.roster()
+    set_groups(staff.record, "hw", {staff.record.find(student): "A" for student in ("ann", "bob")})
+
+
+def test_accepting_one_members_score_accepts_the_groups(app, staff):
+    in_one_group(staff)
+    hand_in(staff, ann=work(NEEDS_PACKAGE))
+    assert staff.finals() == {"ann": "held", "bob": "held"}
+    assert send(app, form(app, "bob", "correct/accept"))["message"] == "Accepted 2 scores: ann, bob."
+    assert staff.finals() == {"ann": 0, "bob": 0}
+
+
+def test_grading_one_member_again_reports_that_members_score(app, staff):
+    in_one_group(staff)
+    hand_in(staff, bob=work())
+    choose_attempt(staff.record, "hw", "ann", None)
+    send(app, form(app, "bob", "correct/regrade"))
+    assert app.finished_job().message == "The work of bob was graded, and got 8 automatic points."

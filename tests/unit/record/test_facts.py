@@ -145,3 +145,14 @@ def test_a_fact_is_read_and_written_in_its_stored_form(name):
 def test_a_result_and_the_names_of_the_sources():
     assert reread(RESULT, Result) == RESULT
     assert (person.FOLDER, person.SUBMITTED, person.EXCHANGE) == ("a folder", "submitted/", "the exchange")
+
+
+def test_the_ledger_finds_each_fact_by_its_kind(staff):
+    stored = [msgspec.json.decode(json.dumps({"type": name} | fields), type=Fact) for name, fields in FACTS.items()]
+    with staff.record.roster() as roster:
+        for fact in stored:
+            roster.ledger.append("hw", "k", fact)
+        for fact in stored:
+            assert [entry.fact for entry in roster.ledger.entries_of([type(fact)], "hw")] == [fact]
+            others = [entry.fact for entry in roster.ledger.entries_except([type(fact)], "hw", ["k"])]
+            assert others == [other for other in stored if other is not fact]

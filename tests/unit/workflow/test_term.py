@@ -10,6 +10,7 @@ from autograder.workflow import collect, deadlines, grade
 from autograder.workflow.attempts import choose_attempt
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.history import history_of
+from autograder.workflow.marking.answers import answers_to_mark
 from autograder.workflow.override import give_comment, give_extra_credit, override_question
 from autograder.workflow.students import merge
 from autograder.workflow.term import enrolment, excusals, extensions, groups
@@ -37,6 +38,7 @@ def test_a_group_is_run_once_and_marked_once_with_each_members_own_deadline(stri
     group(strict, ann="Team 1", bob="TEAM 1")
     strict.due(at(3), "bob")
     grade.grade(strict.record, "hw", pool := CountingPool())
+    assert answers_to_mark(list(strict.standings().values())) == 1
     assert pool.runs == 1 and len(strict.mark(2)) == 1
     assert strict.finals() == {"ann": 9, "bob": 10}
     override_question(strict.record, "hw", "bob", "why", 0, "asked")
