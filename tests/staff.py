@@ -25,8 +25,8 @@ from autograder.scoring.worker import Worker
 from autograder.workflow import collect, deadlines, export, grade, roster
 from autograder.workflow.marking.answers import Selection
 from autograder.workflow.marking.board import Board
+from autograder.workflow.marking.copies import pass_marks_on
 from autograder.workflow.marking.marks import Mark, give
-from autograder.workflow.marking.twins import pass_marks_on
 from tests import notebooks as nb
 from tests.courses import PLAIN_SETTINGS
 from tests.files import zipped

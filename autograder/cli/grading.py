@@ -197,7 +197,7 @@ def mark(
     from autograder.workflow.marking.answers import Selection
     from autograder.workflow.marking.board import Board
     from autograder.workflow.marking.claims import Claims
-    from autograder.workflow.marking.twins import pass_marks_on
+    from autograder.workflow.marking.copies import pass_marks_on
 
     record = open_record()
     board = Board(record, assignment)

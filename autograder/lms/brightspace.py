@@ -25,7 +25,7 @@ class Brightspace(Lms):
         return "endoflineindicator" in sheet.keys or "orgdefinedid" in sheet.keys
 
     def student(self, row: Person) -> Person | None:
-        """Its ids begin with #."""
+        """Remove the # with which Brightspace begins each id."""
         others = tuple(other.removeprefix("#") for other in row.other_ids if other != "#")
         own = row.id.removeprefix("#") or next(iter(others), "")
         return dataclasses.replace(row, id=own, other_ids=others)

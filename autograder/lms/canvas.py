@@ -44,7 +44,7 @@ class Canvas(Lms):
         return titled_columns(sheet, students, r"(?P<title>.+?) ?[(（]\d+[)）]")
 
     def read_names(self, paths: list[str], directory: Directory, zone: ZoneInfo) -> dict[str, Upload]:
-        """A plain name such as ada_2027_01_hw.ipynb reads as Canvas's too. In its own downloads, nearly all do."""
+        """Read the names, if most are Canvas's. A plain name such as ada_2027_01_hw.ipynb fits the pattern too."""
         uploads = read_each(paths, lambda part, rest: _read_name(part, rest, directory))
         known = {
             path: each for path, each in uploads.items() if each.sender.is_anonymous or directory.match(each.sender)
@@ -53,7 +53,7 @@ class Canvas(Lms):
         return uploads if 2 * len(uploads) > len(paths) and (known or not has_roster) else known
 
     def attempts(self, uploads: dict[str, Upload], given: set[str]) -> list[dict[str, Upload]]:
-        """Canvas numbers each file, and adds -1 to a name that it has seen before. Such a file replaces the other."""
+        """Sort files into attempts. Canvas adds -1 to a name that it has seen, and that file replaces the earlier."""
         attempts: list[dict[str, Upload]] = []
         for path, upload in sorted(uploads.items(), key=lambda item: -item[1].sequence):
             file = upload.file if upload.file in given else re.sub(r"-\d{1,2}(?=\.\w+$)", "", upload.file)

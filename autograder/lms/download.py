@@ -95,7 +95,7 @@ def by_sender(uploads: dict[str, Upload]) -> dict[Sender, dict[str, Upload]]:
 
 
 def _delivery(uploads: dict[str, Upload], readers: dict[str, Reader], limits: Limits, lms: Lms) -> Delivery:
-    """Its time is that of the last upload that could be work. A report that follows does not make it late."""
+    """Make one attempt of these uploads. Its time is that of the last one that could be work, and not of a report."""
     ordered = sorted(uploads.values(), key=lambda each: (each.time or datetime.min, each.sequence, each.returned_as))
     work = [upload for upload in ordered if is_work(upload)] or ordered
     own = {upload.file: readers[path] for path, upload in uploads.items() if upload.file}

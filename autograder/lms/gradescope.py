@@ -83,8 +83,10 @@ def _entries(reader: Reader, limits: Limits) -> dict[str, dict[str, Any]]:
 
 def _submitters(entry: dict[str, Any]) -> list[Sender]:
     listed = entry.get(":submitters")
+    if not isinstance(listed, list):
+        return []
     senders = []
-    for each in listed if isinstance(listed, list) else ():
+    for each in listed:
         name, number, email = (_text(each, key) for key in (":name", ":sid", ":email"))
         if name or number or email:
             senders.append(Sender(NAME, number=number or email, name=name, email=email))

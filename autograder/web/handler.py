@@ -1,4 +1,4 @@
-"""The one door into the app. It admits only those whom the server has let in, and runs their route in a thread."""
+"""Handles every request to the app. It admits only users who are logged in, and runs their route in a thread."""
 
 import asyncio
 from typing import Any
@@ -57,7 +57,7 @@ class Handler(JupyterHandler):
         await self._answer("POST", name or "")
 
     def visit(self) -> Visit:
-        """Jupyter's own token says nothing of who holds it, so there each browser gives a name."""
+        """Describe this request for a screen. Jupyter's own token names no user, so there the browser gives a name."""
         is_name_fixed = not is_anonymous(self.identity_provider, self.current_user)
         typed = " ".join(unquote(self.get_cookie(NAME_COOKIE) or "").split())[:LONGEST_NAME]
         return Visit(

@@ -9,8 +9,8 @@ from autograder.course.course import Course
 from autograder.grade.pool import LocalPool, Pool
 from autograder.internals.nbgrader_root import SETTINGS, settings_files
 from autograder.record.record import Record
-from autograder.web.desks import Desks
 from autograder.web.jobs import Jobs
+from autograder.web.marking_sessions import MarkingSessions
 from autograder.web.uploads import Uploads
 
 
@@ -19,7 +19,7 @@ class Site:
         self.folder = folder
         self.jobs = Jobs()
         self.uploads = Uploads()
-        self.desks = Desks()
+        self.marking_sessions = MarkingSessions()
         self.make_pool: Callable[[], Pool] = LocalPool
         self._lock = threading.Lock()
         self._settings_files = settings_files(folder)

@@ -7,7 +7,7 @@ from autograder.web.routes import Reply, Route
 from autograder.web.visit import Visit
 
 
-def waits_for_no_job(route: Route) -> Route:
+def unless_busy(route: Route) -> Route:
     """Show a job's progress in the place of a page that could not read the record before the job's end."""
 
     @functools.wraps(route)

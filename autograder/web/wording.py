@@ -1,4 +1,7 @@
-"""Names the app's controls where a refusal names a command or an option. Concerns have their words in queue.html."""
+"""Adapts a workflow's message to the app: it names a button or a field where the message names a command or an option.
+
+Workflows word their advice once, for the terminal. The queue of what needs a person has its own words, in queue.html.
+"""
 
 import re
 import tempfile
@@ -6,11 +9,14 @@ from pathlib import Path
 
 from autograder.web.uploads import PREFIX
 
-CONTROLS = {  # by command or option. What the app cannot do is not here, and so keeps its command
+# What the app cannot do is not listed here, and so keeps its command. A test holds each label against the templates.
+BUTTONS = {  # by command
     "roster": "“Import a roster”",
     "release": "“Release”",
     "collect": "“Collect”",
     "grade": "“Grade”",
+}
+FIELDS = {  # by option
     "--column": "the field “Column”",
     "--encoding": "the field “Encoding”",
     "--trust-ids": "a tick at “Trust the ids”",
@@ -19,18 +25,23 @@ CONTROLS = {  # by command or option. What the app cannot do is not here, and so
     "--worksheet-zone": "the field “Time zone of the worksheet”",
     "--worksheet": "its grading worksheet",
 }
-ADVICE = re.compile(r"(?P<run>\b[Rr]un )?`autograder (?P<command>\w+)(?P<arguments>[^`]*)`|(?P<option>--[a-z-]+)")
+ADVICE = re.compile(
+    r"(?P<run>\b[Rr]un )?`autograder (?P<command>\w+)(?P<arguments>[^`]*)`|(?<!\S)(?P<option>--[a-z-]+)"
+)
+VERBS = {"Run ": "Use ", "run ": "use ", None: ""}
 
 
 def in_app_words(message: str) -> str:
-    """An uploaded file is also called by its own name, and not by its path on the server."""
+    """Name the app's controls in a message, and call an uploaded file by its own name and not by its path."""
     upload_folder = re.escape(str(Path(tempfile.gettempdir(), PREFIX))) + r"\w+/"
     return ADVICE.sub(_control, re.sub(upload_folder, "", message))
 
 
 def _control(advice: re.Match[str]) -> str:
-    is_for_student = "--student" in (advice["arguments"] or "")
-    control = "the student's page" if is_for_student else CONTROLS.get(advice["command"] or advice["option"])
-    if control is None:
-        return advice[0]
-    return {"Run ": "Use ", "run ": "use ", None: ""}[advice["run"]] + control
+    if option := advice["option"]:
+        return FIELDS.get(option, option)
+    if "--student" in advice["arguments"]:
+        return VERBS[advice["run"]] + "the student's page"
+    if advice["command"] in BUTTONS:
+        return VERBS[advice["run"]] + BUTTONS[advice["command"]]
+    return advice[0]

@@ -49,7 +49,7 @@ def make_sheet(
     if listing:
         fill_in(record, sheet, listing, column, scale)
     else:
-        _write_plain(sheet, sheet.scores)
+        _write_plain(sheet)
     return sheet
 
 
@@ -141,7 +141,7 @@ def _digest_of(path: Path) -> facts.Exported:
         return _digest(file.read(2 * LARGEST_MB * MB))
 
 
-def _write_plain(sheet: GradeSheet, scores: dict[str, float | None]) -> None:
+def _write_plain(sheet: GradeSheet) -> None:
     questions = next((each.result.questions for each in sheet.standings if each.result and each.scores), ())
     columns, maximum = labels(questions), sum(question.points for question in questions)
     text = io.StringIO()
@@ -149,8 +149,8 @@ def _write_plain(sheet: GradeSheet, scores: dict[str, float | None]) -> None:
     head = ["student_id", "last_name", "first_name", "email", "status", "score", "max_score", "late_penalty"]
     writer.writerow([*head, *map(as_cell, columns.values())])
     for standing in sheet.standings:
-        person, score = standing.person, scores[standing.person.id]
-        note_score(sheet, standing, score)
+        person, score = standing.person, sheet.scores[standing.person.id]
+        note_score(sheet, person.id)
         by_question = {scored.question.key: scored.score for scored in standing.scores if not scored.is_waiting}
         numbers = [score, maximum or None, None if score is None else standing.penalty, *map(by_question.get, columns)]
         about = map(as_cell, (person.id, person.last_name, person.first_name, person.email))

@@ -54,7 +54,7 @@ def write_archive(
 
 
 def _answered(standing: Standing) -> Arrived | None:
-    """A notebook that came by mail is answered under the name of the student's last upload."""
+    """Find the upload whose name the feedback takes. For work that staff filed, that is the student's last upload."""
     arrivals = standing.attempts.arrivals()[::-1]
     if standing.attempt:
         arrivals.insert(0, standing.attempt.last_arrival)
@@ -74,7 +74,7 @@ def _name_for_lms(course: Course, assignment: str, standing: Standing) -> str:
 
 
 def _for_group(members: list[Standing]) -> Standing:
-    """The LMS shows one file to a whole group, so its page tells nothing that is one member's own."""
+    """Make a standing without what is one member's own, since the LMS shows one file to the whole group."""
     first, scores = members[0], []
     for column in zip(*(each.scores for each in members if each.result == first.result), strict=True):
         scored = next((each for each in column if not (each.mark and each.mark.way is Way.BY_NAME)), column[0])

@@ -69,7 +69,7 @@ def grade(
 
 
 def _met_obstacles(standing: Standing) -> bool:
-    """Only running the work again can show whether they are still there."""
+    """Did the last run meet obstacles? Only running the work again can show whether they are still there."""
     return bool(standing.result and standing.result.obstacles and standing.override is None)
 
 

@@ -106,7 +106,7 @@ def give_group_mark(record: Record, assignment: str, mark: GroupMark) -> Plan:
 
 
 def batches_in(opened: AssignmentRecord) -> list[Batch]:
-    """The latest first."""
+    """List what was given to groups of answers and has not been undone, the latest first."""
     batches: dict[str, Batch] = {}
     for key in opened.facts.keys:
         for entry in opened.facts.entries(key):

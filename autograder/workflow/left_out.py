@@ -144,12 +144,23 @@ def _delivery(course: Course, kept: Arrived, folder: Path) -> Delivery:
         files = Work.read(folder, course).files
         return Work(files, secret=kept.secret).with_notes()
 
-    told = (kept.time, kept.sequence, kept.is_late, kept.returned_as, kept.packed, kept.attached)
-    return Delivery(kept.sender, (), read, *told, kept.is_draft, kept.is_said_on_time)
+    return Delivery(
+        sender=kept.sender,
+        paths=(),
+        read=read,
+        time=kept.time,
+        sequence=kept.sequence,
+        is_late=kept.is_late,
+        returned_as=kept.returned_as,
+        packed=kept.packed,
+        attached=kept.attached,
+        is_draft=kept.is_draft,
+        is_said_on_time=kept.is_said_on_time,
+    )
 
 
 def _confirm(opened: AssignmentRecord, key: str, works: set[str], reason: str) -> None:
-    """The roster may still suggest a namesake, but staff have just answered that."""
+    """Lift the hold that says that the work could be a namesake's, since staff have just said whose it is."""
     standing = opened.standing(key)
     causes, work = {hold.cause for hold in standing.holds}, standing.attempts.counting_work
     if work in works and Cause.OTHER_OWNER in causes and Cause.UNDECIDED not in causes:

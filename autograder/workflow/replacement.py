@@ -42,7 +42,7 @@ def replace_work(
 
 
 def _readable(record: Record, assignment: str, path: Path) -> Work:
-    """Refuse a file that would only be unreadable in its turn."""
+    """Read the uploaded file. Refuse it if it could not be graded either."""
     file = path.name
     is_plain = file.isprintable() and not set(file) & set("/\\") and not file.startswith(".")
     if not (is_plain and 0 < len(file.encode()) <= LONGEST_NAME):
@@ -57,7 +57,7 @@ def _readable(record: Record, assignment: str, path: Path) -> Work:
 
 
 def _arrival(work: Work, replaced: Attempt | None, keeps_time: bool) -> Arrived:
-    """Feedback goes back the way that the replaced attempt came."""
+    """Make the arrival for a replacement. Its feedback goes back the way that the replaced attempt came."""
     if replaced is None:
         return Arrived(work.content.work, UPLOAD)
     last = replaced.last_arrival

@@ -20,8 +20,7 @@ from autograder.record.record import Record
 from autograder.record.roster import combined
 from autograder.workflow.attention import Problem
 from autograder.workflow.term.excusals import set_excused
-
-MOST_FAULTS = 10
+from autograder.workflow.term.sheets import first_faults
 
 
 @dataclass
@@ -102,7 +101,7 @@ def _require_encoding(encoding: str | None) -> None:
 
 
 def _check_encoding(listing: ClassList) -> list[str]:
-    """A file that is not Unicode does not say what it is. Refuse garbled names, and show the rest for a look."""
+    """Check the names of a file that is not Unicode. Refuse garbled ones, and list the other accented ones."""
     names = [person.name for person in listing.students.values() if not person.name.isascii()]
     if not (listing.sheet.is_western and names):
         return []
@@ -152,9 +151,7 @@ def _people(
         section = " and ".join(sorted(sections[person.id])) or person.section
         people[person.id] = dataclasses.replace(person, section=section)
     if faults:
-        lines = [f"Nobody was imported. Correct {source}, and import it again:", *faults[:MOST_FAULTS]]
-        if len(faults) > MOST_FAULTS:
-            lines.append(f"... and {len(faults) - MOST_FAULTS} more.")
+        lines = [f"Nobody was imported. Correct {source}, and import it again:", *first_faults(faults)]
         if may_trust:
             lines.append("If the sheet is right, and each of its ids is one student, add --trust-ids.")
         raise Refusal("\n".join(lines))

@@ -18,10 +18,10 @@ from autograder.record.standing import Standing, State
 from autograder.workflow.sheet_scores import GradeSheet, note_score
 
 
-def grade_columns(path: Path) -> list[str]:
-    """The headings of the columns that can be filled in an LMS's sheet."""
+def grade_columns(path: Path) -> dict[str, GradeColumn]:
+    """The columns that can be filled in an LMS's sheet, by heading."""
     listing = ClassList(path)
-    return [listing.sheet.headings[column.index] for column in listing.grade_columns()]
+    return {listing.sheet.headings[column.index]: column for column in listing.grade_columns()}
 
 
 def _safe_column(record: Record, sheet: GradeSheet, listing: ClassList, title: str | None) -> GradeColumn:
@@ -74,16 +74,17 @@ def fill_in(record: Record, sheet: GradeSheet, listing: ClassList, title: str | 
             written[row] = listing.lms.excused_mark
             notes.append(f"{student} is excused, and is written as {written[row]}.")
         elif score is None:
-            note_score(sheet, standing, score)
+            note_score(sheet, student)
             if before:
                 notes.append(f"{student} has no final score, so the {before} in the sheet was not changed.")
         elif listing.lms.is_locked(listing.sheet, row):
             sheet.left_blank[f"{listing.lms.name} has locked the grade, and would ignore a new one"].append(student)
         else:
-            note_score(sheet, standing, score)
+            note_score(sheet, student)
             written[row] = cells.value(student, score)
             scored.append(standing)
-        if row in written and as_number(before) not in (None, value := written[row]):
+        value, old_score = written.get(row), as_number(before)
+        if value is not None and old_score is not None and old_score != value:
             replaced.append(f"{student} ({before} -> {value if isinstance(value, str) else as_text(value)})")
     sheet.notes += cells.notes + notes + _upload_warnings(listing.lms, sheet, scored)
     if replaced:

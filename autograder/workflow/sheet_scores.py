@@ -27,9 +27,15 @@ from autograder.workflow.download_terms import doubts_of_missing
 from autograder.workflow.remote.connection import linked_lms
 from autograder.workflow.returning import graded_standings
 
+# Why a score is blank, where the student's status does not say it.
+NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"
+NEEDS_NOBODY = {State.MISSING, State.EXCUSED, NOT_DUE}  # the causes of a blank that staff need not act on
+
 
 @dataclass
 class GradeSheet(Findings):
+    """One assignment's scores for a sheet, and then the sheet's content and what it lacks."""
+
     standings: list[Standing]
     into: Path | None
     content: bytes = b""
@@ -38,13 +44,14 @@ class GradeSheet(Findings):
     left_blank: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # students, by cause
     notes: list[str] = field(default_factory=list)
     scores: dict[str, float | None] = field(default_factory=dict)  # to write, by the student's id
+    why_blank: dict[str, str] = field(default_factory=dict)  # for each score that is None, by the student's id
     dropped: list[Person] = field(default_factory=list)  # an LMS's sheet may still have their rows
     excused_in_sheet: list[str] = field(default_factory=list)  # the keys of those whom only the LMS's sheet excused
 
     @property
     def is_complete(self) -> bool:
-        """Is all that is blank merely missing or excused?"""
-        return not (self.problems or self.concerns) and set(self.left_blank) <= {State.MISSING, State.EXCUSED}
+        """Is there nothing left for staff to do? Work that is missing, excused or not yet due may be blank."""
+        return not (self.problems or self.concerns) and set(self.left_blank) <= NEEDS_NOBODY
 
     @property
     def version(self) -> str:
@@ -84,14 +91,37 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
     sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
     sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
-    if "missing" in zero and (early := [each.person.id for each in sheet.standings if is_not_yet_due(each)]):
+    if "missing" in zero and (early := [each.person.id for each in sheet.standings if _is_not_yet_due(each)]):
         sheet.notes.append(f"These students get no 0 yet, because their deadline has not passed: {some(early)}.")
-    if waiting := with_teammates(waiting_in_exchange(opened), sheet.standings):
-        sheet.scores |= dict.fromkeys(waiting)
+    if waiting := _with_teammates(waiting_in_exchange(opened), sheet.standings):
+        sheet.scores |= dict.fromkeys(sheet.scores.keys() & set(waiting))  # a login may be on no roster
         sheet.problems.append(
             (some(waiting), "the score is left blank, because newer work is in the exchange. Collect it first.")
         )
+    _explain_blanks(sheet, NEWER_WORK)
     return sheet
+
+
+def blank_sheet(assignment: str, standings: list[Standing]) -> GradeSheet:
+    """A sheet with no scores, for an assignment that is not graded."""
+    scores = dict.fromkeys(standing.person.id for standing in standings)
+    sheet = GradeSheet(standings, None, scores=scores, assignment=assignment)
+    _explain_blanks(sheet, State.UNGRADED)
+    return sheet
+
+
+def _explain_blanks(sheet: GradeSheet, if_final: str) -> None:
+    """Note why each blank score is blank: the student's status, or `if_final` for one who has a final score."""
+    for standing in sheet.standings:
+        student = standing.person.id
+        if sheet.scores[student] is not None:
+            continue
+        if _is_not_yet_due(standing):
+            sheet.why_blank[student] = NOT_DUE
+        elif standing.state is State.FINAL:
+            sheet.why_blank[student] = str(if_final)
+        else:
+            sheet.why_blank[student] = str(standing.status)
 
 
 def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
@@ -103,7 +133,7 @@ def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], 
     if standing.status == Status.UNREADABLE and "unreadable" in zero:
         return 0
     if standing.state is State.MISSING and "missing" in zero:
-        if is_not_yet_due(standing):
+        if _is_not_yet_due(standing):
             return None
         doubts = opened.may_be_work_of(standing.key)
         sheet.concerns += why_held(standing, doubts)
@@ -111,21 +141,22 @@ def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], 
     return standing.final_score
 
 
-def with_teammates(students: Collection[str], standings: list[Standing]) -> list[str]:
+def _with_teammates(students: Collection[str], standings: list[Standing]) -> list[str]:
     """These ids, and those of everyone who is in a group with one of them."""
     groups = {each.group for each in standings if each.person.id in students} - {""}
     return sorted({*students, *(each.person.id for each in standings if each.group in groups)})
 
 
-def is_not_yet_due(standing: Standing) -> bool:
+def _is_not_yet_due(standing: Standing) -> bool:
     """Has the student handed in nothing, with their own deadline or some of their slip days still to come?"""
     if standing.state is not State.MISSING or standing.due is None:
         return False
     return standing.due > now() - timedelta(days=standing.slip_days_left or 0)
 
 
-def note_score(sheet: GradeSheet, standing: Standing, score: float | None) -> None:
-    if score is None:
-        sheet.left_blank[standing.status].append(standing.person.id)
+def note_score(sheet: GradeSheet, student: str) -> None:
+    """Count the student's score as written, or list them as left blank."""
+    if sheet.scores[student] is None:
+        sheet.left_blank[sheet.why_blank[student]].append(student)
     else:
         sheet.filled += 1

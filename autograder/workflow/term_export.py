@@ -19,16 +19,13 @@ from autograder.model.names import run_together
 from autograder.model.person import Person
 from autograder.record.left_out import unsettled
 from autograder.record.record import Record
-from autograder.record.standing import Standing, State
+from autograder.record.standing import State
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import waiting_in_exchange
 from autograder.workflow.export import note_exported, write_sheet
 from autograder.workflow.sheet_filling import fill_in
-from autograder.workflow.sheet_scores import GradeSheet, is_not_yet_due, score_file
-
-NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"
-NEEDS_NOBODY = {State.MISSING, State.EXCUSED, NOT_DUE}  # the causes of a blank that staff need not act on
+from autograder.workflow.sheet_scores import NEEDS_NOBODY, GradeSheet, blank_sheet, note_score, score_file
 
 
 @dataclass
@@ -37,7 +34,6 @@ class Column:
 
     sheet: GradeSheet
     is_graded: bool = True
-    reasons: dict[str, str] = field(default_factory=dict)  # why there is no score, by the student's id
 
     @property
     def name(self) -> str:
@@ -95,7 +91,7 @@ class TermSheet:
 
     @property
     def version(self) -> str:
-        """A digest of the scores and of all that is told of them."""
+        """A digest of the scores and of all that is reported about them."""
         rows = [(row.person, row.cells, row.maximum, row.slip_days) for row in self.rows]
         return short_digest(rows, self.filled, self.left_blank, self.notes, self.for_terminal)
 
@@ -134,10 +130,8 @@ def make_term_sheet(
         term.problems += [(f"{column.name}, {who}", what) for who, what in column.sheet.problems]
         term.filled += column.sheet.filled
         for cause, students in column.sheet.left_blank.items():
-            for student in students:
-                reason = column.reasons.get(student, cause) if cause in list(State) else cause
-                term.left_blank.setdefault(f"{column.name}, {reason}", []).append(student)
-                term.lacks_scores |= reason not in NEEDS_NOBODY
+            term.left_blank[f"{column.name}, {cause}"] = list(students)
+            term.lacks_scores |= cause not in NEEDS_NOBODY
     return term
 
 
@@ -149,9 +143,9 @@ def save_term_sheet(record: Record, term: TermSheet, output: Path | None = None)
         path = write_sheet(record, whole, stem, output)
         for column in term.columns:
             if column.is_graded and not term.section:
-                told = len(column.sheet.problems)
+                reported = len(column.sheet.problems)
                 note_exported(record, column.sheet)
-                term.problems += [(f"{column.name}, {who}", what) for who, what in column.sheet.problems[told:]]
+                term.problems += [(f"{column.name}, {who}", what) for who, what in column.sheet.problems[reported:]]
     return path
 
 
@@ -163,27 +157,15 @@ def _column(record: Record, name: str, zero: Collection[str], term: TermSheet) -
             term.notes.append(f"{name} is left out, because no work has been collected for it.")
             return None
         try:
-            column = Column(score_file(opened, zero))
+            return Column(score_file(opened, zero))
         except Refusal as refusal:
-            column = Column(GradeSheet(standings, None, assignment=name), is_graded=False)
-            column.sheet.problems.append(("everyone", str(refusal)))
-    for standing in column.sheet.standings:
-        student = standing.person.id
-        if is_not_yet_due(standing):
-            column.sheet.scores[student], column.reasons[student] = None, NOT_DUE
-        elif column.sheet.scores.setdefault(student, None) is None:
-            column.reasons[student] = _why_blank(standing, column)
-    return column
-
-
-def _why_blank(standing: Standing, column: Column) -> str:
-    if standing.state is not State.FINAL:
-        return str(standing.status)
-    return NEWER_WORK if column.is_graded else str(State.UNGRADED)
+            sheet = blank_sheet(name, standings)
+            sheet.problems.append(("everyone", str(refusal)))
+            return Column(sheet, is_graded=False)
 
 
 def _rows(columns: list[Column]) -> list[Row]:
-    """Someone who was taken off the roster has a standing only where they have handed in."""
+    """Make a row for each student. One who was taken off the roster has a standing only where they handed in."""
     rows: dict[str, Row] = {}
     for column in columns:
         maximum = column.maximum
@@ -192,7 +174,7 @@ def _rows(columns: list[Column]) -> list[Row]:
                 cells: dict[str, float | str] = {each.name: str(State.MISSING) for each in columns}
                 rows[standing.key] = Row(standing.key, standing.person, cells)
             row, score = rows[standing.key], column.sheet.scores[standing.person.id]
-            row.cells[column.name] = column.reasons[standing.person.id] if score is None else score
+            row.cells[column.name] = column.sheet.why_blank[standing.person.id] if score is None else score
             row.maximum += 0 if standing.state is State.EXCUSED else maximum
             row.slip_days += standing.slip_days
             if (left := standing.slip_days_left) is not None:
@@ -228,11 +210,8 @@ def _write_plain(term: TermSheet) -> None:
         writer.writerow([*about, *cells, row.slip_days, as_text(total), "" if total is None else as_text(row.maximum)])
     term.content = text.getvalue().encode("utf-8-sig")
     for column in term.columns:
-        for student, score in column.sheet.scores.items():
-            if score is None:
-                column.sheet.left_blank[column.reasons[student]].append(student)
-            else:
-                column.sheet.filled += 1
+        for student in column.sheet.scores:
+            note_score(column.sheet, student)
 
 
 def _fill_in(record: Record, term: TermSheet, into: Path) -> None:

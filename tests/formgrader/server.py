@@ -2,14 +2,13 @@
 
 import contextlib
 import shutil
-import subprocess
 import tomllib
 
 import requests
 
 from tests import notebooks as nb
 from tests.courses import REPOSITORY
-from tests.servers import await_port, free_port
+from tests.servers import jupyter
 
 TOKEN = "secret"
 
@@ -46,19 +45,7 @@ class Formgrader:
 
 @contextlib.contextmanager
 def formgrader(course, program="jupyter-server", *more_options):
-    port = free_port()
-    options = [f"--port={port}", "--ip=127.0.0.1", "--no-browser", "--allow-root", f"--IdentityProvider.token={TOKEN}"]
-    if program == "jupyter-lab":
-        options += ["--LabApp.news_url=None", "--LabApp.extension_manager=readonly"]
-        options += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     environment = installed(course)
-    command = [shutil.which(program, path=environment["PATH"]), *options, *more_options]
-    with (
-        (course.root / "server.log").open("w") as log,
-        subprocess.Popen(command, cwd=course.root, env=environment, stdout=log, stderr=log) as server,
-    ):
-        try:
-            await_port(port)
-            yield Formgrader(f"http://127.0.0.1:{port}")
-        finally:
-            server.terminate()
+    command = [shutil.which(program, path=environment["PATH"]), *more_options]
+    with jupyter(command, course.root, environment, TOKEN, is_lab=program == "jupyter-lab") as address:
+        yield Formgrader(address)

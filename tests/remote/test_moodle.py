@@ -120,7 +120,7 @@ def test_a_deadline_set_by_hand_is_settled_by_sending_our_grade(site, staff):
     assert "the 7.2 that was sent may be out of date. Collect again." in run(*SEND)
 
 
-def test_the_default_groups_work_is_not_sent_for_those_who_have_left_it_unless_staff_choose_it(site, staff):
+def test_the_default_groups_work_is_held_for_those_who_have_left_it_until_staff_choose(site, staff):
     site.teams.clear()
     site.group_names[8] = "Eight"
     hw = site.add_assignment("HW", at(10), teams=True)
@@ -128,12 +128,14 @@ def test_the_default_groups_work_is_not_sent_for_those_who_have_left_it_unless_s
     collect_and_grade(site, staff)
     site.teams.update({ANN: 7, BOB: 7, CAT: 8, DAN: 8})
     site.hand_in(hw, CAT, at(8), RIGHT_WORK)
-    run("collect", "hw")
-    staff.grade()
-    assert run(*SEND).count("no longer their submission in Moodle") == 4
+    assert run("collect", "hw").count("no longer their submission in Moodle") == 4
+    assert set(staff.graded().values()) == {"held"}
+    assert set(staff.exported().values()) == {""}
+    run(*SEND)
     assert hw.gradebook == {}
     choose_attempt(staff.record, "hw", "ann@example.edu", 1)
     choose_attempt(staff.record, "hw", "cat@example.edu", 2)
+    run("collect", "hw")
     staff.grade()
     run(*SEND)
     assert hw.gradebook == {ANN: 0, BOB: 0, CAT: 8, DAN: 8}

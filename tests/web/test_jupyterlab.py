@@ -3,7 +3,6 @@
 import contextlib
 import json
 import shutil
-import subprocess
 import sysconfig
 import venv
 import zipfile
@@ -12,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.courses import REPOSITORY, Course
-from tests.servers import await_port, free_port, wait_for
+from tests.servers import jupyter, wait_for
 from tests.staff import work
 from tests.web.app import TOKEN
 
@@ -62,29 +61,20 @@ def python(tmp_path_factory):
 @contextlib.contextmanager
 def lab(python, browser, folder):
     """JupyterLab's page, with its launcher, and the server's address."""
-    port = free_port()
-    address = f"http://127.0.0.1:{port}/user/x/"
-    options = f"--no-browser --allow-root --ip=127.0.0.1 --port={port} --ServerApp.base_url=/user/x/"
-    options += " --LabApp.extension_manager=readonly --LabApp.news_url=None"
-    options += " --LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"
-    environment = Course(folder, "").environment() | {
-        "JUPYTER_CONFIG_DIR": str(folder / ".jupyter"),
-        "JUPYTER_TOKEN": TOKEN,
-    }
-    server = subprocess.Popen([python, "-m", "jupyterlab", *options.split()], cwd=folder, env=environment)
-    try:
-        await_port(port, 180)
-        with contextlib.closing(browser.new_context()) as context:
-            context.set_default_timeout(180_000)
-            page, errors = context.new_page(), []
-            page.on("console", lambda message: "autograder" in message.text and errors.append(message.text))
-            page.goto(f"{address}lab?token={TOKEN}")
-            page.wait_for_selector(".jp-LauncherCard:has-text('Text File')")
-            yield page, address
-            assert not errors
-    finally:
-        server.kill()
-        server.wait()
+    command = [python, "-m", "jupyterlab", "--ServerApp.base_url=/user/x/"]
+    environment = Course(folder, "").environment() | {"JUPYTER_CONFIG_DIR": str(folder / ".jupyter")}
+    with (
+        jupyter(command, folder, environment, TOKEN, is_lab=True) as server,
+        contextlib.closing(browser.new_context()) as context,
+    ):
+        address = f"{server}/user/x/"
+        context.set_default_timeout(180_000)
+        page, errors = context.new_page(), []
+        page.on("console", lambda message: "autograder" in message.text and errors.append(message.text))
+        page.goto(f"{address}lab?token={TOKEN}")
+        page.wait_for_selector(".jp-LauncherCard:has-text('Text File')")
+        yield page, address
+        assert not errors
 
 
 @pytest.mark.long

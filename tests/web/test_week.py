@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import os
+import re
 import threading
 import time
 import zipfile
@@ -13,12 +14,12 @@ from playwright.sync_api import expect
 
 from autograder.grade.pool import LocalPool
 from autograder.web.jobs import Outcome
-from autograder.web.wording import in_app_words
+from autograder.web.wording import BUTTONS, FIELDS, in_app_words
 from autograder.workflow import override
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.status import Step, assignment_status
 from tests import notebooks as nb
-from tests.courses import Course
+from tests.courses import REPOSITORY, Course
 from tests.files import replace, zipped
 from tests.sheets import MOODLE
 from tests.staff import ANN_AND_BOB, CELLS, LATE_POLICY, RIGHT, WRONG, at, blackboard, work
@@ -194,6 +195,13 @@ def test_advice_names_the_controls_of_the_app(app):
     app.finished_job()
     assert "Use “Collect” first." in words(app.get("overview").select_one(".outcome"))
     assert in_app_words("Try `autograder check` or --force.") == "Try `autograder check` or --force."
+
+
+def test_each_control_that_advice_names_is_in_the_app():
+    templates = "".join(path.read_text() for path in REPOSITORY.glob("autograder/web/templates/*"))
+    for label in re.findall("“(.+?)”", " ".join([*BUTTONS.values(), *FIELDS.values()])):
+        assert re.search(rf'[>"] ?{label}\b', templates), label
+    assert in_app_words("ann--scale.ipynb needs --scale.") == "ann--scale.ipynb needs the field “Scale”."
 
 
 def choose(page, selector, name, content):

@@ -32,15 +32,15 @@ def set_total(visit: Visit) -> Reply:
 @action("correct/score")
 def set_score(visit: Visit) -> Reply:
     with _student(visit) as student:
-        answer = visit.record, visit.assignment, student, visit.text("question")
-        return _done(override.override_question(*answer, _points(visit), _reason(visit)))
+        question, points, reason = visit.text("question"), _points(visit), _reason(visit)
+        return _done(override.override_question(visit.record, visit.assignment, student, question, points, reason))
 
 
 @action("correct/extra-credit")
 def give_extra_credit(visit: Visit) -> Reply:
     with _student(visit) as student:
-        answer = visit.record, visit.assignment, student, visit.text("question")
-        return _done(override.give_extra_credit(*answer, _points(visit), _reason(visit)))
+        question, points, reason = visit.text("question"), _points(visit), _reason(visit)
+        return _done(override.give_extra_credit(visit.record, visit.assignment, student, question, points, reason))
 
 
 @action("correct/comment")
@@ -107,8 +107,8 @@ def replace(visit: Visit) -> Reply:
 def identify_left_out(visit: Visit) -> Reply:
     """`shown` is not empty if the page showed that someone had already said whose the file is."""
     student = None if visit.text("nobody") else visit.text("student").strip()
-    left_out = visit.record, visit.assignment, visit.number("left_out")
-    standing = identify(*left_out, student, _reason(visit), may_change=bool(visit.text("shown")))
+    number, may_change = visit.number("left_out"), bool(visit.text("shown"))
+    standing = identify(visit.record, visit.assignment, number, student, _reason(visit), may_change=may_change)
     if standing is None:
         return Done("The file is not from a student of this class, so it will not be graded.")
     return Done(f"The file is from {standing.person.label}. {_done_and_grade(visit, standing).message}")
@@ -144,7 +144,7 @@ def _start_grading(visit: Visit, student: str, force: bool) -> None:
 
 
 def _done_and_grade(visit: Visit, standing: Standing) -> Done:
-    """Another attempt counts now, so its result and its notebook are needed."""
+    """Start grading the attempt that counts now, and say so."""
     if standing.attempt is None:
         return _done(standing)
     message = f"Attempt {standing.attempt.number} of {standing.person.id} counts."
@@ -173,7 +173,7 @@ def _student(visit: Visit) -> Iterator[str]:
 
 
 def _points(visit: Visit) -> float | None:
-    """None only for the button that takes the points back."""
+    """Read the typed points. Returns None only for the button that takes them back."""
     if visit.text("take_back"):
         return None
     if (points := as_number(visit.text("points"))) is None:
@@ -182,7 +182,7 @@ def _points(visit: Visit) -> float | None:
 
 
 def _moment(visit: Visit) -> datetime | None:
-    """None only for the button that takes the date back."""
+    """Read the typed date. Returns None only for the button that takes it back."""
     return None if visit.text("take_back") else parse_moment(visit.text("when"), visit.course.zone)
 
 

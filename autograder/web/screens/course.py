@@ -5,7 +5,7 @@ from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.remote.connection import read_connection
 from autograder.workflow.roster import import_roster
 from autograder.workflow.status import course_status
@@ -13,7 +13,7 @@ from autograder.workflow.summaries import of_roster
 
 
 @page("")
-@waits_for_no_job
+@unless_busy
 def course(visit: Visit) -> Reply:
     try:
         record = visit.record
@@ -23,7 +23,7 @@ def course(visit: Visit) -> Reply:
 
 
 @page("roster")
-@waits_for_no_job
+@unless_busy
 def roster(visit: Visit) -> Reply:
     with visit.record.roster() as opened:
         enrolled, others = opened.on_roster(), opened.not_on_roster()

@@ -7,7 +7,7 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.shown_field import shown_in
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.attention import Problem
 from autograder.workflow.shown import unless_changed
 from autograder.workflow.summaries import Summary
@@ -19,7 +19,7 @@ SETTING_GROUPS = "Setting groups"
 
 
 @page("groups")
-@waits_for_no_job
+@unless_busy
 def show_groups(visit: Visit) -> Reply:
     name = visit.assignment
     with visit.record.assignment(name) as opened:
@@ -44,7 +44,7 @@ def take_sheet(visit: Visit) -> Reply:
             raise Refusal("Choose the sheet's file.")
         with unless_groups_changed(record, name, visit.text("shown")):
             problems = groups.import_sheet(record, path, name)
-    return _told(visit, f"Imported {path.name}.", problems)
+    return _done(visit, f"Imported {path.name}.", problems)
 
 
 @action("groups/copy")
@@ -52,7 +52,7 @@ def copy(visit: Visit) -> Reply:
     other = visit.course.require(visit.text("other"))
     with unless_groups_changed(visit.record, visit.assignment, visit.text("shown")):
         problems = groups.copy_groups(visit.record, visit.assignment, other)
-    return _told(visit, f"Copied the groups of {other}.", problems)
+    return _done(visit, f"Copied the groups of {other}.", problems)
 
 
 @action("groups/move")
@@ -62,7 +62,7 @@ def move(visit: Visit) -> Reply:
     with unless_groups_changed(record, name, visit.text("shown")):
         names = {record.find(student, name): group}
         problems = groups.set_groups(record, name, names, reason=checked_reason(visit.text("reason")))
-    return _told(visit, f"{student} is in {f'the group {group}' if group else 'no group'}.", problems)
+    return _done(visit, f"{student} is in {f'the group {group}' if group else 'no group'}.", problems)
 
 
 @action("correct/excuse")
@@ -74,7 +74,7 @@ def excuse(visit: Visit) -> Reply:
     return Done(" ".join(f"{who}: {what}" for who, what in problems) or message)
 
 
-def _told(visit: Visit, message: str, problems: list[Problem]) -> Done:
+def _done(visit: Visit, message: str, problems: list[Problem]) -> Done:
     """Keep the outcome above the list of groups, where it can be read for as long as is needed."""
     with visit.record.assignment(visit.assignment) as opened:
         number = len(groups_in(opened.standings()))

@@ -21,9 +21,9 @@ from autograder.web.visit import Visit
 from autograder.workflow.marking.answers import Answer, Selection, usual_comments
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.claims import Claims
+from autograder.workflow.marking.copies import pass_marks_on
 from autograder.workflow.marking.markers import progress_of, uses_of_items
 from autograder.workflow.marking.marks import Mark, give, undo
-from autograder.workflow.marking.twins import pass_marks_on
 
 MOST_COMMENTS = 5  # that are offered for using again
 
@@ -50,7 +50,7 @@ class Undo(msgspec.Struct):
 
 @page("mark")
 def marking_page(visit: Visit) -> Reply:
-    board = visit.site.desks.fresh_board(visit.record, visit.assignment)
+    board = visit.site.marking_sessions.fresh_board(visit.record, visit.assignment)
     question = question_on(board, visit)
     section = board.find_section(visit.text("section"))
     others = [key for key in board.questions if key != question.key and progress_of(board.column(key), section).waiting]
@@ -75,13 +75,13 @@ def marking_page(visit: Visit) -> Reply:
 
 @action("mark/begin")
 def begin(visit: Visit) -> Reply:
-    board = visit.site.desks.board(visit.record, visit.assignment)
+    board = visit.site.marking_sessions.board(visit.record, visit.assignment)
     return {"inherited": pass_marks_on(visit.record, board.assignment, board.answers(visit.text("question")))}
 
 
 @action("mark/next")
 def next_answer(visit: Visit) -> Reply:
-    call, board, claims = _desk(visit)
+    call, board, claims = _session(visit)
     lost, selection = claims.hold_only(call.holding), selection_of(visit)
     answer = claims.take(board, selection, call.passed)
     passed = set(call.passed)
@@ -91,7 +91,7 @@ def next_answer(visit: Visit) -> Reply:
 
 @action("mark/open")
 def open_answer(visit: Visit) -> Reply:
-    call, board, claims = _desk(visit)
+    call, board, claims = _session(visit)
     question = visit.text("question")
     board.refresh(visit.record)
     board.refresh(visit.record, board.answer_of(question, call.student))
@@ -103,14 +103,14 @@ def open_answer(visit: Visit) -> Reply:
 
 @action("mark/hold")
 def hold(visit: Visit) -> Reply:
-    call, board, claims = _desk(visit)
+    call, board, claims = _session(visit)
     board.refresh(visit.record)
     return state_of(visit, board) | {"lost": claims.hold_only(call.holding)}
 
 
 @action("mark/leave")
 def leave(visit: Visit) -> Reply:
-    visit.site.desks.leave(visit.message(Call).page)
+    visit.site.marking_sessions.leave(visit.message(Call).page)
     return {}
 
 
@@ -144,7 +144,7 @@ def selection_of(visit: Visit, again: bool = False) -> Selection:
 
 
 def refreshed_state(visit: Visit) -> dict[str, Any]:
-    board = visit.site.desks.board(visit.record, visit.assignment)
+    board = visit.site.marking_sessions.board(visit.record, visit.assignment)
     board.refresh(visit.record)
     return state_of(visit, board)
 
@@ -162,12 +162,12 @@ def state_of(visit: Visit, board: Board) -> dict[str, Any]:
     }
 
 
-def _desk(visit: Visit) -> tuple[Call, Board, Claims]:
-    call, desks = visit.message(Call), visit.site.desks
-    board = desks.board(visit.record, visit.assignment)
+def _session(visit: Visit) -> tuple[Call, Board, Claims]:
+    call, marking_sessions = visit.message(Call), visit.site.marking_sessions
+    board = marking_sessions.board(visit.record, visit.assignment)
     if not board.column(visit.text("question")):
         raise Refusal("This question has no graded answers now, since the assignment has changed. Grade it again.")
-    return call, board, desks.claims(visit.record, board.assignment, call.page)
+    return call, board, marking_sessions.claims(visit.record, board.assignment, call.page)
 
 
 def _rubric_shown(rubric: Rubric) -> dict[str, Any]:

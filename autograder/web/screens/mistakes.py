@@ -9,12 +9,12 @@ from autograder.record.versions import version_of
 from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.group_marks import GroupMark, batches_in, give_group_mark, plan_group_mark, undo_group_mark
 
 
 @page("mistakes")
-@waits_for_no_job
+@unless_busy
 def mistakes(visit: Visit) -> Reply:
     name, key = visit.assignment, visit.text("question")
     with visit.record.assignment(name) as opened:

@@ -10,7 +10,7 @@ from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow import summaries
 from autograder.workflow.collect import collect_download, collect_exchange
 from autograder.workflow.deadlines import set_deadline
@@ -22,7 +22,7 @@ from autograder.workflow.status import assignment_status, release_archive
 
 
 @page("overview")
-@waits_for_no_job
+@unless_busy
 def overview(visit: Visit) -> Reply:
     name, course, jobs = visit.assignment, visit.course, visit.site.jobs
     job = jobs.snapshot().get(name)  # first: if it ends while the record is read, the page still reloads

@@ -26,7 +26,7 @@ class QuestionRow:
 
 @page("questions")
 def questions(visit: Visit) -> Reply:
-    board = visit.site.desks.fresh_board(visit.record, visit.assignment)
+    board = visit.site.marking_sessions.fresh_board(visit.record, visit.assignment)
     section = board.find_section(visit.text("section"))
     keys = [key for key in board.questions if key in board.guides or progress_of(board.column(key)).waiting]
     summaries = [_summary(board, key, section) for key in keys]
@@ -37,7 +37,7 @@ def questions(visit: Visit) -> Reply:
 
 @page("question")
 def question(visit: Visit) -> Reply:
-    board = visit.site.desks.fresh_board(visit.record, visit.assignment)
+    board = visit.site.marking_sessions.fresh_board(visit.record, visit.assignment)
     key = question_on(board, visit).key
     selection = selection_of(visit, again=True)
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.routes import Done, Reply, action
+from autograder.web.screens.returning import zeros_in
 from autograder.web.visit import Visit
 from autograder.workflow import summaries
 from autograder.workflow.grade import OnProgress
@@ -12,8 +13,6 @@ from autograder.workflow.remote.grades import GradePlan, plan_grades, send_grade
 from autograder.workflow.remote.pages import PagePlan, plan_pages, send_pages
 from autograder.workflow.remote.students import take_roster
 from autograder.workflow.remote.taking import collect_remote
-
-ZEROS = ("missing", "unreadable", "unmarked")
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ def start_collecting(visit: Visit) -> Reply:
 def start_sending(visit: Visit) -> Reply:
     """Without `seen`, only review. With it, send, if the plan is still the one that was reviewed."""
     record, name, seen = visit.record, visit.assignment, visit.text("seen")
-    form = {key: visit.text(key) for key in ("pages", "overwrite", *ZEROS) if visit.text(key)}
-    zero, overwrite = form.keys() & set(ZEROS), form.get("overwrite", "").replace(",", " ").split()
+    zero, overwrite = zeros_in(visit), visit.text("overwrite").replace(",", " ").split()
+    form = zero | {key: visit.text(key) for key in ("pages", "overwrite") if visit.text(key)}
 
     def work(on_progress: OnProgress) -> Outcome:
         plan: GradePlan | PagePlan

@@ -9,7 +9,7 @@ from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.export import save_if_unchanged
 from autograder.workflow.feedback import current_archive, return_feedback
 from autograder.workflow.grade import OnProgress
@@ -64,14 +64,14 @@ def choose_sheet(visit: Visit) -> Reply:
 
 
 @page("sheet")
-@waits_for_no_job
+@unless_busy
 def sheet(visit: Visit) -> Reply:
     """Show what the sheet holds and lacks. With `seen`, hand it out, if it is still the one that was shown."""
     name, record, seen, zeros = visit.assignment, visit.record, visit.text("seen"), zeros_in(visit)
-    shown: dict[str, Any] = {"into": None, "columns": [], "sheet": None, "refusal": ""}
+    shown: dict[str, Any] = {"into": None, "columns": {}, "sheet": None, "refusal": ""}
     try:
         into = shown["into"] = visit.site.uploads.path(visit.text("into"))
-        shown["columns"] = grade_columns(into) if into else []
+        shown["columns"] = grade_columns(into) if into else {}
         made, path = save_if_unchanged(
             record, name, into, visit.text("column") or None, zeros.keys(), seen, visit.text("scale")
         )

@@ -7,11 +7,11 @@ from autograder.record.standing import shared_identities
 from autograder.web.rendering import screen
 from autograder.web.routes import Reply, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 
 
 @page("similarity")
-@waits_for_no_job
+@unless_busy
 def similarity(visit: Visit) -> Reply:
     name = visit.assignment
     with visit.record.assignment(name) as opened:

@@ -15,7 +15,7 @@ from autograder.pages.answers import answer_html, notebook_html
 from autograder.web.rendering import screen
 from autograder.web.routes import File, Html, Reply, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.attempts import attempt_files
 from autograder.workflow.feedback import preview_feedback
 from autograder.workflow.left_out import left_out_files
@@ -25,7 +25,7 @@ PARTS = ("questions", "notebook", "history", "feedback")
 
 
 @page("student")
-@waits_for_no_job
+@unless_busy
 def student(visit: Visit) -> Reply:
     view = view_student(visit.record, visit.assignment, visit.text("student"))
     part = visit.text("part") if visit.text("part") in PARTS else PARTS[0]

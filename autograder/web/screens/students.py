@@ -5,12 +5,12 @@ import dataclasses
 from autograder.web.rendering import screen
 from autograder.web.routes import Reply, page
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.student_table import Choice, student_table
 
 
 @page("students")
-@waits_for_no_job
+@unless_busy
 def students(visit: Visit) -> Reply:
     name = visit.assignment
     choice = Choice(**{field.name: visit.text(field.name) for field in dataclasses.fields(Choice)})

@@ -10,7 +10,7 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.screens.returning import zeros_in
 from autograder.web.visit import Visit
-from autograder.web.waiting import waits_for_no_job
+from autograder.web.waiting import unless_busy
 from autograder.workflow.summaries import Summary
 from autograder.workflow.term import enrolment, extensions
 from autograder.workflow.term_export import make_term_sheet, save_term_sheet
@@ -21,7 +21,7 @@ TAKING_EXTENSIONS = "Importing extensions"
 
 
 @page("term")
-@waits_for_no_job
+@unless_busy
 def term(visit: Visit) -> Reply:
     view, job = view_term(visit.record, visit.text("section")), visit.site.jobs.latest.get(COURSE)
     rows = {row.key: row for row in view.sheet.rows}
@@ -29,7 +29,7 @@ def term(visit: Visit) -> Reply:
 
 
 @page("enrolment")
-@waits_for_no_job
+@unless_busy
 def student(visit: Visit) -> Reply:
     enrolled, standings = view_enrolment(visit.record, visit.text("student"))
     return screen(visit, "enrolment.html", enrolled=enrolled, standings=standings)
@@ -85,7 +85,7 @@ def choose_sheet(visit: Visit) -> Reply:
 
 
 @page("term-sheet")
-@waits_for_no_job
+@unless_busy
 def sheet(visit: Visit) -> Reply:
     """Show what the sheet holds and lacks. With `seen`, hand it out, if it is still the one that was shown."""
     record, seen, zeros = visit.record, visit.text("seen"), zeros_in(visit)

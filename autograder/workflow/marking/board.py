@@ -39,7 +39,7 @@ class Board:
             )
 
     def refresh(self, record: Record, about_to_show: Answer | None = None) -> None:
-        """Grading again can replace an answer's notebook without recording anything, so that is looked for too."""
+        """Read the students who have changed. Grading again can also replace a notebook without recording anything."""
         with self._lock, record.locks.writing():
             entries = record.entries_after(self.last_entry)
             replaced = set(about_to_show.students) if about_to_show and not about_to_show.files.is_in_place() else set()

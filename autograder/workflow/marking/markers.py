@@ -16,7 +16,7 @@ STANDARD_ERRORS = 2.5
 
 @dataclass(frozen=True)
 class Progress:
-    """In students. Blank answers, and others that need nobody, are left out."""
+    """How many students' answers are marked, and how many wait. Those that need no marker are left out."""
 
     marked: int = 0
     waiting: int = 0
@@ -48,7 +48,7 @@ def progress_of(column: Column, section: str = "") -> Progress:
 
 
 def markers_of(answers: list[Answer]) -> list[Marker]:
-    """Identical answers count once, since they were one decision. An override is no marking."""
+    """Compare the markers of one question. Identical answers count once, and overrides do not count."""
     marks: dict[str, dict[str, float]] = defaultdict(dict)
     for answer in answers:
         mark = answer.scored.mark

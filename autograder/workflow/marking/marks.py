@@ -16,8 +16,8 @@ from autograder.record.judgements import Scored, dismissals, number
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import answer_id, parts_of, version_of
+from autograder.workflow.marking.copies import blind_marks, holders_of_copies, renew_copies, retract_copies
 from autograder.workflow.marking.rubrics import rubric_in_use
-from autograder.workflow.marking.twins import blind_marks, holders_of_copies, renew_copies, retract_copies
 from autograder.workflow.typed_text import checked_comment
 
 Versions = Mapping[str, str]  # by the student's key

@@ -18,7 +18,7 @@ from autograder.workflow.remote.outdated import Outdated, find_outdated
 from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
 from autograder.workflow.returning import EXPORT, note_sent
-from autograder.workflow.sheet_scores import score_sheet
+from autograder.workflow.sheet_scores import NEEDS_NOBODY, GradeSheet, score_sheet
 from autograder.workflow.summaries import Summary
 
 AT_ONCE = 100
@@ -51,7 +51,7 @@ def plan_grades(
             concerns=sheet.concerns,
             notes=sheet.notes,
         )
-        ours = _our_grades(plan, linked, sheet.scores)
+        ours = _our_grades(plan, linked, sheet)
         outdated = find_outdated(opened, plan.standings, remote_class, lms)
         plan.problems += _still_there(opened, plan, linked, ours)
         for key, grade in ours.items():
@@ -182,17 +182,17 @@ def _record(record: Record, linked: Linked, grades: dict[str, Grade], is_confirm
                 opened.facts.add(key, fact, f"to {linked.remote.name}")
 
 
-def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]) -> dict[str, Grade]:
+def _our_grades(plan: GradePlan, linked: Linked, sheet: GradeSheet) -> dict[str, Grade]:
     """Each grade on the LMS's scale, by key. The students who get none are told in the plan."""
     scale = _scale(plan, linked)
     grades, waiting = {}, defaultdict(list)
     for standing in plan.standings:
-        student, score = standing.person.id, scores[standing.person.id]
+        student, score = standing.person.id, sheet.scores[standing.person.id]
         submission = plan.remote_class.ours.get(standing.key)
         if standing.state is State.EXCUSED and submission and linked.remote.takes_excusals:
             grades[standing.key] = Grade(is_excused=True)
         elif score is None:
-            waiting[standing.status].append(student)
+            waiting[sheet.why_blank[student]].append(student)
         elif submission is None:
             plan.problems.append(
                 (student, f"this student does not have this assignment in {plan.lms}, so no grade is sent.")
@@ -202,7 +202,7 @@ def _our_grades(plan: GradePlan, linked: Linked, scores: dict[str, float | None]
             plan.notes += notes
             grades[standing.key] = Grade(score)
     for status, students in waiting.items():
-        if status in (State.MISSING, State.EXCUSED):
+        if status in NEEDS_NOBODY:
             plan.notes.append(f"No grade is sent for those who are {status}: {some(students)}")
         else:
             plan.problems.append((some(students), f"no grade is sent, since the status is {str(status)!r}."))

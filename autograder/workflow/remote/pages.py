@@ -90,7 +90,8 @@ def send_pages(
     with record.assignment(linked.name, plan.pages) as opened:
         for key, (_, name) in plan.pages.items():
             if ours[key].user in now and has_page(now[ours[key].user], name):
-                sent += key in plan.changes
+                if key in plan.changes:
+                    sent += 1
                 if PageSent(linked.place, name) not in facts_of(PageSent, opened.facts.entries(key)):
                     opened.facts.add(key, PageSent(linked.place, name), f"to {plan.lms}")
             elif key in faults:
@@ -103,7 +104,7 @@ def send_pages(
 
 
 def _attach_all(linked: Linked, plan: PagePlan, on_progress: OnProgress) -> dict[str, str]:
-    """Returns, for each student who was tried, what went wrong or nothing."""
+    """Attach the changed pages. Returns, for each student who was tried, what went wrong or an empty text."""
     faults, failures = {}, 0
     for done, key in enumerate(plan.changes):
         on_progress(done, len(plan.changes))

@@ -3,7 +3,6 @@
 import dataclasses
 import re
 from collections.abc import Callable
-from datetime import datetime
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
@@ -13,17 +12,18 @@ from autograder.lms.delivery import Delivery
 from autograder.lms.download import deliveries_of
 from autograder.lms.remote.base import LmsError, RemoteAttempt, RemoteFile, RemoteSubmission, Unreachable
 from autograder.model.assignment import Files
-from autograder.model.digests import short_digest
 from autograder.model.errors import Unreadable
 from autograder.model.limits import MB
 from autograder.model.person import Sender
-from autograder.record.facts import Entry, Fetched, facts_of
+from autograder.record.facts import Fetched, facts_of
 from autograder.record.record import Record
 from autograder.scoring.repair.submission import Repairer
 from autograder.workflow.filing import AT_ONCE, Collected, file_all
 from autograder.workflow.remote.connection import Linked, open_assignment
+from autograder.workflow.remote.outdated import hold_work_of_former_groups
 from autograder.workflow.remote.students import RemoteClass, read_class
 from autograder.workflow.remote.terms import take_terms
+from autograder.workflow.remote.uploads import as_fetched, attempts_handed_in, why_not_collected
 
 MOST_IN_MEMORY = 200 * MB  # of downloads that are not yet filed
 LONGEST_NAME = 200  # bytes, of each part of a file's name
@@ -55,33 +55,8 @@ def collect_remote(
                 _file(record, ready, wanted, collected)
                 ready, downloads = {}, Downloads(record.course, linked)
         _file(record, ready, wanted, collected)
+        collected.problems += hold_work_of_former_groups(record, linked, remote_class)
     return collected
-
-
-def why_not_collected(submission: RemoteSubmission, entries: list[Entry], lms: str) -> str:
-    """Say why the student's last upload is not in the record; or nothing if it is."""
-    if not submission.attempts:
-        return ""
-    last = submission.attempts[-1]
-    if last.is_draft:
-        return f"this student has a draft in {lms}, which is not handed in"
-    if not last.files:
-        return f"this student has handed in something in {lms} that holds no file"
-    if as_fetched(last) not in facts_of(Fetched, entries):
-        return f"this student has work in {lms} that is not collected yet"
-    return ""
-
-
-def times_handed_in(submission: RemoteSubmission) -> set[datetime]:
-    return {attempt.time for attempt in attempts_handed_in(submission)}
-
-
-def as_fetched(attempt: RemoteAttempt) -> Fetched:
-    return Fetched(short_digest(attempt.time.isoformat(), sorted((file.name, file.size) for file in attempt.files)))
-
-
-def attempts_handed_in(submission: RemoteSubmission) -> list[RemoteAttempt]:
-    return [attempt for attempt in submission.attempts if attempt.files and not attempt.is_draft]
 
 
 def _new_attempts(
@@ -91,11 +66,8 @@ def _new_attempts(
     wanted = {}
     with record.assignment(linked.name) as opened:
         for key, submission in remote_class.ours.items():
-            student, entries, attempts = (
-                opened.facts.id_of(key),
-                opened.facts.entries(key),
-                attempts_handed_in(submission),
-            )
+            student, entries = opened.facts.id_of(key), opened.facts.entries(key)
+            attempts = attempts_handed_in(submission)
             if record.course.is_excluded(student):
                 continue
             if submission.attempts and submission.attempts[-1] not in attempts:

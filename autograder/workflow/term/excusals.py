@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from autograder.record.facts import Excused
 from autograder.record.record import Record
 from autograder.workflow.attention import Problem
-from autograder.workflow.term.sources import record_said
+from autograder.workflow.term.sources import record_stated
 
 
 def set_excused(
@@ -16,5 +16,5 @@ def set_excused(
     def words(fact: Excused) -> str:
         return "an excusal" if fact.is_excused else "no excusal"
 
-    said = {key: Excused(is_excused, source) for key, is_excused in excused.items()}
-    return record_said(record, assignment, said, Excused(False), words, reason)[1]
+    stated = {key: Excused(is_excused, source) for key, is_excused in excused.items()}
+    return record_stated(record, assignment, stated, Excused(False), words, reason)[1]

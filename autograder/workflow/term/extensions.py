@@ -15,7 +15,7 @@ from autograder.record.record import Record
 from autograder.workflow.attention import Problem
 from autograder.workflow.term.enrolment import checked_days, set_accommodations
 from autograder.workflow.term.sheets import read_rows
-from autograder.workflow.term.sources import record_said
+from autograder.workflow.term.sources import record_stated
 
 DUE_HEADINGS = ("due", "duedate", "newduedate", "deadline", "newdeadline", "extension", "until")
 
@@ -28,8 +28,8 @@ def set_extensions(
     def words(fact: Extension) -> str:
         return f"an extension until {in_full(fact.due, record.course.zone)}" if fact.due else "no extension"
 
-    said = {key: Extension(due, source) for key, due in dues.items()}
-    return record_said(record, assignment, said, Extension(None), words, reason)[1]
+    stated = {key: Extension(due, source) for key, due in dues.items()}
+    return record_stated(record, assignment, stated, Extension(None), words, reason)[1]
 
 
 def import_sheet(record: Record, path: Path, assignment: str | None = None) -> list[Problem]:

@@ -10,7 +10,7 @@ from autograder.record.groups import groups_of, share_work
 from autograder.record.record import Record
 from autograder.workflow.attention import Problem
 from autograder.workflow.term.sheets import read_rows
-from autograder.workflow.term.sources import record_said
+from autograder.workflow.term.sources import record_stated
 
 HEADINGS = ("groupname", "group", "teamname", "team")
 NO_GROUP = ("", "-", "none", "n/a")
@@ -30,11 +30,11 @@ def set_groups(
     name = record.course.require(assignment)
     with record.locks.writing():
         spellings = {_plain(group): group for group in groups_of(record, name)}
-        said = {
+        stated = {
             key: Grouped(spellings.setdefault(_plain(each), " ".join(each.split())), source)
             for key, each in names.items()
         }
-        changed, problems = record_said(record, name, said, Grouped(""), words, reason)
+        changed, problems = record_stated(record, name, stated, Grouped(""), words, reason)
         share_work(record, name, changed)
     return problems
 

@@ -26,9 +26,12 @@ def read_rows(record: Record, listing: ClassList, path: Path, read: Callable[[st
         except (Refusal, Disagreement) as fault:
             faults.append(f"row {row + 1}: {fault}")
     if faults:
-        more = [f"... and {len(faults) - MOST_FAULTS} more."] if len(faults) > MOST_FAULTS else []
-        raise Refusal(
-            "\n".join(
-                [f"Nothing was imported. Correct {path.name}, and import it again:", *faults[:MOST_FAULTS], *more]
-            )
-        )
+        heading = f"Nothing was imported. Correct {path.name}, and import it again:"
+        raise Refusal("\n".join([heading, *first_faults(faults)]))
+
+
+def first_faults(faults: list[str]) -> list[str]:
+    """The first few faults of a sheet, and a line that says how many more there are."""
+    if len(faults) <= MOST_FAULTS:
+        return faults
+    return [*faults[:MOST_FAULTS], f"... and {len(faults) - MOST_FAULTS} more."]

@@ -9,23 +9,29 @@ from autograder.record.facts import Excused, Extension, Grouped, latest
 from autograder.record.record import Record
 from autograder.workflow.attention import Problem
 
-Said = TypeVar("Said", Excused, Extension, Grouped)
+Stated = TypeVar("Stated", Excused, Extension, Grouped)
 
 
-def record_said(
-    record: Record, assignment: str, said: Mapping[str, Said], nothing: Said, words: Callable[[Said], str], reason: str
+def record_stated(
+    record: Record,
+    assignment: str,
+    stated: Mapping[str, Stated],
+    nothing: Stated,
+    words: Callable[[Stated], str],
+    reason: str,
 ) -> tuple[list[str], list[Problem]]:
-    """`nothing` is what holds before anything is said. Returns the keys of those who changed, and the conflicts.
+    """Record one fact for each student, by key. Returns the keys of those who changed, and the conflicts.
 
-    A source that has nothing to say of a student takes back only what it said itself.
+    `nothing` is what holds before anything is stated, and `words` describes a fact for a message. A source that
+    states nothing for a student takes back only what it stated itself.
     """
 
-    def value(fact: Said) -> Said:
+    def value(fact: Stated) -> Stated:
         return msgspec.structs.replace(fact, source="")
 
     changed, problems = [], []
-    with record.assignment(record.course.require(assignment), said) as opened:
-        for given_key, fact in said.items():
+    with record.assignment(record.course.require(assignment), stated) as opened:
+        for given_key, fact in stated.items():
             key = opened.roster.current_key(given_key)
             present = latest(type(fact), opened.facts.entries(key))
             if value(present or nothing) == value(fact):

@@ -134,3 +134,12 @@ def test_teammates_are_no_similarity_lead_but_a_copy_of_a_large_groups_work_is(s
     assert leads(assignment, team[:2]) == []
     [lead] = leads(assignment, [*team, ann])
     assert [each.key for each in lead.students] == ["owl0", ann.key]
+
+
+def test_work_that_waits_in_the_exchange_is_named_as_the_cause_also_from_an_unknown_login(staff):
+    for login in ("bob", "stranger"):
+        nb.write(staff.root / f"exchange/plain/inbound/{login}+hw+{at(2)} UTC/hw.ipynb", work())
+    assert staff.sheet().left_blank == {"newer work to collect": ["bob"]}
+    term = make_term_sheet(staff.record)
+    assert term.left_blank == {"hw, newer work to collect": ["bob"]}
+    assert term.problems[0][0] == "hw, bob, stranger"

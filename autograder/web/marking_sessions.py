@@ -9,7 +9,7 @@ from autograder.workflow.marking.claims import Claims
 LEASE_SECONDS = 150  # a page calls more often than this, even from a tab that the browser has slowed down
 
 
-class Desks:
+class MarkingSessions:
     def __init__(self) -> None:
         self._boards: dict[str, Board] = {}  # by assignment
         self._leases: dict[str, tuple[Claims, threading.Timer]] = {}  # by page

@@ -80,13 +80,15 @@ def _pass_on(opened: AssignmentRecord, question: str, students: Collection[str])
             originals[answer_id(scored.question)][scored.mark.value, scored.items] = scored
     passed = 0
     for standing, scored in column:
-        twins = list(originals[answer_id(scored.question)].values())
+        candidates = list(originals[answer_id(scored.question)].values())
         is_unmarked = scored.score is None and not scored.outdated and standing.override is None
-        if standing.key in students and is_unmarked and len(twins) == 1:
-            [twin] = twins
-            judged = standing.judgement(scored, Kind.MARK, number(twin.mark), Way.BLIND)
-            copy = msgspec.structs.replace(judged, items=tuple(item.id for item in twin.items), copy_of=twin.mark_entry)
-            opened.facts.add(standing.key, copy, "the mark of an identical answer", twin.marker)
+        if standing.key in students and is_unmarked and len(candidates) == 1:
+            [original] = candidates
+            judged = standing.judgement(scored, Kind.MARK, number(original.mark), Way.BLIND)
+            copy = msgspec.structs.replace(
+                judged, items=tuple(item.id for item in original.items), copy_of=original.mark_entry
+            )
+            opened.facts.add(standing.key, copy, "the mark of an identical answer", original.marker)
             passed += 1
     return passed
 
