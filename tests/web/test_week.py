@@ -82,7 +82,7 @@ def test_a_roster_takes_the_choices_of_the_command(app, staff):
     assert "Trust the ids" in app.post("roster", file=upload(app, "class.csv", ANN_AND_BOB))["error"]
     app.post("roster", file=upload(app, "class.csv", ANN_AND_BOB), trust="on")
     page = app.get("roster")
-    assert "Imported 2 students; 1 new." in words(page.select_one(".outcome")) and "Lee" in words(page.table)
+    assert "Imported 2 students (1 new)." in words(page.select_one(".outcome")) and "Lee" in words(page.table)
 
 
 def test_moodle_gets_its_times_from_the_uploaded_worksheet(app, staff):
