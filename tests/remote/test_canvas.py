@@ -118,15 +118,15 @@ def test_a_failed_download_costs_nobody_else_and_never_becomes_a_zero(staff, can
     canvas.hand_in("ann", at(9), RIGHT_WORK)
     canvas.hand_in("bob", at(9), RIGHT_WORK)
     canvas.store.fail("GET /1", (200, b"Please log in", {}))
-    assert "ann: not collected" in told(staff.take())
-    assert "ann: has work in Canvas that is not collected" in told(staff.send(zero=["missing"]))
+    assert "ann: the work was not collected" in told(staff.take())
+    assert "ann: this student has work in Canvas that is not collected" in told(staff.send(zero=["missing"]))
     assert canvas.grades() == {"ann": None, "bob": 8, "cy": 0}
     assert staff.take().new == ["ann"]
 
 
 def test_a_grade_that_someone_gave_changed_or_deleted_there_is_left_alone(graded, canvas):
     canvas.grade("bob", 3)
-    assert "bob: was given 3 by someone in Canvas" in told(graded.send())
+    assert "bob: this student was given 3 by someone in Canvas" in told(graded.send())
     assert canvas.grades() == {"ann": 8, "bob": 3, "cy": None}
     canvas.grade("ann", None)
     assert "ann: this student's grade was deleted" in told(graded.send(overwrite=["bob"]))
@@ -181,7 +181,7 @@ def test_a_page_is_withheld_while_canvas_holds_another_grade(graded, canvas):
     canvas.assignment["points_possible"] = 100
     canvas.grade("ann", 90)
     graded.send()
-    assert told(graded.send_pages()).startswith("ann: has another grade in Canvas than their page shows")
+    assert told(graded.send_pages()).startswith("ann: this student has another grade in Canvas than their page shows")
     assert (len(canvas.pages("ann")), len(canvas.pages("bob"))) == (0, 1)
     graded.set_total("ann", 9)
     assert (told(graded.send_pages()), len(canvas.pages("ann"))) == ("", 1)

@@ -23,7 +23,8 @@ from autograder.record.record import Record
 from autograder.workflow.practice.channel import NotNow, Offer, Tell
 from autograder.workflow.remote.connection import Linked, open_assignment, read_connection
 from autograder.workflow.remote.students import read_class
-from autograder.workflow.remote.taking import MOST_IN_MEMORY, Downloads, as_fetched, attempts_handed_in
+from autograder.workflow.remote.taking import MOST_IN_MEMORY, Downloads
+from autograder.workflow.remote.uploads import as_fetched, attempts_handed_in
 
 SHORTEST_PAUSE, LONGEST_PAUSE = 60, 900  # seconds between two polls
 IDLE_FACTOR = 10  # a pause is at least so many times as long as the poll before it
