@@ -71,7 +71,9 @@ def pandas_and_scipy():
 
 def heavy_output():
     noisy = "for i in range(30000):\n    print('epoch', i, 'loss', 1 / (i + 1))"
-    tables = "from IPython.display import HTML, display\nfor i in range(300):\n    display(HTML('<b>row</b>' * 200))"
+    tables = (
+        "from IPython.display import HTML, display\nfor i in range(300):\n    display(HTML(f'<b>row {i}</b>' * 200))"
+    )
     return [*small(figures=False), nb.cell(noisy), nb.cell(noisy), nb.cell(tables)]
 
 

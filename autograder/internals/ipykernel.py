@@ -61,7 +61,7 @@ class CappedStream(OutStream):
 
     def write(self, string: str) -> int:
         if not isinstance(string, str):
-            return super().write(string)  # type: ignore[return-value]  # it raises the usual TypeError
+            return super().write(string)  # it raises the usual TypeError
         stream = self.choose_stream() if self.choose_stream else self
         if stream._room > 0:
             stream._keep(string)
@@ -186,4 +186,4 @@ def _print_to_descriptors() -> None:
 def _inspect_signatures_once() -> None:
     """ipykernel asks for every cell which parameters the shell takes, which is slow."""
     remembered = functools.cache(ipkernel._accepts_parameters)
-    ipkernel._accepts_parameters = lambda method, names: remembered(method, tuple(names))  # type: ignore[assignment]
+    ipkernel._accepts_parameters = lambda method, names: remembered(method, tuple(names))

@@ -105,6 +105,9 @@ def test_a_cell_that_we_interrupted_is_not_blamed_on_a_keyboard(hidden):
         message("error", ename="KeyboardInterrupt", evalue=""),
         message("error", ename="Stopped", evalue="The cell was stopped."),
     ]
-    cell = nb.asserts("test", "f()") | {"outputs": outputs_of(*errors), "execution_count": 1}
+    cell = nb.asserts("test", "f()") | {
+        "outputs": [each for error in errors for each in outputs_of(error)],
+        "execution_count": 1,
+    }
     score, feedback = score_of_asserts(cell, hidden, None)
     assert score == 0 and "stopped" in feedback
