@@ -80,7 +80,7 @@ def test_a_round(staff, press):
     assert "ann: final, 8 of 10" in press("autograde", "ann")
     assert "bob: unreadable: hw.ipynb is truncated" in press("autograde", "bob", succeeds=False)
     nb.write(staff.root / "feedback/ann/hw/hw.html", b"Stock's page, with 62674.")
-    assert "Returned 1 through the exchange" in press("release_feedback", "ann")
+    assert "Returned 1 page through the exchange" in press("release_feedback", "ann")
     [page] = staff.root.glob("exchange/plain/feedback/*.html")
     assert "Doubling" in page.read_text() and "62674" not in page.read_text()
     press("unrelease")

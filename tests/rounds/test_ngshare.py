@@ -70,7 +70,7 @@ def test_a_second_release_keeps_the_submissions(course, ngshare):
     assert "never replaced" in course.run("release", "hw", env=tess, expect=1)
     assert "Collected 1 new" in course.run("collect", "hw", env=tess)
     assert "highest 10" in course.run("grade", "hw", env=tess)
-    assert "Returned 1 through the exchange" in course.run("feedback", "hw", env=tess)
+    assert "Returned 1 page through the exchange" in course.run("feedback", "hw", env=tess)
     course.execute("nbgrader", "fetch_feedback", "hw", env=ada)
     [page] = course.root.glob("hw/feedback/*/hw.html")
     assert "Feedback for ada" in page.read_text()

@@ -203,7 +203,7 @@ def test_held_work_has_no_score_until_it_is_accepted_or_the_cause_is_gone(plain,
     course.submit("di", plain.solved(double=WRONG))
 
     said = course.run("grade", "ps", expect=1)
-    assert "2 students need twice: ann (3 lost on t_double), bob (3 lost on t_double)" in said
+    assert "2 students need twice: ann (3 points lost on t_double), bob (3 points lost on t_double)" in said
     assert "python -m pip install twice" in said
     assert course.grades("auto_score, needs_manual_grade")["ann", "ps", "t_double"] == (None, 1)
     assert "2 students need twice" in course.run("export", "ps", "--zero", "unmarked", expect=1)
