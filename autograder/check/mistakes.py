@@ -103,7 +103,7 @@ class Mistakes:
         sign: Callable[[Function], object] | None = None,
         as_slips: int = 0,
         may_be_slip: bool = False,
-    ) -> Any:
+    ) -> Callable[..., Any]:
         """Add a wrong implementation, with a name for the class report and a hint for the student.
 
         If you leave `function` out, use `add` as a decorator. For two mistakes that are made together, join their

@@ -1,7 +1,7 @@
 """Landscapes, data and pictures for the assignment. Nothing to edit."""
 
 import numpy as np
-from coursekit import cost_map, flat, show_curves, with_ones
+from coursekit import cost_map, flat, legend_above, show_curves, with_ones
 
 __all__ = ["flat", "show_curves"]
 
@@ -97,10 +97,11 @@ def show_runs(paths):
 def show_boundary(X, y, theta):
     import matplotlib.pyplot as plt
 
-    theta, ends = flat(theta), np.array([-1.5, 4])
+    theta, ends = flat(theta), np.array([X[:, 1].min(), X[:, 1].max()])
     for label in (0, 1):
         plt.scatter(*X[y == label, 1:].T, s=16, label=f"class {label}")
+    plt.ylim(plt.ylim())  # the points set the range, and the line does not
     plt.plot(ends, -(theta[0] + theta[1] * ends) / theta[2], "k", label="probability 1/2")
     plt.gca().set(xlabel="first feature", ylabel="second feature")
-    plt.legend(loc="upper left")
+    legend_above(plt.gca())
     plt.show()

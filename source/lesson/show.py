@@ -2,7 +2,7 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from coursekit import cost_map, lecture_data, line_cost, show_curves
+from coursekit import cost_map, lecture_data, legend_above, line_cost, show_curves
 
 x, y, START = lecture_data()
 cost = line_cost(x, y)
@@ -32,7 +32,7 @@ def _fit(axes, lines):
     for name, (intercept, slope) in lines.items():
         axes.plot([0, 2], [intercept, intercept + 2 * slope], label=name)
     axes.set(xlabel="x", ylabel="y", ylim=(0, 13))
-    axes.legend(loc="upper left")
+    legend_above(axes)
 
 
 def _map(axes, paths):
@@ -83,22 +83,24 @@ def rate_slider():
         interact(lambda rate: descent(rate), rate=slider)
 
 
-def _sampled_walk(rows, rate, updates):
+def _walk_in_batches(size, rate, epochs):
     generator, path = np.random.RandomState(0), [START]
-    for _ in range(updates):
-        some = generator.choice(len(x), rows, replace=False)
-        path.append(_feel_and_step(line_cost(x[some], y[some]), path[-1], rate))
+    for _ in range(epochs):
+        order = generator.permutation(len(x))
+        for rows in np.split(order, range(size, len(x), size)):
+            path.append(_feel_and_step(line_cost(x[rows], y[rows]), path[-1], rate))
     return np.array(path)
 
 
 def batch_sizes(*sizes, rate=0.08, epochs=10):
     """The same number of epochs with each batch size: the paths, and the cost against the data read."""
-    paths = {f"batch size {size}": _sampled_walk(size, rate, epochs * len(x) // size) for size in sorted(sizes)}
+    paths = {f"batch size {size}": _walk_in_batches(size, rate, epochs) for size in sorted(sizes)}
     left, right = _panels(2, 4)
     _map(left, paths)
-    for path in paths.values():
-        right.semilogy(np.linspace(0, epochs, len(path)), cost(*path.T), linewidth=1)
+    for name, path in paths.items():
+        right.semilogy(np.linspace(0, epochs, len(path)), cost(*path.T), linewidth=1, label=name)
     right.set(xlabel="epoch", ylabel="cost on all the rows")
+    legend_above(right)
     plt.show()
 
 
@@ -111,7 +113,7 @@ def units(stretch):
         paths = {f"20 steps at rate {rate:.2g}": walk(height, (0, 0), rate, 20)}
         cost_map(height, (intercept - 8, intercept + 8), (slope - 6, slope + 6), paths, LABELS, axes)
         axes.plot(intercept, slope, "k*", markersize=11, zorder=4)
-        axes.set_title(title)
+        axes.set_title(title, pad=24)
     plt.show()
 
 
