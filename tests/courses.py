@@ -36,7 +36,7 @@ class Course:
     def shipped(cls, root, assignment="gradient_descent"):
         course = cls(root, assignment)
         for part in ("source", "reference", "release"):
-            shutil.copytree(REPOSITORY / part, course.root / part, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(REPOSITORY / part, course.root / part, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
         shutil.copy(REPOSITORY / "nbgrader_config.py", course.root)
         return course
 
@@ -84,7 +84,7 @@ class Course:
 
     def solved(self, **answers):
         """The release, with these answers and the instructor's elsewhere."""
-        book, source = self.blank(), nb.read(self.source)
+        book, source = self.blank(), nb.read_source(self.source)
         for each in book["cells"]:
             if each["metadata"].get("nbgrader", {}).get("solution"):
                 name = nb.name_of(each)

@@ -3,6 +3,8 @@
 import json
 import re
 
+from autograder.formats.edition import EDITION_FILE, fill_in
+
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -57,6 +59,14 @@ def read(path):
     for each in found["cells"]:
         each["source"] = "".join(each["source"])
     return found
+
+
+def read_source(path):
+    """A source notebook, with the values of its edition written in."""
+    book = read(path)
+    if path.with_name(EDITION_FILE).exists():
+        fill_in(book["cells"], path.with_name(EDITION_FILE))
+    return book
 
 
 def write(path, content):

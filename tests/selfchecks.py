@@ -10,7 +10,7 @@ import sys
 from tests import notebooks as nb
 from tests.courses import REPOSITORY
 
-MODULES = ("coursekit", "lab", "selfcheck")
+MODULES = ("edition", "coursekit", "lab", "selfcheck")
 
 
 @contextlib.contextmanager
@@ -31,7 +31,7 @@ def course_modules(assignment):
 def cells(assignment):
     """The sources of the answer cells and of the self-check cells, each by grade id."""
     answers, checks = {}, {}
-    for cell in nb.read(REPOSITORY / "source" / assignment / f"{assignment}.ipynb")["cells"]:
+    for cell in nb.read_source(REPOSITORY / "source" / assignment / f"{assignment}.ipynb")["cells"]:
         name = nb.name_of(cell) or ""
         if name.startswith("check_"):
             checks[name.removeprefix("check_")] = cell["source"].partition("### BEGIN HIDDEN")[0]

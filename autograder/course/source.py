@@ -2,12 +2,15 @@
 
 import dataclasses
 import json
+import os
+import shlex
 from pathlib import Path
 from typing import Any
 
 from autograder.course.course import Course
 from autograder.course.settings import kernel_name
 from autograder.course.surroundings import surroundings_of
+from autograder.formats.edition import EDITION_FILE
 from autograder.formats.folder import digest, is_litter
 from autograder.formats.text import as_number
 from autograder.internals.nbgrader_steps import find_all_files, generation_stages, is_old_schema
@@ -21,6 +24,7 @@ NOT_FOR_GRADING = ("rubric.toml", "sample_class.py")
 
 def load_assignment(course: Course, name: str, sandbox: bool = True) -> Assignment:
     """Everything that is needed to grade the assignment."""
+    _require_one_edition(course, name)
     masters = [_master(course, name, path) for path in course.notebooks(name)]
     editable = frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
     limits = dataclasses.replace(course.limits, sandbox=sandbox and course.limits.sandbox)
@@ -64,9 +68,21 @@ def _outlines(course: Course, name: str) -> dict[str, tuple[str | None, list[tup
     return outlines
 
 
+def _require_one_edition(course: Course, name: str) -> None:
+    """Refuse if a copy has taken the place of the link to the course's edition.py, and has fallen behind it."""
+    shared, own = course.root / course.directory.source_directory / EDITION_FILE, course.source(name) / EDITION_FILE
+    if shared.is_file() and own.is_file() and shared.read_bytes() != own.read_bytes():
+        raise Refusal(
+            f"{course.shown(own)} differs from {course.shown(shared)}, where the course's edition is set. "
+            f"Make it a link again: ln -sf {os.path.relpath(shared, own.parent)} {shlex.quote(course.shown(own))}"
+        )
+
+
 def _master(course: Course, assignment: str, path: Path) -> Master:
     try:
         stages = generation_stages(course.config, course.directory, assignment, path)
+    except Refusal as refusal:
+        raise Refusal(f"{course.shown(path)}: {refusal}") from None
     except Exception as error:
         cause = str(error.__context__ or error).split("\n\n")[0]
         step = "Run `nbgrader update .`" if is_old_schema(error) else "Mend it in JupyterLab"

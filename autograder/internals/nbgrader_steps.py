@@ -26,11 +26,14 @@ from nbgrader.preprocessors import (
     ClearHiddenTests,
     ClearMarkScheme,
     ClearSolutions,
+    NbGraderPreprocessor,
     SaveCells,
 )
 from nbgrader.utils import ignore_patterns
 from traitlets.config import Application, Config
 from traitlets.utils.importstring import import_item
+
+from autograder.formats.edition import EDITION_FILE, fill_in
 
 QUIET = logging.getLogger("autograder.nbgrader")  # nbgrader's errors reach the user as ours
 QUIET.addHandler(logging.NullHandler())
@@ -179,6 +182,16 @@ def late_plugin(config: Config) -> Callable[[str, float, float], float | None] |
     return step.plugin_inst.late_submission_penalty
 
 
+class FillInEdition(NbGraderPreprocessor):
+    """The first step of generation: writes in the values of the edition.py beside the notebook, if there is one."""
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        file = Path(resources["metadata"]["path"], EDITION_FILE)
+        if file.exists():
+            fill_in(nb.cells, file)
+        return nb, resources
+
+
 def _generation_steps(config: Config, directory: CourseDirectory) -> list[Any]:
     steps = GenerateAssignment(coursedir=directory, config=config).preprocessors
-    return [import_item(step) if isinstance(step, str) else step for step in steps]
+    return [FillInEdition, *(import_item(step) if isinstance(step, str) else step for step in steps)]

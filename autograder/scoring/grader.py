@@ -13,6 +13,7 @@ from autograder.scoring.checks.checking import BrokenCheck
 from autograder.scoring.checks.session import Session
 from autograder.scoring.execution import Execution, Executor
 from autograder.scoring.obstacles import Encounter, Position, costly_obstacles, position_of
+from autograder.scoring.other_edition import other_edition
 from autograder.scoring.precedent import set_precedents
 from autograder.scoring.repair.strays import is_surely_blank
 from autograder.scoring.repair.submission import Repaired, Repairer
@@ -51,9 +52,10 @@ class Grader:
             return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and try again."))
 
     def _grade(self, submitted: Files) -> Graded:
-        return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)
+        grade_as = functools.partial(self._grade_as, other_edition(self.assignment, submitted))
+        return grade_with_second_look(self.repairer.repair(submitted), grade_as)
 
-    def _grade_as(self, repaired: Repaired) -> Graded:
+    def _grade_as(self, doubts: list[Obstacle], repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
         if self.assignment.checked_cells or self.executor.placement.places:
             _ = self._solution  # its run sets the precedents
@@ -68,7 +70,7 @@ class Grader:
             questions += self._questions_of(master, repaired, execution)
             asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
             unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
-        obstacles, doubtful = self._costly_obstacles(repaired, execution, questions)
+        obstacles, doubtful = self._costly_obstacles(repaired, execution, questions, doubts)
         result = Result(
             Status.GRADED,
             questions=tuple(questions),
@@ -86,11 +88,11 @@ class Grader:
         return questions_of(master, repaired, execution.verdicts, functools.partial(self._solved_cell, master.name))
 
     def _costly_obstacles(
-        self, repaired: Repaired, execution: Execution, questions: list[Question]
+        self, repaired: Repaired, execution: Execution, questions: list[Question], doubts: list[Obstacle]
     ) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
         """Return the obstacles that may have cost points, and the keys of the questions that they put in doubt."""
-        unsent = [Encounter(Obstacle(Barrier.OWN_VERSION, name), (0, 0), False) for name in repaired.left_behind]
-        encounters = execution.encounters + unsent
+        unsent = [Obstacle(Barrier.OWN_VERSION, name) for name in repaired.left_behind]
+        encounters = execution.encounters + [Encounter(obstacle, (0, 0), False) for obstacle in unsent + doubts]
         losses = self._losses(repaired, execution, questions) if encounters else {}
         if losses and any(encounter.is_routine for encounter in encounters):
             encounters = [each for each in encounters if not (each.is_routine and each.obstacle in self._harmless)]

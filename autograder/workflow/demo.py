@@ -9,7 +9,9 @@ import tempfile
 from pathlib import Path
 
 from autograder.course.course import Course
+from autograder.course.source import load_assignment
 from autograder.internals.nbgrader_exchange import run_step
+from autograder.model.assignment import Master
 from autograder.model.cells import grade_id, is_answer
 from autograder.scoring.checks.session import import_paths
 from autograder.workflow.init import copy_course
@@ -48,22 +50,23 @@ def write_roster(folder: Path, assignment: str) -> Students:
 def hand_in(course: Course, assignment: str, students: Students) -> int:
     """Fetch, solve and submit through the exchange. Returns how many did."""
     solvers = {student: answers for student, answers in students.items() if answers is not None}
+    masters = load_assignment(course, assignment).masters
     for student, answers in solvers.items():
         with tempfile.TemporaryDirectory() as home:
             own = {"assignment_dir": home, "cache": f"{home}/cache"}
             run_step(course.config, course.directory, "FetchAssignment", assignment, None, **own)
             if answers:
-                for source in course.notebooks(assignment):
-                    path = Path(home, assignment, source.name)
-                    path.write_text(json.dumps(filled_in(path, source, answers)))
+                for master in masters:
+                    path = Path(home, assignment, f"{master.name}.ipynb")
+                    path.write_text(json.dumps(filled_in(path, master, answers)))
             run_step(course.config, course.directory, "Submit", assignment, {"student_id": student}, **own)
     return len(solvers)
 
 
-def filled_in(released: Path, source: Path, answers: Answers) -> object:
+def filled_in(released: Path, master: Master, answers: Answers) -> object:
     """The released notebook with these answers, and the instructor's elsewhere."""
     notebook = json.loads(released.read_bytes())
-    solutions = {grade_id(cell): "".join(cell["source"]) for cell in json.loads(source.read_bytes())["cells"]}
+    solutions = dict(zip(map(grade_id, master.cells), master.solved, strict=True))
     for cell in filter(is_answer, notebook["cells"]):
         lines = answers.get(grade_id(cell), solutions[grade_id(cell)]).splitlines()
         cell["source"] = "\n".join(line for line in lines if " SOLUTION" not in line)

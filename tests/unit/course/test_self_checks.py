@@ -51,8 +51,9 @@ def run_cell(shell, book, source):
     shell.events.trigger("post_run_cell", result)
 
 
-def test_the_copies_of_coursekit_are_the_same():
-    assert len({path.read_bytes() for path in (REPOSITORY / "source").rglob("coursekit.py")}) == 1
+@pytest.mark.parametrize("name", ["coursekit.py", "edition.py"])
+def test_a_shared_module_is_stored_once(name):
+    assert {path.resolve() for path in (REPOSITORY / "source").rglob(name)} == {REPOSITORY.resolve() / "source" / name}
 
 
 @pytest.mark.parametrize("assignment", ["gradient_descent", "beyond_convex"])
