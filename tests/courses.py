@@ -36,7 +36,9 @@ class Course:
     def shipped(cls, root, assignment="gradient_descent"):
         course = cls(root, assignment)
         for part in ("source", "reference", "release"):
-            shutil.copytree(REPOSITORY / part, course.root / part, symlinks=True, ignore=shutil.ignore_patterns("__pycache__"))
+            shutil.copytree(
+                REPOSITORY / part, course.root / part, symlinks=True, ignore=shutil.ignore_patterns("__pycache__")
+            )
         shutil.copy(REPOSITORY / "nbgrader_config.py", course.root)
         return course
 

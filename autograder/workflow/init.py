@@ -27,6 +27,7 @@ def copy_course(folder: Path) -> list[str]:
     _start_course(folder, (shipped / "nbgrader_config.py").read_text())
     for part in ("source", "reference"):
         shutil.copytree(shipped / part, folder / part, ignore=shutil.ignore_patterns(*LITTER))
+    _link_shared_modules(folder / "source")
     return sorted(path.name for path in (folder / "source").iterdir() if any(path.glob("*.ipynb")))
 
 
@@ -49,3 +50,14 @@ def _start_course(folder: Path, settings: str) -> None:
     (folder / "exchange").mkdir(parents=True)  # without it, Formgrader has no buttons to release and to collect
     (folder / "nbgrader_config.py").write_text(settings)
     shutil.copyfile(shipped_course() / ".gitignore", folder / ".gitignore")
+
+
+def _link_shared_modules(source: Path) -> None:
+    """Store each module of source/ once. A wheel cannot hold links, so the assignments come with copies."""
+    for shared in source.glob("*.py"):
+        for copy in source.glob(f"*/{shared.name}"):
+            copy.unlink()
+            try:
+                copy.symlink_to(Path("..", shared.name))
+            except OSError:  # the file system has no links
+                shutil.copyfile(shared, copy)
