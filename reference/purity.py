@@ -2,11 +2,14 @@
 
 import contextlib
 import inspect
+from collections.abc import Mapping
+from types import ModuleType
+from typing import Any
 
-from autograder.check import Failure, Raised, is_attempt, require
+from autograder.check import Failure, Raised, Student, is_attempt, require
 
 
-def require_unchanged(student, solution, probes):
+def require_unchanged(student: Student, solution: ModuleType, probes: Mapping[str, tuple[Any, ...]]) -> None:
     """`probes` holds the arguments for each function, by name. One that does not run is charged elsewhere.
 
     Stubs change nothing either, so at least one function must be a real attempt.

@@ -3,7 +3,7 @@
 import numpy as np
 
 
-def stream(name):
+def stream(name: str) -> np.random.RandomState:
     """Return a generator that depends on the name alone, so that adding or changing one probe changes no other.
 
     It is a RandomState because NumPy promises to keep that one's numbers the same in every version.

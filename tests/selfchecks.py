@@ -8,6 +8,7 @@ import linecache
 import sys
 
 from tests import notebooks as nb
+from tests.corpus import TYPED_FINDINGS
 from tests.courses import REPOSITORY
 
 MODULES = ("edition", "coursekit", "lab", "selfcheck")
@@ -50,7 +51,8 @@ class Notebook:
         self.run("setup", "import matplotlib.pyplot as plt\nimport numpy as np")
         if "student_id" in solved:
             self.run("data", "x, y = lab.my_data('instructor')\nX = lab.with_ones(x)")
-        for name, source in (solved | answers).items():
+        typed = {name: source for name, source in TYPED_FINDINGS.items() if name in solved}
+        for name, source in (solved | typed | answers).items():
             with contextlib.suppress(Exception):
                 self.run(name, source)
 

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import json
 import math
 import re
 import sys
@@ -12,10 +13,11 @@ from typing import Any
 from autograder.check.compare import plain
 from autograder.check.mistakes import Mistakes
 from autograder.check.student import Arguments, Keywords, Reply, call_on_copies
-from autograder.formats.python import statements_that_run
+from autograder.formats.markdown import last_heading
+from autograder.formats.python import names_bound, names_read, statements_that_run
 from autograder.kernel.notebook import Unfinished
 from autograder.model.assignment import Assignment
-from autograder.model.cells import GUARD, grade_id, has_hidden_checks, points_of
+from autograder.model.cells import GUARD, Cell, grade_id, has_hidden_checks, is_code, points_of
 from autograder.model.result import Result
 from autograder.scoring.asserts.placement import Place, key_of
 from autograder.scoring.checks.calls import Calls
@@ -25,6 +27,7 @@ from autograder.scoring.grader import Grader, sample
 from autograder.scoring.marking.follow_through import Marking
 from autograder.wire.copies import copied
 
+UNDEFINED = re.compile(r"NameError: name '(\w+)' is not defined")  # a self-check may quote it
 OF_A_LIBRARY_CLASS = r"\b(?:patch\.object|monkeypatch\.setattr)\((?!student\.|solution\.)(?:\w+\.)+[A-Z]\w*,"
 
 
@@ -57,17 +60,20 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
         for node in statements_that_run(data.decode(errors="replace")) if name.endswith(".py") else ():
             if re.search(OF_A_LIBRARY_CLASS, ast.unparse(node)):
                 yield f"reference/{name}:{node.lineno}: a patch of a library's class cannot reach students. Use forbid."
-    for check in session.checks:
-        if check.cell not in cells:
-            yield (
-                f"{check.place}: no cell {check.cell!r} is marked by hidden checks. Those that are: "
-                f"{', '.join(cells) or 'none'}. Such a cell is an autograder test cell with the line\n    {GUARD}"
-            )
+    orphans = {check.cell: check for check in reversed(session.checks) if check.cell not in cells}
+    for check in orphans.values():
+        yield (
+            f"{check.place}: no cell {check.cell!r} is marked by hidden checks. If you dropped that exercise, delete "
+            f"its checks too. If not, give that id to an autograder test cell with the line\n    {GUARD}"
+        )
     for name, cell in cells.items():
         own = session.checks_of(name)
         total = sum(check.points for check in own)
         if not own:
-            yield f"{assignment.place_of(cell)}: reference/{assignment.name} has no check for it."
+            yield (
+                f"{_titled_place(assignment, cell)}: reference/{assignment.name} has no check for it. Write one in "
+                f"checks_{name.removeprefix('check_')}.py. To drop the exercise, delete this cell and its answer cell."
+            )
         elif not math.isclose(total, points_of(cell)):
             yield (
                 f"{own[0].place}: the checks for {name} add up to {total:g} points, "
@@ -95,23 +101,66 @@ def free_points(grader: Grader) -> Iterator[str]:
 
 
 def failed_self_checks(grader: Grader) -> Iterator[str]:
-    """Run the solution with the tests as students get them, and say where one that hidden checks hide fails."""
+    """Say which cells need a name that is gone, or else where the solution fails a self-check."""
+    if missing := missing_names(grader):
+        yield from missing
+        return
+    for cell, error in _errors_of_solution(grader):
+        if has_hidden_checks(cell):
+            place = grader.assignment.place_of(cell)
+            yield f"{place}: the solution fails the self-check that students see ({error[:300].rstrip(': ')})."
+
+
+def missing_names(grader: Grader) -> list[str]:
+    """Name the cells that need what no cell has defined, as after an exercise is dropped, and say what to do."""
+    assignment = grader.assignment
+    errors = [(cell, UNDEFINED.findall(error)) for cell, error in _errors_of_solution(grader)]
+    if not errors or not errors[0][1]:  # after any other error, names may be missing only because of that
+        return []
+    missing = {name for _, names in errors for name in names}
+    lines = []
+    for master in assignment.masters:
+        for cell, text in zip(master.cells, master.solved, strict=True):
+            needed = {name for failed, names in errors if failed is cell for name in names}
+            if is_code(cell):
+                statements = statements_that_run(text)
+                needed |= (missing & names_read(statements)).difference(*map(names_bound, statements))
+            if needed:
+                lines.append(f"{_titled_place(assignment, cell)}: it needs {', '.join(sorted(needed))}.")
+    advice = (
+        "These names are not defined when the solution runs. Define them, for example in a given cell. Or change or "
+        f"delete the cells above, with their text. If you delete a tests cell, delete its checks in "
+        f"reference/{assignment.name} too."
+    )
+    return [*lines, advice]
+
+
+@functools.lru_cache(1)
+def _errors_of_solution(grader: Grader) -> list[tuple[Cell, str]]:
+    """Run the solution with the self-checks that students get, and list the master's cells that end in an error."""
     assignment = grader.assignment
     if not assignment.checked_cells:
-        return
-    repaired = grader.repairer.repair(sample(assignment, solved=True))
-    with grader.executor.scratch(repaired.files) as scratch:
+        return []
+    found = []
+    with grader.executor.scratch(grader.repairer.repair(sample(assignment, solved=True)).files) as scratch:
         for master in assignment.masters:
-            released = {grade_id(cell): text for cell, text in zip(master.cells, master.released, strict=True)}
-            cells = repaired.notebooks[master.name].cells
-            cells = [cell | {"source": released[grade_id(cell)]} if has_hidden_checks(cell) else cell for cell in cells]
+            cells = json.loads(sample(assignment, solved=True)[f"{master.name}.ipynb"])["cells"]
             with grader.executor.running(master, cells, scratch) as run, contextlib.suppress(Unfinished):
                 list(run.steps())
-            errors = {grade_id(cell): out for cell in cells for out in cell.get("outputs", ()) if "ename" in out}
-            for cell in filter(has_hidden_checks, master.cells):
-                if error := errors.get(grade_id(cell)):
-                    what = f"{error['ename']}: {error['evalue'][:300]}".rstrip(": ")
-                    yield f"{assignment.place_of(cell)}: the solution fails the self-check that students see ({what})."
+            for original, cell in zip(master.cells, cells, strict=True):
+                error = next((output for output in cell.get("outputs", ()) if "ename" in output), None)
+                if error and "raises-exception" not in cell["metadata"].get("tags", ()):
+                    found.append((original, f"{error['ename']}: {error['evalue']}"))
+    return found
+
+
+def _titled_place(assignment: Assignment, cell: Cell) -> str:
+    """Say where a cell stands, with the last heading above it."""
+    master = next(master for master in assignment.masters if cell in master.cells)
+    above = master.cells[: master.cells.index(cell)]
+    titles = [title for each in above if not is_code(each) and (title := last_heading(each["source"]))]
+    place = assignment.place_of(cell).removesuffix(" ()")
+    return f'{place}, under "{titles[-1]}"' if titles else place
 
 
 def unjudged_cells(grader: Grader) -> list[tuple[str, str]]:

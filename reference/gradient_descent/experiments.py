@@ -1,51 +1,68 @@
-"""The notebook's experiments, to be run with the reference or with a student's own functions."""
+"""The experiments on a student's own data. `code` is the solution or the student, and a finding may follow either."""
 
 import functools
+from collections.abc import Callable
+from typing import Any
 
+import edition
 import lab
 import numpy as np
 import solution
+from problems import Problem
+from solution import Array
 
-from autograder.check import number
+from autograder.check import Student, number, same
 
-RATES = (0.005, 0.9, *lab.SWEEP)
-NEW_BIRD = np.array([[4500.0, 16.0]])
-PENGUINS = lab.penguins()
+TOLERANCE, CAP = 1e-4, 2000  # of the sweep, as in the notebook
 
 
-def my_problem(student_id):
-    x, y = lab.my_data(student_id)
+def student_id(student: Student) -> str:
+    """Return the id as typed, which the marks follow."""
+    typed = lab.tidy_id(student["student_id"])
+    student.identify(typed)
+    return typed
+
+
+def my_problem(typed_id: str) -> Problem:
+    x, y = lab.my_data(typed_id)
     return lab.with_ones(x), y, np.zeros(2)
 
 
-def _has_grown(code, X, y, start, theta):
-    return not number(code.compute_cost(X, y, lab.flat(theta))) <= number(code.compute_cost(X, y, start))
+def within(share: float = 0, amount: float = 0) -> Callable[[Any, Any], bool]:
+    """Make a comparison of an answer with a measured number."""
+    return lambda answer, measured: same(answer, measured, rtol=share, atol=amount) and measured is not None
 
 
-def _run(code, X, y, start, rate):
-    theta, steps = code.descend_until_converged(X, y, start, rate, 1e-4, 2000)
-    return _has_grown(code, X, y, start, theta), number(steps)
+def has_grown(code: Any, start: Problem, end: Array) -> bool:
+    """Tell whether a descent has ended at a higher cost than it began with, or has overflowed."""
+    X, y, theta = start
+    after: Any = number(code.compute_cost(X, y, lab.flat(end)))
+    return not after <= number(code.compute_cost(X, y, theta))
 
 
-def _foreseen(X, y, start, rate):
-    """The same as the reference's run, without its 2,000 steps: along each axis of the bowl, a step is a product."""
-    curvatures, axes = np.linalg.eigh(2 * X.T @ X / len(y))
+def _run(code: Any, start: Problem, rate: float) -> tuple[bool, Any]:
+    theta, steps = code.descend_until_converged(*start, rate, TOLERANCE, CAP)
+    return has_grown(code, start, theta), number(steps)
+
+
+def _foreseen(start: Problem, rate: float) -> tuple[bool, Any]:
+    """Give what `_run` gives for the solution, without its steps: along each axis of the bowl, a step is a product."""
+    X, y, _ = start
+    curvatures, axes = np.linalg.eigh(edition.GRADIENT_FACTOR * X.T @ X / len(y))
     shrinking = 1 - rate * curvatures
     if np.abs(shrinking).max() > 1:
-        return True, 2000
-    first = rate * solution.compute_gradient(X, y, start) @ axes
-    settled = np.abs(first * shrinking ** np.arange(2000)[:, None] @ axes.T).max(axis=1) < 1e-4
-    return False, settled.argmax() + 1 if settled.any() else 2000
+        return True, CAP
+    first = rate * solution.compute_gradient(*start) @ axes
+    settled = np.abs(first * shrinking ** np.arange(CAP)[:, None] @ axes.T).max(axis=1) < TOLERANCE
+    return False, settled.argmax() + 1 if settled.any() else CAP
 
 
 @functools.lru_cache(2)
-def sweep(student_id, code):
-    """For each rate, its verdict and its steps."""
-    run = _foreseen if code is solution else functools.partial(_run, code)
-    problem = my_problem(student_id)
-    table = {}
-    for rate in RATES:
-        diverges, steps = run(*problem, rate)
+def sweep(typed_id: str, code: Any) -> dict[float, tuple[str, Any]]:
+    """Return the verdict and the steps of each rate."""
+    start, table = my_problem(typed_id), {}
+    for rate in lab.RATES:
+        diverges, steps = _foreseen(start, rate) if code is solution else _run(code, start, rate)
         if diverges:
             table[rate] = "diverges", steps
         elif steps > 1000:
@@ -55,60 +72,7 @@ def sweep(student_id, code):
     return table
 
 
-def verdicts(student_id, code):
-    return {rate: verdict for rate, (verdict, _) in sorted(sweep(student_id, code).items())}
-
-
-def steps_needed(student_id, code):
-    """The steps of each rate that the notebook asks about, and that does not diverge."""
-    table = sweep(student_id, code)
-    return {rate: table[rate][1] for rate in lab.SWEEP if table[rate][0] != "diverges"}
-
-
-def _jitter(one_epoch):
-    """How much the move changes from epoch to epoch in the close-up. A run that overflows has no limit to it."""
-    path = [np.zeros(2)]
-    for _ in range(30):
-        path.append(lab.flat(one_epoch(path[-1].copy())[0]))
-    jitter = np.abs(np.diff(path[15:], n=2, axis=0)).mean()
-    return jitter if np.isfinite(jitter) else np.inf
-
-
-@functools.lru_cache(2)
-def noisiest(student_id, code):
-    """The methods that jump about at least half as much as any other."""
-    (X, y, _), rng = my_problem(student_id), np.random.default_rng(0)
-    jitters = {
-        "batch": _jitter(lambda theta: code.batch_gradient_descent(X, y, theta, 0.08, 1)),
-        "minibatch": _jitter(lambda theta: code.minibatch_gradient_descent(X, y, theta, 0.08, 1, 16, rng)),
-        "sgd": _jitter(lambda theta: code.stochastic_gradient_descent(X, y, theta, 0.08, 1, rng)),
-    }
-    return {method for method, jitter in jitters.items() if jitter >= max(jitters.values()) / 2}
-
-
-def stability(student_id, code):
-    """A test of whether a rate is stable."""
-    X, y, start = my_problem(student_id)
-    return lambda rate: not _has_grown(code, X, y, start, code.batch_gradient_descent(X, y, start, rate, 200)[0])
-
-
-def gap_after_50(student_id, code):
-    X, y, start = my_problem(student_id)
-    theta, _ = code.batch_gradient_descent(X, y, start, 0.1, 50)
+def gap_after_50(typed_id: str, code: Any) -> float:
+    X, y, start = my_problem(typed_id)
+    theta, _ = code.batch_gradient_descent(X, y, start, edition.rate(0.1), 50)
     return np.abs(lab.flat(theta) - lab.flat(code.normal_equation(X, y))).max()
-
-
-@functools.lru_cache(4)
-def largest_power_of_ten(scaled, code):
-    features, flipper = PENGUINS
-    X, start = lab.with_ones(code.standardize(features)[0] if scaled else features), np.zeros(3)
-    ends = ((rate, code.batch_gradient_descent(X, flipper, start, rate, 30)[0]) for rate in lab.POWERS_OF_TEN)
-    return next((rate for rate, theta in ends if not _has_grown(code, X, flipper, start, theta)), 0)
-
-
-@functools.lru_cache(2)
-def new_flipper(code):
-    features, flipper = PENGUINS
-    scaled, mean, std = code.standardize(features)
-    theta, _ = code.batch_gradient_descent(lab.with_ones(scaled), flipper, np.zeros(3), 0.1, 200)
-    return number(code.predict(NEW_BIRD, lab.flat(mean), lab.flat(std), lab.flat(theta)))

@@ -1,16 +1,21 @@
 """The generated class of `autograder demo`: right, wrong in typical ways, blank and missing. Nobody in it is real."""
 
+import edition
 import experiments
 import numpy as np
 import problems
 import solution
 
-WRONG = {
-    "half cost": {
-        "compute_cost": "def compute_cost(X, y, theta):\n    return np.sum((X @ theta - y) ** 2) / (2 * len(y))"
+Answers = dict[str, str]  # by grade id; one for a cell that the notebook does not have is passed over
+
+# The other convention's divisor of the cost, and its factor in the gradient.
+DIVISOR, FACTOR = ("(2 * len(y))", "") if edition.COST == "1/m" else ("len(y)", "2 * ")
+WRONG: dict[str, Answers] = {
+    "other cost": {
+        "compute_cost": f"def compute_cost(X, y, theta):\n    return np.sum((X @ theta - y) ** 2) / {DIVISOR}"
     },
-    "half gradient": {
-        "compute_gradient": "def compute_gradient(X, y, theta):\n    errors = X @ theta - y\n    return X.T @ errors / len(y)"
+    "other gradient": {
+        "compute_gradient": f"def compute_gradient(X, y, theta):\n    errors = X @ theta - y\n    return {FACTOR}X.T @ errors / len(y)"
     },
     "one at a time": {
         "batch_gradient_descent": """def batch_gradient_descent(X, y, theta, learning_rate, n_iterations):
@@ -30,11 +35,11 @@ WRONG = {
     return theta, cost_history"""
     },
     "timid sgd": {
-        "stochastic_gradient_descent": """def stochastic_gradient_descent(X, y, theta, learning_rate, n_epochs, rng):
+        "stochastic_gradient_descent": f"""def stochastic_gradient_descent(X, y, theta, learning_rate, n_epochs, rng):
     m, cost_history = len(y), []
     for epoch in range(n_epochs):
         for i in rng.permutation(m):
-            theta = theta - learning_rate * 2 / m * (X[i] @ theta - y[i]) * X[i]
+            theta = theta - learning_rate * {edition.GRADIENT_FACTOR} / m * (X[i] @ theta - y[i]) * X[i]
         cost_history.append(compute_cost(X, y, theta))
     return theta, cost_history"""
     },
@@ -68,16 +73,18 @@ WRONG = {
         "",
     ),
 }
-CLASS = (
-    [[]] * 4 + [["in place"]] * 2 + [["half gradient"], ["half gradient", "symmetry"], ["half cost", "half gradient"]]
+CLASS: list[list[str]] = (
+    [[]] * 4
+    + [["in place"]] * 2
+    + [["other gradient"], ["other gradient", "symmetry"], ["other cost", "other gradient"]]
 )
 CLASS += [
     ["one at a time", "timid sgd"],
     ["timid sgd", "dropped batch"],
     ["dropped batch", "local minimum", "symmetry"],
 ]
-CLASS += [["no axis", "in place", "copied"], ["symmetry", "copied"], ["local minimum", "half gradient", "no axis"]]
-CLASS += [["gave up"], ["gave up", "timid sgd", "half cost", "symmetry"], ["in place", "local minimum"]]
+CLASS += [["no axis", "in place", "copied"], ["symmetry", "copied"], ["local minimum", "other gradient", "no axis"]]
+CLASS += [["gave up"], ["gave up", "timid sgd", "other cost", "symmetry"], ["in place", "local minimum"]]
 # Written answers of differing worth, for trying the marking page. Students past these give the instructor's.
 WRITTEN = {
     "explain_zero_start": [
@@ -99,8 +106,8 @@ WRITTEN = {
 }  # fmt: skip
 
 
-def findings(student):
-    """The cells that depend on the student's own data set, rightly filled in."""
+def findings(student: str) -> Answers:
+    """Return the cells of findings, rightly filled in with numbers as a student would."""
     with np.errstate(all="ignore"):
         table = experiments.sweep(student, solution)
     verdicts = {rate: verdict for rate, (verdict, _) in sorted(table.items())}
@@ -110,16 +117,17 @@ def findings(student):
         "student_id": f"student_id = {student!r}",
         "learning_rate_findings": f"verdicts = {verdicts}\nsteps_needed = {steps}\nlargest_stable_rate = {limit:.2f}",
         "iteration_findings": f'gap_after_50 = {experiments.gap_after_50(student, solution):.3g}\nmore_steps = "c"',
+        "scaling_findings": f"largest_rate_raw = {edition.rate(1e-8)}\nlargest_rate_scaled = {edition.rate(0.1)}\nnew_flipper = 206.7",
     }
 
 
-def generate(size=20):
+def generate(size: int = 20) -> dict[str, Answers | None]:
     """Each student's answers by grade id. The last hands in nothing, and the one before a blank."""
-    students = {}
+    students: dict[str, Answers] = {}
     for number in range(size - 2):
         student = f"s{number + 1:02}"
         students[student] = findings(student)
         students[student] |= {cell: texts[number] for cell, texts in WRITTEN.items() if number < len(texts)}
         for mistake in CLASS[number % len(CLASS)]:
             students[student] |= WRONG[mistake]
-    return students | {f"s{size - 1:02}": {}, f"s{size:02}": None}
+    return {**students, f"s{size - 1:02}": {}, f"s{size:02}": None}

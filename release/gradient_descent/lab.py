@@ -3,13 +3,15 @@
 import hashlib
 from pathlib import Path
 
+import edition
 import numpy as np
 from coursekit import cost_map, flat, line_cost, show_curves, with_ones
 
 __all__ = ["flat", "show_curves", "with_ones"]
 
-SWEEP = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
-POWERS_OF_TEN = tuple(10.0**-power for power in range(10))
+SWEEP = tuple(map(edition.rate, (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)))
+RATES = tuple(sorted((*SWEEP, edition.rate(0.005), edition.rate(0.9))))
+POWERS_OF_TEN = tuple(edition.rate(10.0**-power) for power in range(10))  # each is a tenth of the one before
 
 
 def tidy_id(student_id):
@@ -18,7 +20,8 @@ def tidy_id(student_id):
 
 def my_data(student_id):
     """100 points near a line that depends on the id. Returns x and y."""
-    seed = hashlib.sha256(tidy_id(student_id).encode()).digest()[:4]
+    prefix = f"{edition.DATA_SEED}:" if edition.DATA_SEED else ""
+    seed = hashlib.sha256(f"{prefix}{tidy_id(student_id)}".encode()).digest()[:4]
     generator = np.random.RandomState(int.from_bytes(seed, "big"))  # the same numbers in every version of NumPy
     width, intercept, slope = generator.uniform((1.6, 5, 1), (2.35, 9, 3))
     x = generator.permutation(np.arange(100) + generator.rand(100)) * width / 100

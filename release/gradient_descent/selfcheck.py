@@ -1,5 +1,6 @@
 """Self-checks: each tries your answer on one small example. Nothing to edit."""
 
+import edition
 import numpy as np
 from coursekit import (
     FORMAT_ONLY,
@@ -25,19 +26,30 @@ from coursekit import (
     shown,
     word,
 )
-from lab import SWEEP
+from lab import RATES, SWEEP
 
 __all__ = ["letters"]
 
+# The mistakes of a student who keeps to the other convention, and how many times the right values theirs are.
+if edition.COST == "1/m":
+    OTHER_COST, OTHER_GRADIENT, OTHER_FACTOR, HALF, DIVISOR = "half-mse", "no-factor-2", 0.5, "", "m alone"
+else:
+    OTHER_COST, OTHER_GRADIENT, OTHER_FACTOR, HALF, DIVISOR = "full-mse", "extra-factor-2", 2, "half ", "(2 * m)"
+
 HINTS = {
+    "full-mse": "Your cost is twice what it should be. Some books divide by m; this course divides by 2m.",
+    "extra-factor-2": "The result fits a gradient that is twice what it should be. "
+    "This course divides the cost by 2m, and that cancels the factor 2 from the square.",
     "half-mse": "Your cost is half of what it should be. Some books divide by 2m; this course divides by m.",
-    "cost-is-sum": "Your cost equals the sum of the squared errors. It should be their mean.",
-    "cost-is-half-sum": "Your cost equals half the sum of the squared errors, as in some books. Here it is their mean.",
+    "cost-is-sum": f"Your cost equals the sum of the squared errors. It should be {HALF}their mean.",
+    "cost-is-half-sum": "Your cost equals half the sum of the squared errors, as in some books. "
+    f"Here it is {HALF}their mean.",
     "missing-brackets": "Your cost is the sum of the squared errors times m/2. Did you write `1/2*m`? "
-    "Python reads that as (1/2) times m. We divide by m alone.",
-    "root-of-cost": "Do you take a square root or a norm? The cost is the mean of the squares, with no root.",
+    f"Python reads that as (1/2) times m. We divide by {DIVISOR}.",
+    "root-of-cost": f"Do you take a square root or a norm? The cost is {HALF}the mean of the squares, with no root.",
     "squared-after-sum": "Do you add the errors up and then square, so that they cancel? Square each error first.",
-    "absolute-error": "Your cost equals the mean size of the errors. It should be the mean of their squares.",
+    "absolute-error": f"Your cost equals {HALF}the mean size of the errors. "
+    f"It should be {HALF}the mean of their squares.",
     "broadcast": "Does a column of shape (m, 1) meet a flat array of shape (m,)? "
     "That gives an m by m table of errors, and this result. Keep both flat.",
     "no-factor-2": "The result fits a gradient that is half of what it should be. "
@@ -77,6 +89,11 @@ AFTER_FOUR_STEPS = [1.23575, -0.256137, 1.45631]
 ALIKE_X, ALIKE_Y = np.tile([1.0, 2, -1], (5, 1)), np.full(5, 3.0)  # equal rows, so that their order cannot matter
 
 
+def _scaled(values):
+    """Costs and gradients stand here as they are with 1/m. Return them as they are in this edition."""
+    return edition.COST_FACTOR * np.array(values)
+
+
 def _hinted(values):
     return [(value, HINTS[name]) for name, value in values.items()]
 
@@ -92,31 +109,31 @@ def student_id(answer):
 @function_check
 def compute_cost(function):
     wrong = {
-        "half-mse": 6.1875,
+        OTHER_COST: OTHER_FACTOR * _scaled(12.375),
         "cost-is-sum": 49.5,
         "cost-is-half-sum": 24.75,
         "missing-brackets": 99.0,
-        "root-of-cost": 3.51781,
-        "squared-after-sum": 25.0,
-        "absolute-error": 2.75,
-        "broadcast": 16.25,
-        "divided-by-columns": 16.5,
+        "root-of-cost": np.sqrt(_scaled(12.375)),
+        "squared-after-sum": _scaled(25.0),
+        "absolute-error": _scaled(2.75),
+        "broadcast": _scaled(16.25),
+        "divided-by-columns": _scaled(16.5),
     }
-    compare("The cost", call(function, X, Y, THETA), [12.375], _hinted(wrong))
+    compare("The cost", call(function, X, Y, THETA), _scaled([12.375]), _hinted(wrong))
 
 
 @function_check
 def compute_gradient(function):
     wrong = {
-        "no-factor-2": [-2.5, -5.5, -7.5],
-        "not-averaged": [-20.0, -44.0, -60.0],
-        "divided-by-columns": [-6.66667, -14.6667, -20.0],
-        "wrong-sign": [5.0, 11.0, 15.0],
+        OTHER_GRADIENT: OTHER_FACTOR * _scaled([-5.0, -11.0, -15.0]),
+        "not-averaged": _scaled([-20.0, -44.0, -60.0]),
+        "divided-by-columns": _scaled([-6.66667, -14.6667, -20.0]),
+        "wrong-sign": _scaled([5.0, 11.0, 15.0]),
     }
     gradient = call(function, X, Y, THETA)
-    compare("The gradient", gradient, [[-5.0, -11.0, -15.0]], _hinted(wrong))
-    compare("The gradient for a single row", call(function, X[:1], Y[:1], THETA), [[-2, 0, -4]])
-    compare("The gradient for another row", call(function, ALIKE_X[:1], ALIKE_Y[:1], THETA), [[-9, -18, 9]])
+    compare("The gradient", gradient, _scaled([[-5.0, -11.0, -15.0]]), _hinted(wrong))
+    compare("The gradient for a single row", call(function, X[:1], Y[:1], THETA), _scaled([[-2, 0, -4]]))
+    compare("The gradient for another row", call(function, ALIKE_X[:1], ALIKE_Y[:1], THETA), _scaled([[-9, -18, 9]]))
     return remark_on_form(gradient)
 
 
@@ -128,6 +145,7 @@ def normal_equation(function):
 
 def _history(history, costs, unit):
     """`costs` runs from before the first update to after the last."""
+    costs = _scaled(costs)
     advice = f"The final theta is right here. Do you record the cost on all the rows, once in each {unit}?"
     if isinstance(history, list) and len(history) not in (len(costs) - 1, len(costs)):
         raise NotYet(f"cost_history has length {len(history)} after {len(costs) - 1} {unit}s. {advice}")
@@ -136,11 +154,11 @@ def _history(history, costs, unit):
 
 @function_check
 def batch_gradient_descent(function):
-    theta, history = parts(call(function, X, Y, THETA, 0.05, 4), "theta, cost_history")
+    theta, history = parts(call(function, X, Y, THETA, edition.rate(0.05), 4), "theta, cost_history")
     need(not is_near(history, AFTER_FOUR_STEPS), SWAPPED)
     wrong = {
         "ascent": [-2.14625, -7.26414, -8.22769],
-        "no-factor-2": [1.24792, -0.379196, 1.32646],
+        OTHER_GRADIENT: [1.24792, -0.379196, 1.32646] if edition.COST == "1/m" else [1.084, -0.2702, 1.365],
         "sequential-update": [1.28207, -0.220142, 1.4054],
         "stale-gradient": [2.0, 1.2, 3.5],
         "one-step-short": [1.26275, -0.2765, 1.448],
@@ -152,7 +170,7 @@ def batch_gradient_descent(function):
 
 def _stop(function, start, cap):
     """The theta and the count at which a descent stops."""
-    theta, taken = parts(call(function, X, Y, np.array(start), 0.05, 0.01, cap), "theta, n_steps")
+    theta, taken = parts(call(function, X, Y, np.array(start), edition.rate(0.05), 0.01, cap), "theta, n_steps")
     need(is_number(taken), f"The second result is {shown(taken)}. It should be the number of steps.")
     return theta, float(as_array(taken))
 
@@ -183,23 +201,26 @@ def _theta(function, *arguments):
 
 def _is_not_batch(function, *settings):
     """The settings make four updates."""
-    need(not is_near(_theta(function, X, Y, THETA, 0.05, *settings), AFTER_FOUR_STEPS), HINTS["still-batch"])
+    need(
+        not is_near(_theta(function, X, Y, THETA, edition.rate(0.05), *settings), AFTER_FOUR_STEPS),
+        HINTS["still-batch"],
+    )
 
 
 def _keeps_pairs(function, *settings):
     """On data with no noise, a start on the exact line has no reason to move."""
-    theta = _theta(function, X, X @ THETA, THETA, 0.02, 5, *settings)
+    theta = _theta(function, X, X @ THETA, THETA, edition.rate(0.02), 5, *settings)
     need(is_near(theta, THETA), "Started on a line that fits exactly, theta moves. " + HINTS["shuffled-separately"])
 
 
 @function_check
 def stochastic_gradient_descent(function):
-    result = call(function, ALIKE_X, ALIKE_Y, THETA, 0.01, 2, np.random.default_rng(0))
+    result = call(function, ALIKE_X, ALIKE_Y, THETA, edition.rate(0.01), 2, np.random.default_rng(0))
     theta, history = parts(result, "theta, cost_history")
     wrong = {
         "one-update": [1.1692, -0.6616, 0.3308],
         "divided-by-full-m": [1.16175, -0.676493, 0.338247],
-        "no-factor-2": [1.34604, -0.307923, 0.153961],
+        OTHER_GRADIENT: [1.34604, -0.307923, 0.153961] if edition.COST == "1/m" else [1.70178, 0.403567, -0.201783],
         "divided-by-columns": [1.25138, -0.497249, 0.248624],
         "ascent": [-0.579386, -4.15877, 2.07939],
     }
@@ -213,7 +234,7 @@ def stochastic_gradient_descent(function):
 
 @function_check
 def minibatch_gradient_descent(function):
-    result = call(function, ALIKE_X, ALIKE_Y, THETA, 0.01, 2, 2, np.random.default_rng(0))
+    result = call(function, ALIKE_X, ALIKE_Y, THETA, edition.rate(0.01), 2, 2, np.random.default_rng(0))
     theta, history = parts(result, "theta, cost_history")
     wrong = {
         "one-update": [1.1692, -0.6616, 0.3308],
@@ -227,7 +248,7 @@ def minibatch_gradient_descent(function):
     need(not is_near(history, right), SWAPPED)
     compare("theta after 2 epochs", theta, [right], _hinted(wrong))
     _history(history, [20.25, 9.40418, 4.36734], "epoch")
-    theta = _theta(function, X, Y, THETA, 0.05, 4, 4)
+    theta = _theta(function, X, Y, THETA, edition.rate(0.05), 4, 4)
     seen = f"With 4 rows and a batch size of 4, theta is {shown(theta)}."
     need(np.isfinite(theta).all(), f"{seen} Do you make one more batch, with no rows?")
     _is_not_batch(function, 2, 2)
@@ -306,7 +327,7 @@ def plot_rates(function):
 @self_check
 def learning_rate(verdicts, steps_needed, largest_stable_rate):
     verdicts, steps_needed = entries("verdicts", verdicts), entries("steps_needed", steps_needed)
-    for rate in sorted((0.005, 0.9, *SWEEP)):
+    for rate in RATES:
         verdict = word(verdicts.get(rate))[:5]
         need(verdict in ("crawl", "conve", "diver"), f'verdicts[{rate}] should be "crawls", "converges" or "diverges".')
         if rate in SWEEP and verdict != "diver":

@@ -13,6 +13,15 @@ from autograder.scoring.grader import sample
 from tests.courses import REPOSITORY
 
 ASSIGNMENTS = ("gradient_descent", "beyond_convex")
+# The solution works its findings out with the notebook's functions. A student types them in, whatever those do.
+TYPED_FINDINGS = {
+    "learning_rate_findings": """verdicts = {0.001: "crawls", 0.003: "crawls", 0.005: "crawls", 0.01: "crawls"}
+verdicts |= {0.03: "converges", 0.1: "converges", 0.3: "converges", 0.9: "diverges", 1: "diverges"}
+steps_needed = {0.001: 2000, 0.003: 2000, 0.01: 1613, 0.03: 662, 0.1: 238, 0.3: 90, 1: None}
+largest_stable_rate = 0.486""",
+    "iteration_findings": 'gap_after_50 = 0.87\nmore_steps = "c"',
+    "scaling_findings": "largest_rate_raw = 1e-8\nlargest_rate_scaled = 0.1\nnew_flipper = 206.7",
+}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -63,7 +72,7 @@ def submission(assignment, answers):
     notebook = json.loads(sample(assignment, solved=True)[name])
     assert answers.keys() <= set(map(grade_id, notebook["cells"]))
     for cell in notebook["cells"]:
-        cell["source"] = answers.get(grade_id(cell), cell["source"])
+        cell["source"] = (TYPED_FINDINGS | answers).get(grade_id(cell), cell["source"])
     return {name: json.dumps(notebook).encode()}
 
 

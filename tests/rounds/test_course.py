@@ -251,9 +251,12 @@ def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(
     untidy = re.compile("further down|typed in other ways")
     cases = [case for case in corpus.cases(name) if case.self_check or not (case.wrong or untidy.search(case.name))]
     notebooks = []
+    typed = corpus.TYPED_FINDINGS if name == "gradient_descent" else {}
     for case in cases:
         cells = [
-            cell for cell in course.solved(**case.answers)["cells"] if cell["cell_type"] == "code" and nb.name_of(cell)
+            cell
+            for cell in course.solved(**typed | case.answers)["cells"]
+            if cell["cell_type"] == "code" and nb.name_of(cell)
         ]
         wanted = {"setup", "data", *(f"check_{each}" for each in case.answers)}
         notebooks.append(

@@ -53,11 +53,16 @@ class Terms:
 
 
 def terms_of(item: pytest.Function, cells: Collection[str]) -> Terms:
-    """Find a test's terms. `test_mean_of_nothing` counts for the cell `check_mean`, unless it says otherwise."""
+    """Find a test's terms. `test_mean_of_nothing` counts for the cell `check_mean`, unless it says otherwise.
+
+    A test in checks_mean.py does so too, if its name fits no cell.
+    """
     markers = [marker.args for marker in item.iter_markers("points")]  # the test's own first, and then its file's
     worth, cell, seconds, slips = (next((each[i] for each in markers if each[i] is not None), None) for i in range(4))
     subject = item.originalname.removeprefix("test_").lower()
     fitting = [name for name in cells if f"{subject}_".startswith(f"{re.sub('^(check|test)_', '', name).lower()}_")]
+    if not (cell or fitting) and item.path.stem.startswith("checks_"):
+        cell = f"check_{item.path.stem.removeprefix('checks_')}"
     if not (cell or fitting):
         raise Refusal(f"{item.name} needs @points(cell=...), or a name such as test_mean for the cell check_mean.")
     return Terms(worth, cell or max(fitting, key=len), seconds, slips)

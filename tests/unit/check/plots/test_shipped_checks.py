@@ -18,8 +18,9 @@ from tests.unit.scoring.no_kernel import student_of
         ("axes.twinx().semilogy(costs)", r"not all in one plot\.$"),
     ],
 )
-def test_the_rates_of_gradient_descent_must_share_one_plot(in_loop, message):
-    checks = SimpleNamespace(**runpy.run_path(REPOSITORY / "reference/gradient_descent/checks_plots.py"))
+def test_the_rates_of_gradient_descent_must_share_one_plot(in_loop, message, monkeypatch):
+    monkeypatch.syspath_prepend(REPOSITORY / "reference/gradient_descent")
+    checks = SimpleNamespace(**runpy.run_path(REPOSITORY / "reference/gradient_descent/checks_plot_rates.py"))
     source = f"def plot_rates(histories):\n axes = plt.gca()\n for costs in histories.values(): {in_loop}"
     with pytest.raises(Failure, match=message):
         checks.test_rates(student_of(f"import matplotlib.pyplot as plt\n{source}"))
