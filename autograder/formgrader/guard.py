@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -68,9 +69,14 @@ class CourseGuard:
     def save_student(self, student: str, fields: Fields) -> None:
         dialogs.save_student(self._record, student, fields)
 
-    def check_unchanged(self, row: Fields, fields: Fields) -> None:
+    def check_edit(self, row: Fields, fields: Fields) -> None:
         if "seen" in fields and not any(values.items() <= row.items() for values in fields["seen"]):
-            raise Refusal("Someone else has changed this since you opened the page. Look at it again.")
+            raise Refusal("Someone else has changed this since you opened the page. Reload the page and look again.")
+        if "max_score" in row:  # it is the row of a score, and not of a comment
+            if not _is_allowed(fields.get("manual_score"), row["manual_score"], row["max_score"]):
+                raise Refusal(f"The score must be a number between 0 and the {row['max_score']:g} points.")
+            if not _is_allowed(fields.get("extra_credit"), row["extra_credit"], math.inf):
+                raise Refusal("Extra credit must be a number of 0 or more. To take points away, lower the score.")
 
     def read_in(self, assignment: str, student: str) -> None:
         self._record.read_in(assignment, [self._record.find(student, assignment)])
@@ -86,6 +92,17 @@ class CourseGuard:
     @functools.cached_property
     def _record(self) -> Record:
         return Record(open_course(self._settings), self._user)
+
+
+def _is_allowed(typed: Any, stored: float | None, most: float) -> bool:
+    """Tell whether a number may be saved. The page sends the whole row, so a value that stays as it is may."""
+    if typed is None or typed == stored:
+        return True
+    try:
+        number = float(typed)
+    except (TypeError, ValueError, OverflowError):
+        return False
+    return math.isfinite(number) and 0 <= number <= most
 
 
 def _without_markup(values: Fields) -> Fields:

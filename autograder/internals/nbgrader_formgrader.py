@@ -38,7 +38,7 @@ class Guard(Protocol):
 
     def save_student(self, student: str, fields: Fields) -> None: ...
 
-    def check_unchanged(self, row: Fields, fields: Fields) -> None:
+    def check_edit(self, row: Fields, fields: Fields) -> None:
         """These fields are about to be saved over the row of a score or a comment."""
 
     def read_in(self, assignment: str, student: str) -> None:
@@ -141,7 +141,7 @@ def _get_grades(guard: Guard, handler: Any, stock: Any) -> None:
 def _put_row(finder: str, guard: Guard, handler: Any, stock: Any, row: str) -> None:
     with guard.editing(*_owner(handler, finder, row)):
         try:
-            guard.check_unchanged(getattr(handler.gradebook, finder)(row).to_dict(), handler.get_json_body() or {})
+            guard.check_edit(getattr(handler.gradebook, finder)(row).to_dict(), handler.get_json_body() or {})
             stock(row)
         finally:
             handler.gradebook.db.rollback()  # or a save that failed would fail every later one

@@ -60,6 +60,15 @@ def test_every_table_shows_the_total_of_the_export(staff, server):
     assert totals(server)["di"] == ("held", None)
 
 
+def test_a_mark_outside_the_points_is_refused(staff, server):
+    [grade] = (row for row in server.get(f"grades?submission_id={notebook_of(server, 'cy')}") if row["name"] == "why")
+    wrong = [{"manual_score": score} for score in (-1, 2.5, "two", "nan", [1])]
+    for fields in [*wrong, {"extra_credit": -1}, {"extra_credit": "inf"}]:
+        refused = server.send("PUT", f"api/grade/{grade['id']}", fields)
+        assert refused.status_code == 409 and "must be a number" in refused.text, fields
+    assert totals(server)["cy"] == ("not yet marked", 8)
+
+
 def test_a_mark_is_recorded_at_once_and_leaves_the_total_when_the_answer_changes(staff, server):
     [grade] = (row for row in server.get(f"grades?submission_id={notebook_of(server, 'cy')}") if row["name"] == "why")
     assert server.send("PUT", f"api/grade/{grade['id']}", {"manual_score": 2}).ok
