@@ -5,7 +5,7 @@ import copy
 import functools
 import itertools
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -21,11 +21,11 @@ from autograder.model.obstacle import Barrier
 from autograder.scoring.checks.background import Background
 from autograder.scoring.checks.conversation import Conversation, Exchange
 from autograder.scoring.checks.cpu_limit import CpuLimit
+from autograder.scoring.checks.loans import Loans
 from autograder.scoring.checks.substitutes import Substitutes
 from autograder.scoring.checks.trace import Trace, form_of
 from autograder.wire import introspection, seeds
 from autograder.wire.copies import copied, is_all_data
-from autograder.wire.errors import Refused
 from autograder.wire.folder import Folder
 from autograder.wire.guarded import Permissions
 from autograder.wire.handles import is_handle
@@ -51,13 +51,12 @@ class Calls:
         self.identity = ""
         self.met_unknown_name = False
         self._ever_stopped: set[str] = set()
-        self._array_positions: defaultdict[str, set[int]] = defaultdict(set)  # where checks give a function arrays
+        self.loans = Loans()
         self._conversation: Conversation | None = None
         self._kernel: object = None  # the one that the conversation is with
         self._channel = CHECKS  # the name under which the kernel knows it
         self._folder_numbers = itertools.count(1)
         # These hold since `begin`.
-        self.borrowed: set[str] = set()  # the lent functions that the student's code has called
         self.outcomes: dict[Any, Any] = {}
         self.cases: list[Any] = []
         self.explains = True
@@ -75,7 +74,7 @@ class Calls:
 
     def begin(self, substitutes: Substitutes) -> None:
         """Start on some checks, with these substitutes in the place of the student's own code."""
-        self.borrowed = set()
+        self.loans.lend(substitutes.lent)
         self._substitutes = substitutes
         if self._channel != CHECKS:
             self._conversation, self._channel = None, NEW_EDITS
@@ -148,35 +147,18 @@ class Calls:
 
     def probe(self, name: str, arguments: Arguments, keywords: Keywords) -> Reply:
         self._note_call(name, arguments, keywords)
-        with self._apart() as conversation:
-            reply = call_on_copies(
-                lambda given, named: self._noting_layout(
-                    name, conversation.request("probe", name, given, tuple(named.items()))
-                ),
-                arguments,
-                keywords,
-            )
-        if reply.changed:
-            self.impure.add(name)
-        return reply
+        return self._request_on_copies("probe", name, arguments, keywords)
 
     def draw(self, function: Any, arguments: Arguments, keywords: Keywords) -> Any:
-        with self._apart() as conversation:
-            reply = call_on_copies(
-                lambda given, named: conversation.request("draw", function, given, tuple(named.items())),
-                arguments,
-                keywords,
-            )
+        reply = self._request_on_copies("draw", function, arguments, keywords)
         if type(function) is str:
             self.trace.subjects.add(function)
-            if reply.changed:
-                self.impure.add(function)
         return reply.value
 
     def time(self, function: Any, arguments: Arguments, repeats: int, on_copies: bool, most: float) -> float:
         seconds, self._seconds = self._seconds, max(self._seconds, 3 * most)
         try:
-            with self._apart() as conversation:
+            with self._ready().apart() as conversation:
                 taken = conversation.request("time", function, copied(arguments), repeats, on_copies, most)
         finally:
             self._seconds = seconds
@@ -200,7 +182,7 @@ class Calls:
         self, name: str, arguments: Arguments, statements: tuple[str, ...], versions: Parts, most_lines: int
     ) -> Any:
         """Call a function on copies, in each edited version of some statements. The kernel's agent has the details."""
-        with self._apart() as conversation:
+        with self._ready().apart() as conversation:
             return conversation.request("try", name, copied(arguments), statements, versions, most_lines)
 
     def step_count(self) -> Any:
@@ -210,10 +192,25 @@ class Calls:
             return self._ready().request("step_count", "")
         return None
 
+    # What marking learns from a call
+
+    def _request_on_copies(self, verb: str, function: Any, arguments: Arguments, keywords: Keywords) -> Reply:
+        """Have the kernel probe or draw with a function, and note whether that changes an argument."""
+        with self._ready().apart() as conversation:
+
+            def request(given: Arguments, named: Keywords) -> Any:
+                result = conversation.request(verb, function, given, tuple(named.items()))
+                return self._noting_layout(function, result) if verb == "probe" else result
+
+            reply = call_on_copies(request, arguments, keywords)
+        if reply.changed and type(function) is str:
+            self.impure.add(function)
+        return reply
+
     def _note_call(self, name: str, arguments: Arguments, keywords: Keywords) -> None:
         self.trace.subjects.add(name)
         self.trace.passed.update(each.name for each in (*arguments, *keywords.values()) if type(each) is Function)
-        self._array_positions[name].update(i for i, each in enumerate(arguments) if type(each) is np.ndarray)
+        self.loans.note_call(name, arguments)
         if self.is_solution and len(self.trace.calls) < MOST_CALLS_KEPT and not keywords and is_all_data(arguments):
             conversation = self._ready()
             if not (conversation.patches_in_force() or conversation.folder):
@@ -242,7 +239,7 @@ class Calls:
             conversation.forget_patches()
             substitutes = self._substitutes
             lent = tuple(
-                (name, (self._lent_function(name), name not in self._ever_stopped)) for name in substitutes.lent
+                (name, (self.loans.function(name), name not in self._ever_stopped)) for name in substitutes.lent
             )
             conversation.queued = [
                 ("begin", lent, substitutes.statements, tuple(substitutes.layouts.items()), substitutes.most_lines)
@@ -250,32 +247,13 @@ class Calls:
         return conversation
 
     def _end_check(self) -> None:
-        if conversation := self._conversation:
-            self.trace.has_changed_arguments |= conversation.has_changed_ours
-            self.trace.has_changed_a_copy |= conversation.has_changed_a_copy
-            self.trace.given_classes |= conversation.given_classes
-            conversation.has_changed_ours = conversation.has_changed_a_copy = False
-            self.trace.items += conversation.items
-            conversation.given_classes, conversation.items = set(), 0
-            conversation.codec.forget_data(set())
-            conversation.restore()
-
-    @contextlib.contextmanager
-    def _apart(self) -> Iterator[Conversation]:
-        """Within the block, the student's code gets copies. Afterwards, it can change neither those nor its results."""
-        conversation = self._ready()
-        known = set(conversation.codec.entries)
-        had_changed = conversation.has_changed_ours, conversation.has_changed_a_copy
-        try:
-            yield conversation
-        finally:
-            conversation.codec.forget_data(known)
-            conversation.has_changed_ours, conversation.has_changed_a_copy = had_changed
+        if self._conversation:
+            self._conversation.end_check(self.trace)
 
     def _supervise(self, conversation: Conversation, name: str, ask: Callable[[Exchange], Any]) -> Any:
         """Make one request within the limits. Raises Raised."""
         if self._stops[name] >= MOST_STOPS or conversation is not self._ready():
-            raise Raised(f"{name} had to be stopped before, and was not tried again.", "Stopped", "stopped")
+            raise Raised(f"{name} had to be stopped in earlier calls, so it was not tried again.", "Stopped", "stopped")
         channel, self._channel = self._channel, EDITS if self._channel == NEW_EDITS else self._channel
         try:
             with self.run.calling(channel, self._seconds) as exchange, self._cpu.within(self._seconds):
@@ -305,25 +283,3 @@ class Calls:
         """While we wait, we watch the kernel, and the check's patches must not reach that."""
         with self.background.patches.lifted():
             return exchange(data)
-
-    # Lending
-
-    def _lent_function(self, name: str) -> Callable[..., Any]:
-        def lent(*arguments: Any, **keywords: Any) -> Any:
-            if name not in self._substitutes.lent:  # the student's code has kept it
-                raise Refused(f"{name} is no longer lent")
-            self.borrowed.add(name)
-            arrays = self._array_positions[name]
-            return self._substitutes.lent[name](
-                *(_as_array(a) if i in arrays else a for i, a in enumerate(arguments)), **keywords
-            )
-
-        return lent
-
-
-def _as_array(argument: Any) -> Any:
-    """Turn a list of numbers into an array. The reference is written for arrays, and the student's may take lists."""
-    if type(argument) is list:
-        with contextlib.suppress(ValueError, TypeError):
-            return np.asarray(argument, float)
-    return argument

@@ -1,7 +1,8 @@
 """The checks' end of the wire to one kernel. A student's errors become failures that the student can read."""
 
+import contextlib
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Notebook
 from autograder.kernel.watch import Stopped
+from autograder.scoring.checks.trace import Trace
 from autograder.wire import exceptions
 from autograder.wire.copies import copied
 from autograder.wire.errors import Garbage
@@ -29,6 +31,8 @@ Supervise = Callable[["Conversation", str, Callable[[Exchange], Any]], Any]
 
 
 class Conversation(Guarded):
+    """Makes each request within the limits, and names the student's function in any error."""
+
     fatal = (Garbage, Stopped)
 
     def __init__(self, notebook: Notebook, supervise: Supervise, patches: Patches) -> None:
@@ -48,7 +52,7 @@ class Conversation(Guarded):
         if verb == "apply" and arguments[0] == "__next__":
             self.items += 1
             if self.most_items is not None and self.items > self.most_items:
-                raise Raised(f"{subject} gives item after item. Does it ever end?", "Stopped", "stopped")
+                raise Raised(f"{subject} gives far more items than it should. Does it ever end?", "Stopped", "stopped")
 
         def ask(exchange: Exchange) -> Any:
             self._exchange = exchange
@@ -65,6 +69,28 @@ class Conversation(Guarded):
         if verb != "apply" and is_handle(result) and not facts(result).label and callable(result):
             facts(result).label = subject if verb == "read" else f"{subject}(...)"
         return result
+
+    @contextlib.contextmanager
+    def apart(self) -> Iterator["Conversation"]:
+        """Make calls on copies within the block. Afterwards, the student's code can change no copy and no result."""
+        known = set(self.codec.entries)
+        had_changed = self.has_changed_ours, self.has_changed_a_copy
+        try:
+            yield self
+        finally:
+            self.codec.forget_data(known)
+            self.has_changed_ours, self.has_changed_a_copy = had_changed
+
+    def end_check(self, trace: Trace) -> None:
+        """Move what was seen during a check into its trace, and put the author's data back as it was."""
+        trace.has_changed_arguments |= self.has_changed_ours
+        trace.has_changed_a_copy |= self.has_changed_a_copy
+        trace.given_classes |= self.given_classes
+        trace.items += self.items
+        self.has_changed_ours = self.has_changed_a_copy = False
+        self.given_classes, self.items = set(), 0
+        self.codec.forget_data(set())
+        self.restore()
 
     def patches_in_force(self) -> dict[tuple[str, str], Any]:
         return super().patches_in_force() | {("__main__", name): each for name, each in self.notebook.patched.items()}
@@ -93,7 +119,11 @@ def _worded(name: str, kind: str, message: str) -> Raised:
         return Raised(f"{name} is not written yet: it raises NotImplementedError.", kind, "not-answered")
     if kind == "SharedList":
         hint = "Make a new list inside the function: a default argument or a global one is shared by all calls."
-        return Raised(f"{name} returns the same list again, and so spoils its last result. {hint}", kind, "shared-list")
+        return Raised(
+            f"{name} returns the same list in each call, so a new call changes the earlier result. {hint}",
+            kind,
+            "shared-list",
+        )
     for words, hint in OLD_IDIOMS.items():
         if words in message:
             return Raised(f"{name} raised {kind}. {hint}", "OldIdiom", "old-numpy-idiom")

@@ -76,4 +76,4 @@ def run_trial(
         results.append(CheckResult(check, failure, calls.cases))
         if until_a_loss and failure and failure.credit < 1:
             break
-    return Trial(substitutes, results, frozenset(calls.borrowed))
+    return Trial(substitutes, results, frozenset(calls.loans.borrowed))

@@ -87,16 +87,24 @@ class Marking:
             unaided = self._try(group, Substitutes(), until_a_loss=True)
             if not unaided.loses_points:
                 return unaided, MAKES_UP.format(helpers)
-        lending = self._lending(group, faulty | self._code.repaired_subjects, Substitutes())
-        if repaired and (lending.lent.keys() - faulty) & self._code.helpers_of(group):
-            with_ours = self._try(group, lending, until_a_loss=True)  # a repair may be right only for its own checks
-            if not with_ours.loses_points:
-                return with_ours, PUT_RIGHT.format(_listed(with_ours.borrowed))
+        if repaired and (with_ours := self._try_lending_for_repairs(group, faulty)):
+            return with_ours, PUT_RIGHT.format(_listed(with_ours.borrowed))
         if layouts := self._unusual_layouts(group):
             converted = self._try(group, replace(trial.substitutes, layouts=layouts))
             if (converted.lost, converted.has_crashed) < (trial.lost, trial.has_crashed):
                 return converted, f"{CONVERTED.format(_listed(layouts))} {note}".strip()
         return trial, note
+
+    def _try_lending_for_repairs(self, group: CheckGroup, faulty: set[str]) -> Trial | None:
+        """Lend the reference's functions in the place of repaired ones, and return that trial if it loses nothing.
+
+        A repair may be right only for its own checks.
+        """
+        lending = self._lending(group, faulty | self._code.repaired_subjects, Substitutes())
+        if not (lending.lent.keys() - faulty) & self._code.helpers_of(group):
+            return None
+        trial = self._try(group, lending, until_a_loss=True)
+        return None if trial.loses_points else trial
 
     def _try(self, group: CheckGroup, substitutes: Substitutes, until_a_loss: bool = False) -> Trial:
         return run_trial(self._session, self._calls, group, substitutes, until_a_loss)

@@ -35,6 +35,15 @@ class Diagnosis:
         return self.deserves_credit and not self.new_slips
 
 
+@dataclass(frozen=True)
+class Work:
+    """The program behind some checks, and how much of it is the student's answer."""
+
+    program: Program
+    editable: list[int]  # the positions of the pieces that may be edited
+    given_operations: int  # those that the stubs had when they were handed out
+
+
 class SlipFinder:
     """Serves one run of one notebook."""
 
@@ -44,13 +53,15 @@ class SlipFinder:
         self._diagnoses: dict[tuple[CheckGroup, Program], Diagnosis] = {}
 
     def diagnose(self, group: CheckGroup, trial: Trial, most_slips: int) -> Diagnosis:
+        """Search for a repair of a group's code with at most so many slips, unless that has been done already."""
         calls, program = self._calls, self._code.program(group)
-        if not self._is_worth_a_search(group, trial, program):
+        work = Work(program, self._code.editable(group, program), self._code.given_operations(group, program))
+        if not self._is_worth_a_search(trial, work):
             return Diagnosis()
         if (group, program) not in self._diagnoses:
             try:
                 with calls.experimenting():
-                    self._diagnoses[group, program] = self._search(group, trial, program, most_slips)
+                    self._diagnoses[group, program] = self._search(group, trial, work, most_slips)
             except Overrun:
                 calls.run.note_doubt("the search for a slip in the code ran out of time")
                 self._diagnoses[group, program] = Diagnosis()
@@ -59,17 +70,19 @@ class SlipFinder:
         calls.impure -= self._diagnoses[group, program].made_pure
         return self._diagnoses[group, program]
 
-    def _is_worth_a_search(self, group: CheckGroup, trial: Trial, program: Program) -> bool:
-        own = [program[position] for position in self._code.editable(group, program)]
+    def _is_worth_a_search(self, trial: Trial, work: Work) -> bool:
+        own = [work.program[position] for position in work.editable]
         if not own or any(NOT_SEARCHED.intersection(failure.mistakes) for failure in trial.failures):
             return False
-        if self._calls.met_unknown_name and self._code.needs_a_later_cell(program):  # it is marked again at the end
+        if self._calls.met_unknown_name and self._code.needs_a_later_cell(
+            work.program
+        ):  # it is marked again at the end
             return False
         written = sum(count_operations(piece.nodes) for piece in own)
-        return written > self._code.given_operations(group, program) or not all(piece.nodes for piece in own)
+        return written > work.given_operations or not all(piece.nodes for piece in own)
 
-    def _search(self, group: CheckGroup, trial: Trial, program: Program, most_slips: int) -> Diagnosis:
-        calls = self._calls
+    def _search(self, group: CheckGroup, trial: Trial, work: Work, most_slips: int) -> Diagnosis:
+        calls, program = self._calls, work.program
         examples = examples_of(case for result in trial.results for case in result.cases)
         precedents = [check.precedent for check in group.checks]
         if not examples and any(precedent.calls for precedent in precedents):
@@ -77,7 +90,7 @@ class SlipFinder:
         mistakes = [failure.named for failure in trial.failures if failure.named]
         task = Task(
             program=program,
-            editable=self._code.editable(group, program),
+            editable=work.editable,
             known=self._code.names() | group.subjects,
             checks=group.checks,
             failed=[result.check for result in trial.results if result.failure],
@@ -93,9 +106,8 @@ class SlipFinder:
         if repair is None:
             return Diagnosis(self._crash(group, task, search.first_outcome) if trial.has_crashed else ())
         self._code.keep_repair(group, program, repair.program)
-        given = self._code.given_operations(group, program)
         has_a_share = any(self._session.slip_shares(group.cell))
-        merit = Merit(repair, task.editable, given, search.passes)
+        merit = Merit(repair, work.editable, work.given_operations, search.passes)
         deserves_credit = has_a_share and (any(each.as_slips for each in mistakes) or merit.is_mostly_own_work())
         unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
         if deserves_credit:

@@ -54,7 +54,7 @@ class Piece:
         """The names that it binds or, outside a definition, may change."""
         if not self.nodes:
             return set(DEFINITION.findall(self.text))
-        return {name for node in self.nodes for name in names_bound(node) | _changed_in_place(node)}
+        return {name for node in self.nodes for name in names_bound(node) | _may_change(node)}
 
     @functools.cached_property
     def reads(self) -> set[str]:
@@ -162,8 +162,8 @@ def count_operations(nodes: Iterable[ast.AST]) -> int:
     return count
 
 
-def _changed_in_place(statement: ast.stmt) -> set[str]:
-    """Find `xs` in `xs[0] = 1` and in `xs.append(1)`, also within a loop."""
+def _may_change(statement: ast.stmt) -> set[str]:
+    """Find `xs` in `xs[0] = 1` and in `xs.append(1)`, also within a loop. Any call whose result is dropped counts."""
     if isinstance(statement, (*FUNCTIONS, ast.ClassDef)):
         return set()
     targets: list[object] = []

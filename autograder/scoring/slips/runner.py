@@ -1,7 +1,6 @@
 """Tries candidates in the student's kernel, and charges each try to a budget of steps."""
 
 import contextlib
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -32,8 +31,10 @@ class Overrun(Exception):
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a candidate fares on one test."""
+
     passes: bool = False
-    closeness: float = 0
+    closeness: float = 0  # of its result to the right one, from 0 to 1
     lines: int = 0
     error: str = ""  # the name of the exception that ended it
     crash: tuple[Place, ...] = ()  # the lines that were running then, the innermost last
@@ -44,7 +45,12 @@ class Outcome:
         return self.error == OutOfSteps.__name__
 
 
+NO_RESULT = Outcome()  # of a try about which the kernel has told nothing
+
+
 class Runner:
+    """Serves one search."""
+
     def __init__(self, session: Session, calls: Calls, checks: Sequence[Check], substitutes: Substitutes) -> None:
         self._session, self._calls, self._checks, self._substitutes = session, calls, checks, substitutes
         self.steps_left = BUDGET
@@ -52,7 +58,7 @@ class Runner:
         self._deadline = calls.run.seconds_used + calls.run.limits.cell_seconds
 
     def run(self, test: Test, candidates: Sequence[Candidate], most_lines: int) -> list[Outcome]:
-        """Raises Overrun."""
+        """Try each candidate on a test. Raises Overrun."""
         if self._stops >= MOST_STOPS or self._calls.run.seconds_used > self._deadline:
             raise Overrun
         if isinstance(test, Check):
@@ -66,7 +72,7 @@ class Runner:
                 half = len(candidates) // 2
                 return self.run(test, candidates[:half], most_lines) + self.run(test, candidates[half:], most_lines)
             self._stops += isinstance(error, Raised) and error.was_stopped
-            return [Outcome()]
+            return [NO_RESULT]
 
     def fresh_examples(self, examples: list[Example], has_branches: bool) -> list[Example]:
         """Make new examples, within the limits of a check. Raises Overrun."""
@@ -90,13 +96,16 @@ class Runner:
             replies = calls.try_edits(example.case.function.name, example.arguments, base, changes, most_lines)
             if type(replies) is not tuple or len(replies) != len(candidates):
                 raise Refused("the results are too large")
-            rate = functools.partial(_rate, example, expected, {})
+            ratings: dict[Any, tuple[bool, float]] = {}
             outcomes = []
             for reply, change in zip(replies, changes, strict=True):
                 price = STEPS_OF_A_TRY + sum(len(text) for _, text in change) // 2  # for compiling
-                has_result = type(reply) is tuple and len(reply) == 2
-                outcome = self._charge(price, reply[0] if type(reply) is tuple and reply else None)
-                outcomes.append(Outcome(*rate(reply[1]), outcome.lines) if has_result else outcome)
+                parts = reply if type(reply) is tuple else ()  # the count of steps, and then any result
+                outcome = self._charge(price, parts[0] if parts else None)
+                if len(parts) == 2:
+                    passes, nearness = _rate(example, expected, ratings, parts[1])
+                    outcome = Outcome(passes=passes, closeness=nearness, lines=outcome.lines)
+                outcomes.append(outcome)
         return outcomes
 
     def _run_check(self, check: Check, candidate: Candidate, most_lines: int) -> Outcome:
@@ -111,7 +120,9 @@ class Runner:
         outcome = self._charge(STEPS_OF_A_CHECK, calls.step_count())
         if failure and failure.is_a_crash:
             return outcome
-        return Outcome(not failure, 0.5 if failure else 1, outcome.lines, impure=frozenset(calls.impure))
+        return Outcome(
+            passes=not failure, closeness=0.5 if failure else 1, lines=outcome.lines, impure=frozenset(calls.impure)
+        )
 
     def _charge(self, price: int, step_count: Any) -> Outcome:
         """Read the kernel's account of a try, which may be forged. At worst that spoils the student's own search."""
@@ -121,10 +132,11 @@ class Runner:
                 self.steps_left -= lines + calls
                 crash = [each for each in places if type(each) is tuple and list(map(type, each)) == [int, int]]
                 return Outcome(lines=lines, error=error[:60], crash=tuple(crash))
-        return Outcome()
+        return NO_RESULT
 
 
 def _rate(example: Example, expected: Any, known: dict[Any, tuple[bool, float]], result: Any) -> tuple[bool, float]:
+    """Tell whether a result is right, and how close it is. Many edits give one result, so `known` keeps each rating."""
     key = identity(result)
     if key not in known:
         known[key] = False, 0

@@ -11,7 +11,7 @@ from autograder.scoring.slips.candidates import Candidate, Program, Slip, childr
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.examples import Example
 from autograder.scoring.slips.pieces import reached
-from autograder.scoring.slips.runner import Outcome, Runner, Test
+from autograder.scoring.slips.runner import NO_RESULT, Outcome, Runner, Test
 
 USUAL_EXAMPLES = 12  # more are tried only until one fails
 MOST_LINES = 2_000_000  # of a call or a check, with the student's own program
@@ -28,6 +28,8 @@ MOST_UNLUCKY = 0.05  # the share of fresh examples that may fail, since some may
 
 @dataclass(frozen=True)
 class Task:
+    """What one search is to repair, and with what it can tell a repair."""
+
     program: Program
     editable: Collection[int]  # the positions of the pieces that may be edited
     known: Set[str]  # the names of the notebook
@@ -51,6 +53,8 @@ class NearMiss:
 
 
 class Search:
+    """Tries single edits, and then second edits on the candidates that came nearest."""
+
     def __init__(self, task: Task, runner: Runner) -> None:
         self._task, self._runner = task, runner
         self._original = Candidate(task.program)
@@ -59,11 +63,11 @@ class Search:
         self._longest = 0  # the most lines that a right result has needed
         self._seen = {self._original.texts}
         self._misses: list[NearMiss] = []
-        self.first_outcome = Outcome()  # of the original
+        self.first_outcome = NO_RESULT  # of the original
         self.impure: set[str] = set()  # the functions of the repair that change an argument
 
     def run(self) -> Candidate | None:
-        """Raises Overrun."""
+        """Return a repair, or None if the budget finds none. Raises Overrun."""
         if not self._choose_tests():
             return None
         original = NearMiss(self._original, self.first_outcome.closeness, self.first_outcome)

@@ -95,7 +95,7 @@ def _beginning(code: Code, function: Any) -> Iterator[Edit]:
     seen = set()
     for statement in function.body:
         for node in ast.walk(statement):
-            name = _changed_by(node)
+            name = _surely_changed_by(node)
             if not name or name in seen:
                 continue
             seen.add(name)
@@ -108,8 +108,8 @@ def _beginning(code: Code, function: Any) -> Iterator[Edit]:
                         yield replace(edit, line=node.lineno)  # type: ignore[attr-defined]
 
 
-def _changed_by(node: ast.AST) -> str:
-    """Return the name of the variable that a node changes in place, if any."""
+def _surely_changed_by(node: ast.AST) -> str:
+    """Return the name of the variable that a node changes in place, if any. Only well-known ways count."""
     target: object = None
     if isinstance(node, ast.AugAssign):
         target = node.target

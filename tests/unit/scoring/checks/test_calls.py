@@ -31,8 +31,8 @@ def test_a_function_that_keeps_hanging_is_given_up_until_the_next_cell():
 def test_a_lent_function_is_used_and_noted_but_never_answers_for_itself():
     calls = calls_of("def f(): return 'own'\ndef g(): return f()")
     calls.begin(Substitutes({"f": lambda: "lent"}))
-    assert (Student(calls).f(), calls.borrowed) == ("own", set())
-    assert (Student(calls).g(), calls.borrowed) == ("lent", {"f"})
+    assert (Student(calls).f(), calls.loans.borrowed) == ("own", set())
+    assert (Student(calls).g(), calls.loans.borrowed) == ("lent", {"f"})
 
 
 def test_a_lent_function_cannot_be_kept():
