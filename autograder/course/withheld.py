@@ -36,16 +36,16 @@ def without_hidden_tests(assignment: Assignment, keys: Collection[str]) -> Assig
     """
     masters, unchecked = [], set()
     for master in assignment.masters:
-        cells = []
-        for cell, released in zip(master.cells, master.released, strict=True):
+        cells, solved = list(master.cells), list(master.solved)
+        for position, cell in enumerate(master.cells):
             if f"{master.name}/{grade_id(cell)}" not in keys:
-                cells.append(cell)
-            elif has_hidden_checks(cell):
-                cells.append(cell)
+                continue
+            if has_hidden_checks(cell):
                 unchecked.add(grade_id(cell))
             else:
-                cells.append(cell | {"source": released})
-        masters.append(dataclasses.replace(master, cells=cells))
+                cells[position] = cell | {"source": master.released[position]}
+                solved[position] = master.released[position]
+        masters.append(dataclasses.replace(master, cells=cells, solved=solved))
     return dataclasses.replace(assignment, masters=masters, unchecked=frozenset(unchecked))
 
 

@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from autograder.formats.dates import in_full
 from autograder.model.detail import Detail
 from autograder.model.person import Person
-from autograder.model.result import Result
+from autograder.model.result import Question, Result
 from autograder.pages.code import marked_lines
 from autograder.pages.render import render
 from autograder.record.facts import Practised
@@ -23,7 +23,7 @@ def practice_page(
         person=person,
         fact=fact,
         result=result,
-        failing=[(each, marked_lines(each)) for each in checked if each.score != each.points],
+        failing=[(each, _answer_shown(each), marked_lines(each)) for each in checked if each.score != each.points],
         passing=[each for each in checked if each.score == each.points],
         not_checked=[question for question in questions if question.score is None],
         has_findings=detail is not Detail.VERDICTS,
@@ -31,3 +31,8 @@ def practice_page(
         handed_in=in_full(fact.time, zone),
         closes=fact.closes and in_full(fact.closes, zone),
     )
+
+
+def _answer_shown(question: Question) -> str:
+    """Leave out an answer whose faults all lie in other cells, since the findings quote those lines."""
+    return "" if question.faults and not question.lines else question.answer

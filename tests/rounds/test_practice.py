@@ -21,7 +21,7 @@ from tests.machines import open_up_python
 from tests.practice import Submission, Watching, text_of
 from tests.staff import Staff
 
-MISSING_PACKAGE = "import no_such_package"
+MISSING_PACKAGE = "import no_such_package\nno_such_package.start()"
 
 
 def until(condition, seconds=200):
@@ -135,10 +135,10 @@ def test_the_command_outlasts_a_loop_a_kill_and_a_broken_source(course, tmp_path
     with contextlib.closing(Running(course, tmp_path / "second")) as running:
         assert "Try 1 Tries left 2" in until(lambda: looping[-1].page)
         assert all("A later submission" in each.page for each in looping[:-1])
-        source = course.source.read_bytes()
+        source, same = course.source.read_bytes(), course.solved()
         course.source.write_text("{")
         running.says("Submissions wait")
-        again = hand_in(course, "ann", course.solved())
+        again = hand_in(course, "ann", same)
         book = json.loads(source)
         nb.find(book, "check_shift")["metadata"]["tags"] = ["verdict-at-once"]
         nb.write(course.source, book)
@@ -170,7 +170,7 @@ def test_staff_and_students_with_accounts_of_their_own(template):
                 shutil.chown(path, name)
             (root / name).chmod(0o700)
 
-        def as_user(name):
+        def as_user(name, umask=0o022):
             account = pwd.getpwnam(name)
 
             def become():
@@ -178,12 +178,13 @@ def test_staff_and_students_with_accounts_of_their_own(template):
                 os.setgroups([])
                 os.setgid(account.pw_gid)
                 os.setuid(account.pw_uid)
+                os.umask(umask)
 
             own = {"HOME": str(root / name), "USER": name, "LOGNAME": name, "JUPYTER_DATA_DIR": f"{root}/{name}/.data"}
             return {"env": course.environment() | own, "preexec_fn": become}
 
-        def do(name, *command, **options):
-            return course.execute(*command, cwd=root / name, **as_user(name), **options)
+        def do(name, *command, umask=0o022, **options):
+            return course.execute(*command, cwd=root / name, **as_user(name, umask), **options)
 
         def fetched(name):
             do(name, "nbgrader", "fetch_feedback", "hw")
@@ -194,7 +195,7 @@ def test_staff_and_students_with_accounts_of_their_own(template):
         for name in (ann, bob):
             do(name, "nbgrader", "fetch_assignment", "hw")
             nb.write(root / name / "hw/hw.ipynb", course.solved(why=""))
-        with contextlib.closing(Running(course, root / "log", umask=0o077, **as_user(tess))) as running:
+        with contextlib.closing(Running(course, root / "log", **as_user(tess, umask=0o077))) as running:
             running.says("Watching the exchange")
             do(bob, "nbgrader", "submit", "hw", "--student", ann)
             running.says(f"the account {bob} handed it in")
