@@ -12,6 +12,7 @@ from autograder.check import Student
 from autograder.formats.python import defines_function, names_bound, statements_that_run
 from autograder.kernel.inside.agent import Switchboard
 from autograder.kernel.notebook import Run
+from autograder.kernel.protocol import ANSWER, CELL
 from autograder.kernel.watch import OutOfTime, Stopped
 from autograder.model.limits import Limits
 from autograder.scoring.checks.background import Background
@@ -67,13 +68,14 @@ class RunInThread:
     use_versions = Run.use_versions
 
     def ready_kernel(self):
-        socket = SimpleNamespace(recv=self._requests.get, send=self._replies.put)
-        self._kernel = self._kernel or Switchboard(socket, self.namespace, SimpleNamespace(note_error=lambda _: None))
+        line = SimpleNamespace(receive=self._requests.get, send=self._replies.put)
+        self._kernel = self._kernel or Switchboard(line, self.namespace, SimpleNamespace(note_error=lambda _: None))
         return self._kernel
 
     @contextlib.contextmanager
     def calling(self, conversation, seconds):
-        thread = threading.Thread(target=self.ready_kernel().serve, daemon=True)
+        kernel = self.ready_kernel()
+        thread = threading.Thread(target=lambda: kernel.serve(self._requests.get()), daemon=True)
         thread.start()
         try:
             yield lambda data: self._exchange(conversation + data)
@@ -81,7 +83,7 @@ class RunInThread:
             self._kernel = None
             raise
         finally:
-            self._requests.put(b"")
+            self._requests.put(CELL)
             thread.join(10)
 
     def _exchange(self, data):
@@ -89,7 +91,7 @@ class RunInThread:
         reply = self._replies.get(timeout=10)
         if b'"Hung"' in reply:
             raise OutOfTime("ran for more than 5 seconds")
-        return reply
+        return reply.removeprefix(ANSWER)
 
 
 def calls_of(source, is_solution=False):
