@@ -11,6 +11,7 @@ from autograder.formats.dates import in_full, parse_moment
 from autograder.formats.text import count, some
 from autograder.formgrader.courses import open_course
 from autograder.grade.pool import LocalPool
+from autograder.grade.spare_pool import SparePool
 from autograder.internals.nbgrader_exchange import StepFailed, is_folder_exchange, run_step
 from autograder.internals.nbgrader_takeover import Declined, Step
 from autograder.model.errors import Refusal, explained
@@ -20,10 +21,11 @@ from autograder.workflow import summaries
 from autograder.workflow.attention import Problem
 from autograder.workflow.collect import collect_exchange
 from autograder.workflow.feedback import return_feedback
-from autograder.workflow.grade import grade
+from autograder.workflow.grade import GradedClass, grade
 from autograder.workflow.release import Released, release
 
 PATTERN_SIGNS = frozenset("*?[")
+_spare_pool = SparePool()
 
 
 def run(step: Step) -> Any:
@@ -118,8 +120,11 @@ def _grade(step: Step, record: Record, assignment: str) -> None:
     unscored = []
     for student in _students(step, record, assignment):
         began = time.monotonic()
-        with contextlib.closing(LocalPool()) as pool:
-            graded = grade(record, assignment, pool, student=student, force=step.force)
+        graded = (
+            _grade_one(record, assignment, student, step.force)
+            if student
+            else _grade_all(record, assignment, step.force)
+        )
         _tell(step, summaries.of_grading(graded, time.monotonic() - began))
         for standing in graded.standings if student else ():
             has_total = standing.state in (State.FINAL, State.UNMARKED)
@@ -129,6 +134,22 @@ def _grade(step: Step, record: Record, assignment: str) -> None:
         unscored += [standing.person.id for standing in graded.standings if standing.state is State.NO_SCORE]
     if unscored:
         raise Refusal(f"There is no score for {some(unscored)}.")
+
+
+def _grade_all(record: Record, assignment: str, force: bool) -> GradedClass:
+    with contextlib.closing(LocalPool()) as pool:
+        return grade(record, assignment, pool, force=force)
+
+
+def _grade_one(record: Record, assignment: str, student: str, force: bool) -> GradedClass:
+    """Formgrader has a button for each student, and starting workers takes far longer than grading one notebook."""
+    with contextlib.ExitStack() as stack:
+        pool = stack.enter_context(contextlib.closing(_spare_pool.take()))
+        graded = grade(record, assignment, pool, student=student, force=force)
+        if not graded.for_terminal:  # or the person may now install or mend something, which only new workers see
+            stack.pop_all()
+            _spare_pool.give_back(pool)
+    return graded
 
 
 def _feedback(step: Step, record: Record, assignment: str) -> None:

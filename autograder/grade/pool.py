@@ -1,6 +1,7 @@
 """Workers on this machine."""
 
 import queue
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol, TypeVar
@@ -27,6 +28,7 @@ class LocalPool:
 
     def __init__(self, jobs: int | None = None) -> None:
         self.jobs = jobs
+        self.started = time.monotonic()
         self._workers = [Worker()]  # the first warms up while the course is being read
         self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
         self._idle.put(self._workers[0])

@@ -144,7 +144,9 @@ def test_a_crash_after_writing_is_resumed_and_a_partial_failure_is_told(graded, 
     assert canvas.grades() == {"ann": 8, "bob": None, "cy": None}
     graded.set_total("ann", 9)
     canvas.unknown = {"bob"}
-    assert told(graded.send()).startswith("bob: Canvas did not keep the grade that was sent, and has no grade. Couldn't find")
+    assert told(graded.send()).startswith(
+        "bob: Canvas did not keep the grade that was sent, and has no grade. Couldn't find"
+    )
     canvas.unknown = set()
     set_excused(graded.record, "hw", {graded.record.find("cy"): True})
     assert told(graded.send()) == ""
