@@ -1,11 +1,19 @@
 """The pictures of the lesson. Slopes are measured here, not derived: deriving them is the assignment."""
 
+import edition
 import matplotlib.pyplot as plt
 import numpy as np
 from coursekit import cost_map, lecture_data, legend_above, line_cost, show_curves
 
+
+def _cost_on(inputs, targets):
+    """The cost of a line on some data, in this course's convention."""
+    mean_squared_error = line_cost(inputs, targets)
+    return lambda intercept, slope: edition.COST_FACTOR * mean_squared_error(intercept, slope)
+
+
 x, y, START = lecture_data()
-cost = line_cost(x, y)
+cost = _cost_on(x, y)
 BEST = np.polyfit(x, y, 1)[::-1]
 LABELS = ("intercept", "slope")
 
@@ -60,7 +68,7 @@ def on_curves(runs, reach=(-2, 8)):
     plt.show()
 
 
-def descent(rate=0.1, steps=30):
+def descent(rate, steps=30):
     """One descent on the lecture data: the line, the path and the cost curve."""
     path = walk(cost, START, rate, steps)
     left, middle, right = _panels(3)
@@ -77,9 +85,10 @@ def rate_slider():
         from ipywidgets import FloatSlider, interact
     except ImportError:
         for rate in (0.02, 0.4, 0.5):
-            descent(rate)
+            descent(edition.rate(rate))
     else:
-        slider = FloatSlider(0.1, min=0.01, max=0.55, step=0.01, continuous_update=False)
+        first, least, most = edition.rate(0.1), edition.rate(0.01), edition.rate(0.55)
+        slider = FloatSlider(first, min=least, max=most, step=least, continuous_update=False)
         interact(lambda rate: descent(rate), rate=slider)
 
 
@@ -88,12 +97,13 @@ def _walk_in_batches(size, rate, epochs):
     for _ in range(epochs):
         order = generator.permutation(len(x))
         for rows in np.split(order, range(size, len(x), size)):
-            path.append(_feel_and_step(line_cost(x[rows], y[rows]), path[-1], rate))
+            path.append(_feel_and_step(_cost_on(x[rows], y[rows]), path[-1], rate))
     return np.array(path)
 
 
-def batch_sizes(*sizes, rate=0.08, epochs=10):
+def batch_sizes(*sizes, rate=None, epochs=10):
     """The same number of epochs with each batch size: the paths, and the cost against the data read."""
+    rate = edition.rate(0.08) if rate is None else rate
     paths = {f"batch size {size}": _walk_in_batches(size, rate, epochs) for size in sorted(sizes)}
     left, right = _panels(2, 4)
     _map(left, paths)
@@ -108,8 +118,8 @@ def units(stretch):
     """The same data with x in other units, and standardised. Each descent has a rate that is safe for it."""
     versions = {f"x times {stretch:g}": stretch * x, "x standardised": (x - x.mean()) / x.std()}
     for axes, (title, feature) in zip(_panels(2, 4), versions.items(), strict=True):
-        height, (slope, intercept) = line_cost(feature, y), np.polyfit(feature, y, 1)
-        rate = 0.8 / (1 + np.mean(feature**2))
+        height, (slope, intercept) = _cost_on(feature, y), np.polyfit(feature, y, 1)
+        rate = edition.rate(0.8) / (1 + np.mean(feature**2))
         paths = {f"20 steps at rate {rate:.2g}": walk(height, (0, 0), rate, 20)}
         cost_map(height, (intercept - 8, intercept + 8), (slope - 6, slope + 6), paths, LABELS, axes)
         axes.plot(intercept, slope, "k*", markersize=11, zorder=4)
