@@ -132,6 +132,7 @@ def _names(verdict: Verdict) -> list[str]:
 
 
 def _cause(verdict: Verdict) -> object:
+    """Return a value that is equal for verdicts with the same cause. Only its digest is used."""
     if slips := _slips(verdict):
         return sorted(slips), [_change(edit) for edit in verdict.edits]
     crashes = [fault.remark for fault in verdict.faults if not fault.edit]

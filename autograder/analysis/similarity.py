@@ -45,19 +45,8 @@ class Lead:
 def leads(assignment: Assignment, standings: list[Standing]) -> list[Lead]:
     """The strongest leads in a class, with the strongest first. One member stands for a group's work."""
     standings = _one_for_each_group(standings)
-    reader, most_holders = _Reader(assignment), max(4, len(standings) // 100)
-    holders: dict[str, dict[Passage, list[int]]] = defaultdict(lambda: defaultdict(list))  # by question
-    for (key, answer), students in _writers(standings).items():
-        for passage in reader.passages(key, answer):
-            holders[key][passage] += students[: most_holders + 1]
-    rare: dict[str, set[Passage]] = defaultdict(set)
-    shared: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)  # how many passages, by way
-    for key, passages in holders.items():
-        for passage, students in passages.items():
-            if 1 < len(students) <= most_holders:
-                rare[key].add(passage)
-                for pair in itertools.combinations(sorted(students), 2):
-                    shared[pair][passage[0]] += 1
+    reader = _Reader(assignment)
+    rare, shared = _rare_passages(reader, standings)
     ranked = []
     for pair, counts in shared.items():
         first, second = (standings[place].group for place in pair)
@@ -105,16 +94,40 @@ class _Reader:
         lines = answer[:LONGEST].splitlines(keepends=True)
         is_short = sum(line.strip() not in self._given_lines for line in lines) <= SHORT_LINES
         text = "".join(" " * len(line) if line.strip() in self._given_lines else line for line in lines)
-        return (each for each in _passages(text, key in self.prose_keys) if each[0][0] == "prose" or not is_short)
+        for (way, number), start, end in _passages(text, key in self.prose_keys):
+            if way == "prose" or not is_short:
+                yield (way, number), start, end
+
+
+def _rare_passages(
+    reader: _Reader, standings: list[Standing]
+) -> tuple[dict[str, set[Passage]], dict[tuple[int, int], Counter[str]]]:
+    """Find the passages that only a few students share.
+
+    Return them by question. Also return, for each pair of places in the list, how many they share in each way.
+    """
+    most_holders = max(4, len(standings) // 100)
+    holders: dict[str, dict[Passage, list[int]]] = defaultdict(lambda: defaultdict(list))  # by question
+    for (key, answer), students in _writers(standings).items():
+        for passage in reader.passages(key, answer):
+            holders[key][passage] += students[: most_holders + 1]
+    rare: dict[str, set[Passage]] = defaultdict(set)
+    shared: dict[tuple[int, int], Counter[str]] = defaultdict(Counter)
+    for key, passages in holders.items():
+        for passage, students in passages.items():
+            if 1 < len(students) <= most_holders:
+                rare[key].add(passage)
+                for pair in itertools.combinations(sorted(students), 2):
+                    shared[pair][passage[0]] += 1
+    return rare, shared
 
 
 def _one_for_each_group(standings: list[Standing]) -> list[Standing]:
     """Copies of a group's work would make its passages look common. A member with other work is kept."""
     first: dict[object, Standing] = {}
     for standing in standings:
-        first.setdefault(
-            (standing.group, standing.attempts.counting_work) if standing.group else standing.key, standing
-        )
+        work = (standing.group, standing.attempts.counting_work) if standing.group else standing.key
+        first.setdefault(work, standing)
     return list(first.values())
 
 
@@ -138,13 +151,17 @@ def _distinct_answers(standing: Standing) -> dict[str, Question]:
 def _lead(reader: _Reader, students: list[Standing], ways: list[str], rare: dict[str, set[Passage]]) -> Lead:
     first, second = map(_distinct_answers, students)
     comparisons = []
-    for key in (key for key in first if key in second and rare[key]):
+    for key in first:
+        if key not in second or not rare[key]:
+            continue
         answers = first[key].answer, second[key].answer
         common = rare[key].intersection(*(reader.passages(key, answer) for answer in answers))
         if shared := {passage for passage in common if passage[0] in ways}:
             sides = [reader.pieces(key, answer, shared) for answer in answers]
             comparisons.append(Comparison(first[key], key in reader.prose_keys, sides))
-    return Lead(students, [way for way in ways if way != "renamed code" or "code" not in ways], comparisons)
+    if "code" in ways:  # equal code is also equal when its names are left out
+        ways = [way for way in ways if way != "renamed code"]
+    return Lead(students, ways, comparisons)
 
 
 def _passages(text: str, is_prose: bool) -> Iterator[tuple[Passage, int, int]]:

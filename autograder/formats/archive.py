@@ -51,20 +51,22 @@ def read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: Allo
         with archive.open(info) as member:
             return member.read(info.file_size + 1)
     except DAMAGE as error:
-        raise Unreadable(f"{info.filename} is damaged or has a password.", "Ask for it again.") from error
+        raise Unreadable(
+            f"{info.filename} is damaged or has a password.", "Ask the student to send it again."
+        ) from error
 
 
 def unzipped(name: str, content: bytes, allowance: Allowance, depth: int = 1) -> Files:
     """The files in an archive and in the archives within it, each below the name of its archive."""
     if depth > allowance.limits.archive_depth:
         raise Unreadable(
-            f"Its archives are nested more than {allowance.limits.archive_depth} deep.",
+            f"The submission's zip archives are nested more than {allowance.limits.archive_depth} deep.",
             "Ask for the notebook alone, or raise c.Autograder.archive_depth.",
         )
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except DAMAGE as error:
-        raise Unreadable(f"{name} is a damaged zip archive.", "Ask for it again.") from error
+        raise Unreadable(f"{name} is a damaged zip archive.", "Ask the student to send it again.") from error
     files: Files = {}
     for inner, info in members(archive):
         path, data = f"{name}/{inner}", read_member(archive, info, allowance)

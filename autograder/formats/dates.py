@@ -18,7 +18,10 @@ END_OF_DAY = time(23, 59, 59)
 
 
 def parse_moment(text: str, zone: ZoneInfo, today: date | None = None) -> datetime:
-    """A date with no time ends at 23:59:59, and one with no year is the nearest such. Nothing is guessed."""
+    """Read a date that a person typed. Raises Refusal if it could mean more than one moment.
+
+    A date with no time ends at 23:59:59. A date with no year is the one nearest to today.
+    """
     today = today or datetime.now(zone).date()
     try:
         spelled, zone = _spell_out(text, zone, today)
@@ -34,6 +37,7 @@ def parse_moment(text: str, zone: ZoneInfo, today: date | None = None) -> dateti
 
 
 def _spell_out(text: str, zone: ZoneInfo, today: date) -> tuple[str, ZoneInfo]:
+    """Rewrite the words that dateutil misreads. Return the text, and the zone that it names or else `zone`."""
     if len(text) > 100:
         raise ValueError("it is too long")
     if re.search(r"(?i)\bmidnight\b", text):
@@ -49,6 +53,8 @@ def _spell_out(text: str, zone: ZoneInfo, today: date) -> tuple[str, ZoneInfo]:
 
 
 def _read(text: str, zone: ZoneInfo, today: date) -> datetime:
+    """Parse a date, and fill in what it leaves out. Raises ValueError if it has more than one reading."""
+
     def read(default: datetime, **order: bool) -> datetime:
         return parser.parse(text, default=default, tzinfos=lambda *given: _zone(zone, *given), **order)
 
@@ -89,8 +95,13 @@ def _zone(course_zone: ZoneInfo, name: str | None, offset: int | None) -> tzinfo
     raise ValueError(f"{name} is not this course's time zone, {course_zone}; give an offset such as -0800")
 
 
+def _in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
+    return moment.replace(tzinfo=UTC).astimezone(zone)
+
+
 def in_full(moment: datetime, zone: ZoneInfo) -> str:
-    local = moment.replace(tzinfo=UTC).astimezone(zone)
+    """A time to confirm, with its weekday and zone, such as "Monday 4 January 2027, 19:45 UTC"."""
+    local = _in_zone(moment, zone)
     seconds = f":{local:%S}" if local.second else ""
     place = "" if zone.key == "UTC" else f" ({zone.key}, UTC{local:%z})"
     return f"{local:%A} {local.day} {local:%B %Y, %H:%M}{seconds} {local:%Z}{place}"
@@ -98,14 +109,14 @@ def in_full(moment: datetime, zone: ZoneInfo) -> str:
 
 def in_short(moment: datetime | None, zone: ZoneInfo) -> str:
     """A time for a table; nothing for None."""
-    return f"{moment.replace(tzinfo=UTC).astimezone(zone):%Y-%m-%d %H:%M:%S %Z}" if moment else ""
+    return f"{_in_zone(moment, zone):%Y-%m-%d %H:%M:%S %Z}" if moment else ""
 
 
 def in_brief(moment: datetime | None, zone: ZoneInfo, exact: bool = False) -> str:
     """A time for a sentence, such as "4 Jan 2027, 19:45 UTC"; nothing for None. Seconds can decide who is late."""
     if moment is None:
         return ""
-    local = moment.replace(tzinfo=UTC).astimezone(zone)
+    local = _in_zone(moment, zone)
     seconds = f":{local:%S}" if exact and local.second else ""
     return f"{local.day} {local:%b %Y, %H:%M}{seconds} {local:%Z}"
 
@@ -116,7 +127,7 @@ def now() -> datetime:
 
 def on_the_clock(moment: datetime, zone: ZoneInfo) -> datetime:
     """What the clocks in the zone show at that moment."""
-    return moment.replace(tzinfo=UTC).astimezone(zone).replace(tzinfo=None)
+    return _in_zone(moment, zone).replace(tzinfo=None)
 
 
 def days_later(moment: datetime, days: float, zone: ZoneInfo) -> datetime:

@@ -28,7 +28,7 @@ def is_litter(name: str, ignore: Sequence[str] = ()) -> bool:
 def walk(folder: Path, ignore: Sequence[str] = (), prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
     """The regular files below a folder. A link could point at the answers, so none is followed."""
     if prefix.count("/") > DEEPEST or len(os.fsencode(prefix)) > LONGEST_PATH:
-        raise Unreadable("Its folders are nested too deep.", "Ask for the notebook alone.")
+        raise Unreadable("The submission has too many folders within folders.", "Ask for the notebook alone.")
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
         if is_litter(entry.name, ignore):
             continue
@@ -50,19 +50,23 @@ class Allowance:
         self.count += 1
         if self.size > self.limits.submission_mb * MB:
             raise Unreadable(
-                f"It is larger than {self.limits.submission_mb} MB.",
+                f"The submission is larger than {self.limits.submission_mb} MB.",
                 "Ask for the notebook alone, or raise c.Autograder.submission_mb.",
             )
         if self.count > self.limits.file_count:
             raise Unreadable(
-                f"It holds more than {self.limits.file_count} files.",
+                f"The submission holds more than {self.limits.file_count} files.",
                 "Ask for the notebook alone, or raise c.Autograder.file_count.",
             )
 
 
 def read_submission(folder: Path, limits: Limits, ignore: Sequence[str] = ()) -> Files:
+    """Read the files of one submission. Raises Unreadable if they pass a limit or cannot be opened."""
     if folder.is_symlink():
-        raise Unreadable("Its folder is a link, and links are not followed.", "Copy the files in.")
+        raise Unreadable(
+            "The submission's folder is a link, and links are not followed.",
+            "Put a folder with copies of the files in its place.",
+        )
     allowance, files = Allowance(limits), {}
     try:
         for name, _ in walk(folder, ignore):
@@ -92,16 +96,18 @@ def open_within(folder: Path, name: str) -> BinaryIO:
 
 
 def parents(name: str) -> Iterator[str]:
+    """Yield the folders above a relative path: "a/b/c" gives "a/b" and "a"."""
     while name := posixpath.dirname(name):
         yield name
 
 
 def without_clashes(files: Files) -> Files:
-    """Less whatever lies below the name of a file, as the content of an archive does."""
+    """Leave out each file whose folder has the name of another file, such as "a.zip/b" beside "a.zip"."""
     return {name: content for name, content in files.items() if files.keys().isdisjoint(parents(name))}
 
 
 def digest(files: Files) -> str:
+    """Return a hash of the names and the content of some files."""
     total = hashlib.sha256()
     for name in sorted(files):
         total.update(b"%b\0%d\0" % (os.fsencode(name), len(files[name])))

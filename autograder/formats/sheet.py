@@ -72,12 +72,12 @@ def read_sheet(path: Path, find_header: Callable[[Rows], int | None], encoding: 
             raise Refusal(f"{path} is larger than {LARGEST_MB} MB. Is it the right file?")
         content = path.read_bytes()
     except OSError as error:
-        raise Refusal(f"Cannot open {path}: {error.strerror}.") from None
+        raise Refusal(f"Cannot open {path}: {error.strerror}. Check the file's name and permissions.") from None
     is_workbook = content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
     if is_workbook:
-        sheets = _workbook(path.name, content, find_header)
+        sheets = _read_workbook(path.name, content, find_header)
     else:
-        sheets = _text(path.name, content, find_header, encoding)
+        sheets = _read_csv(path.name, content, find_header, encoding)
     if not sheets:
         raise Refusal(
             f"{path} has no row of headings that names a student's id, username or email. "
@@ -91,8 +91,10 @@ def _refuse_oversize(name: str, rows: int, cells: int) -> None:
         raise Refusal(f"{name} has more than {MOST_ROWS:,} rows or {MOST_CELLS:,} cells. Is it the right file?")
 
 
-def _text(name: str, content: bytes, find_header: Callable[[Rows], int | None], encoding: str | None) -> list[Sheet]:
-    """The readings that have headings, the one with most columns first."""
+def _read_csv(
+    name: str, content: bytes, find_header: Callable[[Rows], int | None], encoding: str | None
+) -> list[Sheet]:
+    """Read a text with each delimiter. Return the readings that have headings, with the widest first."""
     # A list of names is too little for any detector to tell one old encoding from another.
     decoded = UnicodeDammit(content, user_encodings=[encoding or "utf-8", WESTERN, "iso-8859-1"])
     text, used = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
@@ -137,7 +139,7 @@ def _split(
     return Sheet(name, rows, header, delimiter, rewritten)
 
 
-def _workbook(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
+def _read_workbook(name: str, content: bytes, find_header: Callable[[Rows], int | None]) -> list[Sheet]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     _refuse_bomb(name, content)
@@ -189,7 +191,8 @@ def _edit(name: str, content: bytes, tab: str, changes: Changes) -> bytes:
     book = openpyxl.load_workbook(io.BytesIO(content))
     for (row, column), value in changes.items():
         book[tab].cell(row + 1, column + 1, value if as_number(value) is None else as_number(value))
-    book.save(written := io.BytesIO())
+    written = io.BytesIO()
+    book.save(written)
     return written.getvalue()
 
 
@@ -198,9 +201,10 @@ def _as_text(value: Any) -> str:
 
 
 def _tidy(cell: str) -> str:
-    """Excel users write ="00123" to keep leading zeros."""
+    """Remove invisible signs and extra spaces. Read ="00123", which keeps leading zeros in Excel, as 00123."""
     cell = " ".join(cell.replace("\u200b", "").replace("\ufeff", "").rstrip("\0").split())
-    return found[1] if (found := re.fullmatch(r'="(.*)"', cell)) else cell
+    formula = re.fullmatch(r'="(.*)"', cell)
+    return formula[1] if formula else cell
 
 
 def as_cell(text: str) -> str:

@@ -40,7 +40,10 @@ def _saved(course_root: Path) -> dict[str, str]:
     if not path.exists():
         return {}
     if os.name == "posix" and (path.stat().st_mode & 0o077 or path.stat().st_uid != os.getuid()):
-        raise Refusal(f"Others may read {path}, so it is not used. It must be your own: run `chmod 600 {path}`.")
+        raise Refusal(
+            f"Others may read {path}, so its tokens are not used. "
+            f"Make sure that you own the file, and run `chmod 600 {path}`."
+        )
     return _by_address(path.read_text(errors="replace"), str(path))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from autograder.formats.dates import in_full, parse_moment
 from autograder.formats.text import count, some
 from autograder.formgrader.courses import open_course
+from autograder.formgrader.tables import WITH_TOTAL
 from autograder.grade.pool import LocalPool
 from autograder.grade.spare_pool import SparePool
 from autograder.internals.nbgrader_exchange import StepFailed, is_folder_exchange, run_step
@@ -126,14 +127,14 @@ def _grade(step: Step, record: Record, assignment: str) -> None:
             else _grade_all(record, assignment, step.force)
         )
         _tell(step, summaries.of_grading(graded, time.monotonic() - began))
-        for standing in graded.standings if student else ():
-            has_total = standing.state in (State.FINAL, State.UNMARKED)
-            total = f", {standing.total:g} of {standing.max_score:g}" if has_total else ""
-            _say(step, f"{standing.person.id}: {standing.status}{total}")
+        if student:
+            for standing in graded.standings:
+                total = f", {standing.total:g} of {standing.max_score:g}" if standing.state in WITH_TOTAL else ""
+                _say(step, f"{standing.person.id}: {standing.status}{total}")
         _warn(step, graded.for_terminal)
         unscored += [standing.person.id for standing in graded.standings if standing.state is State.NO_SCORE]
     if unscored:
-        raise Refusal(f"There is no score for {some(unscored)}.")
+        raise Refusal(f"There is no score for {some(unscored)}. Run `autograder status` to see why.")
 
 
 def _grade_all(record: Record, assignment: str, force: bool) -> GradedClass:
@@ -159,13 +160,19 @@ def _feedback(step: Step, record: Record, assignment: str) -> None:
         returned = return_feedback(record, assignment, student=student, send=is_sending)
         _tell(step, summaries.of_feedback(returned))
         if returned.archive:
-            _say(step, f"To upload to the LMS: {course.shown(returned.archive)}")
+            _say(step, f"Upload {course.shown(returned.archive)} to the LMS.")
         _warn(step, returned.for_terminal)
         if is_sending and not (returned.through_exchange or returned.archive):
-            advice = "Work that came from an LMS gets its page when you release the feedback of the whole class."
-            raise Refusal(f"Nothing was returned. {'' if returned.for_terminal else advice}".strip())
+            if returned.for_terminal:
+                raise Refusal("Nothing was returned. The reasons are listed above.")
+            raise Refusal(
+                "Nothing was returned. "
+                "Work that came from an LMS gets its page when you release the feedback of the whole class."
+            )
         if not returned.pages:
-            raise Refusal("No page was written.")
+            raise Refusal(
+                "No feedback page was written. Run `autograder status` to see what each submission still needs."
+            )
 
 
 def _export(step: Step, record: Record) -> None:
@@ -181,11 +188,15 @@ def _export(step: Step, record: Record) -> None:
     sheet = Path(step.file)
     heading, *lines = sheet.read_text().splitlines()
     rows = [line.split(",") for line in lines]  # nbgrader does not quote
-    for row in rows:
+    for row in rows:  # from the assignment and the student, to the raw score, the penalty and the score
         row[-4:-1] = scores.get((row[0], row[3]), ["", "", ""])
     sheet.write_text("".join(f"{line}\n" for line in [heading, *map(",".join, rows)]))
-    if blank := sum(not row[-2] for row in rows):
-        _say(step, f"Left {count(blank, 'row')} with no final score blank. `autograder status` says what is to do.")
+    if blank := sum((row[0], row[3]) not in scores for row in rows):
+        _say(
+            step,
+            f"The sheet has {count(blank, 'row')} with a blank score, because the work has no final score yet. "
+            "Run `autograder status` to see what to do.",
+        )
 
 
 def _assignments(step: Step, record: Record) -> list[str]:

@@ -111,7 +111,9 @@ class Tables:
 
 
 def _with_score(row: Row, score: float | None) -> Row:
-    return row | {"score": score} | (dict.fromkeys(PARTS) if score is None else {})
+    if score is None:
+        return row | dict.fromkeys(("score", *PARTS))
+    return row | {"score": score}
 
 
 def _total(standing: Standing | None) -> float | None:

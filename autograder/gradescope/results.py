@@ -10,7 +10,7 @@ Json = dict[str, Any]
 
 FORMATS = {"output_format": "text", "test_output_format": "text", "test_name_format": "text"}
 LONGEST_TEXT = 20_000  # characters
-NOT_A_ZERO = "This is not a zero. If you cannot mend it and hand in again, please contact the course staff."
+NOT_A_ZERO = "This is not a zero. If you cannot fix it and hand in again, please contact the course staff."
 STAFF_STEP = (
     "Do not publish this submission as 0. Remove the cause and rerun the autograder, or export the submissions and "
     "run `autograder collect` and `autograder grade`."
@@ -97,7 +97,9 @@ def _overview(result: Result, withheld: Collection[str]) -> str:
 def _test(question: Question, is_withheld: bool) -> Json:
     lines = []
     for verdict in question.verdicts:
-        sign = "↳" if verdict.follows else "✓" if verdict.earned == verdict.points else "✗"
+        sign = "✓" if verdict.earned == verdict.points else "✗"
+        if verdict.follows:
+            sign = "↳"
         lines.append(f"{sign} {round(verdict.earned, 2):g}/{round(verdict.points, 2):g}  {verdict.sentence}")
         lines += [f"    {line}" for line in verdict.feedback.splitlines()]
     return {

@@ -95,6 +95,7 @@ class Directory:
         return set(self._index.get((kind, key), ()))
 
     def _called(self, name: str, students: set[str]) -> set[str]:
+        """Keep those of the students whose name agrees with this one."""
         return {student for student in students if names_agree(self.people[student].known_name, name)}
 
     def _may_be_called(self, student: str, name: str) -> bool:
@@ -110,7 +111,7 @@ class Directory:
             return False
         by_id, by_word = self._within(sender.label)
         known = [sender.assignment, USUAL_WORDS, *(f"{each} {self.people[each].name}" for each in by_word)]
-        return not by_id and not _letters(sender.label) <= _letters(" ".join(known))
+        return not by_id and not _words_without_digits(sender.label) <= _words_without_digits(" ".join(known))
 
     def _is_namesake(self, student: str, sender: Sender) -> bool:
         """Does the LMS know the student by another number? Moodle's numbers, which are not digits alone, change."""
@@ -159,7 +160,7 @@ def _is_same(known: Person, row: Person) -> bool:
     return not has_emails and bool(words(row.first_name)) and words(known.first_name) == words(row.first_name)
 
 
-def _letters(text: str) -> set[str]:
+def _words_without_digits(text: str) -> set[str]:
     return set(words(re.sub(r"\d", " ", text)))
 
 

@@ -22,7 +22,7 @@ def explained(error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
     if isinstance(error, OSError):
-        return f"{error}. Nothing is lost: mend that, and try again."
+        return f"{error}. Nothing is lost. Fix that, and try again."
     return (
         f"The toolkit failed with {type(error).__name__}: {error}. Nothing is lost. The server's log has the details."
     )

@@ -175,8 +175,10 @@ def faulty_lines(code: str, faults: list[Fault]) -> Marked:
     marked = []
     for fault in faults:
         alike = [number for number, line in enumerate(lines, 1) if line and line.startswith(fault.code)]
-        if fault.line in alike or len(alike) == 1:
-            marked.append((fault.line if fault.line in alike else alike[0], fault.line))
+        if fault.line in alike:
+            marked.append((fault.line, fault.line))
+        elif len(alike) == 1:
+            marked.append((alike[0], fault.line))
     return tuple(marked)
 
 
