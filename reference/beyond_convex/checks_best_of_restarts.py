@@ -39,7 +39,7 @@ MISTAKES.add("one-end", HINTS["one-end"], choosing(lambda f, starts, ends: ends[
 MISTAKES.add("one-end", HINTS["one-end"], choosing(lambda f, starts, ends: ends[-1]), **IDEA_OR_SLIP)
 MISTAKES.add(
     "judged-by-start",
-    "Your function picks the descent with the lowest start. Compare the descents by where they end.",
+    HINTS["judged-by-start"],
     choosing(lambda f, starts, ends: ends[np.argmin([f(start) for start in starts])]),
     **IDEA_OR_SLIP,
 )

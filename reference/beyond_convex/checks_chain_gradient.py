@@ -30,7 +30,7 @@ def values_along(weights: Array, x: float) -> Array:
 
 @MISTAKES.add("weight-left-out", HINTS["weight-left-out"], **IDEA_OR_SLIP)
 def weight_left_out(weights: Array, x: float) -> float:
-    return np.prod(1 - values_along(weights, x)[1:] ** 2)
+    return float(np.prod(1 - values_along(weights, x)[1:] ** 2))
 
 
 @MISTAKES.add("tanh-left-out", HINTS["tanh-left-out"], **UNDONE_OR_SLIP)

@@ -34,6 +34,7 @@ HINTS = {
     "damped-gradient": "Do you multiply the gradient by (1 - momentum), as some books do? Here it enters at full size.",
     "old-velocity": "Each move is the velocity of the step before. Do you update the velocity first?",
     "highest-end": "You return the highest of the end points. Keep the lowest.",
+    "judged-by-start": "Your function picks the descent with the lowest start. Compare the descents by where they end.",
     "one-end": "Your function always returns the end of the first descent, or of the last. Do you compare all ends?",
     "start-returned": "Your function returns the start of the best descent. Return its end.",
     "no-decay": "Every step has the same rate. The rate should shrink as k grows.",
@@ -109,6 +110,10 @@ def decaying_descent(function):
     return _path(call(function, _bowl_gradient, START, 0.25, 1.0, 3), [1, 0.5, 0.375, 0.3125], wrong)
 
 
+def _ravine(point):
+    return np.sum([1, 10] * np.ravel(point) ** 2)
+
+
 @function_check
 def best_of_restarts(function):
     starts = np.array([[8.0, 8], [12, 0], [4, -4], [0, 8]])
@@ -116,6 +121,9 @@ def best_of_restarts(function):
     wrong = _hinted({"highest-end": [3, 0], "start-returned": [4, -4], "one-step-short": [2, -2]})
     wrong += [(end, HINTS["one-end"]) for end in ([2, 2], [0, 2])]
     compare("The best point", best, [[1, -1]], wrong)
+    starts = np.array([[3.0, 0], [0.5, 1]])  # in this ravine, the higher start ends lower
+    best = call(function, _ravine, lambda point: [2, 20] * np.ravel(point), starts, 0.05, 2)
+    compare("The best point in a ravine", best, [[0.405, 0]], _hinted({"judged-by-start": [2.43, 0]}))
 
 
 def _cubes(point):
@@ -177,7 +185,7 @@ def fit_logistic(function):
         ([0, 0], HINTS["one-step-short"]),
     ]
     compare("theta after one step", call(function, X, Y, 2.0, 1), [[0, 1.5]], wrong)
-    advice = "One step is right. Do you take all the steps, and compute the gradient again for each?"
+    advice = "One step is right. Do you take all the steps? Is the gradient also right where theta is not zero?"
     compare("theta after two steps", call(function, X, Y, 2.0, 2), [[-0.312006, 1.655119]], advice=advice)
 
 

@@ -1,11 +1,13 @@
 """An instructor drops an exercise of beyond_convex, or teaches the lesson with another cost."""
 
 import json
+import os
 import re
 
 import pytest
 
 from autograder.model.cells import is_code
+from autograder.scoring.checks.session import import_paths
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
 
@@ -84,3 +86,26 @@ def test_the_lesson_is_true_for_each_cost(tmp_path, cost, fraction, lowest):
     start, at_limit, past_limit = json.loads(re.search(r"COSTS (.*)", said)[1])
     assert at_limit < start < past_limit
     assert float(re.search(r"DIVERGED (.*)", said)[1]) > 1e55
+
+
+SELF_CHECKED = """
+import importlib, sys
+import selfcheck
+from coursekit import NotYet
+for name in sys.argv[1:]:
+    mistakes = getattr(importlib.import_module(f"checks_{name}"), "MISTAKES", None)
+    for mistake in mistakes.known if mistakes else ():
+        try:
+            getattr(selfcheck, name)(mistake.function)
+            print("VERDICT missed", name, mistake.names)
+        except NotYet:
+            print("VERDICT caught")
+"""
+
+
+@pytest.mark.long
+def test_the_self_checks_catch_every_named_mistake(tmp_path):
+    course = Course.shipped(tmp_path, "beyond_convex")
+    paths = {"PYTHONPATH": os.pathsep.join(import_paths(tmp_path, "beyond_convex"))}
+    said = course.execute("python", "-c", SELF_CHECKED, *EXERCISES, env=course.environment() | paths).stdout
+    assert set(re.findall("VERDICT (.*)", said)) == {"caught"}
