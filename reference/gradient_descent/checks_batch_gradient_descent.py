@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import solution
-from credit import IDEA_OR_SLIP, UNDONE, WRONG_IDEA
+from credit import IDEA_OR_SLIP, UNDONE, WRONG_IDEA, Credit
 from edition import rate
 from loops import add_formula_mistakes, history, pictured, theta_alone, theta_of
 from mistakes import HINTS, Formula
@@ -65,13 +65,14 @@ def first_two_slopes(X: Array, y: Array, theta: Array) -> Array:
 ACCEPTED_THETA = theta_alone(accepted)
 MISTAKES = Mistakes("batch_gradient_descent", on=[*FEW_STEPS, *ONE_STEP])
 add_formula_mistakes(MISTAKES, accepted)
-for name, credit, wrong in [
+WRONG: list[tuple[str, Credit, Formula]] = [
     ("sequential-update", WRONG_IDEA, one_by_one),
     ("sequential-update", WRONG_IDEA, partial(one_by_one, order=-1)),
     ("stale-gradient", IDEA_OR_SLIP, lambda X, y, t, rate, n: (t - n * rate * compute_gradient(X, y, t), ANYTHING)),
     ("only-two-parameters", WRONG_IDEA, partial(accepted, gradient=first_two_slopes, cost=None)),
     ("only-two-parameters", WRONG_IDEA, lambda X, y, theta, *rest: ACCEPTED_THETA(X[:, :2], y, theta[:2], *rest)),
-]:
+]
+for name, credit, wrong in WRONG:
     MISTAKES.add(name, HINTS[name], wrong, **credit)
 MISTAKES.add(
     "normal-equation-instead",

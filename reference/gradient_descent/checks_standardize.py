@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from credit import IDEA_OR_SLIP, SLIP
+from credit import IDEA_OR_SLIP, SLIP, Credit
 from mistakes import HINTS, Formula
 from solution import Array
 from streams import stream
@@ -48,7 +48,7 @@ HINTS = HINTS | {
     "not-divided": "The scaled features are only centred. Do you divide by the standard deviation?",
 }
 MISTAKES = Mistakes("standardize", on=TABLES)
-for name, credit, wrong in [
+WRONG: list[tuple[str, Credit, Formula]] = [
     ("no-axis", SLIP, partial(accepted, axes=(None, None))),
     ("no-axis", SLIP, partial(accepted, axes=(0, None))),
     ("no-axis", SLIP, partial(accepted, axes=(None, 0))),
@@ -59,7 +59,8 @@ for name, credit, wrong in [
     ("variance-for-std", SLIP, scaled_by(lambda f, mean, std: (f - mean) / std**2)),
     ("not-centred", IDEA_OR_SLIP, scaled_by(lambda f, mean, std: f / std)),
     ("not-divided", IDEA_OR_SLIP, scaled_by(lambda f, mean, std: f - mean)),
-]:
+]
+for name, credit, wrong in WRONG:
     MISTAKES.add(name, HINTS[name], wrong, **credit)
 
 

@@ -187,8 +187,9 @@ def test_the_foreseen_sweep_is_the_one_that_the_reference_runs(reference):
             assert sweep(student, solution) == sweep(student, type("Running", (), vars(solution).copy()))
 
 
-def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
+def test_every_data_set_shows_what_the_text_says(reference, monkeypatch):
     for student in ["", *range(2000)]:
+        monkeypatch.setattr(reference("lab").edition, "DATA_SEED", (student or 0) % 5)
         X, y, _ = reference("experiments").my_problem(student)
         curvatures, directions = np.linalg.eigh(2 * X.T @ X / len(y))
         slopes = curvatures * (directions.T @ np.linalg.lstsq(X, y)[0])
@@ -197,6 +198,10 @@ def test_every_data_set_has_a_slow_a_good_and_a_diverging_rate(reference):
         }
         assert move[0.005] > 1e-4 > move[0.1]
         assert 0.33 < 2 / curvatures[-1] < 0.85
+        distances = {steps: slopes / curvatures * (1 - 0.1 * curvatures) ** steps for steps in (1, 30, 40)}
+        heights = {steps: curvatures @ distance**2 for steps, distance in distances.items()}
+        assert heights[30] - heights[40] < 0.025 * (heights[1] - heights[40])  # the last ten steps look almost flat
+        assert np.abs(directions @ distances[40]).max() > 0.2  # and yet theta has not arrived
 
 
 @pytest.mark.parametrize("name", sampled(NOTEBOOKS, "beyond_convex"))

@@ -1,0 +1,70 @@
+import json
+import runpy
+from types import SimpleNamespace
+
+import pytest
+
+from autograder.formats.edition import fill_in
+from autograder.model.errors import Refusal
+from autograder.scoring.other_edition import other_edition
+from tests import notebooks as nb
+from tests.courses import REPOSITORY
+
+EDITION = 'NAME = {!r}\nFRACTION = r"\\frac{{1}}{{m}}"\nSIZES = [1]\ndef rate(r):\n    return 2 * r\n'
+
+
+@pytest.fixture
+def filled(tmp_path):
+    def fill(*cells, name=""):
+        (tmp_path / "edition.py").write_text(EDITION.format(name))
+        fill_in(list(cells), tmp_path / "edition.py")
+        return [cell["source"] for cell in cells]
+
+    return fill
+
+
+def test_values_and_points_are_written_into_code_and_text(filled):
+    text = '$edition.FRACTION$ (edition.points("a")) of edition.TOTAL_POINTS, edition.MANUAL_POINTS. See edition.py.'
+    cells = nb.text(text), nb.asserts("a", "import edition\nf(edition.rate(0.1))"), nb.written("b", "", 2.5)
+    assert filled(*cells) == [r"$\frac{1}{m}$ (1 point) of 3.5, 2.5. See edition.py.", "f(0.2)", ""]
+
+
+@pytest.mark.parametrize(
+    ("use", "said"),
+    [
+        ("edition.FRACTOIN", "is not defined in edition.py"),
+        ("edition.SIZES", "is a list"),
+        ('edition.points("gone")', "no cell with points has the id gone"),
+    ],
+)
+def test_a_use_without_a_value_is_refused_with_its_cell(filled, use, said):
+    with pytest.raises(Refusal, match=rf"in cell 1 \(intro\).*{said}"):
+        filled(nb.given("intro", use))
+
+
+def test_the_stamp_stops_a_notebook_beside_another_edition(filled):
+    [stamp] = filled(nb.cell("import edition"), name="spring")
+    exec(stamp, {"__import__": lambda _: SimpleNamespace(NAME="spring")})
+    with pytest.raises(AssertionError, match="Fetch all the files"):
+        exec(stamp, {"__import__": lambda _: SimpleNamespace(NAME="")})
+
+
+@pytest.mark.parametrize("ours", ["", "cost 1/(2m), data seed 7"])
+@pytest.mark.parametrize("theirs", ["", "cost 1/(2m), data seed 7", "cost 1/(2m), data seed 70"])
+def test_only_work_from_another_edition_is_held(filled, ours, theirs):
+    master = SimpleNamespace(released=filled(nb.cell("import edition\nimport lab"), name=ours))
+    assignment = SimpleNamespace(files={"edition.py": b""}, masters=[master])
+
+    def is_held(source):
+        return bool(other_edition(assignment, {"a.ipynb": json.dumps(nb.notebook([nb.cell(source)])).encode()}))
+
+    [setup] = filled(nb.cell("import edition\nimport lab"), name=theirs)
+    assert is_held(setup) == is_held(setup.replace("'", '"')) == (ours != theirs)
+    assert not is_held("import edition\nimport lab")  # the source notebook follows every edition
+
+
+@pytest.mark.parametrize(("old", "new"), [('COST = "1/m"', 'COST = "1/2m"'), ("SEED = 0", 'SEED = "7"')])
+def test_the_shipped_edition_refuses_other_values(tmp_path, old, new):
+    (tmp_path / "edition.py").write_text((REPOSITORY / "source/edition.py").read_text().replace(old, new))
+    with pytest.raises(ValueError, match="Write"):
+        runpy.run_path(str(tmp_path / "edition.py"))
