@@ -4,7 +4,7 @@ import gc
 
 from autograder.internals.jsonschema import skip_iri_grammar
 
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 
 
 def skip_slow_imports() -> None:

@@ -15,5 +15,5 @@ def seed_new_generators(seed: int) -> None:
 
 def global_twister_bytes() -> bytes | None:
     """Read the state behind `np.random`, but for a spare normal number. `get_state` takes thirty times as long."""
-    bits = np.random.get_bit_generator()
+    bits = np.random.get_bit_generator()  # type: ignore[attr-defined]
     return ctypes.string_at(bits.ctypes.state_address, TWISTER_BYTES) if type(bits) is np.random.MT19937 else None
