@@ -9,6 +9,7 @@ import numpy as np
 
 from autograder.check import Student
 from autograder.formats.python import defines_function, names_bound, statements_that_run
+from autograder.kernel.protocol import CELL
 from autograder.kernel.watch import Stopped
 from autograder.model.result import Question
 from autograder.scoring.checks.background import Background
@@ -27,7 +28,8 @@ class RunToTheEnd(RunInThread):
     @contextlib.contextmanager
     def calling(self, conversation, seconds):
         if not self._thread:
-            self._thread = threading.Thread(target=self.ready_kernel().serve, daemon=True)
+            kernel = self.ready_kernel()
+            self._thread = threading.Thread(target=lambda: kernel.serve(self._requests.get()), daemon=True)
             self._thread.start()
         try:
             yield lambda data: self._exchange(conversation + data)
@@ -37,7 +39,7 @@ class RunToTheEnd(RunInThread):
 
     def close(self):
         if self._thread:
-            self._requests.put(b"")
+            self._requests.put(CELL)
             self._thread.join(10)
         self._thread = self._kernel = None
 
