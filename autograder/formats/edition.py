@@ -21,7 +21,7 @@ STAMP = (
     "assert __import__('edition').NAME == '{}', "
     "'This notebook needs another edition.py. Fetch all the files of the assignment again.'\n"
 )
-STAMPED_NAME = re.compile(r"""edition\\?["']\)\.NAME == \\?["']([^"'\\\n]{1,200})""")  # also within a notebook's JSON
+STAMPED_NAME = re.compile(r"""edition["']\)\.NAME == ["']([^"'\n]{1,200})""")  # a formatter may change the quotes
 
 
 def fill_in(cells: list[Cell], file: Path) -> None:
@@ -40,8 +40,13 @@ def fill_in(cells: list[Cell], file: Path) -> None:
 
 
 def editions_in(texts: Iterable[str]) -> set[str]:
-    """Return the names of the editions whose stamps stand in some cells or files."""
+    """Return the names of the editions whose stamps stand in some cells."""
     return {name for text in texts for name in STAMPED_NAME.findall(text)}
+
+
+def imports_edition(source: str) -> bool:
+    """Tell whether a cell is from a source notebook, which follows every edition."""
+    return bool(IMPORT.search(source))
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -52,10 +52,9 @@ class Grader:
             return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and try again."))
 
     def _grade(self, submitted: Files) -> Graded:
-        grade_as = functools.partial(self._grade_as, other_edition(self.assignment, submitted))
-        return grade_with_second_look(self.repairer.repair(submitted), grade_as)
+        return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)
 
-    def _grade_as(self, doubts: list[Obstacle], repaired: Repaired) -> Graded:
+    def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}
         if self.assignment.checked_cells or self.executor.placement.places:
             _ = self._solution  # its run sets the precedents
@@ -70,7 +69,7 @@ class Grader:
             questions += self._questions_of(master, repaired, execution)
             asked = [grade_id(cell) for cell in master.cells if is_answer(cell)]
             unanswered += [f"{master.name}/{name}" for name in asked if not work or name not in work.answers]
-        obstacles, doubtful = self._costly_obstacles(repaired, execution, questions, doubts)
+        obstacles, doubtful = self._costly_obstacles(repaired, execution, questions)
         result = Result(
             Status.GRADED,
             questions=tuple(questions),
@@ -88,11 +87,12 @@ class Grader:
         return questions_of(master, repaired, execution.verdicts, functools.partial(self._solved_cell, master.name))
 
     def _costly_obstacles(
-        self, repaired: Repaired, execution: Execution, questions: list[Question], doubts: list[Obstacle]
+        self, repaired: Repaired, execution: Execution, questions: list[Question]
     ) -> tuple[tuple[Obstacle, ...], tuple[str, ...]]:
         """Return the obstacles that may have cost points, and the keys of the questions that they put in doubt."""
         unsent = [Obstacle(Barrier.OWN_VERSION, name) for name in repaired.left_behind]
-        encounters = execution.encounters + [Encounter(obstacle, (0, 0), False) for obstacle in unsent + doubts]
+        from_the_start = unsent + other_edition(self.assignment, repaired)
+        encounters = execution.encounters + [Encounter(obstacle, (0, 0), False) for obstacle in from_the_start]
         losses = self._losses(repaired, execution, questions) if encounters else {}
         if losses and any(encounter.is_routine for encounter in encounters):
             encounters = [each for each in encounters if not (each.is_routine and each.obstacle in self._harmless)]

@@ -1,14 +1,18 @@
-import json
+import dataclasses
+import io
 import runpy
 from types import SimpleNamespace
 
 import pytest
 
+from autograder.formats.archive import write_zip
 from autograder.formats.edition import fill_in
 from autograder.model.errors import Refusal
 from autograder.scoring.other_edition import other_edition
+from autograder.scoring.repair.submission import Repairer
 from tests import notebooks as nb
 from tests.courses import REPOSITORY
+from tests.unit.scoring.repair.homework import assignment_of, file_of
 
 EDITION = 'NAME = {!r}\nFRACTION = r"\\frac{{1}}{{m}}"\nSIZES = [1]\ndef rate(r):\n    return 2 * r\n'
 
@@ -52,15 +56,22 @@ def test_the_stamp_stops_a_notebook_beside_another_edition(filled):
 @pytest.mark.parametrize("ours", ["", "cost 1/(2m), data seed 7"])
 @pytest.mark.parametrize("theirs", ["", "cost 1/(2m), data seed 7", "cost 1/(2m), data seed 70"])
 def test_only_work_from_another_edition_is_held(filled, ours, theirs):
-    master = SimpleNamespace(released=filled(nb.cell("import edition\nimport lab"), name=ours))
-    assignment = SimpleNamespace(files={"edition.py": b""}, masters=[master])
+    def notebook(setup):
+        return [nb.given("setup", setup), nb.answer("mean", "def mean(values): ...")]
 
-    def is_held(source):
-        return bool(other_edition(assignment, {"a.ipynb": json.dumps(nb.notebook([nb.cell(source)])).encode()}))
+    source = "import edition\nimport lab"
+    [our_setup], [their_setup] = (filled(nb.cell(source), name=name) for name in (ours, theirs))
+    assignment = dataclasses.replace(assignment_of(notebook(our_setup)), files={"edition.py": b""})
 
-    [setup] = filled(nb.cell("import edition\nimport lab"), name=theirs)
-    assert is_held(setup) == is_held(setup.replace("'", '"')) == (ours != theirs)
-    assert not is_held("import edition\nimport lab")  # the source notebook follows every edition
+    def is_held(files):
+        return bool(other_edition(assignment, Repairer(assignment).repair(files)))
+
+    work = file_of(notebook(their_setup))
+    write_zip(archive := io.BytesIO(), [("hw/hw.ipynb", work)])
+    formatted = file_of(notebook(their_setup.replace("'", '"')))
+    for files in ({"hw.ipynb": work}, {"hw.ipynb": formatted}, {"hw.zip": archive.getvalue()}, {"hw.txt": work}):
+        assert is_held(files) == (ours != theirs), files.keys()
+    assert not is_held({"hw.ipynb": file_of(notebook(source))})  # the source notebook follows every edition
 
 
 @pytest.mark.parametrize(("old", "new"), [('COST = "1/m"', 'COST = "1/2m"'), ("SEED = 0", 'SEED = "7"')])
