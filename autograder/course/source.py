@@ -85,7 +85,7 @@ def _master(course: Course, assignment: str, path: Path) -> Master:
         raise Refusal(f"{course.shown(path)}: {refusal}") from None
     except Exception as error:
         cause = str(error.__context__ or error).split("\n\n")[0]
-        step = "Run `nbgrader update .`" if is_old_schema(error) else "Mend it in JupyterLab"
+        step = "Run `nbgrader update .`" if is_old_schema(error) else "Fix it in JupyterLab"
         raise Refusal(f"{course.shown(path)}: {cause}\n{step}, and try again.") from None
     released = {grade_id(cell): cell["source"] for cell in stages.released_cells if grade_id(cell)}
     metadata = stages.master["metadata"]

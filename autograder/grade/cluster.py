@@ -67,7 +67,7 @@ class ClusterPool:
             raise Refusal(f"The cluster has no worker that answers ({error}). Start one, and grade again.") from None
         if refused:
             lines = [f"The worker {address} is refused: {why}" for address, why in refused.items()]
-            raise Refusal("\n".join([*lines, "Mend or stop those workers, and grade again."]))
+            raise Refusal("\n".join([*lines, "Fix or stop those workers, and grade again."]))
         threading.Thread(target=self._watch, args=[assignment], daemon=True).start()
         return max(sum(self._client.nthreads().values()), 16)  # more workers may join
 

@@ -77,7 +77,7 @@ def _require_certificates(security: Any) -> None:
             try:
                 Path(file).read_bytes()
             except OSError as error:
-                raise Refusal(f"{file} cannot be read: {error.strerror}. Mend {setting}, or that file.") from None
+                raise Refusal(f"{file} cannot be read: {error.strerror}. Correct {setting}, or that file.") from None
     try:
         security.get_connection_args("client")
     except ssl.SSLError as error:

@@ -49,7 +49,7 @@ class Grader:
         except Unfinished as error:
             return Graded(Result(Status.UNFINISHED, error.cause, error.advice))
         except BrokenCheck as error:
-            return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Mend it, and try again."))
+            return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Fix the check, and try again."))
 
     def _grade(self, submitted: Files) -> Graded:
         return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)

@@ -15,7 +15,7 @@ from autograder.scoring.repair.rebuilt import Rebuilt
 from autograder.scoring.repair.submission import Repaired, Rival
 
 AS_WRITTEN = "The notebook did better as it was written than as it was repaired, so it was graded as it was written."
-MEND_IT = "Look at the notebook in submitted/. Mend it there and grade again, or set the score with `override`."
+FIX_IT = "Look at the notebook in submitted/. Fix it there and grade again, or set the score with `override`."
 
 Grade = Callable[[Repaired], Graded]
 
@@ -58,13 +58,13 @@ def _arrangements(repaired: Repaired) -> list[tuple[Rival, bool]]:
     arrangements = []
     # A student may have moved cells by accident, or because their answers need that order.
     if _code(moved) != _code(works):
-        doubt = Unreadable("The answers earn more in the submitted order of the cells.", MEND_IT)
+        doubt = Unreadable("The answers earn more in the submitted order of the cells.", FIX_IT)
         submission = dataclasses.replace(repaired, notebooks=moved)
         arrangements.append((Rival(submission, "the submitted order of the cells", doubt), True))
     if _code(written) not in (_code(works), _code(moved)):
         altered = [label for work in works.values() for label in altered_locked_cells(work.matching)]
         name = f"the changes to the locked {some(altered)}" if altered else "the cells as they were written"
-        doubt = Unreadable(f"The answers earn more with {name} than in the repaired notebook.", MEND_IT)
+        doubt = Unreadable(f"The answers earn more with {name} than in the repaired notebook.", FIX_IT)
         submission = dataclasses.replace(repaired, notebooks=written, repairs=[*repaired.repairs, AS_WRITTEN])
         arrangements.append((Rival(submission, name, doubt), not altered))
     return arrangements

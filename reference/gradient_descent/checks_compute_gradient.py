@@ -63,7 +63,7 @@ def following_the_cost(student: Student) -> Iterator[None]:
     except Failure as failure:
         with contextlib.suppress(Failure, TypeError):
             if follows_a_wrong_cost(student):
-                failure.excuse("This is the true gradient of your own cost, so it keeps its marks. Mend both together.")
+                failure.excuse("This is the true gradient of your own cost, so it keeps its marks. Fix both together.")
         raise
 
 

@@ -61,7 +61,7 @@ class ExchangeChannel:
                 add_page(self._course, fact.address, page())
         except OSError as error:
             self._next_send = time.monotonic() + PAUSE_SECONDS
-            self._tell(self.name, f"A page cannot be written: {error}. Mend that. The pages wait until then.")
+            self._tell(self.name, f"A page cannot be written: {error}. Fix that. The pages wait until then.")
             raise NotNow from error
         self._offered.pop(fact.upload, None)
 
