@@ -1,1 +1,1 @@
-"""Readers of what people hand us: folders, archives, spreadsheets and dates."""
+"""Reads and writes formats: folders, archives, sheets, dates, HTML, Python, editions and the set-up cell."""

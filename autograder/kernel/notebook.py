@@ -226,9 +226,7 @@ class Run:
             kernel.journal.new_notes()  # which were read the first time
         except Stopped as stop:
             del self._history[position]
-            self._recover(
-                Stopped(str(stop), stop.barrier)
-            )  # as a plain Stopped, since an interrupted kernel would be kept
+            self._recover(Stopped(str(stop), stop.barrier))  # not as Interrupted, which would keep the kernel
 
 
 def specification_for(cells: list[Cell], kernel_name: str, surroundings: Surroundings) -> Specification:

@@ -1,4 +1,4 @@
-"""Finds an author's slips in the checks, and says where they are."""
+"""Finds an author's errors in the checks, and says where they are."""
 
 import ast
 import contextlib

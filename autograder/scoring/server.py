@@ -83,9 +83,8 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
         return [*audit.free_points(grader), *audit.failed_self_checks(grader), *audit.missed_mistakes(grader)]
 
     def work() -> None:
-        slips = list(audit.misfits(assignment, session))
-        if slips:
-            raise Refusal("\n".join(slips))
+        if misfits := list(audit.misfits(assignment, session)):
+            raise Refusal("\n".join(misfits))
         operations: dict[str, Callable[..., Any]] = {"grade": grader.grade, "try": try_solution, "verify": verify}
         while True:
             operation, *arguments = receive()

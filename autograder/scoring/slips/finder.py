@@ -36,7 +36,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Work:
+class EditableProgram:
     """The program behind some checks, and how much of it is the student's answer."""
 
     program: Program
@@ -55,13 +55,15 @@ class SlipFinder:
     def diagnose(self, group: CheckGroup, trial: Trial, most_slips: int) -> Diagnosis:
         """Search for a repair of a group's code with at most so many slips, unless that has been done already."""
         calls, program = self._calls, self._code.program(group)
-        work = Work(program, self._code.editable(group, program), self._code.given_operations(group, program))
-        if not self._is_worth_a_search(trial, work):
+        code = EditableProgram(
+            program, self._code.editable(group, program), self._code.given_operations(group, program)
+        )
+        if not self._is_worth_a_search(trial, code):
             return Diagnosis()
         if (group, program) not in self._diagnoses:
             try:
                 with calls.experimenting():
-                    self._diagnoses[group, program] = self._search(group, trial, work, most_slips)
+                    self._diagnoses[group, program] = self._search(group, trial, code, most_slips)
             except Overrun:
                 calls.run.note_doubt("the search for a slip in the code ran out of time")
                 self._diagnoses[group, program] = Diagnosis()
@@ -70,19 +72,17 @@ class SlipFinder:
         calls.impure -= self._diagnoses[group, program].made_pure
         return self._diagnoses[group, program]
 
-    def _is_worth_a_search(self, trial: Trial, work: Work) -> bool:
-        own = [work.program[position] for position in work.editable]
+    def _is_worth_a_search(self, trial: Trial, code: EditableProgram) -> bool:
+        own = [code.program[position] for position in code.editable]
         if not own or any(NOT_SEARCHED.intersection(failure.mistakes) for failure in trial.failures):
             return False
-        if self._calls.met_unknown_name and self._code.needs_a_later_cell(
-            work.program
-        ):  # it is marked again at the end
-            return False
+        if self._calls.met_unknown_name and self._code.needs_a_later_cell(code.program):
+            return False  # it is marked again at the end
         written = sum(count_operations(piece.nodes) for piece in own)
-        return written > work.given_operations or not all(piece.nodes for piece in own)
+        return written > code.given_operations or not all(piece.nodes for piece in own)
 
-    def _search(self, group: CheckGroup, trial: Trial, work: Work, most_slips: int) -> Diagnosis:
-        calls, program = self._calls, work.program
+    def _search(self, group: CheckGroup, trial: Trial, code: EditableProgram, most_slips: int) -> Diagnosis:
+        calls, program = self._calls, code.program
         examples = examples_of(case for result in trial.results for case in result.cases)
         precedents = [check.precedent for check in group.checks]
         if not examples and any(precedent.calls for precedent in precedents):
@@ -90,7 +90,7 @@ class SlipFinder:
         mistakes = [failure.named for failure in trial.failures if failure.named]
         task = Task(
             program=program,
-            editable=work.editable,
+            editable=code.editable,
             known=self._code.names() | group.subjects,
             checks=group.checks,
             failed=[result.check for result in trial.results if result.failure],
@@ -107,7 +107,7 @@ class SlipFinder:
             return Diagnosis(self._crash(group, task, search.first_outcome) if trial.has_crashed else ())
         self._code.keep_repair(group, program, repair.program)
         has_a_share = any(self._session.slip_shares(group.cell))
-        merit = Merit(repair, work.editable, work.given_operations, search.passes)
+        merit = Merit(repair, code.editable, code.given_operations, search.passes)
         deserves_credit = has_a_share and (any(each.as_slips for each in mistakes) or merit.is_mostly_own_work())
         unpaid = [slip for slip in repair.slips if not any(map(slip.repeats, task.paid))]
         if deserves_credit:
