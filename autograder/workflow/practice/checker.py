@@ -1,22 +1,18 @@
-"""Keeps workers warm with the assignment's form for practice, and notices when the instructor changes it."""
+"""Keeps workers warm with the assignment's form for practice, and runs submissions against it."""
 
-import contextlib
 import dataclasses
 from concurrent.futures import Future
-from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
 from autograder.course.withheld import withheld_questions, without_hidden_tests
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
-from autograder.internals.nbgrader_steps import find_all_files
 from autograder.model.assignment import Assignment, Files
 from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
-from autograder.workflow.remote.connection import FILE
 
 MOST_WORKERS = 64
 
@@ -70,20 +66,6 @@ class Checker:
             raise Refusal("\n".join(["The source notebook cannot be run for practice:", *trial.problems]))
         pairs = zip(trial.result.questions, whole.questions, strict=True)
         return {now.key for now, due in pairs if self._is_checked(now) and (now.score or 0) < (due.score or 0)}
-
-
-def course_state(course: Course, name: str) -> list[tuple[Path, int, int]]:
-    """List the dates and sizes of the files that practice depends on. This is quick, even with large data files."""
-    framing = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
-    paths = [course.root / each for each in ("nbgrader_config.py", "autotests.yml", FILE, *framing) if each]
-    paths += course.reference.glob("*.py")
-    for folder in (course.source(name), course.reference / name):
-        paths += map(Path, find_all_files(str(folder), course.directory.ignore))
-    state = []
-    for path in sorted(paths):
-        with contextlib.suppress(OSError):
-            state.append((path, path.stat().st_mtime_ns, path.stat().st_size))
-    return state
 
 
 def _blank(question: Question) -> Question:

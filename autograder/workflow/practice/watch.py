@@ -17,7 +17,8 @@ from autograder.model.detail import Detail
 from autograder.model.errors import Refusal, explained
 from autograder.record.record import Record
 from autograder.workflow.practice.channel import Channel, Tell
-from autograder.workflow.practice.checker import Checker, course_state
+from autograder.workflow.practice.checker import Checker
+from autograder.workflow.practice.course_state import course_state
 from autograder.workflow.practice.exchange import ExchangeChannel
 from autograder.workflow.practice.remote import RemoteChannel
 from autograder.workflow.practice.watcher import Watcher
