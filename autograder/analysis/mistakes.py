@@ -16,10 +16,9 @@ from autograder.analysis.scores import StudentScore, settled
 from autograder.analysis.similarity import TOKEN, without_names
 from autograder.formats.python import all_nodes, statements_with_magics
 from autograder.model.digests import short_digest
-from autograder.model.result import Fault, Marked, Question, Verdict, faulty_lines, text_fingerprint
+from autograder.model.result import UNWRITTEN, Fault, Marked, Question, Verdict, faulty_lines, text_fingerprint
 from autograder.record.standing import Standing
 
-UNWRITTEN = {"not-answered", "not-defined"}  # which say nothing of what to teach again
 LONGEST_EDIT = 400  # tokens of a repair that are compared; a longer one is like no other
 FindAssert = Callable[[Standing, Question], str]  # the plain assert that an answer failed, or nothing
 

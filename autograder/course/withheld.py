@@ -73,7 +73,9 @@ def _student_variables(master: Master, test: Cell) -> set[str]:
     for cell, solved in zip(master.cells, master.solved, strict=True):
         if cell is test:
             break
-        for node in statements_that_run(solved) if is_code(cell) else ():
+        if not is_code(cell):
+            continue
+        for node in statements_that_run(solved):
             if not is_answer(cell):
                 given.append(node)
             elif not (_is_definition(node) or isinstance(node, ast.Import | ast.ImportFrom)):

@@ -79,6 +79,12 @@ def globals_of_functions(nodes: list[ast.stmt]) -> set[str]:
     return used
 
 
+def called_name(node: ast.AST) -> str:
+    """Return "sum" for `sum(x)`, `np.sum(x)` and `x.sum()`, and "" for anything but a call."""
+    function = node.func if isinstance(node, ast.Call) else None
+    return getattr(function, "id", "") or getattr(function, "attr", "")
+
+
 def defines_function(node: ast.stmt) -> bool:
     return isinstance(node, FUNCTIONS) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda))
 

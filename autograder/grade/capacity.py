@@ -19,7 +19,9 @@ def default_jobs(limits: Limits, system: Path = Path("/")) -> int:
 def _memory_limits(system: Path) -> Iterator[int]:
     """The limits of our control group and of those above it, in either version of cgroups."""
     groups = system / "proc/self/cgroup"
-    for line in groups.read_text().splitlines() if groups.exists() else []:
+    if not groups.exists():
+        return
+    for line in groups.read_text().splitlines():
         _, controllers, path = line.split(":", 2)
         own = Path(path.lstrip("/"))
         for group in (own, *own.parents):

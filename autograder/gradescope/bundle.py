@@ -8,11 +8,11 @@ import msgspec
 
 from autograder.kernel.specification import specification_of
 from autograder.model.assignment import Assignment, Master, Surroundings
+from autograder.model.cells import PYTHON_KERNEL
 from autograder.model.errors import Refusal
 
 BUNDLE_FILE = "assignment.msgpack"
 OWN_MEMORY_MB = 384  # of the container, for the grader's processes and the libraries that a kernel starts with
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 @dataclass(frozen=True)
@@ -55,4 +55,4 @@ def _with_own_kernel(master: Master) -> Master:
             f"{master.name}.ipynb runs in the kernel {master.kernel!r}, and the zip can bring only the toolkit's own "
             "Python. Install the toolkit in that kernel's environment, and run this command there."
         )
-    return dataclasses.replace(master, metadata=master.metadata | {"kernelspec": KERNEL})
+    return dataclasses.replace(master, metadata=master.metadata | {"kernelspec": PYTHON_KERNEL})

@@ -5,7 +5,7 @@ import copy
 import re
 from collections.abc import Collection
 
-from autograder.formats.python import FUNCTIONS, all_nodes, names_bound, names_read
+from autograder.formats.python import FUNCTIONS, all_nodes, called_name, names_bound, names_read
 
 # With these, a test sets up or looks into the very process in which the answer runs. In the judge, it would test
 # something else, and the solution might pass even so.
@@ -38,7 +38,7 @@ def has_state(module: list[ast.stmt]) -> bool:
     variables = set().union(*(names_bound(node) for node in module if isinstance(node, ast.Assign | ast.AnnAssign)))
     for each in all_nodes(node for node in module if isinstance(node, (*FUNCTIONS, ast.ClassDef))):
         is_stored = isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load)
-        is_changed = is_stored or _called_name(each) in ("append", "extend", "add", "update")
+        is_changed = is_stored or called_name(each) in ("append", "extend", "add", "update")
         if isinstance(each, ast.Global) or (is_changed and _root(each) in variables):
             return True
     return False
@@ -57,7 +57,7 @@ def reads_history(code: list[ast.stmt]) -> bool:
 
 
 def seeds(node: ast.stmt) -> bool:
-    return any(_called_name(each).endswith("seed") for each in ast.walk(node))
+    return any(called_name(each).endswith("seed") for each in ast.walk(node))
 
 
 def changes_libraries(code: list[ast.stmt], imported: Collection[str]) -> bool:
@@ -66,9 +66,9 @@ def changes_libraries(code: list[ast.stmt], imported: Collection[str]) -> bool:
         if isinstance(each, ast.Attribute | ast.Subscript) and not isinstance(each.ctx, ast.Load):
             changes = _root(each) in imported
         elif isinstance(each, ast.Expr) and isinstance(each.value, ast.Call):
-            changes = _root(each.value) in imported and not HARMLESS.match(_called_name(each.value))
+            changes = _root(each.value) in imported and not HARMLESS.match(called_name(each.value))
         else:
-            changes = bool(SETTER.match(_called_name(each)))
+            changes = bool(SETTER.match(called_name(each)))
         if changes:
             return True
     return False
@@ -82,11 +82,6 @@ def _text(code: list[ast.stmt]) -> str:
 class _WithoutSentences(ast.NodeTransformer):
     def visit_Constant(self, node: ast.Constant) -> ast.Constant:
         return ast.Constant("") if isinstance(node.value, str) and " " in node.value else node
-
-
-def _called_name(node: ast.AST) -> str:
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def _root(node: ast.AST) -> str:

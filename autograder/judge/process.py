@@ -9,7 +9,7 @@ import psutil
 
 from autograder.judge.protocol import FOR_KERNEL, RULING, Part, Ruling
 from autograder.kernel.inside.start import Launch
-from autograder.kernel.launcher import ForkingLauncher
+from autograder.kernel.launcher import START_SECONDS, ForkingLauncher
 from autograder.kernel.link import Link
 from autograder.kernel.protocol import LONGEST_CALL
 from autograder.kernel.scratch import Scratch, destroy
@@ -19,7 +19,6 @@ from autograder.model.obstacle import Barrier
 from autograder.sandbox.journal import JournalReader
 
 PROGRAM = "autograder.judge.inside.program"
-START_SECONDS = 60
 NEVER_LOADED = ("matplotlib", "mpl_toolkits", "seaborn", "ipywidgets")
 
 

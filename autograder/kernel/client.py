@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import psutil
 
 from autograder.kernel.inside.start import Launch
-from autograder.kernel.launcher import Launcher
+from autograder.kernel.launcher import START_SECONDS, Launcher
 from autograder.kernel.own_connection import OwnConnection
 from autograder.kernel.protocol import REPLY, Message
 from autograder.kernel.scratch import Scratch, destroy
@@ -20,7 +20,6 @@ from autograder.model.cells import Role
 from autograder.model.limits import Limits
 from autograder.sandbox.journal import JournalReader
 
-START_SECONDS = 60
 INTERRUPT_SECONDS = 1
 
 

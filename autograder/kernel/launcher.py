@@ -14,6 +14,7 @@ from autograder.kernel.protocol import COLD, KERNEL
 from autograder.model.limits import Limits
 from autograder.sandbox import family
 
+START_SECONDS = 60  # for a new kernel or judge to connect
 # Libraries that are safe to import before a fork.
 PRELOADABLE = frozenset(
     {"numpy", "matplotlib", "mpl_toolkits", "pandas", "scipy", "sklearn", "seaborn", "sympy", "statsmodels"}

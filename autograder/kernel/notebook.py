@@ -165,7 +165,9 @@ class Run:
             self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""))
 
     def _read_journal(self) -> None:
-        for note in self._kernel.journal.new_notes() if self._kernel else ():
+        if self._kernel is None:
+            return
+        for note in self._kernel.journal.new_notes():
             barrier, subject = note.obstacle.barrier, note.obstacle.subject
             if barrier in PATH_BARRIERS:
                 note = dataclasses.replace(note, obstacle=Obstacle(barrier, self.scratch.as_typed(subject)))

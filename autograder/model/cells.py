@@ -13,6 +13,7 @@ MAY_BE_FOR_NEXT = "may_be_for_next"  # beside that: whether the cell may belong 
 # A solutions notebook begins with this notice, and each of its cells has the assignment's name in its metadata.
 SOLUTIONS_NOTICE = "These are the course's solutions. Do not share them, and do not hand them in."
 SOLUTIONS_OF = "solutions_of"
+PYTHON_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}  # a notebook's kernelspec
 
 
 class Role(StrEnum):

@@ -11,6 +11,7 @@ from autograder.model.assignment import Files
 from autograder.model.obstacle import Obstacle
 
 Marked = tuple[tuple[int, int], ...]  # lines of code, each by its number in the text and its number in its own cell
+UNWRITTEN = {"not-answered", "not-defined"}  # the names of the mistakes that only say that there is no answer
 
 
 class Status(StrEnum):

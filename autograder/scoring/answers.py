@@ -47,8 +47,10 @@ def linked_pictures(text: str, files: Files) -> list[str]:
     found = set()
     for spelling in {text, unquote(text), unescaped, unquote(unescaped)}:
         named = {name for name in files if posixpath.basename(name) in spelling and kind_of(files[name])}
+        if not named:
+            continue
         endings = tuple(map(posixpath.basename, named))
-        for rest in set(ADDRESS_START.findall(spelling)) if named else ():
+        for rest in set(ADDRESS_START.findall(spelling)):
             ends = (end.start() for end in ADDRESS_END.finditer(rest))
             found |= named & {posixpath.normpath(rest[:end]) for end in ends if rest.endswith(endings, 0, end)}
     return sorted(found)

@@ -57,7 +57,9 @@ def misfits(assignment: Assignment, session: Session) -> Iterator[str]:
     if len(cells) < len(assignment.checked_cells):
         yield f"source/{assignment.name}: two notebooks use one grade id for hidden checks. Rename one."
     for name, data in assignment.reference.items():
-        for node in statements_that_run(data.decode(errors="replace")) if name.endswith(".py") else ():
+        if not name.endswith(".py"):
+            continue
+        for node in statements_that_run(data.decode(errors="replace")):
             if re.search(OF_A_LIBRARY_CLASS, ast.unparse(node)):
                 yield f"reference/{name}:{node.lineno}: a patch of a library's class cannot reach students. Use forbid."
     orphans = {check.cell: check for check in reversed(session.checks) if check.cell not in cells}
@@ -130,7 +132,7 @@ def missing_names(grader: Grader) -> list[str]:
     advice = (
         "These names are not defined when the solution runs. Define them, for example in a given cell. Or change or "
         f"delete the cells above, with their text. If you delete a tests cell, delete its checks in "
-        f"reference/{assignment.name} too."
+        f"reference/{assignment.name} too. If a cell is meant to fail, give it the tag raises-exception."
     )
     return [*lines, advice]
 

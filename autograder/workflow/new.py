@@ -7,11 +7,10 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from autograder.course.course import Course, fault_in_name
 from autograder.formats.folder import write_files
-from autograder.model.cells import GUARD
+from autograder.model.cells import GUARD, PYTHON_KERNEL
 from autograder.model.errors import Refusal
 
 CHECKS = Path(__file__).with_name("new_assignment") / "checks.py.txt"
-KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 MEAN = '''def mean(values):
     """Return the mean of a list of numbers."""
     ### BEGIN SOLUTION
@@ -49,7 +48,7 @@ def write_skeleton(course: Course, name: str) -> list[Path]:
         new_markdown_cell(QUESTION),
         *_exercise("shift", '### BEGIN SOLUTION\nshift = "b"\n### END SOLUTION', 'assert shift in ("a", "b", "c")', 2),
     ]
-    notebook = new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+    notebook = new_notebook(cells=cells, metadata={"kernelspec": PYTHON_KERNEL})
     write_files(source, {f"{name}.ipynb": nbformat.writes(notebook).encode()})
     write_files(reference, {"checks.py": CHECKS.read_bytes()})
     return [source / f"{name}.ipynb", reference / "checks.py"]

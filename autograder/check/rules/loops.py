@@ -2,7 +2,7 @@
 
 import ast
 
-from autograder.check.rules.program import COMPREHENSIONS
+from autograder.formats.python import COMPREHENSIONS
 
 LOOPS = {
     ast.For: "a for loop",

@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from autograder.formats.python import COMPREHENSIONS
+
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 FUNCTIONS = (*DEFINITIONS, ast.Lambda)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 CHANGING_METHODS = {"add", "append", "extend", "fit", "insert", "setdefault", "sort", "update"}
 # What follows these magics runs as ordinary code.
 WRAPPING_MAGIC = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*|(?<!%)%time[ \t]+")

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 from autograder.check.failure import Failure
-from autograder.model.result import Fault, Verdict, clamped
+from autograder.model.result import UNWRITTEN, Fault, Verdict, clamped
 from autograder.scoring.checks.session import Check
 from autograder.scoring.checks.trial import Trial
 
-UNWRITTEN = {"not-answered", "not-defined"}  # which are untrue of code that a repair makes pass
 SAME_CAUSE = "This fails only because of the mistake {}."
 SAME_SYMPTOM = "This fails in the same way as a check {}."
 SAME_FUNCTION = "This uses the same function as a failed check {}. Put that right first."
@@ -72,7 +71,7 @@ def _losses(
 def _finding(failure: Failure, explanation: Explanation) -> tuple[str, tuple[str, ...]]:
     """Return what the student reads, and the names for the class report."""
     slips = tuple(dict.fromkeys(fault.kind for fault in explanation.faults if fault.edit))
-    if slips and UNWRITTEN.intersection(failure.mistakes):
+    if slips and UNWRITTEN.intersection(failure.mistakes):  # that is untrue of code which a repair makes pass
         failure = Failure("")
     sentences = [*dict.fromkeys(fault.sentence for fault in explanation.faults), failure.message, explanation.remark]
     return "\n".join(filter(None, sentences)), failure.mistakes if failure.named else (*failure.mistakes, *slips)

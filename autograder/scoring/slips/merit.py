@@ -4,9 +4,9 @@ import ast
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS
+from autograder.formats.python import FUNCTIONS, called_name
 from autograder.scoring.slips.candidates import Candidate
-from autograder.scoring.slips.edits.code import Code, called_name, error_in
+from autograder.scoring.slips.edits.code import Code, error_in
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.pieces import count_operations
 

@@ -6,7 +6,8 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.scoring.slips.edits.code import STYLES, Code, Edit, called_name
+from autograder.formats.python import called_name
+from autograder.scoring.slips.edits.code import STYLES, Code, Edit
 from autograder.scoring.slips.edits.kinds import Kind
 
 SIBLINGS = (

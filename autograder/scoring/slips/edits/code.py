@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.formats.python import COMPREHENSIONS, FUNCTIONS
+from autograder.formats.python import COMPREHENSIONS, FUNCTIONS, called_name
 from autograder.scoring.slips.edits.kinds import Kind
 
 Splice = tuple[int, int, str]  # the bytes from one offset to another, and the text that takes their place
@@ -201,9 +201,3 @@ def is_print(node: ast.AST) -> bool:
 
 def is_number(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) in (int, float)
-
-
-def called_name(node: ast.AST) -> str:
-    """Return "sum" for `sum(x)`, `np.sum(x)` and `x.sum()`, and "" for anything but a call."""
-    function = node.func if isinstance(node, ast.Call) else None
-    return getattr(function, "id", "") or getattr(function, "attr", "")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from autograder.scoring.slips.edits.code import Code, Edit, called_name
+from autograder.formats.python import called_name
+from autograder.scoring.slips.edits.code import Code, Edit
 from autograder.scoring.slips.edits.kinds import Kind
 
 

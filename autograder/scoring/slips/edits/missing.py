@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS, names_read
-from autograder.scoring.slips.edits.code import LOOPS, MOST_VARIABLES, Code, Edit, called_name
+from autograder.formats.python import FUNCTIONS, called_name, names_read
+from autograder.scoring.slips.edits.code import LOOPS, MOST_VARIABLES, Code, Edit
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.edits.statements import results
 

@@ -4,8 +4,8 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS, names_bound
-from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, called_name
+from autograder.formats.python import FUNCTIONS, called_name, names_bound
+from autograder.scoring.slips.edits.code import LOOPS, Code, Edit
 from autograder.scoring.slips.edits.kinds import Kind
 
 COMPOUND = (*LOOPS, ast.If, ast.With)

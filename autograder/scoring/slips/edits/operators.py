@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from autograder.scoring.slips.edits.code import Code, Edit, called_name, is_number
+from autograder.formats.python import called_name
+from autograder.scoring.slips.edits.code import Code, Edit, is_number
 from autograder.scoring.slips.edits.kinds import Kind
 
 # For each operator, those that it is mistaken for, the likeliest first.

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from autograder.formats.python import FUNCTIONS
-from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, called_name, is_print
+from autograder.formats.python import FUNCTIONS, called_name
+from autograder.scoring.slips.edits.code import LOOPS, Code, Edit, is_print
 from autograder.scoring.slips.edits.kinds import Kind
 from autograder.scoring.slips.edits.operators import ARITHMETIC, operator_after, with_operator
 
