@@ -165,7 +165,9 @@ class Run:
             self.outputs.add_error(reply.get("ename", "Error"), reply.get("evalue", ""))
 
     def _read_journal(self) -> None:
-        for note in self._kernel.journal.new_notes() if self._kernel else ():
+        if self._kernel is None:
+            return
+        for note in self._kernel.journal.new_notes():
             barrier, subject = note.obstacle.barrier, note.obstacle.subject
             if barrier in PATH_BARRIERS:
                 note = dataclasses.replace(note, obstacle=Obstacle(barrier, self.scratch.as_typed(subject)))
@@ -226,9 +228,7 @@ class Run:
             kernel.journal.new_notes()  # which were read the first time
         except Stopped as stop:
             del self._history[position]
-            self._recover(
-                Stopped(str(stop), stop.barrier)
-            )  # as a plain Stopped, since an interrupted kernel would be kept
+            self._recover(Stopped(str(stop), stop.barrier))  # not as Interrupted, which would keep the kernel
 
 
 def specification_for(cells: list[Cell], kernel_name: str, surroundings: Surroundings) -> Specification:
