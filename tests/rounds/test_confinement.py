@@ -217,8 +217,8 @@ def test_no_sandbox_is_recorded_and_graded_again_inside_one(course):
 def test_a_back_end_that_does_not_hold_is_refused_before_any_run(course, monkeypatch):
     real = Launch.__init__
 
-    def unconfined(self, scratch, work, file, limits, *rest):
-        real(self, scratch, work, file, dataclasses.replace(limits, sandbox=False), *rest)
+    def unconfined(self, *, limits, **rest):
+        real(self, limits=dataclasses.replace(limits, sandbox=False), **rest)
 
     monkeypatch.setattr(Launch, "__init__", unconfined)
     with contextlib.closing(new_launcher()) as launcher, pytest.raises(Refusal) as caught:
