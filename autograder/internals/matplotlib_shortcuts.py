@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import operator
 import os
 from collections.abc import Callable
 from typing import Any
@@ -12,9 +13,21 @@ from matplotlib.axis import Axis, XAxis, XTick, YAxis, YTick
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.mathtext import MathTextParser
+from matplotlib.text import Text
 
 Method = Callable[..., Any]
 PARTS_OF_A_TICK = ("tick1line", "tick2line", "gridline", "label1", "label2")
+PROPERTIES_OF_A_LAYOUT = operator.attrgetter(
+    "figure.dpi",
+    "_text",
+    "_horizontalalignment",
+    "_verticalalignment",
+    "_multialignment",
+    "_linespacing",
+    "_rotation_mode",
+    "_usetex",
+    "_parse_math",
+)
 TEXT_SETTINGS = [name for name in matplotlib.rcParams if name.startswith(("font.", "text.", "mathtext."))]
 MOST_TEXTS = 5000  # that are remembered
 
@@ -26,6 +39,7 @@ def install() -> None:
     _wrap(Axis, "get_minor_ticks", functools.partial(_copying_ticks, "minorTicks"))
     _wrap(Axis, "draw", _placing_ticks_once)
     _wrap(RendererAgg, "get_text_width_height_descent", _remembering_sizes)
+    _wrap(Text, "_get_layout", _remembering_layouts)
     _wrap(MathTextParser, "parse", _remembering_formulas)
 
 
@@ -100,6 +114,22 @@ def _remembering_sizes(measure: Method) -> Method:
         if len(sizes) < MOST_TEXTS:
             sizes[key] = size
         return size
+
+    return wrapped
+
+
+def _remembering_layouts(lay_out: Method) -> Method:
+    layouts: dict[Any, Any] = {}
+
+    def wrapped(text: Any, renderer: Any) -> Any:
+        if type(text) is not Text or type(renderer) is not RendererAgg or text.get_wrap():
+            return lay_out(text, renderer)
+        properties = PROPERTIES_OF_A_LAYOUT(text)
+        key = properties, copy.copy(text.get_fontproperties()), text.get_rotation(), renderer.dpi, _text_settings()
+        layout = layouts.get(key) or lay_out(text, renderer)
+        if len(layouts) < MOST_TEXTS:
+            layouts[key] = layout
+        return layout
 
     return wrapped
 

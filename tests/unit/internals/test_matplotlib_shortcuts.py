@@ -37,6 +37,13 @@ def shared_and_polar(figure):
     figure.set_layout_engine("tight")
 
 
+def one_text_in_many_looks(figure):
+    looks = [{}, {"ha": "right"}, {"va": "top"}, {"ma": "right"}, {"linespacing": 2}, {"size": 6}, {"rotation": 40}]
+    looks += [{"rotation": 40, "rotation_mode": "anchor"}, {"parse_math": False, "ha": "right"}, {"wrap": True}]
+    for place, look in enumerate(looks):
+        figure.text(place / 10, 0.5, "one $x$\nor two", **look)
+
+
 def pixels_of(plot, settings):
     with matplotlib.rc_context(settings):
         figure = Figure(figsize=(4, 2), dpi=60)
@@ -49,7 +56,7 @@ def pixels_of(plot, settings):
 def gallery():
     other_fonts = {"font.sans-serif": ["STIXGeneral"], "mathtext.fontset": "cm"}
     plots = [(logarithmic, {}), (logarithmic, other_fonts), (ticks_changed_one_by_one, {}), (shared_and_polar, {})]
-    return [pixels_of(*each) for each in plots]
+    return [pixels_of(*each) for each in [*plots, (one_text_in_many_looks, {})]]
 
 
 def in_a_fork(function):
