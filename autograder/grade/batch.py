@@ -2,13 +2,14 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 
 from autograder.course.source import fingerprint, load_assignment
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.model.result import Graded, Result, Status, Trial
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.attempts import Attempt
@@ -55,7 +56,7 @@ class Batch:
         # The instructor's own solution runs beside the first submissions. Nothing is recorded before it passes.
         self._trial: Future[Trial] | None = pool.submit(Worker.try_solution, self.assignment)
 
-    def run(self, jobs: list[Job], on_progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+    def run(self, jobs: list[Job], on_progress: OnProgress = ignore_progress) -> None:
         """Grade the attempts, and record them a few at a time."""
         waiting: list[Finished] = []
         done, committed = 0, time.monotonic()

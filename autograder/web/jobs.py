@@ -8,9 +8,9 @@ from datetime import datetime
 
 from autograder.formats.dates import now
 from autograder.model.errors import Refusal, explained
+from autograder.model.progress import OnProgress
 from autograder.workflow.advice import Findings
 from autograder.workflow.attention import Problem
-from autograder.workflow.grade import OnProgress
 from autograder.workflow.summaries import Summary, as_lines
 
 COURSE = ""  # in the place of an assignment, for what concerns them all

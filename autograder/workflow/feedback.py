@@ -2,7 +2,6 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from autograder.lms.exchange import page_stem, publish_feedback
 from autograder.model.assignment import Files
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.person import EXCHANGE
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.model.result import Status
 from autograder.pages.feedback import feedback_page
 from autograder.record.assignment_record import AssignmentRecord
@@ -48,7 +48,7 @@ class Returned(Findings):
 def return_feedback(
     record: Record,
     assignment: str,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    on_progress: OnProgress = ignore_progress,
     *,
     student: str | None = None,
     send: bool = True,

@@ -1,11 +1,11 @@
 """Grades what is new or has changed."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from autograder.grade.batch import Batch, job_for
 from autograder.grade.pool import Pool
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import Grading, latest
 from autograder.record.groups import share_work, team_of
 from autograder.record.left_out import unsettled
@@ -13,8 +13,6 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.advice import Findings
 from autograder.workflow.attention import Problem, needs_a_person, unknown_senders
-
-OnProgress = Callable[[int, int], None]  # how many are done, and of how many
 
 
 @dataclass
@@ -33,7 +31,7 @@ def grade(
     student: str | None = None,
     force: bool = False,
     sandbox: bool = True,
-    on_progress: OnProgress = lambda done, total: None,
+    on_progress: OnProgress = ignore_progress,
 ) -> GradedClass:
     """Grade the class, or one student. With `force`, even what has not changed is run."""
     name, sandbox = record.course.require(assignment), sandbox and record.course.limits.sandbox

@@ -7,6 +7,7 @@ from datetime import datetime
 from autograder.formats.dates import in_full, parse_moment
 from autograder.formats.text import as_number, as_text, count, some
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress
 from autograder.record.standing import Standing
 from autograder.web.jobs import Outcome
 from autograder.web.routes import Done, Reply, action
@@ -15,7 +16,7 @@ from autograder.web.visit import Visit
 from autograder.workflow import deadlines, override, summaries
 from autograder.workflow.accept import accept_students
 from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.grade import grade
 from autograder.workflow.left_out import identify
 from autograder.workflow.replacement import replace_work
 from autograder.workflow.shown import unless_changed

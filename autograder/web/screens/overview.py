@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.formats.dates import in_full, parse_moment
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
@@ -14,7 +15,7 @@ from autograder.web.waiting import unless_busy
 from autograder.workflow import summaries
 from autograder.workflow.collect import collect_download, collect_exchange
 from autograder.workflow.deadlines import set_deadline
-from autograder.workflow.grade import OnProgress, grade
+from autograder.workflow.grade import grade
 from autograder.workflow.gradescope import current_autograder, write_autograder
 from autograder.workflow.release import release
 from autograder.workflow.remote.connection import linked_lms

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from autograder.formats.text import as_number
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress
 from autograder.model.result import Question
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.screens.marking import as_typed, question_on, selection_of
 from autograder.web.visit import Visit
-from autograder.workflow.grade import OnProgress
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.markers import Marker, Progress, markers_of, progress_of, uses_of_items
 from autograder.workflow.marking.points import set_points

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from autograder.model.progress import OnProgress
 from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.routes import Done, Reply, action
 from autograder.web.screens.returning import zeros_in
 from autograder.web.visit import Visit
 from autograder.workflow import summaries
-from autograder.workflow.grade import OnProgress
 from autograder.workflow.remote.connection import open_assignment
 from autograder.workflow.remote.grades import GradePlan, plan_grades, send_grades
 from autograder.workflow.remote.pages import PagePlan, plan_pages, send_pages

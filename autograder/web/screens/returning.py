@@ -5,6 +5,7 @@ from typing import Any
 
 from autograder.formats.text import count
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
@@ -12,7 +13,6 @@ from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
 from autograder.workflow.export import save_if_unchanged
 from autograder.workflow.feedback import current_archive, return_feedback
-from autograder.workflow.grade import OnProgress
 from autograder.workflow.report import make_report
 from autograder.workflow.sheet_filling import grade_columns
 from autograder.workflow.status import assignment_status

@@ -1,13 +1,14 @@
 """Sends final scores and excusals to the LMS, and leaves alone whatever is there that we did not put there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from autograder.formats.text import as_text, some
 from autograder.lms.grade_cells import as_points
 from autograder.lms.remote.base import Grade, LmsError, RemoteSubmission, Unreachable
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
@@ -74,9 +75,7 @@ def plan_grades(
     return plan
 
 
-def send_grades(
-    record: Record, linked: Linked, plan: GradePlan, on_progress: Callable[[int, int], None] = lambda done, total: None
-) -> Summary:
+def send_grades(record: Record, linked: Linked, plan: GradePlan, on_progress: OnProgress = ignore_progress) -> Summary:
     """Carry out a plan that was just made, and add to its problems what went wrong.
 
     Each grade is recorded before it is sent, so that after a crash we still know it for ours.

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from autograder.formats.text import some
 from autograder.lms.remote.base import LmsError, RemoteSubmission, Unreachable, has_page, page_name
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import PageSent, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
 from autograder.workflow.feedback import return_feedback
-from autograder.workflow.grade import OnProgress
 from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.grades import grade_agrees
 from autograder.workflow.remote.outdated import Outdated, find_outdated
@@ -28,7 +28,7 @@ class PagePlan(Plan):
     pages: dict[str, tuple[Path, str]] = field(default_factory=dict)  # by key: the file, and its name in the LMS
 
 
-def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda done, total: None) -> PagePlan:
+def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = ignore_progress) -> PagePlan:
     """Write the pages, and work out which of them the LMS lacks. A page's name holds a digest of its content."""
     lms, remote_class, unfinished = linked.remote.name, read_class(record, linked), []
     hindered = defaultdict(list)
@@ -76,9 +76,7 @@ def plan_pages(record: Record, linked: Linked, on_progress: OnProgress = lambda 
     return plan
 
 
-def send_pages(
-    record: Record, linked: Linked, plan: PagePlan, on_progress: OnProgress = lambda done, total: None
-) -> Summary:
+def send_pages(record: Record, linked: Linked, plan: PagePlan, on_progress: OnProgress = ignore_progress) -> Summary:
     """Carry out a plan that was just made, and add to its problems what went wrong."""
     ours, faults = plan.remote_class.ours, _attach_all(linked, plan, on_progress)
     try:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
@@ -15,6 +14,7 @@ from autograder.model.assignment import Files
 from autograder.model.errors import Unreadable
 from autograder.model.limits import MB
 from autograder.model.person import Sender
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import Fetched, facts_of
 from autograder.record.record import Record
 from autograder.scoring.repair.submission import Repairer
@@ -29,9 +29,7 @@ MOST_IN_MEMORY = 200 * MB  # of downloads that are not yet filed
 LONGEST_NAME = 200  # bytes, of each part of a file's name
 
 
-def collect_remote(
-    record: Record, assignment: str, on_progress: Callable[[int, int], None] = lambda done, total: None
-) -> Collected:
+def collect_remote(record: Record, assignment: str, on_progress: OnProgress = ignore_progress) -> Collected:
     """Take in what the LMS has. If it stops answering, what has come is kept, and the next run goes on from there."""
     with open_assignment(record.course, assignment) as linked:
         collected, remote_class = Collected(assignment=linked.name), read_class(record, linked)
