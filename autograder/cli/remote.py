@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 import typer
 
 from autograder.cli.app import NONE, command, open_record
+from autograder.model.zero import Zero
 
 if TYPE_CHECKING:
     from autograder.workflow.remote.plan import Plan
@@ -58,7 +59,7 @@ def connect(
     tell(connection.connect(Course.open(), address, links, _ask_token))
 
 
-def send_grades(assignment: str, zero: Collection[str], overwrite: Collection[str], is_agreed: bool) -> None:
+def send_grades(assignment: str, zero: Collection[Zero], overwrite: Collection[str], is_agreed: bool) -> None:
     from autograder.cli import screen
     from autograder.workflow.remote import connection, grades
 

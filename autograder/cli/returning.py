@@ -2,7 +2,6 @@
 
 import contextlib
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +9,7 @@ import typer
 
 from autograder.cli import remote
 from autograder.cli.app import AssignmentName, command, finish, open_record
-
-
-class Zero(StrEnum):
-    MISSING = "missing"
-    UNREADABLE = "unreadable"
-    UNMARKED = "unmarked"
+from autograder.model.zero import Zero
 
 
 @command("feedback gradient_descent")

@@ -15,6 +15,7 @@ from autograder.lms.class_list import ClassList
 from autograder.model.errors import Refusal
 from autograder.model.limits import MB
 from autograder.model.result import labels
+from autograder.model.zero import Zero
 from autograder.record import facts
 from autograder.record.class_facts import CLASS
 from autograder.record.ledger import Ledger
@@ -30,12 +31,12 @@ def make_sheet(
     assignment: str,
     into: Path | None = None,
     column: str | None = None,
-    zero: Collection[str] = (),
+    zero: Collection[Zero] = (),
     scale: str = "",
 ) -> GradeSheet:
     """A plain CSV, or a copy of an LMS's sheet with one column filled in.
 
-    `zero` may hold "missing", "unreadable" and "unmarked", to count such work as 0. A grader error is never a zero.
+    The kinds of work in `zero` count as 0, and are otherwise left blank.
     """
     name = record.course.require(assignment)
     if column and not into:
@@ -108,7 +109,7 @@ def save_if_unchanged(
     assignment: str,
     into: Path | None,
     column: str | None,
-    zero: Collection[str],
+    zero: Collection[Zero],
     seen: str,
     scale: str = "",
 ) -> tuple[GradeSheet, Path | None]:

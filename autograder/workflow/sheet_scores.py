@@ -11,6 +11,7 @@ from autograder.formats.text import some
 from autograder.model.digests import short_digest
 from autograder.model.person import Person
 from autograder.model.result import Status
+from autograder.model.zero import Zero
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.left_out import unsettled
 from autograder.record.standing import Standing, State
@@ -60,11 +61,11 @@ class GradeSheet(Findings):
         return short_digest(scores, self.column, self.filled, dict(self.left_blank), self.notes, self.for_terminal)
 
 
-def score_file(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+def score_file(opened: AssignmentRecord, zero: Collection[Zero]) -> GradeSheet:
     """As `score_sheet`, for a file. Unlike sending, that does not ask a connected LMS whether work waits there."""
     sheet, lms = score_sheet(opened, zero), linked_lms(opened.facts.course, opened.facts.assignment)
     zeros = [each.person.id for each in sheet.standings if not each.attempt and sheet.scores[each.person.id] == 0]
-    if lms and zeros and "missing" in zero:
+    if lms and zeros and Zero.MISSING in zero:
         what = (
             f"they were written as 0, but their work may be waiting in {lms}. "
             f"Collect first, or send the grades to {lms} instead."
@@ -73,17 +74,17 @@ def score_file(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     return sheet
 
 
-def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
+def score_sheet(opened: AssignmentRecord, zero: Collection[Zero]) -> GradeSheet:
     """A sheet with the score to write for each student, and with no content yet."""
     sheet = GradeSheet(graded_standings(opened), None, assignment=opened.facts.assignment)
     sheet.dropped = [person for key, person in opened.roster.people.items() if key in opened.roster.dropped]
     sheet.concerns += unknown_senders(unsettled(opened.facts))
-    if sheet.concerns and "missing" in zero:
-        zero = set(zero) - {"missing"}
+    if sheet.concerns and Zero.MISSING in zero:
+        zero = set(zero) - {Zero.MISSING}
         sheet.notes.append("Missing work does not count as 0 until you have said whose each left-out file is.")
     is_anyone_missing = any(standing.state is State.MISSING for standing in sheet.standings)
-    if "missing" in zero and is_anyone_missing and (doubts := doubts_of_missing(sheet.assignment, sheet.standings)):
-        zero = set(zero) - {"missing"}
+    if Zero.MISSING in zero and is_anyone_missing and (doubts := doubts_of_missing(sheet.assignment, sheet.standings)):
+        zero = set(zero) - {Zero.MISSING}
         sheet.problems += doubts
         sheet.notes.append(
             "Missing work does not count as 0 until it is known which students the collected work belongs to."
@@ -91,7 +92,7 @@ def score_sheet(opened: AssignmentRecord, zero: Collection[str]) -> GradeSheet:
     sheet.concerns += deadline_concerns(opened.terms, sheet.standings)
     sheet.concerns += unlikely_marks(sheet.standings) + held_by_obstacles(sheet.standings)
     sheet.scores = {standing.person.id: _score(opened, standing, zero, sheet) for standing in sheet.standings}
-    if "missing" in zero and (early := [each.person.id for each in sheet.standings if _is_not_yet_due(each)]):
+    if Zero.MISSING in zero and (early := [each.person.id for each in sheet.standings if _is_not_yet_due(each)]):
         sheet.notes.append(f"These students get no 0 yet, because their deadline has not passed: {some(early)}.")
     if waiting := _with_teammates(waiting_in_exchange(opened), sheet.standings):
         sheet.scores |= dict.fromkeys(sheet.scores.keys() & set(waiting))  # a login may be on no roster
@@ -124,15 +125,15 @@ def _explain_blanks(sheet: GradeSheet, if_final: str) -> None:
             sheet.why_blank[student] = str(standing.status)
 
 
-def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[str], sheet: GradeSheet) -> float | None:
+def _score(opened: AssignmentRecord, standing: Standing, zero: Collection[Zero], sheet: GradeSheet) -> float | None:
     if standing.state is State.EXCUSED:
         return None
     sheet.concerns += why_held(standing, standing.holds)
-    if standing.state is State.UNMARKED and "unmarked" in zero and not standing.is_untimed:
+    if standing.state is State.UNMARKED and Zero.UNMARKED in zero and not standing.is_untimed:
         return standing.total
-    if standing.status == Status.UNREADABLE and "unreadable" in zero:
+    if standing.status == Status.UNREADABLE and Zero.UNREADABLE in zero:
         return 0
-    if standing.state is State.MISSING and "missing" in zero:
+    if standing.state is State.MISSING and Zero.MISSING in zero:
         if _is_not_yet_due(standing):
             return None
         doubts = opened.may_be_work_of(standing.key)

@@ -17,6 +17,7 @@ from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.model.names import run_together
 from autograder.model.person import Person
+from autograder.model.zero import Zero
 from autograder.record.left_out import unsettled
 from autograder.record.record import Record
 from autograder.record.standing import State
@@ -96,7 +97,7 @@ class TermSheet:
         return short_digest(rows, self.filled, self.left_blank, self.notes, self.for_terminal)
 
 
-def term_scores(record: Record, zero: Collection[str] = (), section: str = "") -> TermSheet:
+def term_scores(record: Record, zero: Collection[Zero] = (), section: str = "") -> TermSheet:
     """Each student's scores on the assignments for which work has come in. The sheet has no content yet."""
     term = TermSheet(None, section)
     with record.locks.writing():
@@ -110,7 +111,7 @@ def term_scores(record: Record, zero: Collection[str] = (), section: str = "") -
 
 
 def make_term_sheet(
-    record: Record, into: Path | None = None, zero: Collection[str] = (), section: str = ""
+    record: Record, into: Path | None = None, zero: Collection[Zero] = (), section: str = ""
 ) -> TermSheet:
     """A plain CSV with a row for each student, or a copy of an LMS's sheet with each assignment's column filled in."""
     if into and (listing := ClassList(into)).lms.has_sheet_per_assignment:
@@ -149,7 +150,7 @@ def save_term_sheet(record: Record, term: TermSheet, output: Path | None = None)
     return path
 
 
-def _column(record: Record, name: str, zero: Collection[str], term: TermSheet) -> Column | None:
+def _column(record: Record, name: str, zero: Collection[Zero], term: TermSheet) -> Column | None:
     with record.assignment(name) as opened:
         standings = opened.standings()
         has_work = any(each.attempt or each.override is not None for each in standings)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from autograder.model.progress import OnProgress
 from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.routes import Done, Reply, action
-from autograder.web.screens.returning import zeros_in
+from autograder.web.screens.returning import zero_kinds, zeros_in
 from autograder.web.visit import Visit
 from autograder.workflow import summaries
 from autograder.workflow.remote.connection import open_assignment
@@ -48,8 +48,8 @@ def start_collecting(visit: Visit) -> Reply:
 def start_sending(visit: Visit) -> Reply:
     """Without `seen`, only review. With it, send, if the plan is still the one that was reviewed."""
     record, name, seen = visit.record, visit.assignment, visit.text("seen")
-    zero, overwrite = zeros_in(visit), visit.text("overwrite").replace(",", " ").split()
-    form = zero | {key: visit.text(key) for key in ("pages", "overwrite") if visit.text(key)}
+    zero, overwrite = zero_kinds(visit), visit.text("overwrite").replace(",", " ").split()
+    form = zeros_in(visit) | {key: visit.text(key) for key in ("pages", "overwrite") if visit.text(key)}
 
     def work(on_progress: OnProgress) -> Outcome:
         plan: GradePlan | PagePlan

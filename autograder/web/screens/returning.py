@@ -6,6 +6,7 @@ from typing import Any
 from autograder.formats.text import count
 from autograder.model.errors import Refusal
 from autograder.model.progress import OnProgress
+from autograder.model.zero import Zero
 from autograder.web.jobs import Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
@@ -73,7 +74,7 @@ def sheet(visit: Visit) -> Reply:
         into = shown["into"] = visit.site.uploads.path(visit.text("into"))
         shown["columns"] = grade_columns(into) if into else {}
         made, path = save_if_unchanged(
-            record, name, into, visit.text("column") or None, zeros.keys(), seen, visit.text("scale")
+            record, name, into, visit.text("column") or None, zero_kinds(visit), seen, visit.text("scale")
         )
         if path:
             return File(made.content, mimetypes.guess_type(path)[0] or "text/plain", path.name)
@@ -85,4 +86,9 @@ def sheet(visit: Visit) -> Reply:
 
 def zeros_in(visit: Visit) -> dict[str, str]:
     """The kinds of work that are to count as 0, as parameters."""
-    return {kind: "zero" for kind in ("missing", "unreadable", "unmarked") if visit.text(kind)}
+    return {kind.value: "zero" for kind in zero_kinds(visit)}
+
+
+def zero_kinds(visit: Visit) -> list[Zero]:
+    """Return the kinds of work that the form has ticked to count as 0."""
+    return [kind for kind in Zero if visit.text(kind)]

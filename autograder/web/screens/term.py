@@ -8,7 +8,7 @@ from autograder.model.errors import Refusal
 from autograder.web.jobs import COURSE, Job, Outcome
 from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
-from autograder.web.screens.returning import zeros_in
+from autograder.web.screens.returning import zero_kinds, zeros_in
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
 from autograder.workflow.summaries import Summary
@@ -93,7 +93,7 @@ def sheet(visit: Visit) -> Reply:
     try:
         shown["into"] = visit.site.uploads.path(visit.text("into"))
         with record.locks.writing():
-            made = shown["sheet"] = make_term_sheet(record, shown["into"], zeros.keys(), visit.text("section"))
+            made = shown["sheet"] = make_term_sheet(record, shown["into"], zero_kinds(visit), visit.text("section"))
             if seen == made.version:
                 path = save_term_sheet(record, made)
                 return File(made.content, mimetypes.guess_type(path)[0] or "text/plain", path.name)

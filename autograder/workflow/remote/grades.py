@@ -9,6 +9,7 @@ from autograder.lms.grade_cells import as_points
 from autograder.lms.remote.base import Grade, LmsError, RemoteSubmission, Unreachable
 from autograder.model.errors import Refusal
 from autograder.model.progress import OnProgress, ignore_progress
+from autograder.model.zero import Zero
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
@@ -33,7 +34,7 @@ class GradePlan(Plan):
 
 
 def plan_grades(
-    record: Record, linked: Linked, zero: Collection[str] = (), overwrite: Collection[str] = ()
+    record: Record, linked: Linked, zero: Collection[Zero] = (), overwrite: Collection[str] = ()
 ) -> GradePlan:
     """Work out what to send. The students whose ids are in `overwrite` get our grade, whatever the LMS holds."""
     lms, forced = linked.remote.name, {record.find(student, linked.name) for student in overwrite}
