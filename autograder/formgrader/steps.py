@@ -121,11 +121,10 @@ def _grade(step: Step, record: Record, assignment: str) -> None:
     unscored = []
     for student in _students(step, record, assignment):
         began = time.monotonic()
-        graded = (
-            _grade_one(record, assignment, student, step.force)
-            if student
-            else _grade_all(record, assignment, step.force)
-        )
+        if student:
+            graded = _grade_one(record, assignment, student, step.force)
+        else:
+            graded = _grade_all(record, assignment, step.force)
         _tell(step, summaries.of_grading(graded, time.monotonic() - began))
         if student:
             for standing in graded.standings:
@@ -143,13 +142,17 @@ def _grade_all(record: Record, assignment: str, force: bool) -> GradedClass:
 
 
 def _grade_one(record: Record, assignment: str, student: str, force: bool) -> GradedClass:
-    """Formgrader has a button for each student, and starting workers takes far longer than grading one notebook."""
-    with contextlib.ExitStack() as stack:
-        pool = stack.enter_context(contextlib.closing(_spare_pool.take()))
+    """Grade one student, and keep the workers for the next. Starting them takes far longer than one notebook."""
+    pool = _spare_pool.take()
+    try:
         graded = grade(record, assignment, pool, student=student, force=force)
-        if not graded.for_terminal:  # or the person may now install or mend something, which only new workers see
-            stack.pop_all()
-            _spare_pool.give_back(pool)
+    except BaseException:
+        pool.close()
+        raise
+    if graded.for_terminal:  # the person may now install or fix something, which only new workers see
+        pool.close()
+    else:
+        _spare_pool.give_back(pool)
     return graded
 
 
