@@ -22,6 +22,8 @@ LONGEST_NAME = 150  # bytes; the exchange adds an id and a time to it, in one fi
 
 
 class Course:
+    """The settings of one course, and the paths of its files. Making one writes nothing."""
+
     def __init__(self, config: Config, directory: CourseDirectory) -> None:
         self.config, self.directory = config, directory
         self.root = Path(directory.root).absolute()
@@ -86,6 +88,11 @@ class Course:
 
     def notebooks(self, assignment: str) -> list[Path]:
         return sorted(path for path in self.source(assignment).glob("*.ipynb") if path.name[0] != ".")
+
+    def header_and_footer(self) -> list[Path]:
+        """List the notebooks that nbgrader puts above and below each source notebook, if the course has any."""
+        names = [self.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
+        return [self.root / name for name in names if name]
 
     def require(self, assignment: str) -> str:
         """The assignment's name, from what was typed or what a shell completed."""

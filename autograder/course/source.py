@@ -26,7 +26,7 @@ def load_assignment(course: Course, name: str, sandbox: bool = True) -> Assignme
     """Everything that is needed to grade the assignment."""
     _require_one_edition(course, name)
     masters = [_master(course, name, path) for path in course.notebooks(name)]
-    editable = frozenset(course.config.Autograde.get("exclude_overwriting", {}).get(name, ()))
+    editable = frozenset(_editable(course, name) or ())
     limits = dataclasses.replace(course.limits, sandbox=sandbox and course.limits.sandbox)
     files, reference = _handed_out(course, name), _reference(course, name)
     return Assignment(
@@ -43,8 +43,7 @@ def fingerprint(course: Course, name: str, ignored_limits: tuple[str, ...] = ("d
         parts[templates.name] = templates.read_bytes()
     limits = {key: value for key, value in vars(course.limits).items() if key not in ignored_limits}
     changed = {key: value for key, value in limits.items() if (value or None) != (getattr(Limits, key) or None)}
-    editable = course.config.Autograde.get("exclude_overwriting", {}).get(name)
-    return digest(parts | {"settings": repr([changed, editable]).encode()})
+    return digest(parts | {"settings": repr([changed, _editable(course, name)]).encode()})
 
 
 def total_points(course: Course, name: str) -> float:
@@ -54,11 +53,15 @@ def total_points(course: Course, name: str) -> float:
     return round(sum(points), 6)
 
 
+def _editable(course: Course, name: str) -> list[str] | None:
+    """Return the handed-out files of which a student's own version is graded, as the settings list them."""
+    return course.config.Autograde.get("exclude_overwriting", {}).get(name)
+
+
 def _outlines(course: Course, name: str) -> dict[str, tuple[str | None, list[tuple[str, str, Any]]]]:
     """Each notebook's kernel, and the type, text and nbgrader's metadata of its cells, by the file's name."""
     outlines = {}
-    framing = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
-    for path in [*course.notebooks(name), *(course.root / end for end in framing if end)]:
+    for path in [*course.notebooks(name), *course.header_and_footer()]:
         try:
             notebook = json.loads(path.read_bytes())
             cells = [(c["cell_type"], "".join(c["source"]), c["metadata"].get("nbgrader")) for c in notebook["cells"]]

@@ -56,13 +56,18 @@ class Canvas(Lms):
         """Sort files into attempts. Canvas adds -1 to a name that it has seen, and that file replaces the earlier."""
         attempts: list[dict[str, Upload]] = []
         for path, upload in sorted(uploads.items(), key=lambda item: -item[1].sequence):
-            file = upload.file if upload.file in given else re.sub(r"-\d{1,2}(?=\.\w+$)", "", upload.file)
+            file = upload.file if upload.file in given else without_copy_number(upload.file)
             lacking = [attempt for attempt in attempts if file not in {other.file for other in attempt.values()}]
             if not lacking:
                 attempts.append({})
             home = lacking[0] if lacking else attempts[-1]
             home[path] = dataclasses.replace(upload, file=file)
         return attempts
+
+
+def without_copy_number(file: str) -> str:
+    """Remove the number that Canvas adds to a name that it has seen, as in hw-1.ipynb."""
+    return re.sub(r"-\d{1,2}(?=\.\w+$)", "", file)
 
 
 def _read_name(part: str, rest: str, directory: Directory) -> Upload | None:

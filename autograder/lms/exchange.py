@@ -23,6 +23,7 @@ from autograder.internals.nbgrader_exchange import (
 from autograder.lms.delivery import Delivery
 from autograder.model.errors import Refusal
 from autograder.model.person import EXCHANGE, Sender, is_usable_id
+from autograder.record.work import STAMP
 
 CHECK_SETTINGS = "Check c.CourseDirectory.course_id and the exchange's settings in nbgrader_config.py."
 
@@ -77,7 +78,7 @@ def open_inbox(course: Course, assignment: str) -> Iterator[Inbox]:
             raise Refusal(f"{failure} Nothing was collected. {CHECK_SETTINGS}") from None
         inbox = Inbox()
         for student, folder in folders.items():
-            stamp = folder / "timestamp.txt"
+            stamp = folder / STAMP
             _add(inbox, course, student, folder, stamp.read_text() if stamp.is_file() else "")
         yield inbox
 

@@ -12,7 +12,7 @@ from autograder.formats.folder import open_within
 from autograder.internals.nbgrader_exchange import feedback_folder, feedback_name, make_feedback_folder
 from autograder.lms.exchange import foreign_owner, page_stem, split_folder_name
 from autograder.model.person import EXCHANGE, Sender, is_usable_id
-from autograder.record.work import SECRET, Work
+from autograder.record.work import LONGEST_SECRET, SECRET, secret_in
 
 SETTLING = timedelta(seconds=3)  # after which a folder with a secret is whole, even where its mode cannot be set
 PATIENCE = timedelta(minutes=10)  # for `nbgrader submit` to finish copying
@@ -46,7 +46,7 @@ def inspect_submission(course: Course, assignment: str, folder: Path) -> HandedI
             raise NoWayBack(f"the account {owner} handed it in. Ask who did")
         time = from_stamp(stamp, course.exchange_zone)
         changed = datetime.fromtimestamp(status.st_ctime, UTC).replace(tzinfo=None)
-        secret = _secret(course, folder, stat.S_IMODE(status.st_mode), now() - changed)
+        secret = _secret(folder, stat.S_IMODE(status.st_mode), now() - changed)
         theirs = sorted(path.stem for path in folder.glob("[!.]*.ipynb"))
         if not theirs:
             raise NoWayBack("it has no notebook in its top folder, and nbgrader finds a page by a notebook's name")
@@ -75,11 +75,11 @@ def add_page(course: Course, name: str, page: bytes) -> None:
     staged.replace(folder / name)
 
 
-def _secret(course: Course, folder: Path, mode: int, age: timedelta) -> str:
+def _secret(folder: Path, mode: int, age: timedelta) -> str:
     """Read the secret. nbgrader writes it after the work, and then opens the folder to everyone."""
     try:
         with open_within(folder, SECRET) as file:
-            secret = Work.of({SECRET: file.read(1000)}, course).secret
+            secret = secret_in(file.read(LONGEST_SECRET))
     except OSError:
         secret = ""
     if secret and (mode & 0o777 == 0o777 or age > SETTLING):

@@ -14,6 +14,7 @@ from autograder.model.errors import Unreadable
 
 STAMP, SECRET = "timestamp.txt", "submission_secret.txt"  # nbgrader's notes on a submission, and no part of the work
 REFUSED = "not-collected.txt"  # stands in for an attempt that could not be taken in, and says why
+LONGEST_SECRET = 1000  # bytes
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Work:
         time = None
         with contextlib.suppress(ValueError):
             time = from_stamp(files.get(STAMP, b"")[:100].decode("utf-8-sig"), course.exchange_zone)
-        return cls(own, time, re.sub(rb"[^\t-~]", b"?", files.get(SECRET, b"")[:1000]).decode())
+        return cls(own, time, secret_in(files.get(SECRET, b"")))
 
     @classmethod
     def refused(cls, error: Unreadable) -> "Work":
@@ -75,6 +76,11 @@ class Work:
         if self.secret:
             files[SECRET] = self.secret.encode()
         return files
+
+
+def secret_in(content: bytes) -> str:
+    """Read the content of nbgrader's secret file, which a student could have filled with anything."""
+    return re.sub(rb"[^\t-~]", b"?", content[:LONGEST_SECRET]).decode()
 
 
 def attempts_folder(course: Course, assignment: str, student: str) -> Path:

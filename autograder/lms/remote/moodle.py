@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from autograder.formats.folder import Allowance
+from autograder.lms.moodle import MOODLE
 from autograder.lms.remote import moodle_records as records
 from autograder.lms.remote.base import (
     NEVER,
@@ -34,7 +35,7 @@ NOT_SAVED = "Moodle did not accept its grading form. Open this student's grade i
 
 
 class MoodleApi:
-    name = "Moodle"
+    name = MOODLE
     takes_extra_credit = False
     takes_excusals = False
 
@@ -45,13 +46,13 @@ class MoodleApi:
         self._settings: dict[str, Fields] = {}  # of each assignment
         self._dues: dict[tuple[str, int], int] = {}  # by assignment and user; slow for Moodle, so asked for once
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def course_name(self) -> str:
         name = html.unescape(self._read_course()["fullname"])
         self._enrolled(0, 1)  # only a teacher who may edit the course may ask for this
         return name
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def students(self) -> list[Person]:
         users: dict[int, Fields] = {}
         while True:
@@ -61,13 +62,13 @@ class MoodleApi:
                 return [records.person_of(user) for user in users.values()]
             users.update(new)
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def assignments(self) -> list[RemoteAssignment]:
         listed = self._read_course()["assignments"]
         modules = self.service.answers([("core_course_get_course_module", {"cmid": each["cmid"]}) for each in listed])
         return [records.assignment_of(each, module["cm"]) for each, module in zip(listed, modules, strict=True)]
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def submissions(self, assignment: RemoteAssignment) -> list[RemoteSubmission]:
         settings = self._settings_of(assignment)
         is_for_teams = settings["teamsubmission"]
@@ -114,7 +115,7 @@ class MoodleApi:
     def download(self, file: RemoteFile, allowance: Allowance) -> bytes:
         return self.http.download(file, allowance, token_field="token")
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def write_grades(self, assignment: RemoteAssignment, grades: Sequence[tuple[str, Grade]]) -> dict[str, str]:
         if assignment.obstacle or assignment.maximum is None:
             raise LmsError(assignment.obstacle or "Moodle does not grade it in points. Set its grade type to Point.")
@@ -134,7 +135,7 @@ class MoodleApi:
                 failures[user] = str(outcome) if isinstance(outcome, LmsError) else NOT_SAVED
         return failures
 
-    @expected_form(name)
+    @expected_form(MOODLE)
     def attach_page(self, assignment: RemoteAssignment, submission: RemoteSubmission, name: str, page: bytes) -> None:
         """Moodle replaces all feedback files at once, and takes a grade with them. So both are read, and sent again."""
         settings, user = self._settings_of(assignment), int(submission.user)

@@ -11,6 +11,8 @@ import msgspec
 from autograder.course.course import Course
 from autograder.formats.folder import replace_file
 from autograder.formats.tokens import VARIABLE, find_token, save_token
+from autograder.lms.canvas import CANVAS
+from autograder.lms.moodle import MOODLE
 from autograder.lms.remote.base import Remote, RemoteAssignment
 from autograder.model.errors import Refusal
 from autograder.model.names import run_together
@@ -21,8 +23,8 @@ if TYPE_CHECKING:
 
 FILE = "lms.json"
 COURSE_PAGES = {
-    "Canvas": r"(?P<address>https?://[^/?#@\s]+)/courses/(?P<course>\d+)([/?#].*)?",
-    "Moodle": r"(?P<address>https?://[^?#@\s]+)/course/view\.php\?id=(?P<course>\d+)([&#].*)?",
+    CANVAS: r"(?P<address>https?://[^/?#@\s]+)/courses/(?P<course>\d+)([/?#].*)?",
+    MOODLE: r"(?P<address>https?://[^?#@\s]+)/course/view\.php\?id=(?P<course>\d+)([&#].*)?",
 }
 
 
@@ -144,7 +146,7 @@ def _opened(connection: Connection, token: str) -> Iterator[Remote]:
 
 
 def _client(connection: Connection, http: "Http") -> Remote:
-    if connection.lms == "Moodle":
+    if connection.lms == MOODLE:
         from autograder.lms.remote.moodle import MoodleApi
 
         return MoodleApi(http, connection.course)

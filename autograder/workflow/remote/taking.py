@@ -7,6 +7,7 @@ from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.formats.folder import Allowance
 from autograder.lms.base import Reader, Upload
+from autograder.lms.canvas import without_copy_number
 from autograder.lms.delivery import Delivery
 from autograder.lms.download import deliveries_of
 from autograder.lms.remote.base import LmsError, RemoteAttempt, RemoteFile, RemoteSubmission, Unreachable
@@ -120,7 +121,7 @@ class Downloads:
         for file in attempt.files:
             parts = [part for part in re.split(r"[/\\\0]", file.name) if part.strip(". ")][-5:] or ["file"]
             name = "/".join(part.encode(errors="replace")[-LONGEST_NAME:].decode(errors="ignore") for part in parts)
-            plain = re.sub(r"-\d{1,2}(?=\.\w+$)", "", name)
+            plain = without_copy_number(name)
             if name not in self._given and plain in self._given and all(each.name != plain for each in attempt.files):
                 name = name if plain in named else plain
             named[f"{len(named)}-{name}" if name in named else name] = file
