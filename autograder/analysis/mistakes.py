@@ -97,7 +97,7 @@ def wrong_answers(standings: list[Standing]) -> dict[str, list[StudentScore]]:
     return wrong
 
 
-def groups_of(answers: list[StudentScore], find_assert: FindAssert = lambda standing, question: "") -> list[Group]:
+def mistake_groups(answers: list[StudentScore], find_assert: FindAssert = lambda standing, question: "") -> list[Group]:
     """Group the wrong answers to one question, with the commonest first."""
     by_failure = defaultdict(list)
     for standing, scored in answers:

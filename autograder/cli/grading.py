@@ -131,7 +131,7 @@ def grade(
         screen.needs_a_person(graded.for_terminal)
 
 
-def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool = False) -> "Pool":
+def _pool(jobs: int | None, scheduler: str | None, unencrypted: bool) -> "Pool":
     if scheduler:
         from autograder.grade.cluster import ClusterPool
 
@@ -166,7 +166,9 @@ def check(
     no_sandbox: NoSandbox = False,
 ) -> None:
     """Grade one file and print its feedback. Nothing is recorded."""
-    with contextlib.closing(_pool(1, None)) as pool:
+    from autograder.grade.pool import LocalPool
+
+    with contextlib.closing(LocalPool(1)) as pool:
         from autograder.cli import results
         from autograder.course.course import Course
         from autograder.workflow.check import check_file

@@ -37,9 +37,10 @@ def waiting() -> None:
     err.print("Another autograder command is running in this course. Waiting for it to finish ...")
 
 
-def listing(title: str, items: Iterable[tuple[str, str]], style: str = "yellow") -> None:
+def listing(title: str, items: Iterable[tuple[str, str]]) -> None:
+    """Print a title and a line for each name and text, or nothing if there are none."""
     if items := list(items):
-        say(title, f"bold {style}")
+        say(title, "bold yellow")
         for name, text in items:
             say(f"  {name}: {text}".replace("\n", " "))
 

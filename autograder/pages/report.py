@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 
-from autograder.analysis.mistakes import FindAssert, Group, groups_of, wrong_answers
+from autograder.analysis.mistakes import FindAssert, Group, mistake_groups, wrong_answers
 from autograder.analysis.scores import distribution, question_scores, settled
 from autograder.analysis.similarity import leads
 from autograder.model.assignment import Assignment
@@ -25,7 +25,7 @@ def report_page(
 ) -> bytes:
     """Without `links`, the page is for use away from the course's folder."""
     graded = settled(standings)
-    groups = {key: groups_of(answers, failed_assert) for key, answers in wrong_answers(standings).items()}
+    groups = {key: mistake_groups(answers, failed_assert) for key, answers in wrong_answers(standings).items()}
     commonest = sorted(itertools.chain(*groups.values()), key=lambda group: -len(group.answers))
     shown = _codes_shown(commonest)
     return render(

@@ -12,6 +12,7 @@ from autograder.course.course import Course
 from autograder.model.errors import Refusal
 from autograder.record.record import Record
 from autograder.web.site import Site
+from autograder.workflow.typed_text import checked_reason
 
 Message = TypeVar("Message")
 
@@ -37,6 +38,11 @@ class Visit:
     @property
     def assignment(self) -> str:
         return self.course.require(self.text("assignment"))
+
+    @property
+    def reason(self) -> str:
+        """The form's reason, for the history."""
+        return checked_reason(self.text("reason"))
 
     def text(self, name: str) -> str:
         """A parameter, or nothing."""

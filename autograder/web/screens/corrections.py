@@ -21,26 +21,25 @@ from autograder.workflow.left_out import identify
 from autograder.workflow.replacement import replace_work
 from autograder.workflow.shown import unless_changed
 from autograder.workflow.students import merge_records
-from autograder.workflow.typed_text import checked_reason
 
 
 @action("correct/total")
 def set_total(visit: Visit) -> Reply:
     with _student(visit) as student:
-        return _done(override.override_total(visit.record, visit.assignment, student, _points(visit), _reason(visit)))
+        return _done(override.override_total(visit.record, visit.assignment, student, _points(visit), visit.reason))
 
 
 @action("correct/score")
 def set_score(visit: Visit) -> Reply:
     with _student(visit) as student:
-        question, points, reason = visit.text("question"), _points(visit), _reason(visit)
+        question, points, reason = visit.text("question"), _points(visit), visit.reason
         return _done(override.override_question(visit.record, visit.assignment, student, question, points, reason))
 
 
 @action("correct/extra-credit")
 def give_extra_credit(visit: Visit) -> Reply:
     with _student(visit) as student:
-        question, points, reason = visit.text("question"), _points(visit), _reason(visit)
+        question, points, reason = visit.text("question"), _points(visit), visit.reason
         return _done(override.give_extra_credit(visit.record, visit.assignment, student, question, points, reason))
 
 
@@ -60,7 +59,7 @@ def drop_set_aside(visit: Visit) -> Reply:
 @action("correct/accept")
 def accept(visit: Visit) -> Reply:
     with unless_changed(visit.record, visit.assignment, shown_in(visit)) as standings:
-        accepted = accept_students(visit.record, visit.assignment, [each.key for each in standings], _reason(visit))
+        accepted = accept_students(visit.record, visit.assignment, [each.key for each in standings], visit.reason)
     return Done(f"Accepted {count(len(accepted), 'score')}: {some([each.person.id for each in accepted])}.")
 
 
@@ -68,7 +67,7 @@ def accept(visit: Visit) -> Reply:
 def extend(visit: Visit) -> Reply:
     due = _moment(visit)
     with _student(visit) as student:
-        standing = deadlines.extend(visit.record, visit.assignment, student, due, _reason(visit))
+        standing = deadlines.extend(visit.record, visit.assignment, student, due, visit.reason)
     summary = summaries.of_extension(standing, visit.course.zone)
     return Done(" ".join([summary.message, *summary.notes]))
 
@@ -78,7 +77,7 @@ def give_time(visit: Visit) -> Reply:
     time = _moment(visit)
     with unless_changed(visit.record, visit.assignment, shown_in(visit)) as standings:
         keys, students = [each.key for each in standings], some([each.person.id for each in standings])
-        deadlines.set_handed_in_for(visit.record, visit.assignment, keys, time, _reason(visit))
+        deadlines.set_handed_in_for(visit.record, visit.assignment, keys, time, visit.reason)
     if time is None:
         return Done(f"The time that staff gave for {students} is removed.")
     return Done(f"The time of handing in is now {in_full(time, visit.course.zone)} for {students}.")
@@ -88,7 +87,7 @@ def give_time(visit: Visit) -> Reply:
 def choose(visit: Visit) -> Reply:
     number = None if visit.text("attempt") == "none" else visit.number("attempt")
     with _student(visit) as student:
-        standing = choose_attempt(visit.record, visit.assignment, student, number, _reason(visit)).standing
+        standing = choose_attempt(visit.record, visit.assignment, student, number, visit.reason).standing
     return _done_and_grade(visit, standing)
 
 
@@ -99,7 +98,7 @@ def replace(visit: Visit) -> Reply:
         if file is None:
             raise Refusal("Choose a notebook or a zip.")
         standing = replace_work(
-            visit.record, visit.assignment, student, file, keeps_time=keeps_time, reason=_reason(visit)
+            visit.record, visit.assignment, student, file, keeps_time=keeps_time, reason=visit.reason
         )
     return _done_and_grade(visit, standing)
 
@@ -109,7 +108,7 @@ def identify_left_out(visit: Visit) -> Reply:
     """`shown` is not empty if the page showed that someone had already said whose the file is."""
     student = None if visit.text("nobody") else visit.text("student").strip()
     number, may_change = visit.number("left_out"), bool(visit.text("shown"))
-    standing = identify(visit.record, visit.assignment, number, student, _reason(visit), may_change=may_change)
+    standing = identify(visit.record, visit.assignment, number, student, visit.reason, may_change=may_change)
     if standing is None:
         return Done("The file is not from a student of this class, so it will not be graded.")
     return Done(f"The file is from {standing.person.label}. {_done_and_grade(visit, standing).message}")
@@ -119,7 +118,7 @@ def identify_left_out(visit: Visit) -> Reply:
 def merge(visit: Visit) -> Reply:
     other = visit.text("other")
     with _student(visit) as student:
-        joined = merge_records(visit.record, other, student, _reason(visit), bool(visit.text("force")))
+        joined = merge_records(visit.record, other, student, visit.reason, bool(visit.text("force")))
     return Done(f"{other} is now another id of {joined.person}.")
 
 
@@ -185,7 +184,3 @@ def _points(visit: Visit) -> float | None:
 def _moment(visit: Visit) -> datetime | None:
     """Read the typed date. Returns None only for the button that takes it back."""
     return None if visit.text("take_back") else parse_moment(visit.text("when"), visit.course.zone)
-
-
-def _reason(visit: Visit) -> str:
-    return checked_reason(visit.text("reason"))

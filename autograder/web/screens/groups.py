@@ -13,7 +13,6 @@ from autograder.workflow.shown import unless_changed
 from autograder.workflow.summaries import Summary
 from autograder.workflow.term import excusals, groups
 from autograder.workflow.term_view import groups_in, groups_version, unless_groups_changed
-from autograder.workflow.typed_text import checked_reason
 
 SETTING_GROUPS = "Setting groups"
 
@@ -61,13 +60,13 @@ def move(visit: Visit) -> Reply:
     student, group = visit.text("student").strip(), " ".join(visit.text("group").split())
     with unless_groups_changed(record, name, visit.text("shown")):
         names = {record.find(student, name): group}
-        problems = groups.set_groups(record, name, names, reason=checked_reason(visit.text("reason")))
+        problems = groups.set_groups(record, name, names, reason=visit.reason)
     return _done(visit, f"{student} is in {f'the group {group}' if group else 'no group'}.", problems)
 
 
 @action("correct/excuse")
 def excuse(visit: Visit) -> Reply:
-    is_excused, reason = not visit.text("take_back"), checked_reason(visit.text("reason"))
+    is_excused, reason = not visit.text("take_back"), visit.reason
     with unless_changed(visit.record, visit.assignment, shown_in(visit)[:1]) as [standing]:
         problems = excusals.set_excused(visit.record, visit.assignment, {standing.key: is_excused}, reason=reason)
     message = f"{standing.person.id} is {'excused' if is_excused else 'no longer excused'}."

@@ -1,7 +1,7 @@
 """The wrong answers in groups, and one score or comment for a group."""
 
 from autograder.analysis.asserts import FailedAsserts
-from autograder.analysis.mistakes import groups_of, wrong_answers
+from autograder.analysis.mistakes import mistake_groups, wrong_answers
 from autograder.analysis.scores import question_scores
 from autograder.formats.text import count, some
 from autograder.model.errors import Refusal
@@ -31,7 +31,7 @@ def mistakes(visit: Visit) -> Reply:
         key=key,
         questions=questions,
         wrong=wrong,
-        groups={each: groups_of(answers, asserts.of) for each, answers in wrong.items() if key in ("", each)},
+        groups={each: mistake_groups(answers, asserts.of) for each, answers in wrong.items() if key in ("", each)},
         held=sum(bool(standing.holds) for standing in standings),
         batches=[batch for batch in batches if key in ("", batch.question)],
         version_of=version_of,

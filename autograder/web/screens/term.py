@@ -15,7 +15,6 @@ from autograder.workflow.summaries import Summary
 from autograder.workflow.term import enrolment, extensions
 from autograder.workflow.term_export import make_term_sheet, save_term_sheet
 from autograder.workflow.term_view import unless_enrolment_changed, view_enrolment, view_term
-from autograder.workflow.typed_text import checked_reason
 
 TAKING_EXTENSIONS = "Importing extensions"
 
@@ -39,7 +38,7 @@ def student(visit: Visit) -> Reply:
 def drop(visit: Visit) -> Reply:
     is_dropped = not visit.text("restore")
     with unless_enrolment_changed(visit.record, visit.text("key"), visit.text("shown")) as shown:
-        enrolment.set_dropped(visit.record, shown.key, is_dropped, _reason(visit))
+        enrolment.set_dropped(visit.record, shown.key, is_dropped, visit.reason)
     return Done(f"{shown.person.id} is {'dropped. Their work is kept' if is_dropped else 'in the course again'}.")
 
 
@@ -47,7 +46,7 @@ def drop(visit: Visit) -> Reply:
 def set_section(visit: Visit) -> Reply:
     section = " ".join(visit.text("section").split())
     with unless_enrolment_changed(visit.record, visit.text("key"), visit.text("shown")) as shown:
-        enrolment.set_section(visit.record, shown.key, section, _reason(visit))
+        enrolment.set_section(visit.record, shown.key, section, visit.reason)
     return Done(f"{shown.person.id} is in {f'the section {section}' if section else 'no section'}.")
 
 
@@ -57,7 +56,7 @@ def accommodate(visit: Visit) -> Reply:
     if slip_days != int(slip_days):
         raise Refusal("Slip days are whole days. Give a whole number, such as 2.")
     with unless_enrolment_changed(visit.record, visit.text("key"), visit.text("shown")) as shown:
-        enrolment.accommodate(visit.record, shown.key, extra_days, int(slip_days), _reason(visit))
+        enrolment.accommodate(visit.record, shown.key, extra_days, int(slip_days), visit.reason)
     return Done(f"The accommodation of {shown.person.id} is {'saved' if extra_days or slip_days else 'taken back'}.")
 
 
@@ -111,7 +110,3 @@ def _days(visit: Visit, field: str) -> float:
     if (days := as_number(text)) is None:
         raise Refusal(f"{text[:40]!r} is not a number of days. Give a number, such as 2.")
     return days
-
-
-def _reason(visit: Visit) -> str:
-    return checked_reason(visit.text("reason"))

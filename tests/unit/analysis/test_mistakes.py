@@ -1,6 +1,6 @@
 """Which wrong answers stand together."""
 
-from autograder.analysis.mistakes import groups_of
+from autograder.analysis.mistakes import mistake_groups
 from autograder.model.person import Person
 from autograder.model.result import Fault, Question, Verdict
 from autograder.record.attempts import attempts_of
@@ -22,7 +22,7 @@ def slip(old, new, names=("slip-operator",), elsewhere=""):
 
 def grouped(*others, **answers):
     standings = [Standing(id, Person(id), attempts_of([]), scores=[each, *others]) for id, each in answers.items()]
-    return groups_of([(standing, standing.scores[0]) for standing in standings])
+    return mistake_groups([(standing, standing.scores[0]) for standing in standings])
 
 
 def members(groups):

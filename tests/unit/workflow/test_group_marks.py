@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from autograder.analysis.mistakes import groups_of, wrong_answers
+from autograder.analysis.mistakes import mistake_groups, wrong_answers
 from autograder.model.errors import Refusal
 from autograder.record.versions import version_of
 from autograder.workflow.feedback import return_feedback
@@ -27,7 +27,7 @@ def staff(tmp_path):
 def on_screen(staff, students="ann bob cy", **given):
     """What a page that is opened now would send for the largest group."""
     standings = staff.standings()
-    group = groups_of(wrong_answers(list(standings.values()))[KEY])[0]
+    group = mistake_groups(wrong_answers(list(standings.values()))[KEY])[0]
     members = {standings[id].key: version_of(standings[id].scores[0]) for id in students.split()}
     return GroupMark(KEY, group.failure, members, **{"score": 3, "reason": "nearly right"} | given)
 
