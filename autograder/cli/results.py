@@ -108,14 +108,19 @@ def _print_finding(verdict: Verdict) -> None:
         say(textwrap.indent(edit, " " * 14), "dim")
 
 
+def _style_of(question: Question) -> str:
+    if question.score is None:
+        return "dim"
+    return "green" if question.score == question.points else "red"
+
+
 def print_result(name: str, result: Result) -> None:
     if result.score is None:
         say(f"{result.status}: {result.reason}", "red")
         return
     for question in result.questions:
         mark = "?" if question.score is None else f"{round(question.score, 2):g}"
-        style = "dim" if question.score is None else "green" if question.score == question.points else "red"
-        say(f"{mark:>5} / {question.points:<4g}{question.label}", style)
+        say(f"{mark:>5} / {question.points:<4g}{question.label}", _style_of(question))
         for verdict in question.verdicts:
             if not verdict.follows:
                 _print_finding(verdict)

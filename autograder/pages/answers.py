@@ -43,9 +43,8 @@ def notebook_html(cells: list[Cell], files: GradedFiles) -> Markup:
     """A whole autograded notebook, for staff. A cell with a grade id has the anchor `cell-<grade id>`."""
     parts, renderer = [], CellRenderer(files.read)
     for cell in cells:
-        kind = "test" if is_test(cell) else "answer" if is_answer(cell) else "other"
         anchor = Markup(' id="cell-{}"').format(grade_id(cell)) if grade_id(cell) else ""
-        parts.append(Markup('<div class="cell {}-cell"{}>{}</div>').format(kind, anchor, renderer.cell(cell)))
+        parts.append(Markup('<div class="cell {}-cell"{}>{}</div>').format(_kind_of(cell), anchor, renderer.cell(cell)))
     return _work(Markup().join(parts))
 
 
@@ -67,6 +66,12 @@ def own_work_html(question: Question, cells: list[Cell], files: GradedFiles) -> 
     if is_cut(question.answer):
         parts.append(notice_html("Your work is cut here, since it is long. The rest is in your notebook."))
     return _work(Markup().join(parts))
+
+
+def _kind_of(cell: Cell) -> str:
+    if is_test(cell):
+        return "test"
+    return "answer" if is_answer(cell) else "other"
 
 
 def _written_html(question: Question, cell: Cell, renderer: CellRenderer) -> Markup:

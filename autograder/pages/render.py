@@ -24,6 +24,13 @@ def ticked(text: str) -> Markup:
     return Markup(with_code_spans(text))
 
 
+def with_sign(number: float) -> str:
+    """Write a number with a plus or a minus sign, unless it is 0."""
+    if number < 0:
+        return f"\N{MINUS SIGN}{as_text(-number)}"
+    return f"+{as_text(number)}" if number else "0"
+
+
 @dataclass(frozen=True)
 class Curves:
     yours: str  # the points of an SVG polyline
@@ -56,7 +63,7 @@ environment = jinja2.Environment(
 )
 environment.filters |= {
     "number": lambda number: as_text(round(number, 2) + 0.0),
-    "signed": lambda number: ("\N{MINUS SIGN}" if number < 0 else "+" if number else "") + as_text(abs(number)),
+    "signed": with_sign,
     "highlighted": highlighted,
     "markdown": functools.lru_cache(4096)(markdown),
     "shortened": shortened,

@@ -134,7 +134,8 @@ class Supervised(UnderLandlock):
 def _supervised_policy(level: int) -> "Policy":
     from autograder.sandbox.seccomp import ALLOW, NOTIFY, Policy
 
-    return Policy(NOTIFY, NOTIFY, NOTIFY, NOTIFY, NOTIFY, signals=ALLOW if level >= SIGNALS_ARE_SCOPED else NOTIFY)
+    signals = ALLOW if level >= SIGNALS_ARE_SCOPED else NOTIFY
+    return Policy(files=NOTIFY, attributes=NOTIFY, connecting=NOTIFY, threads=NOTIFY, processes=NOTIFY, signals=signals)
 
 
 @functools.cache

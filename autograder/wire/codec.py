@@ -30,6 +30,11 @@ SHORT = 1 << 1000  # longer integers are not written in digits
 NEVER_LONG = ATOMS - {int}
 NANS = {"numpy": np.nan, "math": math.nan}  # these keep their identity, on which `in` and `count` depend
 NAMES_OF_NANS = {id(value): name for name, value in NANS.items()}
+# What building a value from forged parts can raise.
+READING_ERRORS = (
+    ArithmeticError, AssertionError, AttributeError, ImportError, LookupError, MemoryError, OSError, RuntimeError,
+    TypeError, ValueError,
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -123,11 +128,7 @@ class Codec:
             return _Reader(self, has_surrogates=b"\\ud" in data or b"\\uD" in data).read(
                 *json.loads(data.decode(), parse_constant=float)
             )
-        except Garbage:
-            raise
-        except (ArithmeticError, AssertionError, AttributeError, ImportError, LookupError, MemoryError) as error:
-            raise Garbage("the message is malformed") from error
-        except (OSError, RuntimeError, TypeError, ValueError) as error:
+        except READING_ERRORS as error:
             raise Garbage("the message is malformed") from error
         finally:
             self.is_busy = False

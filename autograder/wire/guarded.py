@@ -173,8 +173,9 @@ class Guarded(Channel):
         entry = self.codec.entry_of(target)
         if entry is None or entry.kind or not entry.is_ours or not offers.stays_here(target):
             raise Refused("there is no such object")
-        if operation in ("__eq__", "__ne__") and rest and type(rest[0]).__name__ == type(target).__name__:
-            self.doubts += ["the code compared one of the test's objects with its own"] if is_handle(rest[0]) else []
+        is_compared_with_handle = operation in ("__eq__", "__ne__") and rest and is_handle(rest[0])
+        if is_compared_with_handle and type(rest[0]).__name__ == type(target).__name__:
+            self.doubts.append("the code compared one of the test's objects with its own")
         if operation == "call" and type(rest[0]) is tuple:
             self._was_given_a_graph |= any(not is_handle(a) and getattr(a, "requires_grad", False) for a in rest[0])
         if operation == "getattr" and offers.is_withheld_dict(target, *rest):
@@ -218,7 +219,8 @@ class Guarded(Channel):
     def admit(self, value: Any) -> Any:
         """NumPy's assertions pass whatever is masked, so a mask counts only where the solution's results have one."""
         if type(value) is np.ma.MaskedArray and value.mask.any() and not self.permissions.allow("masked values"):
-            self.doubts += [] if value.mask.all() else ["a result is a masked array, and the solution's is not"]
+            if not value.mask.all():
+                self.doubts.append("a result is a masked array, and the solution's is not")
             return np.where(value.mask, np.nan, value.data.astype(float if value.dtype.kind in "biuf" else object))
         return value
 
@@ -277,13 +279,15 @@ class Guarded(Channel):
 
     def _change_original(self, pickle: int, position: int, name: str, value: Any) -> None:
         """Follow a change to an attribute of a library's object, if it is one of numbers."""
-        for original in self._copied.get(pickle, [])[position:][:1]:
-            if name.startswith("_") or not offers.is_numeric(value):
-                self.has_changed_a_copy = True
-            else:
-                self.originals.keep_attributes(original)
-                vars(original)[name] = value
-                self.has_changed_ours = True
+        originals = self._copied.get(pickle, [])
+        if not 0 <= position < len(originals):  # the pickle is forgotten, or the notice is forged
+            return
+        if name.startswith("_") or not offers.is_numeric(value):
+            self.has_changed_a_copy = True
+        else:
+            self.originals.keep_attributes(originals[position])
+            vars(originals[position])[name] = value
+            self.has_changed_ours = True
 
     def show(self, output: str, errors: str) -> None:
         """Write what the student's code has printed, as if it had run here."""

@@ -68,8 +68,9 @@ def class_facts(value: Any) -> ClassFacts:
 
 
 def facts(handle: Any) -> ObjectFacts:
-    getter = type.__getattribute__ if type(handle) is HandleType else object.__getattribute__
-    return getter(handle, "__own_facts__" if type(handle) is HandleType else "__facts__")
+    if type(handle) is HandleType:
+        return type.__getattribute__(handle, "__own_facts__")
+    return object.__getattribute__(handle, "__facts__")
 
 
 def lineage_of(cls: type) -> tuple[Name, ...]:

@@ -194,12 +194,18 @@ def _submission(given: Json, present_group: str) -> RemoteSubmission:
     if due and attempts and given.get("late_policy_status") in ("none", "extended"):  # staff said that it is not late
         due = max(due, *attempts)
     score, group = given.get("entered_score", given.get("score")), given.get("group") or {}
+    if group.get("id"):
+        group_name = _group_name(group)
+    elif attempts:  # the student handed in alone, whichever group they are in now
+        group_name = ""
+    else:
+        group_name = present_group
     is_for_no_attempt = not attempts or given.get("grade_matches_current_submission") is False
     return RemoteSubmission(
         user=str(int(given["user_id"])),
         attempts=tuple(attempts[time] for time in sorted(attempts)),
         due=due,
-        group=_group_name(group) if group.get("id") else "" if attempts else present_group,
+        group=group_name,
         graded_with=present_group,
         grade=Grade(is_excused=True) if given.get("excused") else Grade(None if score is None else float(score)),
         # The rule for missing work gives a grade that has no grader, and is for no attempt.

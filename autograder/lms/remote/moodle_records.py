@@ -46,7 +46,12 @@ def page_obstacle(settings: Fields, workflow_state: str | None) -> str:
 
 def assignment_of(settings: Fields, module: Fields) -> RemoteAssignment:
     """An assignment. Moodle's `grade` is the maximum, or 0 for no grade, or minus the id of a scale."""
-    grading = "points" if settings["grade"] > 0 else "scale" if settings["grade"] else "none"
+    if settings["grade"] > 0:
+        grading = "points"
+    elif settings["grade"] < 0:
+        grading = "scale"
+    else:
+        grading = "none"
     obstacle = ""
     if "added" not in module:  # Moodle tells only an editor of a rubric, which our grading form would clear
         obstacle = "Use the token of a teacher who may edit this assignment."

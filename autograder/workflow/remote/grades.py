@@ -284,4 +284,6 @@ def _is_same(one: Grade, other: Grade) -> bool:
 
 
 def _words(grade: Grade) -> str:
-    return "an excusal" if grade.is_excused else "no grade" if grade.score is None else as_text(grade.score)
+    if grade.is_excused:
+        return "an excusal"
+    return "no grade" if grade.score is None else as_text(grade.score)
