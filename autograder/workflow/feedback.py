@@ -11,6 +11,7 @@ from autograder.formats.text import some
 from autograder.internals.nbgrader_exchange import is_folder_exchange
 from autograder.lms.exchange import page_stem, publish_feedback
 from autograder.model.assignment import Files
+from autograder.model.directory import Directory
 from autograder.model.errors import Refusal, Unreadable
 from autograder.model.person import EXCHANGE
 from autograder.model.progress import OnProgress, ignore_progress
@@ -68,23 +69,21 @@ def return_feedback(
             files = {standing.key: opened.graded_files(standing.key) for standing in standings}
         for done, standing in enumerate(standings):
             on_progress(done, len(standings))
-            student, why_no_page = standing.person.id, causes[standing.key]
+            student_id, why_no_page = standing.person.id, causes[standing.key]
             if why_no_page or standing.state is State.MISSING:
-                remove(course.feedback(name, student))  # a page for older work would mislead
-                skipped[why_no_page].append(student)
+                remove(course.feedback(name, student_id))  # a page for older work would mislead
+                skipped[why_no_page].append(student_id)
                 continue
             pages[standing.key] = _write_page(course, name, standing, files[standing.key])
             returned.pages += 1
-            returned.unmarked += standing.state is State.UNMARKED
+            if standing.state is State.UNMARKED:
+                returned.unmarked += 1
             if not send:
                 continue
-            if standing.attempt and _exchange_notes(course, standing):
-                login = standing.attempt.last_arrival.sender.login
-                is_own = not standing.group or student in directory.by_login(login)
-                if is_own:  # the exchange answers only the member of a group who handed in
-                    by_exchange[login or student] = student
-                    continue
-            by_lms.append(standing)
+            if login := _exchange_login(course, standing, directory):
+                by_exchange[login] = student_id
+            else:
+                by_lms.append(standing)
         if by_exchange and (problem := publish_feedback(course, name, by_exchange)):
             returned.problems.append(("the exchange", problem))
         else:
@@ -92,11 +91,9 @@ def return_feedback(
         if send and only is None:
 
             def page_of(standing: Standing, is_shared: bool) -> bytes:
-                return (
-                    _page(course, name, standing, files[standing.key])
-                    if is_shared
-                    else pages[standing.key].read_bytes()
-                )
+                if is_shared:
+                    return _page(course, name, standing, files[standing.key])
+                return pages[standing.key].read_bytes()
 
             returned.archive = write_archive(course, name, by_lms, page_of, returned.problems)
             if not returned.problems:
@@ -174,6 +171,16 @@ def _write_page(course: Course, assignment: str, standing: Standing, files: Grad
     page = {f"{stem}.html": _page(course, assignment, standing, files)}
     replace_folder(course.feedback(assignment, student), page | _exchange_notes(course, standing))
     return course.feedback(assignment, student) / f"{stem}.html"
+
+
+def _exchange_login(course: Course, standing: Standing, directory: Directory) -> str:
+    """Return the login under which the student's page goes into the exchange, or "" if it goes to an LMS."""
+    if not (standing.attempt and _exchange_notes(course, standing)):
+        return ""
+    login = standing.attempt.last_arrival.sender.login
+    if standing.group and standing.person.id not in directory.by_login(login):
+        return ""  # the exchange answers only the member of a group who handed in
+    return login or standing.person.id
 
 
 def _exchange_notes(course: Course, standing: Standing) -> Files:
