@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from autograder.model.assignment import Assignment
-from autograder.model.cells import grade_id, is_answer, is_code
+from autograder.model.cells import cell_key, is_answer, is_code
 from autograder.model.result import Question
 from autograder.record.standing import Standing
 
@@ -76,7 +76,7 @@ class _Reader:
                 for text, is_prose in itertools.product((released, solved), (False, True)):
                     self._given_passages.update(passage for passage, _, _ in _passages(text, is_prose))
                 if is_answer(cell) and not is_code(cell):
-                    self.prose_keys.add(f"{master.name}/{grade_id(cell)}")
+                    self.prose_keys.add(cell_key(master.name, cell))
 
     def passages(self, key: str, answer: str) -> set[Passage]:
         return {passage for passage, _, _ in self._own(key, answer)} - self._given_passages

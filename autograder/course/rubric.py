@@ -9,7 +9,7 @@ import msgspec
 
 from autograder.course.course import Course
 from autograder.model.assignment import Assignment
-from autograder.model.cells import Cell, grade_id, is_scored, is_task, is_test, points_of
+from autograder.model.cells import Cell, cell_key, grade_id, is_scored, is_task, is_test, points_of
 from autograder.model.errors import Refusal
 from autograder.model.result import text_fingerprint
 from autograder.model.rubric import Item, Rubric, fault_in
@@ -58,7 +58,7 @@ def _guides(course: Course, assignment: Assignment, written: dict[str, object]) 
                 notes, rubric = _read_entry(name, written.get(name, ""), points_of(cell))
                 question = cell | {"source": released} if is_task(cell) else above
                 model = cell | {"source": MARKER.sub("", solved).strip("\n"), "outputs": outputs.get(name, [])}
-                by_key[f"{master.name}/{name}"] = Guide(question, model, notes, rubric)
+                by_key[cell_key(master.name, cell)] = Guide(question, model, notes, rubric)
                 unused.pop(name, None)
             if cell["cell_type"] == "markdown":
                 above = cell | {"source": released}

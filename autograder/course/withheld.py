@@ -12,7 +12,7 @@ from autograder.formats.python import (
     statements_that_run,
 )
 from autograder.model.assignment import Assignment, Master
-from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer, is_code, is_test
+from autograder.model.cells import Cell, cell_key, grade_id, has_hidden_checks, is_answer, is_code, is_test
 from autograder.model.result import Trial
 
 LATER, AT_ONCE = "verdict-after-publishing", "verdict-at-once"  # an author's tags on a tests cell
@@ -21,7 +21,7 @@ LATER, AT_ONCE = "verdict-after-publishing", "verdict-at-once"  # an author's ta
 def withheld_questions(assignment: Assignment, trial: Trial) -> tuple[str, ...]:
     """The keys of the questions whose hidden tests read a variable of the student's, unless a tag says otherwise."""
     return tuple(
-        f"{master.name}/{grade_id(cell)}"
+        cell_key(master.name, cell)
         for master in assignment.masters
         for cell, released in zip(master.cells, master.released, strict=True)
         if is_test(cell) and _is_withheld(master, cell, released, trial)
@@ -38,7 +38,7 @@ def without_hidden_tests(assignment: Assignment, keys: Collection[str]) -> Assig
     for master in assignment.masters:
         cells, solved = list(master.cells), list(master.solved)
         for position, cell in enumerate(master.cells):
-            if f"{master.name}/{grade_id(cell)}" not in keys:
+            if cell_key(master.name, cell) not in keys:
                 continue
             if has_hidden_checks(cell):
                 unchecked.add(grade_id(cell))

@@ -32,6 +32,11 @@ def grade_id(cell: Cell) -> str:
     return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
 
 
+def cell_key(notebook: str, cell: Cell) -> str:
+    """Return the name by which results and marks know a cell: "notebook/grade id"."""
+    return f"{notebook}/{grade_id(cell)}"
+
+
 def points_of(cell: Cell) -> float:
     return float(cell["metadata"]["nbgrader"].get("points", 0))
 

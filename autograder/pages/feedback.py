@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from autograder.formats.dates import in_full
 from autograder.formats.text import as_text, some
-from autograder.model.cells import Cell, grade_id, is_answer, is_scored, is_task, is_test
+from autograder.model.cells import Cell, cell_key, grade_id, is_answer, is_scored, is_task, is_test
 from autograder.model.person import EXCHANGE, FOLDER, SUBMITTED
 from autograder.pages.account import Line, question_lines, shown, total_lines
 from autograder.pages.answers import own_work_html
@@ -115,6 +115,6 @@ def _add_errors(sections: dict[str, Section], notebook: str, cells: list[Cell]) 
                 if output["output_type"] == "error" and output["ename"] != "NotImplementedError":
                     message = "" if tests_have_run else f": {CELL_FILE.sub('(', output['evalue'][:300])}"
                     errors.append(output["ename"][:40] + message)
-        if is_scored(cell) and (section := sections.get(f"{notebook}/{grade_id(cell)}")):
+        if is_scored(cell) and (section := sections.get(cell_key(notebook, cell))):
             section.is_task, section.errors = is_task(cell), errors
             errors = []

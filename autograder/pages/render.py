@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from autograder.formats.dates import duration
 from autograder.formats.markdown import with_code_spans
-from autograder.formats.text import as_text
+from autograder.formats.text import as_text, signed
 from autograder.model.result import Picture
 from autograder.pages.code import highlighted, shortened
 from autograder.pages.prose import markdown
@@ -22,13 +22,6 @@ WIDTH, HEIGHT = 300, 150
 def ticked(text: str) -> Markup:
     """Set what stands between backticks as code."""
     return Markup(with_code_spans(text))
-
-
-def with_sign(number: float) -> str:
-    """Write a number with a plus or a minus sign, unless it is 0."""
-    if number < 0:
-        return f"\N{MINUS SIGN}{as_text(-number)}"
-    return f"+{as_text(number)}" if number else "0"
 
 
 @dataclass(frozen=True)
@@ -63,7 +56,7 @@ environment = jinja2.Environment(
 )
 environment.filters |= {
     "number": lambda number: as_text(round(number, 2) + 0.0),
-    "signed": with_sign,
+    "signed": lambda number: signed(number + 0.0).replace("-", "\N{MINUS SIGN}"),
     "highlighted": highlighted,
     "markdown": functools.lru_cache(4096)(markdown),
     "shortened": shortened,

@@ -14,7 +14,7 @@ from autograder.formats.folder import digest
 from autograder.formats.pictures import kind_of
 from autograder.formats.text import some
 from autograder.model.assignment import Files
-from autograder.model.cells import MAY_BE_FOR_NEXT, Cell, grade_id, is_answer, is_code, is_scored
+from autograder.model.cells import MAY_BE_FOR_NEXT, Cell, cell_key, grade_id, is_answer, is_code, is_scored
 from autograder.model.result import Question, text_fingerprint
 
 LONGEST = 20_000
@@ -118,7 +118,7 @@ def with_answer_cells(questions: list[Question], cells: list[Cell]) -> list[Ques
     waiting: dict[str, str] = {}
     for cell in cells:
         if is_answer(cell) and not is_scored(cell):
-            waiting[f"{questions[0].notebook}/{grade_id(cell)}"] = text_fingerprint("".join(cell["source"]))
+            waiting[cell_key(questions[0].notebook, cell)] = text_fingerprint("".join(cell["source"]))
         elif grade_id(cell) in owned:
             owned[grade_id(cell)] |= waiting
             waiting = {}

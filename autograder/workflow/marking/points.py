@@ -9,7 +9,7 @@ import nbformat
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.formats.folder import replace_file
-from autograder.model.cells import grade_id, is_scored, is_test, points_of
+from autograder.model.cells import cell_key, is_scored, is_test, points_of
 from autograder.model.errors import Refusal
 from autograder.model.result import Result, clamped
 from autograder.record.assignment_record import AssignmentRecord
@@ -49,7 +49,7 @@ def _write_points(course: Course, assignment: str, question: str, shown: float, 
     for path in course.notebooks(assignment):
         notebook = nbformat.read(path, nbformat.NO_CONVERT)
         for cell in notebook.cells:
-            if f"{path.stem}/{grade_id(cell)}" == question and is_scored(cell) and not is_test(cell):
+            if cell_key(path.stem, cell) == question and is_scored(cell) and not is_test(cell):
                 if points_of(cell) != shown:
                     raise Refusal(
                         f"Someone has changed the question's points to {points_of(cell):g} in the meantime. "
