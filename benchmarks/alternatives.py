@@ -18,12 +18,12 @@ from pathlib import Path
 
 import psutil
 
+from autograder.model.cells import GUARD
 from benchmarks.alternatives_cases import CASES, EXERCISES, POINTS
 from benchmarks.measure import heading, row
 from tests import notebooks as nb
 from tests.courses import Course
 
-HIDDEN_LINE = 'assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"'
 # Stock nbgrader puts a deleted test cell back only with the second line.
 SETTINGS = "c.Execute.timeout = 10\nc.OverwriteCells.add_missing_cells = True\n"
 OTTER_SETTINGS = "# ASSIGNMENT CONFIG\ngenerate: {show_hidden: true}\nexport_cell: false\ntests: {ok_format: false}"
@@ -42,7 +42,7 @@ def nbgrader_course(root, has_checks):
     """Make an nbgrader course, with the tests as hidden asserts or as hidden checks."""
     cells, checks = [nb.given("imports", "import numpy as np")], ["import numpy as np"]
     for name, (body, test) in EXERCISES.items():
-        hidden = HIDDEN_LINE if has_checks else f"assert {test}"
+        hidden = GUARD if has_checks else f"assert {test}"
         tests = f"assert callable({name})\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
         cells += [nb.function(name, "values", body), nb.asserts(f"check_{name}", tests, POINTS)]
         statement = f'assert {test.replace(f"{name}(", f"student.{name}(")}, "The result is wrong."'

@@ -6,23 +6,17 @@ The class is made in FOLDER and kept there, or else in a scratch folder. Each ru
 """
 
 import contextlib
-import random
 import re
 import shutil
 import statistics
 import subprocess
-import sys
-import tempfile
 import time
-from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.large_class import FUNCTIONS, STUDENTS, WRITTEN, large_class
 from benchmarks.measure import heading, prepare, row
-from tests import notebooks as nb
-from tests.courses import REPOSITORY, Course
 
-STUDENTS, FUNCTIONS, WRITTEN = 1000, 20, 4
 ANSWERS = 40  # for each TA
 # From the key to the first frame with the next answer in it.
 STOPWATCH = """
@@ -31,39 +25,6 @@ addEventListener("keydown", (event) => event.key === "Enter" && (window.pressed 
 new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => waits.push(performance.now() - pressed))))
   .observe(document.getElementById("answer"), { childList: true });
 """
-
-
-def make_class(root):
-    """Every written answer is different, and has maths in it."""
-    cells = []
-    for number in range(FUNCTIONS):
-        cells += [
-            nb.function(f"f{number}", "v", f"return v + {number}"),
-            nb.asserts(f"t{number}", f"assert f{number}(1) == {number + 1}"),
-        ]
-    for number in range(WRITTEN):
-        cells += [
-            nb.text(f"## Question {number}\nWhy does descent converge?"),
-            nb.written(f"why{number}", "The cost is convex."),
-        ]
-    course = Course.ordinary(root, cells)
-    course.execute("nbgrader", "generate_assignment", course.assignment)
-    words = re.findall("[a-z]+", (REPOSITORY / "docs/ta.md").read_text())
-    for number in range(STUDENTS):
-        chance = random.Random(number)
-        answers = {
-            f"why{each}": f"{' '.join(chance.choices(words, k=60))} $\\theta_{{{number}}} - \\eta \\nabla J$"
-            for each in range(WRITTEN)
-        }
-        answers |= {
-            f"f{each}": f"def f{each}(v):\n    return v - {chance.randrange(1, 6)}"
-            for each in chance.sample(range(FUNCTIONS), 3)
-        }
-        course.submit(f"s{number:04}", course.solved(**answers))
-    rows = [f"s{number:04},Generated Student {number},Section {number % 6 + 1}\n" for number in range(STUDENTS)]
-    (root / "roster.csv").write_text("".join(["id,name,section\n", *rows]))
-    course.run("roster", "roster.csv")
-    course.grade()
 
 
 @contextlib.contextmanager
@@ -121,10 +82,7 @@ def marking(browser, address, question, markers, seconds):
     )
 
 
-def main(kept, scratch):
-    if not (kept / "gradebook.db").exists():
-        make_class(kept)
-    course = Course(kept, "ps").copy(scratch)
+def measure(course):
     with serving(course) as (base, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
@@ -141,5 +99,5 @@ def main(kept, scratch):
 
 if __name__ == "__main__":
     prepare()
-    with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1] if sys.argv[1:] else f"{folder}/class").absolute(), Path(folder, "copy"))
+    with large_class() as course:
+        measure(course)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import requests
 
+from autograder.course.takeover import TOOLKIT
 from benchmarks.app import serving
 from benchmarks.measure import heading, prepare, row, timed
 from benchmarks.speed import stock_seconds
@@ -18,7 +19,7 @@ from benchmarks.workloads import make_class
 from tests.courses import STOCK_LINE
 from tests.formgrader.server import formgrader
 
-OUR_LINE = 'c.ExchangeFactory.exchange = "autograder.formgrader.Toolkit"'
+OUR_LINE = f'c.ExchangeFactory.exchange = "{TOOLKIT}"'
 PRESSES = 5
 
 

@@ -18,14 +18,13 @@ from collections import Counter, defaultdict
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.grade.pool import LocalPool
+from autograder.model.cells import GUARD
 from benchmarks.marking import faults_of, graded, why_held
 from benchmarks.measure import cpu_seconds, fraction, heading, mean, row
 from tests import courses
 from tests import notebooks as nb
 
-TESTS = """### BEGIN HIDDEN TESTS
-assert __import__("os").getenv("NBGRADER_EXECUTION") != "autograde", "Marked by hidden checks"
-### END HIDDEN TESTS"""
+TESTS = f"### BEGIN HIDDEN TESTS\n{GUARD}\n### END HIDDEN TESTS"
 CHECK = '''
 @points(1, cell="{cell}")
 def test_{name}(student):

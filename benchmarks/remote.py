@@ -2,21 +2,20 @@
 
 python -m benchmarks.remote [FOLDER]
 
-FOLDER is the class that benchmarks.app has kept, and a copy of it is used. The times include the small server's own.
+The class is made in FOLDER and kept there, or else in a scratch folder. The times include the server's own.
 """
 
 import contextlib
 import os
 import resource
-import sys
-import tempfile
 import time
 from datetime import datetime
-from pathlib import Path
 
-from benchmarks.app import make_class
+from autograder.course.course import Course
+from autograder.record.facts import Overridden
+from autograder.record.record import Record
+from benchmarks.large_class import large_class
 from benchmarks.measure import heading, prepare, row, timed
-from tests.courses import Course
 from tests.remote.canvas_server import TOKEN, Canvas
 
 COMMANDS = ["roster --trust-ids", "collect ps", "collect ps", "export ps --send --yes --zero unmarked"]
@@ -53,19 +52,12 @@ def measure(course, canvas, command):
 
 def give_final_scores(course):
     """Only a page with a final score is sent."""
-    from autograder.course.course import Course as OpenCourse
-    from autograder.record.facts import Overridden
-    from autograder.record.record import Record
-
-    with Record(OpenCourse.open(course.root)).assignment("ps") as opened:
+    with Record(Course.open(course.root)).assignment("ps") as opened:
         for standing in opened.standings():
             opened.facts.add(standing.key, Overridden(standing.work, standing.total))
 
 
 if __name__ == "__main__":
     prepare()
-    with tempfile.TemporaryDirectory() as scratch:
-        made = Path(sys.argv[1] if sys.argv[1:] else f"{scratch}/class")
-        if not made.exists():
-            make_class(made)
-        connected_commands(Course(made, "ps").copy(Path(scratch, "copy")))
+    with large_class() as course:
+        connected_commands(course)
