@@ -6,6 +6,7 @@ from sqlalchemy import NullPool, create_engine, inspect
 from traitlets.config import Config
 
 from autograder.course.course import Course, database_of
+from autograder.course.settings import SECTIONS
 from autograder.course.takeover import STOCK, TOOLKIT, named_exchange
 from autograder.internals.nbgrader_steps import read_config, working_in
 from autograder.internals.nbgrader_takeover import Settings
@@ -23,7 +24,8 @@ def is_ours(settings: Settings) -> bool:
     if named_exchange(config) in (TOOLKIT, STOCK):
         return named_exchange(config) == TOOLKIT
     earlier_lines = f"{config.Autograde.get('exporter_class')} {config.ExportApp.get('plugin_class')}"
-    return bool(config.Autograder or config.LatePolicy) or "autograder." in earlier_lines or _has_our_tables(settings)
+    has_our_setting = any(config[section] for section in SECTIONS)
+    return has_our_setting or "autograder." in earlier_lines or _has_our_tables(settings)
 
 
 def open_course(settings: Settings) -> Course:
