@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from autograder.formats.dates import duration
 from autograder.formats.markdown import with_code_spans
-from autograder.formats.text import as_text
+from autograder.formats.text import as_text, signed
 from autograder.model.result import Picture
 from autograder.pages.code import highlighted, shortened
 from autograder.pages.prose import markdown
@@ -56,7 +56,7 @@ environment = jinja2.Environment(
 )
 environment.filters |= {
     "number": lambda number: as_text(round(number, 2) + 0.0),
-    "signed": lambda number: ("\N{MINUS SIGN}" if number < 0 else "+" if number else "") + as_text(abs(number)),
+    "signed": lambda number: signed(number + 0.0).replace("-", "\N{MINUS SIGN}"),
     "highlighted": highlighted,
     "markdown": functools.lru_cache(4096)(markdown),
     "shortened": shortened,

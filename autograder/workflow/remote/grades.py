@@ -1,13 +1,15 @@
 """Sends final scores and excusals to the LMS, and leaves alone whatever is there that we did not put there."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from autograder.formats.text import as_text, some
 from autograder.lms.grade_cells import as_points
 from autograder.lms.remote.base import Grade, LmsError, RemoteSubmission, Unreachable
 from autograder.model.errors import Refusal
+from autograder.model.progress import OnProgress, ignore_progress
+from autograder.model.zero import Zero
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.facts import Entry, GradeSent, facts_of, latest
 from autograder.record.record import Record
@@ -32,7 +34,7 @@ class GradePlan(Plan):
 
 
 def plan_grades(
-    record: Record, linked: Linked, zero: Collection[str] = (), overwrite: Collection[str] = ()
+    record: Record, linked: Linked, zero: Collection[Zero] = (), overwrite: Collection[str] = ()
 ) -> GradePlan:
     """Work out what to send. The students whose ids are in `overwrite` get our grade, whatever the LMS holds."""
     lms, forced = linked.remote.name, {record.find(student, linked.name) for student in overwrite}
@@ -74,9 +76,7 @@ def plan_grades(
     return plan
 
 
-def send_grades(
-    record: Record, linked: Linked, plan: GradePlan, on_progress: Callable[[int, int], None] = lambda done, total: None
-) -> Summary:
+def send_grades(record: Record, linked: Linked, plan: GradePlan, on_progress: OnProgress = ignore_progress) -> Summary:
     """Carry out a plan that was just made, and add to its problems what went wrong.
 
     Each grade is recorded before it is sent, so that after a crash we still know it for ours.
@@ -284,4 +284,6 @@ def _is_same(one: Grade, other: Grade) -> bool:
 
 
 def _words(grade: Grade) -> str:
-    return "an excusal" if grade.is_excused else "no grade" if grade.score is None else as_text(grade.score)
+    if grade.is_excused:
+        return "an excusal"
+    return "no grade" if grade.score is None else as_text(grade.score)

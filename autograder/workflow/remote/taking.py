@@ -2,12 +2,12 @@
 
 import dataclasses
 import re
-from collections.abc import Callable
 
 from autograder.course.course import Course
 from autograder.course.source import load_assignment
 from autograder.formats.folder import Allowance
 from autograder.lms.base import Reader, Upload
+from autograder.lms.canvas import without_copy_number
 from autograder.lms.delivery import Delivery
 from autograder.lms.download import deliveries_of
 from autograder.lms.remote.base import LmsError, RemoteAttempt, RemoteFile, RemoteSubmission, Unreachable
@@ -15,6 +15,7 @@ from autograder.model.assignment import Files
 from autograder.model.errors import Unreadable
 from autograder.model.limits import MB
 from autograder.model.person import Sender
+from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import Fetched, facts_of
 from autograder.record.record import Record
 from autograder.scoring.repair.submission import Repairer
@@ -29,9 +30,7 @@ MOST_IN_MEMORY = 200 * MB  # of downloads that are not yet filed
 LONGEST_NAME = 200  # bytes, of each part of a file's name
 
 
-def collect_remote(
-    record: Record, assignment: str, on_progress: Callable[[int, int], None] = lambda done, total: None
-) -> Collected:
+def collect_remote(record: Record, assignment: str, on_progress: OnProgress = ignore_progress) -> Collected:
     """Take in what the LMS has. If it stops answering, what has come is kept, and the next run goes on from there."""
     with open_assignment(record.course, assignment) as linked:
         collected, remote_class = Collected(assignment=linked.name), read_class(record, linked)
@@ -122,7 +121,7 @@ class Downloads:
         for file in attempt.files:
             parts = [part for part in re.split(r"[/\\\0]", file.name) if part.strip(". ")][-5:] or ["file"]
             name = "/".join(part.encode(errors="replace")[-LONGEST_NAME:].decode(errors="ignore") for part in parts)
-            plain = re.sub(r"-\d{1,2}(?=\.\w+$)", "", name)
+            plain = without_copy_number(name)
             if name not in self._given and plain in self._given and all(each.name != plain for each in attempt.files):
                 name = name if plain in named else plain
             named[f"{len(named)}-{name}" if name in named else name] = file
