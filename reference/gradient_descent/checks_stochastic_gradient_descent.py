@@ -26,7 +26,7 @@ THREE_ROWS = [
 UNUSUAL = [(*run, RNG) for run in (MANY_ROWS, MANY_EPOCHS, RISING)]
 
 
-def single_rows(m: int) -> Iterator[Plan]:
+def single_rows(m: int, size: int = 1) -> Iterator[Plan]:
     """Yield the ways to draw m rows, with or without replacement, the plainest first."""
     yield [[row] for row in range(m)]
     yield from ([[row] for row in rows] for rows in itertools.product(range(m), repeat=m))

@@ -18,7 +18,7 @@ from solution import Array, compute_cost, compute_gradient
 from autograder.check import ANYTHING, AnyOf, Mistakes, naming, numbers, require, same
 
 Plan = list[list[int]]  # the rows of each update in an epoch
-Plans = Callable[..., Iterable[Plan]]  # takes m, and for mini-batches their size
+Plans = Callable[[int, int], Iterable[Plan]]  # takes m and the batch size, which is 1 for SGD
 
 RNG = np.random.default_rng(7)  # each call gets a copy
 
@@ -34,7 +34,7 @@ MANY_EPOCHS = (*equal_rows(2, 3), rate(0.001), 40)
 RISING = (np.ones((2, 2)), np.ones(2), np.array([2.0, 1]), rate(0.6), 4)
 
 
-def batches(m: int, size: int = 1) -> Iterator[Plan]:
+def batches(m: int, size: int) -> Iterator[Plan]:
     """Yield the ways to use each row once, the plainest first: in any order, and in any sizes up to `size`."""
     yield [list(range(start, min(start + size, m))) for start in range(0, m, size)]
     for sizes in itertools.product(range(1, size + 1), repeat=math.ceil(m / size)):
@@ -67,19 +67,42 @@ def run_epochs(
     return AnyOf(*results)
 
 
-def planned(plans: Plans, **parts: Any) -> Loop:
+def batch_size_in(last_arguments: tuple[Any, ...]) -> int:
+    """Read the batch size from what follows `n_epochs` in a call. SGD has only the generator there, and one row."""
+    return int(last_arguments[0]) if len(last_arguments) > 1 else 1
+
+
+def planned(plans: Plans, gradient: Formula = compute_gradient, cost: Formula | None = compute_cost) -> Loop:
     """Make a loop whose epochs follow other plans."""
-    return lambda X, y, theta, rate, n, *rest: run_epochs((X, y, theta), rate, n, plans(len(y), *rest[:-1]), **parts)
+
+    def loop(X: Array, y: Array, theta: Array, learning_rate: float, n_epochs: int, *rest: Any) -> AnyOf:
+        return run_epochs((X, y, theta), learning_rate, n_epochs, plans(len(y), batch_size_in(rest)), gradient, cost)
+
+    return loop
 
 
-def divided_by(divisor: Callable[..., int], loop: Loop) -> Loop:
+def divided_by(divisor: Callable[[int, int], int], right: Loop) -> Loop:
     """Make a loop that divides each update's sum by divisor(m, batch size), and not by its own number of rows."""
 
-    def described(X: Array, y: Array, theta: Array, rate: float, n: int, *rest: Any) -> Any:
-        by = divisor(len(y), *rest[:-1])
-        return loop(X, y, theta, rate, n, *rest, gradient=of_errors(lambda X, e, m: GRADIENT_FACTOR * e @ X / by))
+    def loop(X: Array, y: Array, theta: Array, learning_rate: float, n_epochs: int, *rest: Any) -> Any:
+        count = divisor(len(y), batch_size_in(rest))
+        gradient = of_errors(lambda X, e, m: GRADIENT_FACTOR * e @ X / count)
+        return right(X, y, theta, learning_rate, n_epochs, *rest, gradient=gradient)
 
-    return described
+    return loop
+
+
+def all_rows_once(m: int, size: int) -> list[Plan]:
+    return [[list(range(m))]]
+
+
+def all_rows_each_time(m: int, size: int) -> list[Plan]:
+    return [[list(range(m))] * math.ceil(m / size)]
+
+
+def first_row_each_time(m: int, size: int) -> list[Plan]:
+    plainest = next(batches(m, size))
+    return [[[0] * len(rows) for rows in plainest]]
 
 
 def row_weights(function: Loop, m: int, *settings: Any) -> Array:
@@ -102,6 +125,9 @@ class Method:
     batch_size: tuple[int, ...]  # the argument that stands before `rng`, if there is one
     misses_rows: Callable[[Loop], bool]
 
+    def first_update_only(self, m: int, size: int) -> Iterator[Plan]:
+        return (plan[:1] for plan in self.plans(m, size))
+
     def steps_rightly(self, function: Loop, **parts: Any) -> bool:
         return all(same(function(*probe), self.loop(*probe, **parts)) for probe in self.on_equal_rows)
 
@@ -121,13 +147,10 @@ class Method:
 
     def add_mistakes(self, mistakes: Mistakes, rows_missed: str) -> None:
         """Add what can go wrong in both methods. `rows_missed` is the hint for rows that get no turn."""
-        all_rows_once = planned(lambda m, size=1: [[list(range(m))]], cost=None)
-        all_rows_each_time = planned(lambda m, size=1: [[list(range(m))] * math.ceil(m / size)], cost=None)
-        for wrong in (all_rows_once, all_rows_each_time):
-            mistakes.add("still-batch", HINTS["still-batch"], wrong, **UNDONE_OR_SLIP)
-        first_only = planned(lambda *shape: (plan[:1] for plan in self.plans(*shape)))
-        mistakes.add("one-update", HINTS["one-update"], first_only, **IDEA_OR_SLIP)
-        by_m = divided_by(lambda m, size=1: m, self.loop)
+        for plans in (all_rows_once, all_rows_each_time):
+            mistakes.add("still-batch", HINTS["still-batch"], planned(plans, cost=None), **UNDONE_OR_SLIP)
+        mistakes.add("one-update", HINTS["one-update"], planned(self.first_update_only), **IDEA_OR_SLIP)
+        by_m = divided_by(lambda m, size: m, self.loop)
         mistakes.add("divided-by-full-m", HINTS["divided-by-full-m"], by_m, **SLIP)
         mistakes.add(
             "shuffled-separately",
@@ -139,7 +162,7 @@ class Method:
         mistakes.add(
             "rows-missed",
             rows_missed,
-            planned(lambda *shape: [[[0] * len(rows) for rows in next(batches(*shape))]]),
+            planned(first_row_each_time),
             sign=lambda f: self.steps_rightly(f) and not self.leaves_the_exact_line(f) and self.misses_rows(f),
             **IDEA_OR_SLIP,
         )
@@ -153,5 +176,4 @@ class Method:
 
 
 def _updates(X: Array, y: Array, theta: Array, rate: float, n_epochs: int, *rest: Any) -> int:
-    batch_size = rest[0] if len(rest) > 1 else 1  # SGD has only the generator here
-    return n_epochs * math.ceil(len(y) / batch_size)
+    return n_epochs * math.ceil(len(y) / batch_size_in(rest))
