@@ -161,7 +161,7 @@ def test_a_release_zip_that_is_older_than_the_source_says_so(app, staff):
     nb.write(staff.course.release_archive("hw"), zipped({}))
     assert app.request("GET", app.url("release.zip")).ok
     os.utime(staff.course.release_archive("hw"), (1, 1))
-    assert "changed since this zip was made" in app.request("GET", app.url("release.zip")).json()["error"]
+    assert "changed since this file was made" in app.request("GET", app.url("release.zip")).json()["error"]
     assert "Download the older zip" in words(app.get("overview").select_one("#step-release"))
 
 
@@ -171,6 +171,11 @@ def test_the_one_file_notebooks_are_offered_and_no_other_file(app, staff):
     assert "For Colab" in words(app.get("overview").select_one("#step-release"))
     assert app.request("GET", app.url("one-file.ipynb", notebook="hw.ipynb")).content == b"{}"
     assert not app.request("GET", app.url("one-file.ipynb", notebook="../../source/hw/hw.ipynb")).ok
+    nb.write(staff.course.release_archive("hw"), zipped({}))
+    os.utime(staff.course.release_archive("hw"), (1, 1))
+    assert not app.request("GET", app.url("one-file.ipynb", notebook="hw.ipynb")).ok
+    step = app.get("overview").select_one("#step-release")
+    assert "the older notebook" in words(step) and "older=1" in step.find("a", string="hw.ipynb")["href"]
 
 
 def test_the_sheet_shows_its_blanks_and_counts_as_taken_only_when_downloaded(app, graded):

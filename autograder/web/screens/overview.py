@@ -70,8 +70,7 @@ def release_zip(visit: Visit) -> Reply:
     archive = release_archive(visit.course, visit.assignment)
     if archive is None:
         raise Refusal("There is no zip yet. Release the assignment first.")
-    if archive.is_older_than_source and not visit.text("older"):
-        raise Refusal("The source has changed since this zip was made. Release the assignment again.")
+    _refuse_older_release(visit)
     return File(archive.path.read_bytes(), "application/zip", archive.path.name)
 
 
@@ -80,7 +79,15 @@ def one_file_notebook(visit: Visit) -> Reply:
     path = _one_file_notebooks(visit).get(visit.text("notebook"))
     if path is None:
         raise Refusal("There is no such one-file notebook. Release the assignment again.")
+    _refuse_older_release(visit)
     return File(path.read_bytes(), "application/x-ipynb+json", path.name)
+
+
+def _refuse_older_release(visit: Visit) -> None:
+    """Refuse a file of the last release if the source has changed since, unless the link said so."""
+    archive = release_archive(visit.course, visit.assignment)
+    if archive and archive.is_older_than_source and not visit.text("older"):
+        raise Refusal("The source has changed since this file was made. Release the assignment again.")
 
 
 def _one_file_notebooks(visit: Visit) -> dict[str, Path]:
@@ -112,7 +119,7 @@ def gradescope_zip(visit: Visit) -> Reply:
 def deadline(visit: Visit) -> Reply:
     name, zone = visit.assignment, visit.course.zone
     due = None if visit.text("none") else parse_moment(visit.text("when"), zone)
-    standings = set_deadline(visit.record, name, due, visit.text("reason"), visit.text("shown"))
+    standings = set_deadline(visit.record, name, due, visit.reason, visit.text("shown"))
     summary = summaries.of_deadline(name, due, standings, zone)
     return Done(" ".join([summary.message, *(f"{note}." for note in summary.notes)]))
 
