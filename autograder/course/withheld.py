@@ -8,6 +8,7 @@ from autograder.formats.python import (
     defines_function,
     globals_of_functions,
     names_bound,
+    names_declared_global,
     names_read,
     statements_that_run,
 )
@@ -16,10 +17,12 @@ from autograder.model.cells import Cell, grade_id, has_hidden_checks, is_answer,
 from autograder.model.result import Trial
 
 LATER, AT_ONCE = "verdict-after-publishing", "verdict-at-once"  # an author's tags on a tests cell
+FILLING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
+COMPUTING = (ast.Call, ast.For, ast.While, ast.comprehension)
 
 
 def withheld_questions(assignment: Assignment, trial: Trial) -> tuple[str, ...]:
-    """The keys of the questions whose hidden tests read a variable of the student's, unless a tag says otherwise."""
+    """The keys of the questions whose hidden tests may read a stated answer, unless a tag says otherwise."""
     return tuple(
         f"{master.name}/{grade_id(cell)}"
         for master in assignment.masters
@@ -53,42 +56,66 @@ def _is_withheld(master: Master, cell: Cell, released: str, trial: Trial) -> boo
     tags = cell["metadata"].get("tags", ())
     if LATER in tags or AT_ONCE in tags:
         return LATER in tags
-    if has_hidden_checks(cell):
-        return grade_id(cell) in trial.reading_data
-    if cell["source"] == released:  # students can run all of it themselves
+    if not has_hidden_checks(cell) and cell["source"] == released:  # students can run all of it themselves
         return False
-    answers = _student_variables(master, cell)
+    values, code = _student_names(master, cell)
+    if has_hidden_checks(cell):
+        return grade_id(cell) in trial.reading_data or bool(values & trial.subjects.get(grade_id(cell), frozenset()))
+    used, own = set[str](), set[str]()
     for node in statements_that_run(cell["source"]):
-        if _reads(node) & answers:
-            return True
+        used |= _reads(node) - own
         if isinstance(node, ast.Assign):  # from here on, the name is the test's own
-            answers -= names_bound(node)
-    return False
+            own |= names_bound(node)
+    # A test that names none of the student's code finds its answer in some other way, such as in a file.
+    return bool(used & values) or not used & code
 
 
-def _student_variables(master: Master, test: Cell) -> set[str]:
-    """The variables that any answer above a test sets, and the names that the given cells make from them."""
-    names: set[str] = set()
+def _student_names(master: Master, test: Cell) -> tuple[set[str], set[str]]:
+    """Return the names of the values that the answers above a test set, and the names of the code that they define.
+
+    Each set includes the names that the given cells make from its names.
+    """
+    answers: list[ast.stmt] = []
     given: list[ast.stmt] = []
     for cell, solved in zip(master.cells, master.solved, strict=True):
         if cell is test:
             break
-        if not is_code(cell):
-            continue
-        for node in statements_that_run(solved):
-            if not is_answer(cell):
-                given.append(node)
-            elif not (_is_definition(node) or isinstance(node, ast.Import | ast.ImportFrom)):
-                names |= names_bound(node) | _names_filled(node)
+        if is_code(cell):
+            (answers if is_answer(cell) else given).extend(statements_that_run(solved))
+    imports = [node for node in [*given, *answers] if isinstance(node, ast.Import | ast.ImportFrom)]
+    modules = set[str]().union(*map(names_bound, imports))
+    helpers = {node.name: node for node in given if isinstance(node, ast.FunctionDef)}
+    values, code = set[str](), set[str]()
+    for node in answers:
+        if _is_definition(node):
+            (values if _only_states_a_value(node) else code).update(names_bound(node))
+        elif node not in imports:
+            values |= names_bound(node) | (_names_filled(node) - modules)
+            for helper in (helpers[name] for name in names_read([node]) & helpers.keys()):
+                values |= (_names_filled(helper) | names_declared_global([helper])) & _reads(helper) - modules
+    return _with_derived(values, given), _with_derived(code, given)
+
+
+def _with_derived(names: set[str], given: list[ast.stmt]) -> set[str]:
     while derived := {name for node in given if _reads(node) & names for name in names_bound(node)} - names:
-        names |= derived
+        names = names | derived
     return names
 
 
 def _names_filled(node: ast.stmt) -> set[str]:
-    """The names whose items or attributes a statement sets, as in `answers["q1"] = "b"`."""
+    """The names whose contents a statement may set, as in `answers["q1"] = "b"` or `answers.append("b")`."""
     parts = [each for each in ast.walk(node) if isinstance(each, ast.Subscript | ast.Attribute)]
-    return names_read(each.value for each in parts if isinstance(each.ctx, ast.Store))
+    return names_read(
+        each.value for each in parts if isinstance(each.ctx, ast.Store) or getattr(each, "attr", "") in FILLING_METHODS
+    )
+
+
+def _only_states_a_value(definition: ast.stmt) -> bool:
+    """Tell whether a function or class takes no input and computes nothing, as in `def question_1(): return "b"`."""
+    nodes = list(ast.walk(definition))
+    takes_input = any(isinstance(each, ast.arg) and each.arg not in ("self", "cls") for each in nodes)
+    has_value = any(isinstance(each, ast.Return | ast.Assign | ast.AnnAssign) and each.value for each in nodes)
+    return has_value and not takes_input and not any(isinstance(each, COMPUTING) for each in nodes)
 
 
 def _is_definition(node: ast.stmt) -> bool:

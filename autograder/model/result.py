@@ -162,6 +162,7 @@ class Trial:
     problems: list[str]  # where it loses points
     notes: list[tuple[str, str]] = field(default_factory=list)  # each cell that the judge cannot settle, and why
     reading_data: frozenset[str] = frozenset()  # the grade ids of the cells whose hidden checks read a variable
+    subjects: dict[str, frozenset[str]] = field(default_factory=dict)  # by grade id: the names that its checks use
 
 
 def labels(questions: Collection[Question]) -> dict[str, str]:

@@ -74,10 +74,13 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
     def try_solution() -> Trial:
         result = grader.grade(sample(assignment, solved=True)).result
         reading_data = frozenset(check.cell for check in session.checks if check.precedent.has_read_data)
+        subjects: dict[str, frozenset[str]] = {}
+        for check in session.checks:
+            subjects[check.cell] = subjects.get(check.cell, frozenset()) | check.precedent.subjects
         problems = list(audit.lost_points(grader, result))
         if problems and not result.obstacles:  # a name that is gone would be the cause of them
             problems = audit.missing_names(grader) or problems
-        return Trial(result, problems, audit.unjudged_cells(grader), reading_data)
+        return Trial(result, problems, audit.unjudged_cells(grader), reading_data, subjects)
 
     def verify() -> list[str]:
         return [*audit.free_points(grader), *audit.failed_self_checks(grader), *audit.missed_mistakes(grader)]
