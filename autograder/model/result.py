@@ -152,6 +152,7 @@ class Result:
 class Graded:
     result: Result
     files: Files = field(default_factory=dict)  # the content of the autograded folder
+    was_run: bool = True  # False only if it is certain that no test has had a part in the result
 
 
 @dataclass(frozen=True)

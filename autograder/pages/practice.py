@@ -8,7 +8,7 @@ from autograder.model.person import Person
 from autograder.model.result import Question, Result
 from autograder.pages.code import marked_lines
 from autograder.pages.render import render
-from autograder.record.facts import Practised
+from autograder.record.facts import FREE_VAIN_RUNS, Practised
 
 
 def practice_page(
@@ -22,6 +22,7 @@ def practice_page(
         assignment=assignment,
         person=person,
         fact=fact,
+        free_runs=FREE_VAIN_RUNS,
         result=result,
         failing=[(each, _answer_shown(each), marked_lines(each)) for each in checked if each.score != each.points],
         passing=[each for each in checked if each.score == each.points],

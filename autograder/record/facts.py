@@ -254,7 +254,7 @@ class PageSent(_Fact, frozen=True):
 
 
 class Outcome(StrEnum):
-    """What became of a submission in practice. Only the first uses a try."""
+    """What became of a submission in practice. Only the first always uses a try."""
 
     TRIED = "tried"
     REPEATED = "repeated"  # an earlier try had the same files
@@ -265,6 +265,9 @@ class Outcome(StrEnum):
     LATE = "late"
     REPLACED = "replaced"  # a later submission came before its turn
     NOT_IN_CLASS = "not in class"
+
+
+FREE_VAIN_RUNS = 3  # how many of a team's runs may end without findings, before each further one uses a try
 
 
 class Practised(_Fact, frozen=True):
@@ -281,6 +284,8 @@ class Practised(_Fact, frozen=True):
     work: str = ""  # the fingerprint of its files, if they were read
     source: str = ""  # the fingerprint of the assignment's form for practice
     result: str = ""  # the digest under which the ledger keeps what the student may see of the Result
+    ran_in_vain: bool = False  # whether the checks ran on it, and gave no findings
+    is_charged: bool = False  # whether that used a try, as the page says
 
 
 class PracticeReturned(_Fact, frozen=True):

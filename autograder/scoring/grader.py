@@ -42,17 +42,16 @@ class Grader:
 
     def grade(self, submitted: Files) -> Graded:
         """Repair, run and score a submission. Where it can get no score, the result says why."""
+        repaired = None
         try:
-            return self._grade(submitted)
+            repaired = self.repairer.repair(submitted)
+            return grade_with_second_look(repaired, self._grade_as)
         except Unreadable as error:
-            return Graded(Result(Status.UNREADABLE, error.cause, error.advice))
+            return Graded(Result(Status.UNREADABLE, error.cause, error.advice), was_run=repaired is not None)
         except Unfinished as error:
             return Graded(Result(Status.UNFINISHED, error.cause, error.advice))
         except BrokenCheck as error:
             return Graded(Result(Status.ERROR, f"A check broke at {error}.", "Fix the check, and try again."))
-
-    def _grade(self, submitted: Files) -> Graded:
-        return grade_with_second_look(self.repairer.repair(submitted), self._grade_as)
 
     def _grade_as(self, repaired: Repaired) -> Graded:
         files = {name: data for name, data in repaired.files.items() if not name.endswith(".ipynb")}

@@ -13,6 +13,7 @@ from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
+from autograder.workflow.practice.course_state import installed_packages
 
 MOST_WORKERS = 64
 
@@ -32,7 +33,7 @@ class Checker:
         while self._withheld and (spoilt := self._spoilt(trial.result)):
             self._withheld |= spoilt
             self._assignment = without_hidden_tests(whole, self._withheld)
-        self.source = short_digest(source, sorted(self._withheld))
+        self.source = short_digest(source, sorted(self._withheld), installed_packages())
         self.not_checked = [each.label for each in trial.result.questions if not self._is_checked(each)]
 
     def start(self, files: Files) -> Future[Graded]:

@@ -123,7 +123,7 @@ class _Watch:
                     next_look = time.monotonic() + LOOK_SECONDS
                 watcher.wait()
         if not self.stop.is_set():
-            self.tell(name, "The assignment or the settings have changed, so they are read again.")
+            self.tell(name, "The assignment, the settings or the packages have changed, so they are read again.")
 
     def _differs_from(self, state: object) -> bool:
         return course_state(self.record.course, self.name) != state

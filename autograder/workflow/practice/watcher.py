@@ -99,7 +99,7 @@ class Watcher:
     def _begin(self, opened: AssignmentRecord, turn: Turn) -> None:
         """Answer what needs no run, and start the latest submission if it needs one."""
         senders = {offer.key: offer for offer in turn.offers}
-        accounts = {key: account_of(opened, offer, self._settings) for key, offer in senders.items()}
+        accounts = {key: self._account(opened, offer) for key, offer in senders.items()}
         latest = turn.offers[-1]
         is_open = accounts[latest.key].refusal_of(latest) is None
         for offer in turn.offers:
@@ -119,20 +119,23 @@ class Watcher:
             self._answer(opened, account, offer, Outcome.UNREADABLE, result=result, cause=str(files))
             return
         work = Work(files).content.work
-        same_files = account.tries_with(work)
-        if digests := [each.result for each in same_files if each.source == self._checker.source]:
+        if digests := [each.result for each in account.tries_with(work) if each.source == self._checker.source]:
             # Running them again would give free tries to code that picks an answer at random.
             self._answer(opened, account, offer, Outcome.REPEATED, work, opened.facts.results(digests)[digests[0]])
-        elif account.is_spent and not same_files:
+        elif not account.may_run(work):
             self._answer(opened, account, offer, Outcome.NO_TRIES_LEFT, work)
         else:
             self._runs.append(Run(offer, files, work, self._checker.start(files)))
 
     def _finish(self, opened: AssignmentRecord, run: Run) -> None:
-        account, whole = account_of(opened, run.offer, self._settings), run.future.result().result
-        result = self._checker.for_the_student(whole, run.files)
+        account, graded = self._account(opened, run.offer), run.future.result()
+        result = self._checker.for_the_student(graded.result, run.files)
         outcome = account.outcome_of(result, run.work)
-        self._answer(opened, account, run.offer, outcome, run.work, result, cause_for_staff(outcome, whole))
+        cause = cause_for_staff(outcome, graded.result)
+        self._answer(opened, account, run.offer, outcome, run.work, result, cause, graded.was_run)
+
+    def _account(self, opened: AssignmentRecord, offer: Offer) -> Account:
+        return account_of(opened, offer, self._settings, self._checker.source)
 
     def _answer(
         self,
@@ -143,9 +146,10 @@ class Watcher:
         work: str = "",
         result: Result | None = None,
         cause: str = "",
+        was_run: bool = False,
     ) -> None:
         key, digest = opened.roster.current_key(offer.key), opened.facts.ledger.keep_result(result) if result else ""
-        fact = account.fact(offer, self._channel.place, outcome, work, self._checker.source, digest)
+        fact = account.fact(offer, self._channel.place, outcome, work, digest, was_run)
         opened.facts.add(key, fact, cause)
         self._answers.append((Page(key, opened.roster.people[key], fact, result), cause))
 

@@ -16,7 +16,7 @@ from autograder.model.result import Graded, Result, Status
 from autograder.scoring.worker import Worker
 from autograder.workflow.feedback import return_feedback
 from autograder.workflow.history import history_of
-from autograder.workflow.practice import exchange
+from autograder.workflow.practice import checker, exchange
 from autograder.workflow.practice.channel import Offer
 from autograder.workflow.practice.waiting import Queue
 from autograder.workflow.practice.watch import Options, watch
@@ -141,6 +141,41 @@ def test_a_fault_of_ours_uses_no_try_and_only_staff_read_its_cause(staff):
     assert "x == 42" not in page
     assert "x == 42" in watching.settle(0)
     assert "Try 1" in staff.practise(Watching(staff), "ann")
+
+
+def test_runs_without_findings_are_free_only_three_times_until_staff_change_something(staff, monkeypatch):
+    """A hold says that the work loses points, and a better second copy says which of the two is right."""
+    watching, held = Watching(staff), "import no_such_package; return no_such_package.double(v)"
+    assert "It used No try" in staff.practise(watching, "ann", b"no notebook")
+    two_copies = staff.submit("ann", WRONG)
+    (two_copies.folder / "old.ipynb").write_bytes(work(RIGHT))
+    watching.settle(2)
+    assert "old.ipynb earns more" in two_copies.page
+    pages = [staff.practise(watching, "ann", held) for _ in range(5)]
+    assert "It used No try Tries left 2" in pages[1]
+    assert "It used A try Tries left 1" in pages[2]
+    assert "no practice tries left" in pages[4]
+    monkeypatch.setattr(checker, "installed_packages", lambda: ["no_such_package-1.0"])
+    assert "It used Try 1 Tries left 1" in staff.practise(Watching(staff), "ann")
+
+
+def test_the_same_files_cannot_run_in_vain_for_ever_once_the_tries_are_spent(staff, monkeypatch):
+    staff.practise(Watching(staff, tries=1), "ann")
+    monkeypatch.setattr(checker, "installed_packages", list)
+    watching = Watching(staff, FailingPool(), tries=1)
+    for _ in range(4):
+        staff.practise(watching, "ann")
+    assert outcomes(staff) == ["tried", "fault", "fault", "fault", "no tries left"]
+
+
+def test_one_upload_that_is_run_for_each_member_of_a_group_counts_once(staff):
+    record = staff.record
+    set_groups(record, "hw", {record.find("ann"): "pair", record.find("bob"): "pair"})
+    watching = Watching(staff, FailingPool())
+    pages = [staff.practise(watching, member, code) for code in "abcd" for member in ("ann", "bob")]
+    assert "It used No try Tries left 2" in pages[5]
+    assert "It used A try Tries left 1" in pages[6]
+    assert "It used No try Tries left 1" in pages[7]
 
 
 @pytest.mark.long
