@@ -3,6 +3,7 @@
 In the source, `edition.NAME` and `edition.function(...)` are ordinary Python, so it runs in JupyterLab as it is.
 """
 
+import ast
 import re
 import runpy
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from autograder.formats.python import names_bound, statements_that_run
 from autograder.model.cells import Cell, grade_id, is_code, is_scored, is_test, points_of
 from autograder.model.errors import Refusal
 
@@ -47,6 +49,17 @@ def editions_in(texts: Iterable[str]) -> set[str]:
 def imports_edition(source: str) -> bool:
     """Tell whether a cell is from a source notebook, which follows every edition."""
     return bool(IMPORT.search(source))
+
+
+def settings_in(file: bytes) -> dict[str, str]:
+    """Return the plain values that the top level of an edition.py sets, without running it."""
+    statements = statements_that_run(file.decode("utf-8-sig", errors="replace"))
+    return {
+        name: repr(node.value.value)
+        for node in statements
+        if isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(node.value, ast.Constant)
+        for name in names_bound(node)
+    }
 
 
 def _read(file: Path) -> dict[str, Any]:

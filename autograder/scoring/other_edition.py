@@ -1,6 +1,7 @@
 """Notices work that was done in another edition of the notebook, whose right answers may be wrong in this one."""
 
-from autograder.formats.edition import EDITION_FILE, editions_in, imports_edition
+from autograder.formats.edition import EDITION_FILE, editions_in, imports_edition, settings_in
+from autograder.formats.text import some
 from autograder.model.assignment import Assignment
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.scoring.repair.submission import Repaired
@@ -15,9 +16,17 @@ def other_edition(assignment: Assignment, repaired: Repaired) -> list[Obstacle]:
     ours = editions_in(text for master in assignment.masters for text in master.released)
     is_source = not theirs and any(map(imports_edition, texts))
     if theirs == ours or is_source:
-        return []
+        return _other_settings(assignment, repaired)
     reason = f"it was done in {_described(theirs)}, and source/{EDITION_FILE} now sets {_described(ours)}"
     return [Obstacle(Barrier.DOUBT, reason)]
+
+
+def _other_settings(assignment: Assignment, repaired: Repaired) -> list[Obstacle]:
+    """A notebook of the default edition has no stamp, so it also runs beside the file of another edition."""
+    ours, theirs = settings_in(assignment.files[EDITION_FILE]), settings_in(repaired.unused.get(EDITION_FILE, b""))
+    changed = [name for name, value in ours.items() if theirs.get(name, value) != value]
+    reason = f"the {EDITION_FILE} that was handed in differs from the course's in {some(changed)}"
+    return [Obstacle(Barrier.DOUBT, reason)] if changed else []
 
 
 def _described(names: set[str]) -> str:

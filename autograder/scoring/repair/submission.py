@@ -57,6 +57,7 @@ class Repaired:
     damaged: Unreadable | None = None  # a notebook beside the graded ones cannot be read
     unread: Unreadable | None = None  # a file of another kind may hold work
     left_behind: list[str] = field(default_factory=list)  # files that students may change, and this one has not sent
+    unused: Files = field(default_factory=dict)  # the student's own versions of files that students may not change
 
 
 class Repairer:
@@ -98,7 +99,8 @@ class Repairer:
             rivals.append(_with_own_files(notebooks, self.assignment.files | own, edited))
         unread = list(dict.fromkeys(unread))
         doubt = work_elsewhere("The notebook earns no points", unread, contents.faults) if unread else None
-        return Repaired(notebooks, self._with_ours(own), repairs, rivals, damaged, doubt, left_behind)
+        unused = {name: own[name] for name in edited}
+        return Repaired(notebooks, self._with_ours(own), repairs, rivals, damaged, doubt, left_behind, unused)
 
     def notebooks_in(self, name: str, content: bytes) -> set[str]:
         """Return the assignment's notebooks that a file is or holds. Raises Unreadable if that cannot be told."""

@@ -74,6 +74,14 @@ def test_only_work_from_another_edition_is_held(filled, ours, theirs):
     assert not is_held({"hw.ipynb": file_of(notebook(source))})  # the source notebook follows every edition
 
 
+@pytest.mark.parametrize(("theirs", "is_held"), [(b"SEED = 2026", True), (b"SEED = 0  # a note", False), (b"(", False)])
+def test_work_beside_an_edition_file_with_other_values_is_held(theirs, is_held):
+    cells = [nb.given("setup", "import lab"), nb.answer("mean", "def mean(values): ...")]
+    assignment = dataclasses.replace(assignment_of(cells), files={"edition.py": b"SEED = 0"})
+    repaired = Repairer(assignment).repair({"hw.ipynb": file_of(cells), "edition.py": theirs})
+    assert bool(other_edition(assignment, repaired)) == is_held
+
+
 @pytest.mark.parametrize(("old", "new"), [('COST = "1/m"', 'COST = "1/2m"'), ("SEED = 0", 'SEED = "7"')])
 def test_the_shipped_edition_refuses_other_values(tmp_path, old, new):
     (tmp_path / "edition.py").write_text((REPOSITORY / "source/edition.py").read_text().replace(old, new))
