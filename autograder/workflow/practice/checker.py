@@ -6,11 +6,13 @@ from concurrent.futures import Future
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
 from autograder.course.withheld import withheld_questions, without_hidden_tests
+from autograder.formats.edition import EDITION_FILE
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
 from autograder.model.assignment import Assignment, Files
 from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
+from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
 from autograder.workflow.practice.course_state import installed_packages
@@ -45,9 +47,8 @@ class Checker:
             return Result(Status.ERROR)
         checked = {each.key for each in result.questions if self._is_checked(each)}
         doubtful = tuple(key for key in result.doubtful if key in checked)
-        if doubtful:  # an obstacle whose name is not in the student's own files may come from a hidden test
-            words = [(each, each.subject.encode(errors="replace")) for each in result.obstacles]
-            own = tuple(each for each, word in words if any(word in content for content in files.values()))
+        if doubtful:
+            own = tuple(each for each in result.obstacles if _may_be_shown(each, files))
             return Result(result.status, obstacles=own, doubtful=doubtful)
         questions = tuple(each if each.key in checked else _blank(each) for each in result.questions)
         return Result(result.status, result.cause, questions=questions, repairs=result.repairs)
@@ -67,6 +68,12 @@ class Checker:
             raise Refusal("\n".join(["The source notebook cannot be run for practice:", *trial.problems]))
         pairs = zip(trial.result.questions, whole.questions, strict=True)
         return {now.key for now, due in pairs if self._is_checked(now) and (now.score or 0) < (due.score or 0)}
+
+
+def _may_be_shown(obstacle: Obstacle, files: Files) -> bool:
+    """An obstacle whose name is not in the student's own files may come from a hidden test, but an edition cannot."""
+    is_edition = obstacle.barrier is Barrier.DOUBT and EDITION_FILE in obstacle.subject
+    return is_edition or any(obstacle.subject.encode(errors="replace") in content for content in files.values())
 
 
 def _blank(question: Question) -> Question:

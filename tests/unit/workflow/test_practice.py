@@ -159,6 +159,14 @@ def test_runs_without_findings_are_free_only_three_times_until_staff_change_some
     assert "It used Try 1 Tries left 1" in staff.practise(Watching(staff), "ann")
 
 
+def test_a_held_student_reads_that_their_edition_is_another(staff):
+    (staff.root / "source/hw/edition.py").write_text("SEED = 0")
+    watching, submission = Watching(staff), staff.submit("ann", WRONG)
+    (submission.folder / "edition.py").write_text("SEED = 1")
+    watching.settle(2)
+    assert "the edition.py that was handed in differs" in submission.page
+
+
 def test_the_same_files_cannot_run_in_vain_for_ever_once_the_tries_are_spent(staff, monkeypatch):
     staff.practise(Watching(staff, tries=1), "ann")
     monkeypatch.setattr(checker, "installed_packages", list)
