@@ -13,6 +13,7 @@ from autograder.scoring.repair.matching import Matching
 from autograder.scoring.repair.slots import Slot
 
 LABEL = re.compile(r"(?:^|[\s|])[*_`(\[]*([a-z]|\d)[*_`]*(?:[.):\]]+|\s*\|)[*_`]*\s")  # such as "**a.** " or "(2) "
+PLACEHOLDER = re.compile(r"""(["']\?*["']|none)[,\])}]*""")  # as in the stub `steps = { 1: None, 2: "?" }`
 LONGEST = 20_000  # characters of a cell that are searched
 
 Option = tuple[str, str]  # a label and its text
@@ -30,12 +31,13 @@ def moved_choices(matching: Matching, answers: dict[str, str]) -> list[MovedChoi
     """Find the answers whose labels have changed their meaning since the student's release."""
     found = []
     for j, slot in enumerate(matching.slots):
-        ours = _our_options(slot.released)
+        ours = _without_placeholders(slot, _our_options(slot.released))
         if len(ours) < 2 or slot.is_read_by_person:  # a person sees the list as the student has it
             continue
         for written in matching.cells_of(j) or matching.extra_cells():
             if written.text != slot.text:
-                found += _moved_choices(matching.slots, j, ours, _options(written.source), answers)
+                theirs = _without_placeholders(slot, _options(written.source))
+                found += _moved_choices(matching.slots, j, ours, theirs, answers)
     # Two lists of options before one answer leave open which of them it is about.
     times = Counter(grade_id(each.slot.cell) for each in found)
     return [each if times[grade_id(each.slot.cell)] == 1 else MovedChoice(each.slot, "") for each in found]
@@ -85,6 +87,12 @@ def _options(text: str) -> list[Option]:
 
 
 _our_options = functools.cache(_options)  # the assignment's own cells are read again for every student
+
+
+def _without_placeholders(slot: Slot, options: list[Option]) -> list[Option]:
+    """The keys of a table that the student is to fill in only look like labels."""
+    is_stub = is_answer(slot.cell) and is_code(slot.cell)
+    return [each for each in options if not (is_stub and PLACEHOLDER.fullmatch(each[1]))]
 
 
 def _moved_labels(ours: list[Option], theirs: list[Option]) -> set[str]:

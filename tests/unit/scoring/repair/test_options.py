@@ -89,3 +89,14 @@ def test_the_same_order_changes_nothing(theirs):
 def test_any_other_choice_of_a_moved_option_gets_no_score(answer, theirs):
     with pytest.raises(Unreadable, match="options of pick stand in another order"):
         graded_as(answer, theirs=theirs)
+
+
+def test_the_keys_of_a_table_to_fill_in_are_no_options():
+    """Another edition asks about other rates."""
+    stub = "steps = {{0.5: None, {}: None}}\nverdicts = {{0.5: '?', {}: '?', }}\n".format
+    cells = book("Fill in the table.", stub(1, 1))["cells"]
+    released = [cell["source"] for cell in cells]
+    solved = [released[0], f"{released[1]}steps[1] = 7", released[2]]
+    master = dataclasses.replace(MASTER, cells=cells, released=released, solved=solved)
+    submitted = json.dumps(book("Fill in the table.", f"{stub(2, 2)}steps[2] = 7")).encode()
+    assert Repairer(dataclasses.replace(ASSIGNMENT, masters=[master])).repair({"hw.ipynb": submitted}).repairs == []
