@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from autograder.formats.python import names_bound, statements_that_run
-from autograder.model.cells import Cell, grade_id, is_code, is_scored, is_test, points_of
+from autograder.model.cells import Cell, grade_id, is_answer, is_code, is_scored, is_test, points_of
 from autograder.model.errors import Refusal
 
 EDITION_FILE = "edition.py"
@@ -23,6 +23,8 @@ STAMP = (
     "assert __import__('edition').NAME == '{}', "
     "'This notebook needs another edition.py. Fetch all the files of the assignment again.'\n"
 )
+# A student may delete the line that stops them. So the first text names the edition too, where nobody sees it.
+UNSEEN_STAMP = "\n\n<!-- __import__('edition').NAME == '{}' -->"
 STAMPED_NAME = re.compile(r"""edition["']\)\.NAME == ["']([^"'\n]{1,200})""")  # a formatter may change the quotes
 
 
@@ -32,6 +34,9 @@ def fill_in(cells: list[Cell], file: Path) -> None:
     name = getattr(edition, "NAME", "")
     if not isinstance(name, str) or not re.fullmatch(r"[ -~]{0,200}", name) or set(name) & set("\"'\\<>&"):
         raise Refusal(f"NAME in {EDITION_FILE} must be a short ASCII text with no quote, backslash, <, > or &.")
+    texts = [cell for cell in cells if cell["cell_type"] == "markdown" and not is_answer(cell)]
+    if name and texts and any(is_code(cell) and imports_edition(cell["source"]) for cell in cells):
+        texts[0]["source"] += UNSEEN_STAMP.format(name)
     for number, cell in enumerate(cells, 1):
         try:
             cell["source"] = VALUE.sub(lambda use: _value(use[0], edition), cell["source"])

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.formats.archive import write_zip
-from autograder.formats.edition import fill_in
+from autograder.formats.edition import editions_in, fill_in
 from autograder.model.errors import Refusal
 from autograder.scoring.other_edition import other_edition
 from autograder.scoring.repair.submission import Repairer
@@ -51,6 +51,12 @@ def test_the_stamp_stops_a_notebook_beside_another_edition(filled):
     exec(stamp, {"__import__": lambda _: SimpleNamespace(NAME="spring")})
     with pytest.raises(AssertionError, match="Fetch all the files"):
         exec(stamp, {"__import__": lambda _: SimpleNamespace(NAME="")})
+
+
+def test_the_text_names_the_edition_for_a_student_who_deletes_the_stamp(filled):
+    for name in ("", "spring"):
+        text, _ = filled(nb.text("# Title"), nb.cell("import edition"), name=name)
+        assert editions_in([text]) == {name} - {""}
 
 
 @pytest.mark.parametrize("ours", ["", "cost 1/(2m), data seed 7"])
