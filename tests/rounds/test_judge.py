@@ -2,6 +2,9 @@
 
 import contextlib
 import dataclasses
+import importlib.util
+
+import pytest
 
 from tests import cases
 from tests import notebooks as nb
@@ -69,3 +72,20 @@ def test_hidden_text_reaches_neither_the_kernel_nor_the_student(tmp_path):
     assert "secret_" not in (course.folder("feedback", "spy") / "ps.html").read_text()
     after = nb.find(nb.read(course.folder("autograded", "spy") / "ps.ipynb"), "after")
     assert after["outputs"] and "secret_" not in str(after["outputs"])
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs torch")
+def test_the_judge_follows_each_notebooks_default_type_of_tensors(tmp_path):
+    test = "### BEGIN HIDDEN TESTS\nassert torch.allclose(zeros(2), torch.zeros(2))\n### END HIDDEN TESTS"
+    cells = [
+        nb.given("setup", "import torch"),
+        nb.function("zeros", "n", "return torch.zeros(n)"),
+        nb.asserts("t", test),
+    ]
+    course = Course.ordinary(tmp_path, cells)
+    course.run("release", "ps")
+    doubles = "torch.set_default_dtype(torch.float64)\ndef zeros(n):\n    return torch.zeros(n)"
+    course.submit("ann", course.solved(zeros=doubles))
+    course.submit("bob", course.solved())
+    assert [scores(each) for each in course.grade("--jobs", "1").values()] == [{"t": 1}] * 2

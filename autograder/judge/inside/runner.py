@@ -90,6 +90,9 @@ class PartRunner(Guarded):
             if self.folder is None:
                 self.share_folder(Folder(Path.cwd(), self._fixed_files), ".", self._fixed_files)
             self.request("nothing")  # the reply brings the files that the notebook has written
+        if torch := sys.modules.get("torch"):  # a lower precision would let a student blur the expected values
+            is_double = super().request("has_double_tensors") is True  # not counted, since the test does not ask it
+            torch.set_default_dtype(torch.float64 if is_double else torch.float32)
         statements = part.statements[:-1] if part.shows_value else part.statements
         for statement in statements:
             self.patches.look_for_modules()

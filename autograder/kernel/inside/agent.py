@@ -145,6 +145,11 @@ class Agent(Channel):
     def _names(self) -> tuple[str, ...]:
         return tuple(self._namespace)
 
+    def _has_double_tensors(self) -> bool:
+        """Tell whether the notebook has made float64 the default of PyTorch."""
+        torch = sys.modules.get("torch")
+        return torch is not None and torch.get_default_dtype() is torch.float64
+
     def _import(self, module: str, members: tuple[str, ...]) -> Any:
         return __import__(module, fromlist=members)
 

@@ -21,6 +21,7 @@ from autograder.wire.captured import Transcript
 
 # What a check raises if it takes a result for something that it is not.
 MISUSES = (ArithmeticError, AttributeError, LookupError, OSError, RuntimeError, StopIteration, TypeError, ValueError)
+SETS_TENSOR_TYPE = re.compile(r"(?m)^[^#\n]*\bset_default_(?:dtype|tensor_type)\((?!.*(?:float32|FloatTensor))")
 NOT_RAISED = re.compile(r"DID NOT (RAISE|WARN)\W+(?:class ')?(?:No warnings of type \(<class ')?(?:\w+\.)*(\w+)")
 
 
@@ -49,6 +50,8 @@ def run_check(session: Session, check: Check, calls: Calls) -> Failure | None:
     own = [source for source in calls.run.code_so_far() if source not in calls.background.given]
     if identity_tests.depends_on_identity(own, calls.trace.given_classes):
         calls.doubt(identity_tests.REASON)
+    if any("set_default_" in source and SETS_TENSOR_TYPE.search(source) for source in own):
+        calls.doubt("the code changes the default type of tensors, and the checks keep their own")
     if calls.doubts:
         calls.run.note_doubt(calls.doubts[0])
     return failure
