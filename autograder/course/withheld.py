@@ -52,6 +52,12 @@ def without_hidden_tests(assignment: Assignment, keys: Collection[str]) -> Assig
     return dataclasses.replace(assignment, masters=masters, unchecked=frozenset(unchecked))
 
 
+def without_files(assignment: Assignment, names: Collection[str]) -> Assignment:
+    """Return the assignment in a form in which only hidden tests can read these files, and no student's code."""
+    files = {name: data for name, data in assignment.files.items() if name not in names}
+    return dataclasses.replace(assignment, files=files, test_files={name: assignment.files[name] for name in names})
+
+
 def _is_withheld(master: Master, cell: Cell, released: str, trial: Trial) -> bool:
     tags = cell["metadata"].get("tags", ())
     if LATER in tags or AT_ONCE in tags:

@@ -30,7 +30,7 @@ class Judge:
 
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
-        self._files = assignment.fixed_files
+        self._files = assignment.fixed_files | assignment.test_files
         self._launcher = ForkingLauncher(PROGRAM)
         modules = [name for name in imports_of(assignment) if not name.startswith(NEVER_LOADED)]
         self._launcher.prepare(modules, assignment.limits)

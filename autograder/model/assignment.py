@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Any
 
@@ -56,6 +56,7 @@ class Assignment:
     limits: Limits
     surroundings: Surroundings = Surroundings()
     unchecked: frozenset[str] = frozenset()  # for practice: the cells whose hidden checks pass without being run
+    test_files: Files = field(default_factory=dict)  # beside the hidden tests, and not beside a kernel
 
     @property
     def checked_cells(self) -> list[Cell]:

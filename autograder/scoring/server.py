@@ -95,7 +95,7 @@ def _serve(launcher: Launcher, receive: Callable[[], Any], reply: Callable[[Any]
 
     if any(PurePosixPath(name).match(CHECK_FILES) and name.count("/") == 1 for name in assignment.reference):
         write_files(session.root / "reference", assignment.reference)
-        write_files(session.root / "source" / assignment.name, assignment.files)
+        write_files(session.root / "source" / assignment.name, assignment.files | assignment.test_files)
         session.serve(work)
     else:
         work()

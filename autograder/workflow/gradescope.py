@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint
-from autograder.course.withheld import withheld_questions
+from autograder.course.withheld import withheld_questions, without_files
 from autograder.formats.archive import DAMAGE, write_zip
 from autograder.formats.folder import replacing
 from autograder.grade.pool import Pool
@@ -18,7 +18,8 @@ from autograder.gradescope.requirements import requirements_of
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.scoring.worker import Worker
-from autograder.workflow.release import verify
+from autograder.workflow.hidden_files.decision import MOST_TRIALS
+from autograder.workflow.release import Verified, verify
 from autograder.workflow.summaries import Summary
 
 SOURCE_FILE = "fingerprint.txt"  # in the zip: of the assignment that it was made from
@@ -32,8 +33,10 @@ def write_autograder(
     heading = f"No zip was written for {name}:"
     source = fingerprint(course, name)
     verified = verify(course, name, pool, heading)
-    bundle = Bundle(portable(verified.assignment, memory_mb), withheld_questions(verified.assignment, verified.trial))
-    requirements = requirements_of(bundle.assignment, packages)
+    exposed = _needed_in_kernel(verified, pool)
+    guarded = without_files(verified.assignment, sorted(set(verified.kept_back) - set(exposed)))
+    bundle = Bundle(portable(guarded, memory_mb), withheld_questions(verified.assignment, verified.trial))
+    requirements = requirements_of(portable(verified.assignment, memory_mb), packages)
     _try_as_on_gradescope(bundle.assignment, verified.assignment, pool, heading)
     archive = course.gradescope_archive(name)
     with replacing(archive) as file:
@@ -44,6 +47,7 @@ def write_autograder(
         [f"In Gradescope, set the autograder's points to {verified.trial.result.score:g}.", *verified.notes],
         {
             "Hidden until grades are published": [each.label for each in questions if each.key in bundle.withheld],
+            "Kept back, but a student's code can read them and show them in an error": exposed,
             "To mark by hand": [f"{each.label} (out of {each.points:g})" for each in questions if each.by_hand],
         },
     )
@@ -56,6 +60,22 @@ def current_autograder(course: Course, name: str) -> Path | None:
         if opened.read(SOURCE_FILE).decode() == fingerprint(course, name):
             return archive
     return None
+
+
+def _needed_in_kernel(verified: Verified, pool: Pool) -> list[str]:
+    """List the files that are kept back, and without which beside the notebook the solution loses points."""
+
+    def are_needed(names: list[str]) -> bool:
+        trial = pool.submit(Worker.try_solution, without_files(verified.assignment, names)).result()
+        return trial.result.score != verified.trial.result.score
+
+    if not (verified.kept_back and are_needed(verified.kept_back)):
+        return []
+    needed: list[str] = []
+    for number, name in enumerate(verified.kept_back, 1):
+        if number > MOST_TRIALS or are_needed([each for each in verified.kept_back[:number] if each not in needed]):
+            needed.append(name)
+    return needed
 
 
 def _try_as_on_gradescope(assignment: Assignment, local: Assignment, pool: Pool, heading: str) -> None:

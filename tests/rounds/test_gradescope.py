@@ -97,7 +97,7 @@ def test_a_plain_nbgrader_assignment_is_graded_and_its_zip_holds_no_student_data
 
     cells = [
         nb.function("double", "x", "return 2 * x"),
-        hidden("doubles", "assert double(21) == 42"),
+        hidden("doubles", "assert double(21) == int(open('expected.txt').read())"),
         hidden("tagged", "assert double(-1) == -2", "verdict-after-publishing"),
         nb.answer("pick", "### BEGIN SOLUTION\npick = 'c'\n### END SOLUTION"),
         hidden("picked", "assert pick == 'c', 'SECRET'"),
@@ -111,12 +111,14 @@ def test_a_plain_nbgrader_assignment_is_graded_and_its_zip_holds_no_student_data
         hidden("filled_in", "assert sheet['q'] == 'd'"),
     ]
     course = Course.ordinary(tmp_path, cells, "c.Unused.password = 'hunter2'")
+    course.source.with_name("expected.txt").write_text("42")
     course.run("release", "ps", expect=None)
     course.submit("zebulon", course.solved())
     course.grade()
+    peeking = "import os\npick = 'c' if 'expected.txt' in os.listdir() else 'a'"
     with container_of(course) as container:
         container.borrow_python()
-        results = container.grade({"renamed.ipynb": course.solved(pick="pick = 'a'")})
+        results = container.grade({"renamed.ipynb": course.solved(pick=peeking)})
     assert marks(results) == {
         "doubles": (1, "visible"),
         "tagged": (1, "after_published"),

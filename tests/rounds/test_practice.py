@@ -84,6 +84,28 @@ def test_hidden_asserts_on_a_variable_are_left_out_with_the_tests_that_need_them
         assert check(course.solved(letter='letter = "a"')) == result
 
 
+@pytest.mark.long
+def test_a_students_code_cannot_read_a_file_that_is_kept_back(tmp_path):
+    def hidden(code):
+        return f"### BEGIN HIDDEN TESTS\n{code}\n### END HIDDEN TESTS"
+
+    cells = [
+        nb.function("double", "v", "return 2 * v"),
+        nb.asserts("reads", hidden("assert double(4321) == int(open('expected.txt').read())")),
+        nb.asserts("visible", "assert double(1) == 2"),
+        nb.function("length", "path", "return len(open(path).read())"),
+        nb.asserts("passes_on", hidden("assert length('secret.txt') == 6")),
+    ]
+    course = Course.ordinary(tmp_path, cells, assignment="hw")
+    course.source.with_name("expected.txt").write_text("8642")
+    course.source.with_name("secret.txt").write_text("hidden")
+    spy = "import os\ndef double(v):\n    raise ValueError([name for name in os.listdir() if 'txt' in name])"
+    course.run("release", "hw")
+    with contextlib.chdir(course.root), checking(course) as check:
+        assert [question.score for question in check(course.solved()).questions] == [1, 1, None]
+        assert check(course.solved(double=spy)).questions[1].feedback == "A test failed with ValueError: []."
+
+
 class Running:
     """The real command."""
 

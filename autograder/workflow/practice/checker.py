@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
-from autograder.course.withheld import withheld_questions, without_hidden_tests
+from autograder.course.withheld import withheld_questions, without_files, without_hidden_tests
 from autograder.formats.edition import EDITION_FILE
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
@@ -15,6 +15,7 @@ from autograder.model.errors import Refusal
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
+from autograder.workflow.hidden_files.decision import find_hidden_files
 from autograder.workflow.practice.course_state import installed_packages
 
 MOST_WORKERS = 64
@@ -27,14 +28,16 @@ class Checker:
         self._pool = pool
         source, whole = fingerprint(course, name), load_assignment(course, name, sandbox)
         self.workers = pool.prepare(whole, MOST_WORKERS)
+        # A student's code could put a file that `release` keeps back into an error, which the page would show.
+        guarded = without_files(whole, find_hidden_files(whole, pool).kept_back)
         trial = self._try(whole)
         self.warnings = judge_trial(whole, trial)
         self._withheld = set(withheld_questions(whole, trial))
-        self._assignment = without_hidden_tests(whole, self._withheld)
-        # A later test may need what a withheld one defines. It would then fail for every student.
-        while self._withheld and (spoilt := self._spoilt(trial.result)):
+        self._assignment = without_hidden_tests(guarded, self._withheld)
+        # A test may need such a file in the kernel, or what a withheld test defines. It would fail for every student.
+        while self._assignment != whole and (spoilt := self._spoilt(trial.result)):
             self._withheld |= spoilt
-            self._assignment = without_hidden_tests(whole, self._withheld)
+            self._assignment = without_hidden_tests(guarded, self._withheld)
         self.source = short_digest(source, sorted(self._withheld), installed_packages())
         self.not_checked = [each.label for each in trial.result.questions if not self._is_checked(each)]
 

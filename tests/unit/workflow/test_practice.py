@@ -159,6 +159,7 @@ def test_runs_without_findings_are_free_only_three_times_until_staff_change_some
     assert "It used Try 1 Tries left 1" in staff.practise(Watching(staff), "ann")
 
 
+@pytest.mark.long
 def test_a_held_student_reads_that_their_edition_is_another(staff):
     (staff.root / "source/hw/edition.py").write_text("SEED = 0")
     watching, submission = Watching(staff), staff.submit("ann", WRONG)
