@@ -5,14 +5,18 @@ from concurrent.futures import Future
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
-from autograder.course.withheld import withheld_questions, without_hidden_tests
+from autograder.course.withheld import withheld_questions, without_files, without_hidden_tests
+from autograder.formats.edition import EDITION_FILE
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
 from autograder.model.assignment import Assignment, Files
 from autograder.model.digests import short_digest
 from autograder.model.errors import Refusal
+from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
+from autograder.workflow.hidden_files.decision import find_hidden_files
+from autograder.workflow.practice.course_state import installed_packages
 
 MOST_WORKERS = 64
 
@@ -24,15 +28,17 @@ class Checker:
         self._pool = pool
         source, whole = fingerprint(course, name), load_assignment(course, name, sandbox)
         self.workers = pool.prepare(whole, MOST_WORKERS)
+        # A student's code could put a file that `release` keeps back into an error, which the page would show.
+        guarded = without_files(whole, find_hidden_files(whole, pool).kept_back)
         trial = self._try(whole)
         self.warnings = judge_trial(whole, trial)
         self._withheld = set(withheld_questions(whole, trial))
-        self._assignment = without_hidden_tests(whole, self._withheld)
-        # A later test may need what a withheld one defines. It would then fail for every student.
-        while self._withheld and (spoilt := self._spoilt(trial.result)):
+        self._assignment = without_hidden_tests(guarded, self._withheld)
+        # A test may need such a file in the kernel, or what a withheld test defines. It would fail for every student.
+        while self._assignment != whole and (spoilt := self._spoilt(trial.result)):
             self._withheld |= spoilt
-            self._assignment = without_hidden_tests(whole, self._withheld)
-        self.source = short_digest(source, sorted(self._withheld))
+            self._assignment = without_hidden_tests(guarded, self._withheld)
+        self.source = short_digest(source, sorted(self._withheld), installed_packages())
         self.not_checked = [each.label for each in trial.result.questions if not self._is_checked(each)]
 
     def start(self, files: Files) -> Future[Graded]:
@@ -44,9 +50,8 @@ class Checker:
             return Result(Status.ERROR)
         checked = {each.key for each in result.questions if self._is_checked(each)}
         doubtful = tuple(key for key in result.doubtful if key in checked)
-        if doubtful:  # an obstacle whose name is not in the student's own files may come from a hidden test
-            words = [(each, each.subject.encode(errors="replace")) for each in result.obstacles]
-            own = tuple(each for each, word in words if any(word in content for content in files.values()))
+        if doubtful:
+            own = tuple(each for each in result.obstacles if _may_be_shown(each, files))
             return Result(result.status, obstacles=own, doubtful=doubtful)
         questions = tuple(each if each.key in checked else _blank(each) for each in result.questions)
         return Result(result.status, result.cause, questions=questions, repairs=result.repairs)
@@ -66,6 +71,12 @@ class Checker:
             raise Refusal("\n".join(["The source notebook cannot be run for practice:", *trial.problems]))
         pairs = zip(trial.result.questions, whole.questions, strict=True)
         return {now.key for now, due in pairs if self._is_checked(now) and (now.score or 0) < (due.score or 0)}
+
+
+def _may_be_shown(obstacle: Obstacle, files: Files) -> bool:
+    """An obstacle whose name is not in the student's own files may come from a hidden test, but an edition cannot."""
+    is_edition = obstacle.barrier is Barrier.DOUBT and EDITION_FILE in obstacle.subject
+    return is_edition or any(obstacle.subject.encode(errors="replace") in content for content in files.values())
 
 
 def _blank(question: Question) -> Question:

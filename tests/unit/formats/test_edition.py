@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder.formats.archive import write_zip
-from autograder.formats.edition import fill_in
+from autograder.formats.edition import editions_in, fill_in
 from autograder.model.errors import Refusal
 from autograder.scoring.other_edition import other_edition
 from autograder.scoring.repair.submission import Repairer
@@ -53,6 +53,12 @@ def test_the_stamp_stops_a_notebook_beside_another_edition(filled):
         exec(stamp, {"__import__": lambda _: SimpleNamespace(NAME="")})
 
 
+def test_the_text_names_the_edition_for_a_student_who_deletes_the_stamp(filled):
+    for name in ("", "spring"):
+        text, _ = filled(nb.text("# Title"), nb.cell("import edition"), name=name)
+        assert editions_in([text]) == {name} - {""}
+
+
 @pytest.mark.parametrize("ours", ["", "cost 1/(2m), data seed 7"])
 @pytest.mark.parametrize("theirs", ["", "cost 1/(2m), data seed 7", "cost 1/(2m), data seed 70"])
 def test_only_work_from_another_edition_is_held(filled, ours, theirs):
@@ -72,6 +78,14 @@ def test_only_work_from_another_edition_is_held(filled, ours, theirs):
     for files in ({"hw.ipynb": work}, {"hw.ipynb": formatted}, {"hw.zip": archive.getvalue()}, {"hw.txt": work}):
         assert is_held(files) == (ours != theirs), files.keys()
     assert not is_held({"hw.ipynb": file_of(notebook(source))})  # the source notebook follows every edition
+
+
+@pytest.mark.parametrize(("theirs", "is_held"), [(b"SEED = 2026", True), (b"SEED = 0  # a note", False), (b"(", False)])
+def test_work_beside_an_edition_file_with_other_values_is_held(theirs, is_held):
+    cells = [nb.given("setup", "import lab"), nb.answer("mean", "def mean(values): ...")]
+    assignment = dataclasses.replace(assignment_of(cells), files={"edition.py": b"SEED = 0"})
+    repaired = Repairer(assignment).repair({"hw.ipynb": file_of(cells), "edition.py": theirs})
+    assert bool(other_edition(assignment, repaired)) == is_held
 
 
 @pytest.mark.parametrize(("old", "new"), [('COST = "1/m"', 'COST = "1/2m"'), ("SEED = 0", 'SEED = "7"')])
