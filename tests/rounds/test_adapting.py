@@ -123,6 +123,21 @@ def test_another_convention_and_seed(tmp_path):
     assert "held" not in str(graded["right"]) + str(graded["other"])
 
 
+@pytest.mark.long
+def test_work_on_the_released_notebook_of_another_cost_is_held(tmp_path):
+    course = Course.shipped(tmp_path)
+    course.run("release", course.assignment)
+    nb.write(early := tmp_path / "early.ipynb", course.blank())
+    edition = tmp_path / "source/edition.py"
+    edition.write_text(edition.read_text().replace('COST = "1/m"', 'COST = "1/(2m)"'))
+    book = nb.read(early)
+    cell = nb.find(book, "learning_rate_findings")
+    cell["source"] = "".join(cell["source"]).replace('"?"', '"crawls"').replace("raise NotImplementedError()", "")
+    nb.write(early, book)
+    said = " ".join(course.run("check", early, expect=1).split())
+    assert "it was done in the default edition" in said and "unreadable" not in said
+
+
 def findings_by_search(course):
     """The solution's findings, for a student whose own gradient is twice the course's."""
     return nb.find(course.solved(), "learning_rate_findings")["source"] + "\nlargest_stable_rate /= 2"
