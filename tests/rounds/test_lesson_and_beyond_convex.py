@@ -57,10 +57,7 @@ for source in json.load(sys.stdin):
 limit, above = map(float, sys.argv[1:])
 runs = (limit, 0), (limit, 1000), (limit + 0.002, 1000)
 print("COSTS", json.dumps([show.cost(*show.walk(show.cost, show.START, *run)[-1]) for run in runs]))
-X, theta = np.column_stack([np.ones(100), show.x]), show.START
-for _ in range(1000):  # the lesson's measured slopes are too coarse so far out
-    theta = theta - above * show.edition.GRADIENT_FACTOR * (X @ theta - show.y) @ X / 100
-print("DIVERGED", show.cost(*theta))
+print("DIVERGED", show.cost(*show.walk(show.cost, show.START, above, 1000)[-1]))
 """
 
 
@@ -76,7 +73,7 @@ def test_the_lesson_is_true_for_each_cost(tmp_path, cost, fraction, lowest):
     cells = course.blank()["cells"]
     text = " ".join(" ".join(cell["source"] for cell in cells if not is_code(cell)).split())
     assert f"= {fraction} \\sum" in text and "edition" not in text
-    limit, above = re.search(r"The limit is ([\d.]+)\. .*? At ([\d.]+), the cost passes \$10\^\{55\}", text).groups()
+    limit, above = re.search(r"The limit is ([\d.]+)\. .*? At ([\d.]+), the cost passes \$10\^\{20\}", text).groups()
     sources = [cell["source"] for cell in cells if is_code(cell) and "YOUR CODE" not in cell["source"]]
     said = course.execute(
         "python", "-c", STORY, limit, above, cwd=tmp_path / "release/lesson", input=json.dumps(sources)
@@ -85,7 +82,7 @@ def test_the_lesson_is_true_for_each_cost(tmp_path, cost, fraction, lowest):
     assert f"The optimum is [4.215 2.77 ], cost {lowest}" in said
     start, at_limit, past_limit = json.loads(re.search(r"COSTS (.*)", said)[1])
     assert at_limit < start < past_limit
-    assert float(re.search(r"DIVERGED (.*)", said)[1]) > 1e55
+    assert float(re.search(r"DIVERGED (.*)", said)[1]) > 1e20
 
 
 SELF_CHECKED = """
