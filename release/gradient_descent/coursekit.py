@@ -18,7 +18,7 @@ from numbers import Real
 import numpy as np
 
 PASSED = "Passed on a small example. Hidden checks will try other data and other sizes."
-FORMAT_ONLY = "The form of your answer is fine. Whether it is right is for the hidden checks to say."
+FORMAT_ONLY = "The form of your answer is fine. The hidden checks will decide whether it is right."
 DELETE_RAISE = "Once your answer is written, delete that line and run its cell again."
 SECONDS = 5  # how long a function may run on a small example
 CHECKS = {}  # the self-check of each function, by the function's name
