@@ -171,11 +171,13 @@ def check(
         from autograder.course.course import Course
         from autograder.workflow.check import check_file
 
-        checked = check_file(Course.open(), notebook, assignment, pool, not no_sandbox, fail_under)
+        course = Course.open()
+        checked = check_file(course, notebook, assignment, pool, not no_sandbox, fail_under)
     if as_json:
         results.print_result_json(checked)
     else:
-        results.print_result(checked.assignment, checked.result)
+        is_source = any(map(notebook.samefile, course.notebooks(checked.assignment)))
+        results.print_result(checked.assignment, checked.result, is_source)
         results.print_threshold(checked)
     finish(checked.needs_a_person)
 

@@ -108,7 +108,8 @@ def _print_finding(verdict: Verdict) -> None:
         say(textwrap.indent(edit, " " * 14), "dim")
 
 
-def print_result(name: str, result: Result) -> None:
+def print_result(name: str, result: Result, is_source: bool = False) -> None:
+    """Print each question's findings. A source notebook differs from its release on purpose, so it has no repairs."""
     if result.score is None:
         say(f"{result.status}: {result.reason}", "red")
         return
@@ -121,10 +122,11 @@ def print_result(name: str, result: Result) -> None:
                 _print_finding(verdict)
         if question.feedback and not question.verdicts:
             say(f"{'':12}{question.feedback}", "yellow")
-    for note in (*result.repairs, *result.incidents):
+    for note in result.incidents if is_source else (*result.repairs, *result.incidents):
         say(f"Note: {note}")
     for obstacle in result.obstacles:
-        say(f"`grade` would hold this score, since the work needs {obstacle.need}. {obstacle.remedy}".strip(), "yellow")
+        say(f"`grade` would hold this score. The work needs {obstacle.need}. {obstacle.remedy}".strip(), "yellow")
     waiting = sum(question.points for question in result.questions if question.score is None)
-    more = f", and {waiting:g} more for a person to mark" if waiting else ""
-    say(f"{name}: {result.score:g} of {sum(question.points for question in result.questions):g} points{more}.", "bold")
+    total = sum(question.points for question in result.questions)
+    unmarked = f" A person still has to mark {waiting:g} of the {total:g}." if waiting else ""
+    say(f"{name}: {result.score:g} of {total:g} points.{unmarked}", "bold")

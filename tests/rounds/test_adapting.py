@@ -138,6 +138,13 @@ def test_work_on_the_released_notebook_of_another_cost_is_held(tmp_path):
     assert "it was done in the default edition" in said and "unreadable" not in said
 
 
+@pytest.mark.long
+def test_checking_the_source_notebook_lists_no_repairs(tmp_path):
+    course = Course.shipped(tmp_path)
+    said = course.run("check", "source/gradient_descent/gradient_descent.ipynb", "--fail-under", "100%")
+    assert "92 of 100 points. A person still has to mark 8 of the 100." in said and "Note:" not in said
+
+
 def findings_by_search(course):
     """The solution's findings, for a student whose own gradient is twice the course's."""
     return nb.find(course.solved(), "learning_rate_findings")["source"] + "\nlargest_stable_rate /= 2"
