@@ -91,7 +91,8 @@ class Course:
         """The assignment's name, from what was typed or what a shell completed."""
         known, name = self.assignments(), Path(assignment).name
         if name not in known:
-            raise Refusal(f"There is no assignment {assignment!r}. This course has: {', '.join(known) or 'none'}.")
+            advice = f"This course has: {', '.join(known)}." if known else "Start one with `autograder new NAME`."
+            raise Refusal(f"There is no assignment {assignment!r}. {advice}")
         if fault := fault_in_name(name):
             raise Refusal(f"{name!r} cannot name an assignment: {fault}. Rename its folder.")
         return name

@@ -63,7 +63,10 @@ def _guides(course: Course, assignment: Assignment, written: dict[str, object]) 
             if cell["cell_type"] == "markdown":
                 above = cell | {"source": released}
     if unused:
-        raise ValueError(f"{', '.join(unused)} is not the id of a cell that is marked by hand. Correct the id")
+        raise ValueError(
+            f"{', '.join(unused)} is not the id of a cell that is marked by hand. "
+            "If you dropped that question, delete its table in this file. If not, correct the id"
+        )
     return by_key
 
 
