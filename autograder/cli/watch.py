@@ -26,7 +26,7 @@ def watch(
     ] = False,
     jobs: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Check this many submissions at once. The default is from 2 to 8."),
+        typer.Option(min=1, metavar="N", help="Check this many submissions at once. The default suits the machine."),
     ] = None,
     no_sandbox: NoSandbox = False,
 ) -> None:
