@@ -99,3 +99,12 @@ def attributes_replaced(nodes: Iterable[ast.AST]) -> set[str]:
             texts = [arg.value for arg in each.args[:2] if isinstance(arg, ast.Constant)]
             names.update(text.rpartition(".")[2] for text in texts if isinstance(text, str))
     return names
+
+
+def formulas_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """Return the calculations that some code assigns or returns, in a form that does not depend on its layout."""
+    return {
+        f"{type(node).__name__} {ast.dump(node.value)}"
+        for node in all_nodes(nodes)
+        if isinstance(node, ast.Assign | ast.Return) and isinstance(node.value, ast.BinOp | ast.Call)
+    }

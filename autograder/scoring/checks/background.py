@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from autograder.formats.python import (
     attributes_replaced,
     defines_function,
+    formulas_in,
     names_bound,
     names_read,
     statements_that_run,
@@ -23,6 +24,7 @@ class Background:
     given: Collection[str] = ()  # the texts of the instructor's cells and modules
     patches: Patches = field(default_factory=lambda: Patches(()))  # of modules, by the checks
     worked_out: Set[str] = frozenset()  # the names whose values the solution's answers compute, and do not type in
+    formulas: Set[str] = frozenset()  # those that the solution's answers assign or return
     stubs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by test cell: its answers as released, by id
 
 
@@ -52,6 +54,12 @@ def background_of(assignment: Assignment) -> Background:
         given={*(text for cell, text, _ in cells if not is_answer(cell)), *_modules(assignment.fixed_files)},
         patches=Patches(attributes_replaced(checks)),
         worked_out={name for name in is_worked_out if is_worked_out[name]},
+        formulas=formulas_in(
+            node
+            for cell, _, solved in cells
+            if is_code(cell) and is_answer(cell)
+            for node in statements_that_run(solved)
+        ),
         stubs={test: {name: released[name] for name in answers} for test, answers in tested.items()},
     )
 

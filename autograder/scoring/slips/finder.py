@@ -114,7 +114,8 @@ class SlipFinder:
             self._paid += [(group.subjects, slip) for slip in unpaid]
         new_slips = sum(not any(map(slip.goes_with, unpaid[:position])) for position, slip in enumerate(unpaid))
         made_pure = frozenset(task.impure - search.impure)
-        return Diagnosis(self._faults(group, program, repair), True, deserves_credit, new_slips, made_pure)
+        shown = search.likeliest_to_blame(repair, calls.background.formulas)  # last, so that it changes no mark
+        return Diagnosis(self._faults(group, program, shown), True, deserves_credit, new_slips, made_pure)
 
     def _faults(self, group: CheckGroup, program: Program, repair: Candidate) -> tuple[Fault, ...]:
         faults, edit = [], _difference(program, repair.program)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 
+from autograder.formats.python import formulas_in
 from autograder.scoring.checks.session import Check
 from autograder.scoring.slips.candidates import Candidate, Program, Slip, children
 from autograder.scoring.slips.edits.kinds import Kind
@@ -83,6 +84,19 @@ class Search:
             return False
         return all(self._run(test, [candidate])[0].passes for test in dict.fromkeys([*self._tests, *self._task.checks]))
 
+    def likeliest_to_blame(self, repair: Candidate, right_formulas: Set[str]) -> Candidate:
+        """Return the repair, unless it changes a formula of the solution's and another edit does as well without that.
+
+        A wrong sign, for example, can be cancelled on any line that the value passes through.
+        """
+        task = self._task
+        right = _formulas_of(self._original) & right_formulas
+        if repair.parent is not self._original or repair.is_paid or right <= _formulas_of(repair):
+            return repair
+        singles = children(self._original, task.editable, task.known, self.first_outcome.crash, task.paid)
+        others = (each for each in singles[:MOST_CHILDREN_IF_NAMED] if right <= _formulas_of(each))
+        return self._first_that_passes(others) or repair
+
     def _choose_tests(self) -> bool:
         """Find the quickest tests that the original fails. There are none if its statements pass when run afresh."""
         task = self._task
@@ -119,7 +133,10 @@ class Search:
         return min(100_000 + 300 * self._longest, MOST_LINES)
 
     def _try_children(self, miss: NearMiss, most: int, steps_kept: int = 0) -> Candidate | None:
-        for batch in self._batches(itertools.islice(self._new_children(miss), most)):
+        return self._first_that_passes(itertools.islice(self._new_children(miss), most), steps_kept)
+
+    def _first_that_passes(self, candidates: Iterator[Candidate], steps_kept: int = 0) -> Candidate | None:
+        for batch in self._batches(candidates):
             if self._runner.steps_left <= (steps_kept if isinstance(self._tests[0], Example) else 0):
                 break
             passed = len(self._tests)
@@ -215,6 +232,10 @@ class Search:
             if fewer.edits and self.passes(fewer) and self._is_confirmed(fewer):
                 repair = fewer
         return repair
+
+
+def _formulas_of(candidate: Candidate) -> set[str]:
+    return formulas_in(node for piece in candidate.program for node in piece.nodes)
 
 
 def _own_steps(test: Test) -> int:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from autograder.check import Student
-from autograder.formats.python import defines_function, names_bound, statements_that_run
+from autograder.formats.python import defines_function, formulas_in, names_bound, statements_that_run
 from autograder.kernel.protocol import CELL
 from autograder.kernel.watch import Stopped
 from autograder.model.result import Question
@@ -83,6 +83,7 @@ class Exercises(Session):
             functions={name for node in filter(defines_function, nodes) for name in names_bound(node)},
             given={"import numpy as np"},
             worked_out={name for node in nodes for name in names_bound(node)} - {"result"},
+            formulas=formulas_in(nodes),
             stubs={f"check_{name}": {name: self._stubs.get(name, "")} for name in answers},
         )
         self.last_run = RunToTheEnd("import numpy as np", **answers)

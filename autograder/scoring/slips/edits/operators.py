@@ -172,6 +172,9 @@ def _constant(code: Code, node: ast.Constant) -> Iterator[Edit]:
         else:
             for new in (value * 10, value / 10):
                 yield code.replace(node, f"{new:g}", Kind.VALUE, 2.5)
+            if isinstance(code.parents[node], ast.BinOp):  # a factor that was halved too often
+                for new in (0.5, 1):
+                    yield code.replace(node, f"{new:g}", Kind.VALUE, 3)
         if value == 0 and isinstance(code.parents[node], ast.Assign):
             for infinite in ("float('inf')", "-float('inf')"):
                 yield code.replace(node, infinite, Kind.VALUE, 2.5)

@@ -55,6 +55,25 @@ def test_one_slip_is_located_and_keeps_sixty_percent(old, new, line, kind):
     assert kind in ("inside-loop", "outside-loop", "return") or not any(text in marked.feedback for text in added)
 
 
+TWO_STEPS = """def f(rows, weights):
+    errors = rows @ weights - rows[:, 0]
+    return 2 / len(rows) * (rows.T @ errors), 1 / len(rows) * np.sum(errors ** 2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "old", "new", "line"),
+    [
+        (TWO_STEPS, "return 2", "return -2", 3),
+        (TWO_STEPS, "rows @ weights - rows[:, 0]", "rows[:, 0] - rows @ weights", 2),
+        (TWO_STEPS.replace("2 / len(rows) * (rows.T @ errors), ", ""), "return 1", "return 0.25", 3),
+    ],
+)
+def test_a_line_that_is_as_in_the_solution_is_not_blamed_for_another(right, old, new, line):
+    [marked] = exercise(right).mark(f=right.replace(old, new)).values()
+    assert (marked.score, marked.lines) == (6, [line])
+
+
 def test_a_misspelt_title_is_a_slip():
     course = Exercises(fit_error=RIGHT.replace("def f", "def fit_error"))
     course.add("fit_error", lambda student: expect(student.fit_error, like=course.solution.fit_error, on=PROBES))
