@@ -27,7 +27,12 @@ def new(
 
 
 @command("release gradient_descent")
-def release(assignment: AssignmentName) -> None:
+def release(
+    assignment: AssignmentName,
+    no_publish: Annotated[
+        bool, typer.Option("--no-publish", help="Make every test and write release/, but leave the exchange as it is.")
+    ] = False,
+) -> None:
     """Test an assignment, and write the version for students.
 
     The command writes that version to release/, publishes it to the exchange, and zips it for an LMS. If the notebooks
@@ -42,7 +47,7 @@ def release(assignment: AssignmentName) -> None:
         from autograder.workflow.summaries import of_release
 
         record = open_record()
-        released = release(record, assignment, pool)
+        released = release(record, assignment, pool, publish=not no_publish)
     course, name = record.course, released.assignment
     tell(of_release(released))
     say(f"Wrote {course.shown(released.folder)}/, and {course.shown(released.archive)} for an LMS.")
@@ -52,7 +57,7 @@ def release(assignment: AssignmentName) -> None:
         say(f"Not published to the exchange: {released.unpublished}", "yellow")
     else:
         say(f"Published to the exchange. Students run: nbgrader fetch_assignment {_as_argument(name)}")
-    finish(released.unpublished)
+    finish(released.unpublished and not no_publish)
 
 
 @command("solutions gradient_descent")

@@ -96,7 +96,7 @@ def test_each_exercise_can_be_dropped(tmp_path, exercise):
     delete_cells(course, exercise)
     delete_file(course, exercise)
     if exercise in NEEDED_BY:
-        said = " ".join(course.run("release", course.assignment, expect=1).split())
+        said = " ".join(course.run("release", course.assignment, expect=2).split())
         assert f'({NEEDED_BY[exercise]}), under "' in said and ".py" not in said
     else:
         course.run("release", course.assignment)

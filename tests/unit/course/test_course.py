@@ -15,6 +15,7 @@ from autograder.workflow.grade import grade
 from autograder.workflow.new import write_skeleton
 from autograder.workflow.release import generate, release
 from tests import notebooks as nb
+from tests.courses import Course
 from tests.rounds.sampling import sampled
 from tests.staff import CELLS, RememberingPool, Staff, work
 
@@ -30,6 +31,12 @@ def test_any_path(tmp_path, name):
     assert return_feedback(staff.record, "hw").through_exchange == 1
     assert len(list((staff.root / "exchange/plain/feedback").iterdir())) == 1
     assert list(tmp_path.iterdir()) == [staff.root] and (staff.root / "gradebook.db").exists()
+
+
+def test_a_release_can_leave_the_exchange_alone(tmp_path):
+    course = Course.ordinary(tmp_path, CELLS)
+    assert "Not published" in course.run("release", "ps", "--no-publish")
+    assert (tmp_path / "release/ps/ps.ipynb").exists() and not list(tmp_path.glob("exchange/*/outbound/*"))
 
 
 def test_the_source_notebook_is_never_among_the_files_beside_it(tmp_path):
