@@ -54,7 +54,7 @@ class Watching:
     def settle(self, steps=4):
         """With a pool that answers at once, a submission takes two steps, and a third notes its page as returned."""
         for _ in range(steps):
-            self.watcher.step()
+            self.watcher.step(is_outdated=lambda: False)
         return "\n".join(self.told)
 
     def _tell(self, who, what):

@@ -51,7 +51,7 @@ class Group:
     id: str
     failure: str  # what `failure_of` gives for each of its answers
     codes: list[Code]  # the commonest first
-    is_one_mistake: bool  # whether one repair mends them all, or they are one program; else they only fail alike
+    is_one_mistake: bool  # whether one repair fixes them all, or they are one program; else they only fail alike
 
     @property
     def question(self) -> Question:

@@ -207,8 +207,8 @@ def _one_size_only(case: Case) -> Symptom | None:
         if size <= 1:  # with a single row or column, many a wrong formula is right by chance
             continue
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
-            mended = not any(case.wrong(_resized(probe, axis, size)) for probe in failing)
-            if mended and case.wrong(_resized(passing[0], axis, size + 1)):
+            all_pass = not any(case.wrong(_resized(probe, axis, size)) for probe in failing)
+            if all_pass and case.wrong(_resized(passing[0], axis, size + 1)):
                 message = f"In these tests, it is right only for data with {size} {unit}."
                 return Symptom("one-size-only", message)
     return None

@@ -38,7 +38,7 @@ def judge_trial(assignment: Assignment, trial: Trial) -> list[str]:
 
 
 def _steps(obstacles: Iterable[Obstacle]) -> list[str]:
-    return [f"It needs {each.need}. {each.remedy}".strip() for each in dict.fromkeys(obstacles)]
+    return [each.advice for each in dict.fromkeys(obstacles)]
 
 
 def _paths_in(variables: set[str], assignment: Assignment) -> list[Obstacle]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from autograder.model.obstacle import Barrier, Obstacle
+from autograder.model.obstacle import Barrier, Obstacle, needs_for_student
 from autograder.model.result import Question, Result, Status
 
 Json = dict[str, Any]
@@ -65,11 +65,9 @@ def results_of(result: Result, withheld: Collection[str]) -> Json:
 
 
 def _held(result: Result) -> Json:
-    """An obstacle's name is shown only if it is the student's own word, since it may come from a hidden test."""
-    own = "\n".join(question.answer for question in result.questions)
-    needs = [each.need if each.subject in own else "something that the grader lacks" for each in result.obstacles]
-    for_student = " ".join(["A person must look at it.", *(f"It needed {need}." for need in dict.fromkeys(needs))])
-    for_staff = [f"It needs {each.need}. {_remedy(each)}".strip() for each in result.obstacles]
+    needs = needs_for_student(result.obstacles, "\n".join(question.answer for question in result.questions))
+    for_student = " ".join(["A person must look at it.", *(f"It needed {need}." for need in needs)])
+    for_staff = [f"{each.sentence} {_remedy(each)}".strip() for each in result.obstacles]
     for_staff.append(f"As it ran here, it earned {result.score:g} points. These may be too low:")
     for_staff += [f"{each.label}: {each.score or 0:g}" for each in result.questions if each.key in result.doubtful]
     return no_score(for_student, "\n".join(for_staff), "held")

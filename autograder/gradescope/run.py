@@ -39,7 +39,7 @@ def prove(root: Path) -> None:
     with Worker() as worker:
         trial = worker.try_solution(assignment)
     if trial.problems:
-        needs = [f"It needs {each.need}." for each in trial.result.obstacles]
+        needs = [each.sentence for each in trial.result.obstacles]
         raise Refusal("\n".join(["The solution does not earn full marks here:", *trial.problems, *needs]))
     print(f"{sandbox.describe()}\nThe solution earns all {trial.result.score:g} automatic points, confined.")
 

@@ -1,6 +1,7 @@
 """What can stop code in the grader that would not stop it in the student's own Jupyter."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -95,8 +96,24 @@ class Obstacle:
         return WORDING[self.barrier][0].format(self.subject)
 
     @property
+    def sentence(self) -> str:
+        """Say what the work needs, in a whole sentence."""
+        return f"It needs {self.need}."
+
+    @property
+    def advice(self) -> str:
+        """Tell staff what the work needs, and how they can give it."""
+        return f"{self.sentence} {self.remedy}".strip()
+
+    @property
     def remedy(self) -> str:
         """How staff can remove the obstacle; empty if they cannot."""
         if self.barrier is Barrier.PACKAGE and not re.fullmatch(r"[A-Za-z]\w*", self.subject, re.ASCII):
             return ""  # a student's text must not become part of a command
         return WORDING[self.barrier][1].format(DISTRIBUTIONS.get(self.subject, self.subject))
+
+
+def needs_for_student(obstacles: Iterable[Obstacle], own_work: str) -> list[str]:
+    """List what the work needs. A name that is not in the student's own work may come from a hidden test."""
+    needs = (each.need if each.subject in own_work else "something that the grader does not have" for each in obstacles)
+    return list(dict.fromkeys(needs))

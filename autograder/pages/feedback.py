@@ -10,6 +10,7 @@ from markupsafe import Markup
 from autograder.formats.dates import in_full
 from autograder.formats.text import as_text, some
 from autograder.model.cells import Cell, cell_key, grade_id, is_answer, is_scored, is_task, is_test
+from autograder.model.obstacle import needs_for_student
 from autograder.model.person import EXCHANGE, FOLDER, SUBMITTED
 from autograder.pages.account import Line, question_lines, shown, total_lines
 from autograder.pages.answers import own_work_html
@@ -91,11 +92,8 @@ def _way(attempt: Attempt) -> str:
 
 
 def _needs(standing: Standing, notebooks: dict[str, list[Cell]]) -> list[str]:
-    """Word the obstacles. A name that is not in the student's own cells may come from a hidden test."""
     own = "\n".join(cell["source"] for cells in notebooks.values() for cell in cells if not is_test(cell))
-    obstacles = standing.result.obstacles if standing.result else ()
-    needs = (each.need if each.subject in own else "something that the grader does not have" for each in obstacles)
-    return list(dict.fromkeys(needs))
+    return needs_for_student(standing.result.obstacles if standing.result else (), own)
 
 
 def _shown(cell: Cell) -> list[dict[str, Any]]:

@@ -32,7 +32,7 @@ def record_gradings(record: Record, assignment: str, source: str, batch: list[Fi
     """Record a few gradings at once. `source` is the fingerprint of the assignment that they were graded by.
 
     The old folders go before the commit and the new ones come after it. So a crash leaves a folder absent, which
-    the next `grade` mends, and never at odds with the marks that Formgrader shows beside it.
+    the next `grade` repairs, and never at odds with the marks that Formgrader shows beside it.
     """
     with record.locks.writing():
         folders = {}

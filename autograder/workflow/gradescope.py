@@ -83,7 +83,7 @@ def _try_as_on_gradescope(assignment: Assignment, local: Assignment, pool: Pool,
     limits = dataclasses.replace(assignment.limits, sandbox=local.limits.sandbox)
     trial = pool.submit(Worker.try_solution, dataclasses.replace(assignment, limits=limits)).result()
     if trial.problems:
-        needs = [f"It needs {each.need}." for each in trial.result.obstacles]
+        needs = [each.sentence for each in trial.result.obstacles]
         step = (
             f"On Gradescope a notebook gets {limits.memory_mb} MB, and cannot read c.Autograder.read_paths. "
             f"Put what it reads into source/{assignment.name}/, or raise the memory there and pass --memory-mb."

@@ -26,7 +26,7 @@ UNFINISHED = set()  # the names that are set by cells which stopped at their `ra
 
 
 class NotYet(AssertionError):
-    """A self-check found something to mend."""
+    """A self-check found something to fix."""
 
     def _render_traceback_(self):
         """Jupyter shows this in the place of a traceback."""
@@ -106,7 +106,7 @@ def _try(check, function):
 
 
 def _problem_elsewhere(name, notebook, problem, ran):
-    """Say which other exercise has to be mended before this one can be judged, if any."""
+    """Say which other exercise has to be fixed before this one can be judged, if any."""
     wait = f"Mend that first, and run this check again: `{name}` may be right."
     for other, check in CHECKS.items():
         if other == name or other not in ran or other not in notebook:

@@ -72,7 +72,7 @@ def _place_code(slot: Slot, owned: list[StudentCell], own: Rebuilt) -> None:
         own.add(slot.cell, "", first_position(owned))
     for written in owned:
         source = written.source
-        if is_locked(slot.cell) and not slot.is_edited(written):  # the instructor may have mended it since
+        if is_locked(slot.cell) and not slot.is_edited(written):  # the instructor may have fixed it since
             source = slot.cell["source"]
         elif name in own.relabelled and source == own.answers[name]:
             source = own.relabelled[name]

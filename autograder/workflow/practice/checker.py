@@ -60,7 +60,7 @@ class Checker:
         return not question.by_hand and question.key not in self._withheld
 
     def _try(self, assignment: Assignment) -> Trial:
-        """Run the solution on every worker, which leaves them all ready for this form of the assignment."""
+        """Run the solution once for each worker, so that they are likely to be warm for the first submissions."""
         trials = [self._pool.submit(Worker.try_solution, assignment) for _ in range(self.workers)]
         return [trial.result() for trial in trials].pop()
 

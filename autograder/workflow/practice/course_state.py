@@ -11,9 +11,8 @@ from autograder.workflow.remote.connection import FILE
 
 def course_state(course: Course, name: str) -> list[tuple[Path, int, int]]:
     """List the dates and sizes of the files that practice depends on. This is quick, even with large data files."""
-    framing = [course.config.IncludeHeaderFooter.get(end) for end in ("header", "footer")]
-    paths = [course.root / each for each in ("nbgrader_config.py", "autotests.yml", FILE, *framing) if each]
-    paths += [*course.reference.glob("*.py"), *_package_folders()]
+    paths = [course.root / each for each in ("nbgrader_config.py", "autotests.yml", FILE)]
+    paths += [*course.header_and_footer(), *course.reference.glob("*.py"), *_package_folders()]
     for folder in (course.source(name), course.reference / name):
         paths += map(Path, find_all_files(str(folder), course.directory.ignore))
     state = []

@@ -3,7 +3,6 @@
 import contextlib
 import dataclasses
 import functools
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,15 +45,8 @@ class Options:
         return dataclasses.replace(own, tries=self.tries or own.tries, show=self.show or own.show)
 
 
-def watch(
-    record: Record,
-    assignment: str,
-    options: Options,
-    on_ready: Callable[[Summary], None],
-    tell: Tell,
-    stop: threading.Event | None = None,
-) -> None:
-    """Give practice feedback until `stop` is set, or an interrupt comes. Only a failure to start is raised."""
+def watch(record: Record, assignment: str, options: Options, on_ready: Callable[[Summary], None], tell: Tell) -> None:
+    """Give practice feedback until an interrupt comes. Only a failure to start is raised."""
     name = record.course.require(assignment)
     claim = record.locks.claim(f"watching {name}")
     if claim is None:
@@ -62,7 +54,7 @@ def watch(
             f"Another `autograder watch` is running for {name}. Stop that one first, or leave it to its work."
         )
     try:
-        _Watch(record, name, options, on_ready, tell, stop or threading.Event()).run()
+        _Watch(record, name, options, on_ready, tell).run()
     finally:
         claim.release()
 
@@ -81,12 +73,11 @@ class _Watch:
     options: Options
     on_ready: Callable[[Summary], None]
     tell: Tell
-    stop: threading.Event
     has_started: bool = False
     warned: dict[tuple[str, str], float] = dataclasses.field(default_factory=dict)  # when each warning was given
 
     def run(self) -> None:
-        while not self.stop.is_set():
+        while True:
             # The state is taken first, so that an edit from now on is noticed.
             is_outdated = functools.partial(self._differs_from, course_state(self.record.course, self.name))
             try:
@@ -97,8 +88,8 @@ class _Watch:
                     raise
                 self._warn(self.name, f"{explained(error)} Submissions wait until then.")
                 until = time.monotonic() + RETRY_SECONDS
-                while time.monotonic() < until and not is_outdated() and not self.stop.wait(LOOK_SECONDS):
-                    pass
+                while time.monotonic() < until and not is_outdated():
+                    time.sleep(LOOK_SECONDS)
 
     def _serve(self, is_outdated: Callable[[], bool]) -> None:
         """Serve one version of the course."""
@@ -113,17 +104,14 @@ class _Watch:
             watcher = Watcher(record, name, channel, checker, settings, self.tell)
             self.on_ready(self._summary(channel, checker, settings))
             next_look = 0.0
-            while not self.stop.is_set():
-                if not watcher.step(is_outdated):
-                    break
+            while watcher.step(is_outdated):
                 self.has_started = True
                 if time.monotonic() >= next_look:
                     if is_outdated():
                         break
                     next_look = time.monotonic() + LOOK_SECONDS
                 watcher.wait()
-        if not self.stop.is_set():
-            self.tell(name, "The assignment, the settings or the packages have changed, so they are read again.")
+        self.tell(name, "The assignment, the settings or the packages have changed, so they are read again.")
 
     def _differs_from(self, state: object) -> bool:
         return course_state(self.record.course, self.name) != state
@@ -134,8 +122,11 @@ class _Watch:
             self.tell(who, what)
 
     def _summary(self, channel: Channel, checker: Checker, settings: Practice) -> Summary:
-        tries = "any number of tries" if settings.tries is None else count(settings.tries, "practice submission")
-        notes = [f"Each student or group gets the {settings.show} for {tries}. Press Ctrl-C to stop."]
+        tries = "any number of submissions" if settings.tries is None else count(settings.tries, "submission")
+        notes = [
+            f"Each student or group gets a practice page for {tries}. The pages show {settings.show}. "
+            "Press Ctrl-C to stop."
+        ]
         with self.record.assignment(self.name, []) as opened:
             has_deadline = bool(opened.facts.deadline and opened.facts.deadline.due)
         if isinstance(channel, ExchangeChannel) and not (has_deadline or settings.after_deadline):

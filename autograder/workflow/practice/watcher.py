@@ -53,7 +53,7 @@ class Watcher:
         self._runs: list[Run] = []
         self._answers: list[tuple[Page, str]] = []  # of the present transaction, each with its cause for staff
 
-    def step(self, is_outdated: Callable[[], bool] = lambda: False) -> bool:
+    def step(self, is_outdated: Callable[[], bool]) -> bool:
         """Do what can be done now, in one transaction.
 
         Returns False if the assignment has changed. No answer is recorded then, and the watcher must be dropped.

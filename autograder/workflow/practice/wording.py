@@ -25,5 +25,5 @@ def practice_in_words(fact: Practised) -> str:
 def cause_for_staff(outcome: Outcome, result: Result) -> str:
     """Say why a run gave no findings, and what staff can do about that; or nothing."""
     if outcome is Outcome.HELD:
-        return " ".join(f"It needs {each.need}. {each.remedy}".strip() for each in result.obstacles)
+        return " ".join(each.advice for each in result.obstacles)
     return result.cause
