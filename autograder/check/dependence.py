@@ -8,10 +8,9 @@ import numpy as np
 
 from autograder.check.compare import same
 from autograder.check.failure import Raised
-from autograder.check.mistakes import Probe, outcome
+from autograder.check.mistakes import Probe, accepts, outcome
 from autograder.check.student import Function
 from autograder.check.values import is_frame, is_series
-from autograder.kernel.watch import Stopped
 
 FEW_STEPS = 3
 
@@ -45,18 +44,18 @@ def other_number(argument: Any) -> Any:
 
 
 def _is_attempt_on(function: Function, like: Callable[..., Any], probe: Probe) -> bool:
-    expected = _reference(like, probe)
-    if not expected:
+    if not accepts(like, probe):
         return False
+    expected = outcome(like, probe)
     got = function.recall(*probe)
     if got is None or isinstance(got, Raised):
         return False
-    if _are_alike(got, expected[0]):
+    if _are_alike(got, expected):
         return True
     responses = []
     for i, argument in enumerate(probe):
         varied = [(*probe[:i], other, *probe[i + 1 :]) for other in _other_values(argument)]
-        telling = [each for each in varied if _changes_reference(like, each, expected[0])]
+        telling = [each for each in varied if _changes_reference(like, each, expected)]
         if telling:
             responses.append(any(_changes_result(function, each, got) for each in telling))
     return not responses or 2 * sum(responses) > len(responses)
@@ -73,18 +72,8 @@ def _other_values(argument: Any) -> Iterator[Any]:
         yield from (argument[: len(argument) // 2], argument[len(argument) // 2 :])
 
 
-def _reference(like: Callable[..., Any], probe: Probe) -> list[Any]:
-    """Return a list of the reference's result, which is empty if it raises."""
-    try:
-        return [outcome(like, probe)]
-    except Stopped:
-        raise
-    except Exception:  # the author's code may refuse the arguments in any way
-        return []
-
-
 def _changes_reference(like: Callable[..., Any], probe: Probe, before: Any) -> bool:
-    return any(not _are_alike(after, before) for after in _reference(like, probe))
+    return accepts(like, probe) and not _are_alike(outcome(like, probe), before)
 
 
 def _changes_result(function: Function, probe: Probe, before: Any) -> bool:

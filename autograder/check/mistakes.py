@@ -16,6 +16,7 @@ from autograder.check.expected import listed
 from autograder.check.failure import Failure, Raised
 from autograder.check.student import Function
 from autograder.check.tolerance import Tolerance
+from autograder.kernel.watch import Stopped
 from autograder.wire import seeds
 from autograder.wire.copies import copied, identity
 
@@ -41,6 +42,17 @@ def outcome(function: Callable[..., Any], probe: Probe, is_fresh: bool = False) 
             seeds.fix()  # as the kernel does
             _remembered[key] = listed(function(*copied(probe)))
     return _remembered[key]
+
+
+def accepts(function: Callable[..., Any], probe: Probe) -> bool:
+    """Tell whether one of the author's functions gives a result for arguments that the author did not choose."""
+    try:
+        outcome(function, probe)
+    except Stopped:
+        raise
+    except Exception:  # the author's code may refuse the arguments in any way
+        return False
+    return True
 
 
 def with_keywords(like: Callable[..., Any], keywords: Mapping[str, Any]) -> Callable[..., Any]:

@@ -19,7 +19,7 @@ from autograder.check.descriptions import describe, describe_argument
 from autograder.check.differences import Difference, Rules
 from autograder.check.expected import plain
 from autograder.check.failure import Failure, Raised
-from autograder.check.mistakes import Probe, outcome
+from autograder.check.mistakes import Probe, accepts, outcome
 from autograder.check.parts import count_parts
 from autograder.check.student import Function
 from autograder.check.tolerance import close
@@ -60,11 +60,13 @@ class Case:
 
     @property
     def parameters(self) -> list[str]:
+        """A name for each argument of the longest probe."""
+        most = max(map(len, self.probes))
         try:
             names = list(inspect.signature(self.like).parameters)
         except ValueError:  # some built-in functions have none
             names = []
-        return names if len(names) >= len(self.probes[0]) else [f"argument {i + 1}" for i in range(20)]
+        return names[:most] if len(names) >= most else [f"argument {i + 1}" for i in range(most)]
 
 
 @dataclass(frozen=True)
@@ -170,8 +172,7 @@ def _constant_factor(case: Case, wrong: Difference | Raised) -> Symptom | None:
 
 def _ignored_argument(case: Case, wrong: Difference | Raised) -> Symptom | None:
     answered = [probe for probe in case.probes if not isinstance(case.function.recall(*probe), Raised)]
-    parameters = case.parameters[: len(case.probes[0])]
-    ignored = [f"`{name}`" for i, name in enumerate(parameters) if _ignores(case, answered[:3], i)]
+    ignored = [f"`{name}`" for i, name in enumerate(case.parameters) if _ignores(case, answered[:3], i)]
     if not ignored or (isinstance(wrong, Difference) and (wrong.got is None or _is_not_finite(wrong))):
         return None
     message = (
@@ -184,10 +185,12 @@ def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
     """Tell whether an argument changes the right result on some probe, and the student's on none of those."""
     stayed_the_same = []
     for probe in probes:
-        other = other_number(probe[position])
+        other = other_number(probe[position]) if position < len(probe) else None
         if other is None:
             continue
         varied = (*probe[:position], other, *probe[position + 1 :])
+        if not accepts(case.like, varied):
+            continue
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
             if difference(plain(outcome(case.like, varied)), outcome(case.like, probe), case.rules):
                 stayed_the_same.append(same(case.function.recall(*varied), case.function.recall(*probe), 0, 0))
@@ -196,7 +199,7 @@ def _ignores(case: Case, probes: list[Probe], position: int) -> bool:
 
 def _one_size_only(case: Case) -> Symptom | None:
     """Show that size is the cause: failing data passes once it has the one good size, and the other way round."""
-    tables = [probe for probe in case.probes if isinstance(probe[0], np.ndarray) and probe[0].ndim == 2]
+    tables = [probe for probe in case.probes if probe and isinstance(probe[0], np.ndarray) and probe[0].ndim == 2]
     passing = [probe for probe in tables if not case.wrong(probe)]
     failing = [probe for probe in tables if case.wrong(probe)][:3]
     for axis, unit in enumerate(("rows", "columns")):
@@ -207,8 +210,10 @@ def _one_size_only(case: Case) -> Symptom | None:
         if size <= 1:  # with a single row or column, many a wrong formula is right by chance
             continue
         with contextlib.suppress(ArithmeticError, ValueError, LookupError):
-            all_pass = not any(case.wrong(_resized(probe, axis, size)) for probe in failing)
-            if all_pass and case.wrong(_resized(passing[0], axis, size + 1)):
+            resized = [_resized(probe, axis, size) for probe in failing]
+            larger = _resized(passing[0], axis, size + 1)
+            all_pass = all(accepts(case.like, probe) and not case.wrong(probe) for probe in resized)
+            if all_pass and accepts(case.like, larger) and case.wrong(larger):
                 message = f"In these tests, it is right only for data with {size} {unit}."
                 return Symptom("one-size-only", message)
     return None

@@ -50,6 +50,34 @@ def test_with_no_symptom_the_call_is_shown_and_the_expected_value_is_not():
     )
 
 
+def share(part, whole=10):
+    assert part <= whole, "the part is too large"
+    return part / whole
+
+
+def square(X):
+    assert X.shape[0] == X.shape[1], "the matrix is not square"
+    return np.trace(X)
+
+
+@pytest.mark.parametrize(
+    ("source", "like", "probes", "words"),
+    [
+        ("def f(): return 2", lambda: 1, [()], "f() returned 2."),
+        ("def f(a, b=10): return a + b", share, [(1, 20), (2,)], "f(part: 1, whole: 20) returned 21."),
+        ("def f(a, b=10): return a / 10", share, [(2,), (1, 20)], "when `whole` was changed"),
+        ("def f(*a): a[-1].append(0); return 1", lambda *a: len(a), [([1],), ([1], [2])], "changed `argument 2`"),
+        ("def f(a, b): return a + b", share, [(9, 10)], "f(part: 9, whole: 10) returned 19."),
+        ("def f(X): return X[0, 0] + X[1, 1]", square, [(np.eye(2),), (np.eye(3),)], "returned 2."),
+    ],
+    ids=["no arguments", "a default later", "a default first", "any number", "other number refused", "resize refused"],
+)
+def test_looking_for_a_symptom_does_not_break_the_check(source, like, probes, words):
+    with pytest.raises(Failure) as caught:
+        expect(student_of(source).f, like=like, on=probes)
+    assert words in caught.value.message
+
+
 def test_a_check_with_no_probes_is_the_authors_error():
     with pytest.raises(ValueError, match="could not fail"):
         expect(function("pass"), like=right, on=[])
