@@ -53,9 +53,7 @@ def _properties(value: Any) -> set[str]:
     if type(value) in (int, float) or isinstance(value, np.floating):
         return _holding({"positive": value > 0, "negative": value < 0, "fraction": 0 < value < 1})
     shape = shape_of(value)
-    if not shape or type(value) not in (list, tuple, np.ndarray):
-        return set()
-    if 0 in shape:
+    if not shape or 0 in shape or type(value) not in (list, tuple, np.ndarray):
         return set()
     properties = {"not empty"}
     if len(shape) == 1:

@@ -37,10 +37,11 @@ def limit_cost(
             repeats = math.ceil(repeats * min(1.2 * SHORTEST / max(seconds, 1e-9), 100))
         ratio = math.inf
         for _ in range(TRIALS):
-            if ratio > times:
-                seconds = time_calls(like, probe, repeats, on_copies, math.inf)
-                own = timed.notebook.time(timed.target, probe, repeats, on_copies, MARGIN * times * seconds)
-                ratio = min(ratio, own / seconds)
+            seconds = time_calls(like, probe, repeats, on_copies, math.inf)
+            own = timed.notebook.time(timed.target, probe, repeats, on_copies, MARGIN * times * seconds)
+            ratio = min(ratio, own / seconds)
+            if ratio <= times:
+                break
         # It may have stored the result, or merely have loaded a library.
         was_slow_once = first > max(MARGIN * times * seconds / repeats, WARMING_UP)
         if ratio > times or was_slow_once:

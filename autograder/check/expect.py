@@ -38,7 +38,7 @@ def expect(
     Example:
         expect(student.variance, like=solution.variance, on=[([1, 2, 6],), ([2, 7],)], mistakes=VARIANCE)
     """
-    tested, name = as_function(function), as_function(function).name
+    tested = as_function(function)
     if keywords:
         tested, like = WithKeywords(tested, dict(keywords)), with_keywords(like, keywords)
     case = Case(tested, like, as_probes(on), Rules(Tolerance(rtol, atol), any_order, ignore_index))
@@ -55,7 +55,7 @@ def expect(
                 raise wrong if isinstance(wrong, Raised) else Failure("")
             mistake = mistakes and mistakes.identify(as_function(function), any_order, ignore_index)
             failure = _named(mistake) if mistake else _with_credit_for_parts(case, explain(case, probe, wrong))
-            failure.about, failure.is_a_crash = name, isinstance(wrong, Raised)
+            failure.about, failure.is_a_crash = tested.name, isinstance(wrong, Raised)
             raise failure
 
 

@@ -148,9 +148,8 @@ class Mistakes:
         """Return the mistake that explains what the student's function does on every probe, if no other does."""
         if all(isinstance(function.recall(*probe), Raised) for probe in self.probes):
             return None  # many things crash; the error itself says more
-        suspects = self._matching_results(
-            function, Rules(Tolerance(), any_order, ignore_index)
-        ) or self._matching_signs(function)
+        rules = Rules(Tolerance(), any_order, ignore_index)
+        suspects = self._matching_results(function, rules) or self._matching_signs(function)
         if len({mistake.names for mistake in suspects}) != 1:
             return None
         return suspects[0]

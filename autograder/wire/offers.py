@@ -111,9 +111,13 @@ def _is_unsendable(kind: Kind, value: Any) -> bool:
     return False
 
 
+def _is_authors_instance(value: Any) -> bool:
+    return is_authors(type(value)) and not isinstance(value, type)
+
+
 def is_withheld_dict(target: Any, name: Any = "", *_: Any) -> bool:
-    """`functools.wraps` copies these two from a function. It gets empty ones."""
-    is_instance = is_authors(type(target)) and not isinstance(target, type)
+    """Tell whether the other side gets an empty dict for this attribute. `functools.wraps` asks for these two."""
+    is_instance = _is_authors_instance(target)
     return type(name) is str and (name == "__annotations__" or (name == "__dict__" and not is_instance))
 
 
@@ -122,7 +126,7 @@ def require_allowed(operation: str, target: Any, arguments: Parts) -> None:
     if operation in OPEN_OPERATIONS:
         return
     name = arguments[0] if arguments and type(arguments[0]) is str else "__"
-    is_instance = is_authors(type(target)) and not isinstance(target, type)
+    is_instance = _is_authors_instance(target)
     if isinstance(target, mock.NonCallableMock) and hasattr(mock.NonCallableMock, name) and name not in OPEN_ATTRIBUTES:
         raise Refused("a mock of the test cannot be configured")  # configure_mock could reach any object from it
     if operation == "getattr" and (name in OPEN_ATTRIBUTES or (name == "__dict__" and is_instance)):

@@ -41,8 +41,6 @@ def full_name(name: str) -> str:
 
 def require_known(rule: Rule) -> None:
     """Raise ValueError if the rule forbids nothing, or names something that no code here could use."""
-    if isinstance(rule.names, str):
-        raise ValueError(f"The names of a rule must be a tuple, such as ({rule.names!r},).")
     if not (rule.names or rule.loops or rule.recursion):
         raise ValueError("This rule forbids nothing. Give it a name, loops=True or recursion=True.")
     for name in rule.names:

@@ -17,7 +17,6 @@ def test_a_rule_needs_no_name(rule):
     ("names", "message"),
     [
         ((), "forbids nothing"),
-        ("sorted", "must be a tuple"),
         (("nunpy.linalg",), "nunpy is neither a builtin nor an installed package"),
         (("sort",), "a method with a dot"),
         (("builtins.sort",), "no such builtin"),
