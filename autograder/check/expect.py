@@ -80,6 +80,7 @@ def naming(function: Function, mistakes: Mistakes) -> Iterator[None]:
 
 
 def _is_explained(function: object) -> bool:
+    """Tell whether anyone will read why the function fails. Nobody does while a repair is tried."""
     return type(function) is not Function or function.notebook.explains
 
 

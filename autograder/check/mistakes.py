@@ -26,6 +26,7 @@ _remembered: dict[Any, Any] = {}
 
 
 def as_probes(on: Iterable[Any]) -> list[Probe]:
+    """Return the author's `on` as tuples of arguments. An item that is no tuple is the only argument."""
     probes = [probe if isinstance(probe, tuple) else (probe,) for probe in on]
     if not probes:
         raise ValueError("`on` is empty, so this check could not fail")

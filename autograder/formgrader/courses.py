@@ -23,9 +23,10 @@ def is_ours(settings: Settings) -> bool:
             return True  # so the step is declined, with the reason
     if named_exchange(config) in (TOOLKIT, STOCK):
         return named_exchange(config) == TOOLKIT
-    earlier_lines = f"{config.Autograde.get('exporter_class')} {config.ExportApp.get('plugin_class')}"
+    # An older settings file names the toolkit only as one of these plugins.
+    plugins = f"{config.Autograde.get('exporter_class')} {config.ExportApp.get('plugin_class')}"
     has_our_setting = any(config[section] for section in SECTIONS)
-    return has_our_setting or "autograder." in earlier_lines or _has_our_tables(settings)
+    return has_our_setting or "autograder." in plugins or _has_our_tables(settings)
 
 
 def open_course(settings: Settings) -> Course:

@@ -70,7 +70,7 @@ def _references(entry: Entry) -> int:
     return sys.getrefcount(entry.value)
 
 
-UNUSED = _references(Entry([], True))
+UNUSED = _references(Entry([], True))  # the count for a value that only its entry holds
 
 
 class Codec:

@@ -68,6 +68,7 @@ def class_facts(value: Any) -> ClassFacts:
 
 
 def facts(handle: Any) -> ObjectFacts:
+    """Return what is known here of the object or class behind a handle, without a request."""
     if type(handle) is HandleType:
         return type.__getattribute__(handle, "__own_facts__")
     return object.__getattribute__(handle, "__facts__")

@@ -10,6 +10,7 @@ from autograder.wire.handles import HandleType, class_facts, is_handle, loaded_c
 
 @functools.cache
 def install() -> None:
+    """Replace the two functions, for the rest of this process."""
     is_subclass, source_lines = builtins.issubclass, inspect.getsourcelines
 
     def issubclass(cls: Any, others: Any, /) -> bool:

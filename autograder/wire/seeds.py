@@ -12,6 +12,7 @@ SEED = 781_904_263  # not one that a question would ask for, or an answer that f
 
 
 def fix() -> None:
+    """Seed the global generators, and those that are made later with no seed."""
     random.seed(SEED)
     np.random.seed(SEED)
     seed_new_generators(SEED)

@@ -176,7 +176,7 @@ def _rubric_shown(rubric: Rubric) -> dict[str, Any]:
 
 
 def _shown(visit: Visit, answer: Answer, alone: str = "") -> dict[str, Any]:
-    """`alone` is the key of the one student to whom the mark is to go, if it is not for all."""
+    """Describe an answer for marking.js. `alone` is a student's key, if the mark is only for that student."""
     scored = answer.scored
     work = answer_html(scored.question, answer.files)
     html = fragment(visit, "marking_answer.html", answer=answer, work=work, typed=as_typed(answer), alone=alone)
@@ -191,5 +191,5 @@ def _shown(visit: Visit, answer: Answer, alone: str = "") -> dict[str, Any]:
         "automatic": scored.question.score,
         "score": number(scored.mark),
         "items": [item.id for item in scored.items],
-        "comment": answer.scored.comment,
+        "comment": scored.comment,
     }

@@ -40,7 +40,7 @@ def mistakes(visit: Visit) -> Reply:
 
 @action("mistakes/review")
 def review(visit: Visit) -> Reply:
-    """Besides the plan in words, return whom it reaches, since only those may then be given anything."""
+    """Return the plan in words, and the students whom it reaches. Only they may then be given anything."""
     mark = visit.message(GroupMark)
     plan = plan_group_mark(visit.record, visit.assignment, mark)
     return {

@@ -38,6 +38,7 @@ def require(condition: object) -> None:
 
 
 def few(items: Items) -> Items:
+    """Return the items, or raise CannotCross if there are too many for one message."""
     if len(items) > MOST_ITEMS:
         raise CannotCross(f"it has more than {MOST_ITEMS:,} items")
     return items
