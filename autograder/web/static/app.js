@@ -38,7 +38,7 @@ export async function request(url, body, options = {}) {
 }
 
 export function toast(message) {
-  const box = document.getElementById("toast");
+  const box = $("toast");
   box.textContent = message;
   clearTimeout(box.timer);
   box.timer = setTimeout(() => (box.textContent = ""), 4000 + 50 * message.length);
@@ -86,9 +86,9 @@ export async function whileBusy(form, step) {
 async function submit(form, button) {
   if (form.ariaBusy) return;
   const fields = new URLSearchParams(new FormData(form, button));
-  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  const question = form.dataset.confirm;
   if (question && !(await ask(question, button?.textContent ?? "Go on"))) return;
-  await whileBusy(form, async () => goOn(await request(button?.getAttribute("formaction") ?? form.getAttribute("action"), fields)));
+  await whileBusy(form, async () => goOn(await request(form.getAttribute("action"), fields)));
 }
 
 function hasTypedText() {
@@ -116,7 +116,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("click", (event) => {
   const opener = event.target.closest("[data-opens]");
-  if (opener) document.getElementById(opener.dataset.opens).showModal();
+  if (opener) $(opener.dataset.opens).showModal();
   event.target.closest("[data-closes]")?.closest("dialog").close();
 });
 
@@ -127,4 +127,4 @@ if (new URL(location).searchParams.has("token")) {
 }
 toast(sessionStorage.getItem("autograder-message") ?? "");
 sessionStorage.removeItem("autograder-message");
-if (document.getElementById("job")) followJob(document.getElementById("job"));
+if ($("job")) followJob($("job"));

@@ -1,5 +1,7 @@
 // Sorts and searches the table of the class, and shows it a part at a time.
 
+import { counted } from "./app.js";
+
 const PART = 100;
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 const table = document.getElementById("class");
@@ -27,7 +29,7 @@ function show() {
   const found = rows.filter((row) => words.every((word) => plain(row.dataset.words).includes(word)));
   table.tBodies[0].replaceChildren(...found.slice(0, limit).map(withLinks));
   more.hidden = found.length <= limit;
-  const all = found.length === 1 ? "1 student" : `${found.length} students`;
+  const all = counted(found.length, "student");
   document.getElementById("count").textContent = !found.length ? "No student matches." : more.hidden ? all : `The first ${limit} of ${all}`;
 }
 
