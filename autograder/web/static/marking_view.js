@@ -49,7 +49,7 @@ export function drawTrail(answers, position, goTo) {
 
 export function drawFinished({ heldByOthers, skipped, trouble }) {
   const parts = [];
-  if (heldByOthers) parts.push(`Colleagues have the other ${counted(heldByOthers, "answer")} open. If they stop, you get the rest.`);
+  if (heldByOthers) parts.push(`Colleagues have ${counted(heldByOthers, "more answer")} open. If they stop, you get what is left.`);
   if (skipped) parts.push(`You skipped ${counted(skipped, "answer")}.`);
   let title = parts.length ? "Nothing more for you" : "That was the last answer";
   if (trouble) title = "The next answer cannot be fetched";
