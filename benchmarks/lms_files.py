@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.results.feedback import return_feedback
 from tests.staff import LATE_POLICY, Staff, at, work
 
 STUDENTS = 1000

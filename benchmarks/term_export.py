@@ -11,8 +11,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from autograder.workflow import collect, grade
-from autograder.workflow.deadlines import set_deadline
+from autograder.workflow.collecting import collect
+from autograder.workflow.grading import grade
+from autograder.workflow.term.deadlines import set_deadline
 from tests import notebooks as nb
 from tests.files import zipped
 from tests.staff import CELLS, LATE_POLICY, RIGHT, WRONG, RememberingPool, Staff, at, blackboard, work

@@ -22,11 +22,14 @@ from autograder.course.course import Course
 from autograder.model.assignment import Surroundings
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
-from autograder.workflow import collect, deadlines, export, grade, roster
+from autograder.workflow.collecting import collect
+from autograder.workflow.grading import grade
 from autograder.workflow.marking.answers import Selection
 from autograder.workflow.marking.board import Board
 from autograder.workflow.marking.copies import pass_marks_on
 from autograder.workflow.marking.marks import Mark, give
+from autograder.workflow.results import export
+from autograder.workflow.term import deadlines, roster
 from tests import notebooks as nb
 from tests.courses import PLAIN_SETTINGS
 from tests.files import zipped

@@ -16,7 +16,7 @@ def new(
     """Start an assignment from a small one that works."""
     from autograder.cli.screen import say
     from autograder.course.course import Course
-    from autograder.workflow.new import write_skeleton
+    from autograder.workflow.starting.new import write_skeleton
 
     course = Course.open()
     for path in write_skeleton(course, assignment):
@@ -43,7 +43,7 @@ def release(
 
     with contextlib.closing(LocalPool()) as pool:
         from autograder.cli.screen import say, tell
-        from autograder.workflow.release import release
+        from autograder.workflow.handing_out.release import release
         from autograder.workflow.summaries import of_release
 
         record = open_record()
@@ -72,7 +72,7 @@ def solutions(assignment: AssignmentName) -> None:
     with contextlib.closing(LocalPool()) as pool:
         from autograder.cli.screen import needs_a_person, say
         from autograder.course.course import Course
-        from autograder.workflow.solutions import write_solutions
+        from autograder.workflow.handing_out.solutions import write_solutions
 
         course = Course.open()
         written = write_solutions(course, assignment, pool)
@@ -107,7 +107,7 @@ def gradescope(
     with contextlib.closing(LocalPool()) as pool:
         from autograder.cli.screen import tell
         from autograder.course.course import Course
-        from autograder.workflow.gradescope import write_autograder
+        from autograder.workflow.handing_out.gradescope import write_autograder
 
         tell(write_autograder(Course.open(), assignment, pool, memory_mb, minutes, package or ()))
 

@@ -27,7 +27,7 @@ def attempt(
     from autograder.cli.screen import say, table
     from autograder.formats.dates import in_short
     from autograder.formats.text import as_text
-    from autograder.workflow.attempts import choose_attempt, list_attempts
+    from autograder.workflow.corrections.attempts import choose_attempt, list_attempts
 
     record = open_record()
     course, name = record.course, record.course.require(assignment)
@@ -74,7 +74,7 @@ def accept(
     docs/corrections.md.
     """
     from autograder.cli.screen import say
-    from autograder.workflow.accept import accept
+    from autograder.workflow.corrections.accept import accept
 
     record = open_record()
     name = record.course.require(assignment)
@@ -98,7 +98,7 @@ def override(
 ) -> None:
     """Set a score by hand, for one question or a whole assignment."""
     from autograder.formats.text import as_number
-    from autograder.workflow.override import override_question, override_total
+    from autograder.workflow.corrections.override import override_question, override_total
 
     points = as_number(score)
     if points is None and score.lower() != NONE:
@@ -123,7 +123,7 @@ def history(
     """
     from autograder.cli.screen import say, table
     from autograder.formats.dates import in_short
-    from autograder.workflow.history import history_of
+    from autograder.workflow.views.history import history_of
 
     record = open_record()
     recorded = history_of(record, student, assignment)

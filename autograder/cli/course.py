@@ -25,7 +25,7 @@ def demo(
     from autograder import sandbox
     from autograder.cli.screen import say
     from autograder.course.course import Course
-    from autograder.workflow import demo
+    from autograder.workflow.starting import demo
 
     def run(*words: str) -> None:
         say(f"\n$ autograder {' '.join(words)}", "bold cyan")
@@ -67,7 +67,7 @@ def init(
 ) -> None:
     """Make a new course that holds the shipped assignments, or an empty one."""
     from autograder.cli.screen import say
-    from autograder.workflow.init import copy_course, make_empty_course
+    from autograder.workflow.starting.init import copy_course, make_empty_course
 
     if empty:
         make_empty_course(folder)
@@ -83,7 +83,7 @@ def init(
 def doctor() -> None:
     """Test this machine's sandbox, kernel and exchange."""
     from autograder.cli.screen import say
-    from autograder.workflow.doctor import examine
+    from autograder.workflow.starting.doctor import examine
 
     findings = list(examine(Path.cwd()))
     for fine, text in findings:
@@ -99,7 +99,7 @@ def status() -> None:
     from autograder.formats.dates import in_full
     from autograder.formats.text import count, some
     from autograder.workflow.advice import with_commands
-    from autograder.workflow.status import Step, course_status
+    from autograder.workflow.views.status import Step, course_status
 
     wording = {
         Step.AWAIT_WORK: "autograder collect {name} [ZIP_OR_FOLDER], once students have handed in",

@@ -52,7 +52,7 @@ def collect(
     """
     from autograder.cli.screen import needs_a_person, progress, tell
     from autograder.model.errors import Refusal
-    from autograder.workflow.collect import collect_download, collect_exchange
+    from autograder.workflow.collecting.collect import collect_download, collect_exchange
     from autograder.workflow.remote.connection import linked_lms
     from autograder.workflow.remote.taking import collect_remote
     from autograder.workflow.summaries import of_collecting
@@ -79,7 +79,7 @@ def collect(
 def _identify(assignment: str, number: int, student: str) -> None:
     from autograder.cli.corrections import conclude
     from autograder.cli.screen import say
-    from autograder.workflow.left_out import identify
+    from autograder.workflow.collecting.left_out import identify
 
     record = open_record()
     name = record.course.require(assignment)
@@ -116,7 +116,7 @@ def grade(
     began = time.monotonic()
     with contextlib.closing(_pool(jobs, scheduler, unencrypted)) as pool:
         from autograder.cli import results, screen
-        from autograder.workflow.grade import grade
+        from autograder.workflow.grading.grade import grade
 
         record = open_record()
         with screen.progress("Grading") as on_progress:
@@ -171,7 +171,7 @@ def check(
     with contextlib.closing(LocalPool(1)) as pool:
         from autograder.cli import results
         from autograder.course.course import Course
-        from autograder.workflow.check import check_file
+        from autograder.workflow.grading.check import check_file
 
         course = Course.open()
         checked = check_file(course, notebook, assignment, pool, not no_sandbox, fail_under)

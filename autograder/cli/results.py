@@ -8,8 +8,8 @@ from autograder.cli.screen import say, tell
 from autograder.formats.text import count
 from autograder.model.result import Question, Result, Verdict, labels
 from autograder.record.standing import shared_identities
-from autograder.workflow.check import Checked
-from autograder.workflow.grade import GradedClass
+from autograder.workflow.grading.check import Checked
+from autograder.workflow.grading.grade import GradedClass
 from autograder.workflow.marking.answers import answers_to_mark
 from autograder.workflow.summaries import of_grading
 

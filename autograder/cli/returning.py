@@ -20,7 +20,7 @@ def feedback(assignment: AssignmentName, send: remote.Send = False, yes: remote.
     """
     from autograder.cli.screen import needs_a_person, progress, say, tell
     from autograder.model.errors import Refusal
-    from autograder.workflow.feedback import return_feedback
+    from autograder.workflow.results.feedback import return_feedback
     from autograder.workflow.summaries import of_feedback
 
     if yes and not send:
@@ -46,7 +46,7 @@ def report(assignment: AssignmentName) -> None:
     It shows the scores, the common mistakes, the work that needs a person, and answers that are similar.
     """
     from autograder.cli.screen import say
-    from autograder.workflow.report import write_report
+    from autograder.workflow.results.report import write_report
 
     record = open_record()
     say(f"Wrote {record.course.shown(write_report(record, assignment))}.")
@@ -93,9 +93,9 @@ def export(
     from autograder.cli import screen
     from autograder.formats.text import count, some
     from autograder.model.errors import Refusal
-    from autograder.workflow.export import make_sheet, save_sheet
-    from autograder.workflow.sheet_scores import GradeSheet
-    from autograder.workflow.term_export import TermSheet, make_term_sheet, save_term_sheet
+    from autograder.workflow.results.export import make_sheet, save_sheet
+    from autograder.workflow.results.sheet_scores import GradeSheet
+    from autograder.workflow.results.term_export import TermSheet, make_term_sheet, save_term_sheet
 
     if send or yes or overwrite:
         if not send:

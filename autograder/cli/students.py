@@ -40,8 +40,8 @@ def roster(
     """
     from autograder.cli.screen import needs_a_person, say, table, tell
     from autograder.workflow.remote.students import take_roster
-    from autograder.workflow.roster import import_roster
     from autograder.workflow.summaries import of_roster
+    from autograder.workflow.term.roster import import_roster
 
     record = open_record()
     imported = import_roster(record, file, encoding, trust_ids) if file else take_roster(record, trust_ids)
@@ -64,7 +64,7 @@ def merge(
     All their work is then under the second id. You cannot undo this.
     """
     from autograder.cli.screen import needs_a_person, say
-    from autograder.workflow.students import merge
+    from autograder.workflow.term.students import merge
 
     joined = merge(open_record(), other, student, reason, force)
     say(f"{other} is now another id of {joined.person}.")
@@ -86,7 +86,7 @@ def rename(
 ) -> None:
     """Correct a student's id. The student keeps their work and marks."""
     from autograder.cli.screen import say
-    from autograder.workflow.students import rename
+    from autograder.workflow.term.students import rename
 
     say(f"{student} is now {rename(open_record(), student, new_id, reason, force)}.")
 
@@ -105,8 +105,8 @@ def due(
     from autograder.cli.screen import needs_a_person, tell
     from autograder.workflow.advice import with_commands
     from autograder.workflow.attention import unlikely_deadline
-    from autograder.workflow.deadlines import extend, set_deadline
     from autograder.workflow.summaries import of_deadline, of_extension
+    from autograder.workflow.term.deadlines import extend, set_deadline
 
     record = open_record()
     name, zone = record.course.require(assignment), record.course.zone
@@ -140,7 +140,7 @@ def received(
     from autograder.cli.screen import say
     from autograder.formats.dates import in_full
     from autograder.formats.text import some
-    from autograder.workflow.deadlines import set_handed_in
+    from autograder.workflow.term.deadlines import set_handed_in
 
     record = open_record()
     moment = _moment(when, record.course.zone)

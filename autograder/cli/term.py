@@ -41,8 +41,8 @@ def student(
     """
     from autograder.cli.screen import say, table
     from autograder.formats.text import as_text
-    from autograder.workflow.history import history_of
     from autograder.workflow.term import enrolment, excusals
+    from autograder.workflow.views.history import history_of
 
     record = open_record()
     key = record.find(student)

@@ -20,10 +20,10 @@ from autograder.record.record import Record
 from autograder.record.standing import State
 from autograder.workflow import summaries
 from autograder.workflow.attention import Problem
-from autograder.workflow.collect import collect_exchange
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.grade import GradedClass, grade
-from autograder.workflow.release import Released, release
+from autograder.workflow.collecting.collect import collect_exchange
+from autograder.workflow.grading.grade import GradedClass, grade
+from autograder.workflow.handing_out.release import Released, release
+from autograder.workflow.results.feedback import return_feedback
 
 PATTERN_SIGNS = frozenset("*?[")
 _spare_pool = SparePool()

@@ -13,7 +13,7 @@ from autograder.web.routes import Html
 from autograder.web.shown_field import form_helpers
 from autograder.web.visit import Visit
 from autograder.web.wording import in_app_words
-from autograder.workflow.sheet_scores import NOT_DUE
+from autograder.workflow.results.sheet_scores import NOT_DUE
 
 STATUS_TONES: dict[str, str] = {  # any other status is held, or has no score
     State.FINAL: "good",

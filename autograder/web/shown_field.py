@@ -11,8 +11,8 @@ from autograder.model.errors import Refusal
 from autograder.record.judgements import Scored
 from autograder.record.standing import Standing
 from autograder.web.visit import Visit
-from autograder.workflow.deadlines import deadline_version
-from autograder.workflow.shown import Shown
+from autograder.workflow.term.deadlines import deadline_version
+from autograder.workflow.views.shown import Shown
 
 
 def form_helpers() -> dict[str, Any]:

@@ -12,7 +12,7 @@ from autograder.record.facts import Judged, Kind
 from autograder.record.judgements import Scored, is_for_answer, seen_in
 from autograder.record.left_out import LeftOutWork
 from autograder.record.standing import Cause, Hold, Standing, State, Terms
-from autograder.workflow.deadlines import deadline_version
+from autograder.workflow.term.deadlines import deadline_version
 
 Problem = tuple[str, str]  # a line for the terminal: who or what it is about, and what to do
 VERY_LATE = 7 * 24 * 3600  # seconds

@@ -18,11 +18,11 @@ from autograder.model.result import Result
 from autograder.record.standing import Standing, State, shared_identities
 
 if TYPE_CHECKING:  # a command loads only its own workflow
-    from autograder.workflow.feedback import Returned
-    from autograder.workflow.filing import Collected
-    from autograder.workflow.grade import GradedClass
-    from autograder.workflow.release import Released
-    from autograder.workflow.roster import Imported
+    from autograder.workflow.collecting.filing import Collected
+    from autograder.workflow.grading.grade import GradedClass
+    from autograder.workflow.handing_out.release import Released
+    from autograder.workflow.results.feedback import Returned
+    from autograder.workflow.term.roster import Imported
 
 MOST_REPAIRS = 10
 MOST_NAMED = 3  # students beside one repair

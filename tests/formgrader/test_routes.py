@@ -5,7 +5,7 @@ from datetime import datetime
 import pytest
 import requests
 
-from autograder.workflow.override import override_total
+from autograder.workflow.corrections.override import override_total
 from tests import notebooks as nb
 from tests.courses import STOCK_LINE, Course
 from tests.formgrader.server import formgrader

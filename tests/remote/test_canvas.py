@@ -9,12 +9,12 @@ import pytest
 from autograder.formats import tokens
 from autograder.model.errors import Refusal
 from autograder.scoring.worker import Worker
-from autograder.workflow import override
-from autograder.workflow.history import history_of
+from autograder.workflow.corrections import override
 from autograder.workflow.remote import connection, grades, pages
 from autograder.workflow.remote.students import take_roster
 from autograder.workflow.remote.taking import collect_remote
 from autograder.workflow.term.excusals import set_excused
+from autograder.workflow.views.history import history_of
 from tests.courses import PROGRAMS, Course
 from tests.remote.canvas_server import TOKEN
 from tests.staff import LATE_POLICY, WRONG, Staff, at, work

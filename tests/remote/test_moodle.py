@@ -8,9 +8,9 @@ from typer.testing import CliRunner
 from autograder.cli import app, grading, returning, students  # noqa: F401 - they register commands
 from autograder.formats import tokens
 from autograder.lms.remote.base import LmsError
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.deadlines import set_deadline
+from autograder.workflow.corrections.attempts import choose_attempt
 from autograder.workflow.remote.taking import collect_remote
+from autograder.workflow.term.deadlines import set_deadline
 from tests.remote.moodle_server import TOKEN, MoodleServer
 from tests.staff import LATE_POLICY, WRONG, Staff, at, work
 

@@ -15,7 +15,7 @@ from autograder.model.cells import is_code
 from autograder.pages.code import highlighted, marked_lines
 from autograder.scoring.checks.session import import_paths
 from autograder.scoring.worker import Worker
-from autograder.workflow.release import generate
+from autograder.workflow.handing_out.release import generate
 from tests import corpus
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course

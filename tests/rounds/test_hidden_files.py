@@ -7,9 +7,9 @@ import pytest
 
 from autograder.course.source import load_assignment
 from autograder.grade.pool import LocalPool
-from autograder.workflow.hidden_files.decision import find_hidden_files
-from autograder.workflow.new import write_skeleton
-from autograder.workflow.release import release
+from autograder.workflow.handing_out.hidden_files.decision import find_hidden_files
+from autograder.workflow.handing_out.release import release
+from autograder.workflow.starting.new import write_skeleton
 from tests import notebooks as nb
 from tests.files import replace
 from tests.staff import Staff

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.history import history_of
-from autograder.workflow.students import merge, rename
+from autograder.workflow.term.students import merge, rename
+from autograder.workflow.views.history import history_of
 from tests.servers import free_port
 from tests.staff import LATE_POLICY, WRONG, Staff, at, blackboard, work
 

@@ -23,9 +23,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from autograder.workflow import attempts, deadlines, override, students
+from autograder.workflow.corrections import attempts, override
 from autograder.workflow.marking import marks
 from autograder.workflow.marking.answers import Selection
+from autograder.workflow.term import deadlines, students
 from tests import notebooks as nb
 from tests.crashes import Crash, crashing_at
 from tests.model import QUESTIONS, Student, Work

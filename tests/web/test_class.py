@@ -8,8 +8,8 @@ from bs4 import BeautifulSoup
 from playwright.sync_api import expect
 
 from autograder.pages import report
-from autograder.workflow.override import override_question, override_total
-from autograder.workflow.report import write_report
+from autograder.workflow.corrections.override import override_question, override_total
+from autograder.workflow.results.report import write_report
 from tests.staff import LATE_POLICY, RIGHT, WRONG, at, blackboard, work
 
 KEY = "hw/test_double"

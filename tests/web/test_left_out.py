@@ -10,10 +10,10 @@ from autograder.model.errors import Refusal
 from autograder.model.person import Sender
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import LeftOut
-from autograder.workflow.feedback import preview_feedback
-from autograder.workflow.left_out import identify
-from autograder.workflow.report import write_report
-from autograder.workflow.status import assignment_status
+from autograder.workflow.collecting.left_out import identify
+from autograder.workflow.results.feedback import preview_feedback
+from autograder.workflow.results.report import write_report
+from autograder.workflow.views.status import assignment_status
 from tests.staff import ALSO_RIGHT, WRONG, at, blackboard, work
 
 ROSTER = "id,name\nann,Ann Lee\ncal,Cal Jones\ndee,Dee Poe\n"

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from autograder.workflow.override import override_question
+from autograder.workflow.corrections.override import override_question
 from tests.staff import at, blackboard, work
 
 ANSWERS = {"ann": "Since $x^2 \\ge 0$.", "bob": "Signs <img src=x onerror=alert(1)>", "cy": "Size.", "dee": "No idea."}

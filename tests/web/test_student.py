@@ -14,10 +14,10 @@ from autograder.model.rubric import Item, Rubric
 from autograder.record.class_facts import CLASS
 from autograder.record.facts import Judged, Kind, Retracted, RubricSet, Way
 from autograder.record.judgements import seen_in
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.history import history_of
-from autograder.workflow.override import override_total
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.corrections.override import override_total
 from autograder.workflow.term.groups import set_groups
+from autograder.workflow.views.history import history_of
 from tests.staff import ALSO_RIGHT, LATE_POLICY, WRONG, at, blackboard, work
 
 TEST, WHY = "hw/test_double", "hw/why"

@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 import pytest
 
-from autograder.workflow.report import make_report
+from autograder.workflow.results.report import make_report
 from tests.staff import LATE_POLICY, WRONG, at, blackboard, work
 from tests.web.test_student import form, send, text, upload
 

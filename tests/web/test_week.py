@@ -15,9 +15,9 @@ from playwright.sync_api import expect
 from autograder.grade.pool import LocalPool
 from autograder.web.jobs import Outcome
 from autograder.web.wording import BUTTONS, FIELDS, in_app_words
-from autograder.workflow import override
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.status import Step, assignment_status
+from autograder.workflow.corrections import override
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.views.status import Step, assignment_status
 from tests import notebooks as nb
 from tests.courses import REPOSITORY, Course
 from tests.files import replace, zipped

@@ -13,14 +13,16 @@ from autograder.web.jobs import Outcome
 from autograder.web.routes import Done, Reply, action
 from autograder.web.shown_field import shown_in
 from autograder.web.visit import Visit
-from autograder.workflow import deadlines, override, summaries
-from autograder.workflow.accept import accept_students
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.grade import grade
-from autograder.workflow.left_out import identify
-from autograder.workflow.replacement import replace_work
-from autograder.workflow.shown import unless_changed
-from autograder.workflow.students import merge_records
+from autograder.workflow import summaries
+from autograder.workflow.collecting.left_out import identify
+from autograder.workflow.corrections import override
+from autograder.workflow.corrections.accept import accept_students
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.corrections.replacement import replace_work
+from autograder.workflow.grading.grade import grade
+from autograder.workflow.term import deadlines
+from autograder.workflow.term.students import merge_records
+from autograder.workflow.views.shown import unless_changed
 
 
 @action("correct/total")

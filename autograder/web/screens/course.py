@@ -7,9 +7,9 @@ from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
 from autograder.workflow.remote.connection import read_connection
-from autograder.workflow.roster import import_roster
-from autograder.workflow.status import course_status
 from autograder.workflow.summaries import of_roster
+from autograder.workflow.term.roster import import_roster
+from autograder.workflow.views.status import course_status
 
 
 @page("")

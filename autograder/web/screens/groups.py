@@ -9,10 +9,10 @@ from autograder.web.shown_field import shown_in
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
 from autograder.workflow.attention import Problem
-from autograder.workflow.shown import unless_changed
 from autograder.workflow.summaries import Summary
 from autograder.workflow.term import excusals, groups
-from autograder.workflow.term_view import groups_in, groups_version, unless_groups_changed
+from autograder.workflow.views.shown import unless_changed
+from autograder.workflow.views.term_view import groups_in, groups_version, unless_groups_changed
 
 SETTING_GROUPS = "Setting groups"
 

@@ -10,7 +10,13 @@ from autograder.web.rendering import fragment, screen
 from autograder.web.routes import Done, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
-from autograder.workflow.group_marks import GroupMark, batches_in, give_group_mark, plan_group_mark, undo_group_mark
+from autograder.workflow.marking.group_marks import (
+    GroupMark,
+    batches_in,
+    give_group_mark,
+    plan_group_mark,
+    undo_group_mark,
+)
 
 
 @page("mistakes")

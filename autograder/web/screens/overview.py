@@ -13,13 +13,13 @@ from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
 from autograder.workflow import summaries
-from autograder.workflow.collect import collect_download, collect_exchange
-from autograder.workflow.deadlines import set_deadline
-from autograder.workflow.grade import grade
-from autograder.workflow.gradescope import current_autograder, write_autograder
-from autograder.workflow.release import release
+from autograder.workflow.collecting.collect import collect_download, collect_exchange
+from autograder.workflow.grading.grade import grade
+from autograder.workflow.handing_out.gradescope import current_autograder, write_autograder
+from autograder.workflow.handing_out.release import release
 from autograder.workflow.remote.connection import linked_lms
-from autograder.workflow.status import assignment_status, release_archive
+from autograder.workflow.term.deadlines import set_deadline
+from autograder.workflow.views.status import assignment_status, release_archive
 
 
 @page("overview")

@@ -12,12 +12,12 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
-from autograder.workflow.export import save_if_unchanged
-from autograder.workflow.feedback import current_archive, return_feedback
-from autograder.workflow.report import make_report
-from autograder.workflow.sheet_filling import grade_columns
-from autograder.workflow.status import assignment_status
+from autograder.workflow.results.export import save_if_unchanged
+from autograder.workflow.results.feedback import current_archive, return_feedback
+from autograder.workflow.results.report import make_report
+from autograder.workflow.results.sheet_filling import grade_columns
 from autograder.workflow.summaries import of_feedback
+from autograder.workflow.views.status import assignment_status
 
 
 @action("return-feedback")

@@ -16,10 +16,10 @@ from autograder.web.rendering import screen
 from autograder.web.routes import File, Html, Reply, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
-from autograder.workflow.attempts import attempt_files
-from autograder.workflow.feedback import preview_feedback
-from autograder.workflow.left_out import left_out_files
-from autograder.workflow.student_view import StudentView, view_student
+from autograder.workflow.collecting.left_out import left_out_files
+from autograder.workflow.corrections.attempts import attempt_files
+from autograder.workflow.results.feedback import preview_feedback
+from autograder.workflow.views.student_view import StudentView, view_student
 
 PARTS = ("questions", "notebook", "history", "feedback")
 

@@ -6,7 +6,7 @@ from autograder.web.rendering import screen
 from autograder.web.routes import Reply, page
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
-from autograder.workflow.student_table import Choice, student_table
+from autograder.workflow.views.student_table import Choice, student_table
 
 
 @page("students")

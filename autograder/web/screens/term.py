@@ -11,10 +11,10 @@ from autograder.web.routes import Done, File, Reply, action, page
 from autograder.web.screens.returning import zero_kinds, zeros_in
 from autograder.web.visit import Visit
 from autograder.web.waiting import unless_busy
+from autograder.workflow.results.term_export import make_term_sheet, save_term_sheet
 from autograder.workflow.summaries import Summary
 from autograder.workflow.term import enrolment, extensions
-from autograder.workflow.term_export import make_term_sheet, save_term_sheet
-from autograder.workflow.term_view import unless_enrolment_changed, view_enrolment, view_term
+from autograder.workflow.views.term_view import unless_enrolment_changed, view_enrolment, view_term
 
 TAKING_EXTENSIONS = "Importing extensions"
 

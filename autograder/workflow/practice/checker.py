@@ -15,7 +15,7 @@ from autograder.model.errors import Refusal
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.model.result import Graded, Question, Result, Status, Trial
 from autograder.scoring.worker import Worker
-from autograder.workflow.hidden_files.decision import find_hidden_files
+from autograder.workflow.handing_out.hidden_files.decision import find_hidden_files
 from autograder.workflow.practice.course_state import installed_packages
 
 MOST_WORKERS = 64

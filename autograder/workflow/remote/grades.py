@@ -19,8 +19,8 @@ from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.outdated import Outdated, find_outdated
 from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
-from autograder.workflow.returning import EXPORT, note_sent
-from autograder.workflow.sheet_scores import NEEDS_NOBODY, GradeSheet, score_sheet
+from autograder.workflow.results.returning import EXPORT, note_sent
+from autograder.workflow.results.sheet_scores import NEEDS_NOBODY, GradeSheet, score_sheet
 from autograder.workflow.summaries import Summary
 
 AT_ONCE = 100

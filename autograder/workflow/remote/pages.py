@@ -10,13 +10,13 @@ from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import PageSent, facts_of
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.feedback import return_feedback
 from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.grades import grade_agrees
 from autograder.workflow.remote.outdated import Outdated, find_outdated
 from autograder.workflow.remote.plan import Plan, require_open
 from autograder.workflow.remote.students import RemoteClass, read_class
-from autograder.workflow.returning import FEEDBACK, note_sent
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.results.returning import FEEDBACK, note_sent
 from autograder.workflow.summaries import Summary
 
 MOST_FAILURES = 10  # in a row, after which the rest would fail too

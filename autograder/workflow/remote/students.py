@@ -14,7 +14,7 @@ from autograder.model.person import Person
 from autograder.record.record import Record
 from autograder.workflow.attention import Problem
 from autograder.workflow.remote.connection import Linked, open_course, read_connection
-from autograder.workflow.roster import Imported, import_people
+from autograder.workflow.term.roster import Imported, import_people
 
 
 @dataclass(frozen=True)

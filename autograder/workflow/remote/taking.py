@@ -19,7 +19,7 @@ from autograder.model.progress import OnProgress, ignore_progress
 from autograder.record.facts import Fetched, facts_of
 from autograder.record.record import Record
 from autograder.scoring.repair.submission import Repairer
-from autograder.workflow.filing import AT_ONCE, Collected, file_all
+from autograder.workflow.collecting.filing import AT_ONCE, Collected, file_all
 from autograder.workflow.remote.connection import Linked, open_assignment
 from autograder.workflow.remote.outdated import hold_work_of_former_groups
 from autograder.workflow.remote.students import RemoteClass, read_class

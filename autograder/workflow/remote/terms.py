@@ -8,7 +8,7 @@ from autograder.record.class_facts import CLASS
 from autograder.record.facts import Deadline, GradeSent, latest
 from autograder.record.record import Record
 from autograder.record.standing import State
-from autograder.workflow.filing import Collected
+from autograder.workflow.collecting.filing import Collected
 from autograder.workflow.remote.connection import Linked
 from autograder.workflow.remote.students import RemoteClass
 from autograder.workflow.term.excusals import set_excused

@@ -1,1 +1,1 @@
-"""What lasts over a term, or is given to many at once: enrolment, groups, excusals and extensions."""
+"""Keeps who is in the class and on what terms: the roster, deadlines, groups, excusals and accommodations."""

@@ -8,12 +8,12 @@ import pytest
 from autograder.course.source import load_assignment
 from autograder.grade.pool import LocalPool
 from autograder.model.errors import Refusal
-from autograder.workflow.collect import collect_exchange
-from autograder.workflow.export import make_sheet
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.grade import grade
-from autograder.workflow.new import write_skeleton
-from autograder.workflow.release import generate, release
+from autograder.workflow.collecting.collect import collect_exchange
+from autograder.workflow.grading.grade import grade
+from autograder.workflow.handing_out.release import generate, release
+from autograder.workflow.results.export import make_sheet
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.starting.new import write_skeleton
 from tests import notebooks as nb
 from tests.courses import Course
 from tests.rounds.sampling import sampled

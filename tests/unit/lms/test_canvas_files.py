@@ -6,9 +6,9 @@ import zipfile
 import nbformat
 import pytest
 
-from autograder.workflow.deadlines import set_handed_in
-from autograder.workflow.export import save_sheet
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.results.export import save_sheet
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.term.deadlines import set_handed_in
 from autograder.workflow.term.excusals import set_excused
 from autograder.workflow.term.groups import set_groups
 from tests import notebooks as nb

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.collect import collect_download
-from autograder.workflow.deadlines import set_handed_in
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.collecting.collect import collect_download
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.term.deadlines import set_handed_in
 from tests import notebooks as nb
 from tests.files import zipped
 from tests.sheets import BLACKBOARD, BRIGHTSPACE, CANVAS, MOODLE, MOODLE_IN_GERMAN

@@ -6,7 +6,7 @@ import pytest
 from nbgrader.exchange import abc
 
 from autograder.model.errors import Refusal
-from autograder.workflow.release import release
+from autograder.workflow.handing_out.release import release
 from tests import notebooks as nb
 from tests.staff import WRONG, RememberingPool, at, work
 

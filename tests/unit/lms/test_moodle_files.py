@@ -8,11 +8,11 @@ from datetime import datetime
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.collect import collect_download
-from autograder.workflow.export import make_sheet
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.roster import import_roster
+from autograder.workflow.collecting.collect import collect_download
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.results.export import make_sheet
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.term.roster import import_roster
 from tests.moodle_files import DUE, FILES, set_up
 
 GRADES = ["10", "10", "10", "10", "10", "6", "", "10"]  # the second Alex Kim is wrong, and Dana has a draft

@@ -8,7 +8,7 @@ import pytest
 from autograder.model.person import Person
 from autograder.pages.answers import answer_html, cells_html, notebook_html
 from autograder.pages.cells import CellRenderer
-from autograder.workflow.feedback import preview_feedback
+from autograder.workflow.results.feedback import preview_feedback
 from tests import notebooks as nb
 from tests.staff import CELLS, Staff, at, blackboard, work
 from tests.unit.pages.reading import encoded, parsed, pictures_in, png, text_of

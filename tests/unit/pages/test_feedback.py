@@ -18,8 +18,8 @@ from autograder.record.graded_files import GradedFiles
 from autograder.record.judgements import Scored, seen_in
 from autograder.record.standing import Standing
 from autograder.scoring.scoring import score_of_verdicts
-from autograder.workflow.feedback import preview_feedback, return_feedback
-from autograder.workflow.override import override_question
+from autograder.workflow.corrections.override import override_question
+from autograder.workflow.results.feedback import preview_feedback, return_feedback
 from tests.staff import LATE_POLICY, RIGHT, WRONG, Staff, at, blackboard, work
 from tests.unit.pages.reading import parsed, text_of
 

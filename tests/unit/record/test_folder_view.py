@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.deadlines import set_handed_in
-from autograder.workflow.override import override_total
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.corrections.override import override_total
+from autograder.workflow.term.deadlines import set_handed_in
 from tests import notebooks as nb
 from tests.crashes import Crash, crashing_at
 from tests.staff import WRONG, Staff, at, blackboard, work

@@ -7,7 +7,7 @@ from datetime import timedelta
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.history import history_of
+from autograder.workflow.views.history import history_of
 from tests.staff import ALSO_RIGHT, WRONG, RememberingPool, at, blackboard, work
 
 

@@ -5,8 +5,8 @@ import stat
 
 import pytest
 
-from autograder.workflow.export import make_sheet, save_sheet
-from autograder.workflow.release import generate
+from autograder.workflow.handing_out.release import generate
+from autograder.workflow.results.export import make_sheet, save_sheet
 from tests.staff import WRONG, Staff, work
 
 

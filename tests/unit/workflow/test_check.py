@@ -6,7 +6,7 @@ import pytest
 
 from autograder.course.source import load_assignment
 from autograder.model.errors import Refusal
-from autograder.workflow.check import check_file, threshold_of
+from autograder.workflow.grading.check import check_file, threshold_of
 from tests import notebooks as nb
 from tests.staff import RIGHT, WRONG, RememberingPool, work
 

@@ -3,9 +3,10 @@
 import pytest
 
 from autograder.formats.dates import now
-from autograder.workflow import collect, grade
-from autograder.workflow.left_out import identify
-from autograder.workflow.status import assignment_status
+from autograder.workflow.collecting import collect
+from autograder.workflow.collecting.left_out import identify
+from autograder.workflow.grading import grade
+from autograder.workflow.views.status import assignment_status
 from tests import notebooks as nb
 from tests.files import zipped
 from tests.staff import CELLS, LATE_POLICY, WRONG, RememberingPool, at, blackboard, work

@@ -6,11 +6,11 @@ import os
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.collect import collect_download
-from autograder.workflow.deadlines import set_handed_in
-from autograder.workflow.status import course_status
-from autograder.workflow.students import rename
+from autograder.workflow.collecting.collect import collect_download
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.term.deadlines import set_handed_in
+from autograder.workflow.term.students import rename
+from autograder.workflow.views.status import course_status
 from tests import notebooks as nb
 from tests.sheets import MOODLE
 from tests.staff import LATE_POLICY, WRONG, at, blackboard, work

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.export import save_sheet
+from autograder.workflow.results.export import save_sheet
 from tests import notebooks as nb
 from tests.sheets import MOODLE
 from tests.staff import CELLS, WRONG, work

@@ -7,9 +7,15 @@ import pytest
 from autograder.analysis.mistakes import mistake_groups, wrong_answers
 from autograder.model.errors import Refusal
 from autograder.record.versions import version_of
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.group_marks import GroupMark, batches_in, give_group_mark, plan_group_mark, undo_group_mark
-from autograder.workflow.override import override_question, override_total
+from autograder.workflow.corrections.override import override_question, override_total
+from autograder.workflow.marking.group_marks import (
+    GroupMark,
+    batches_in,
+    give_group_mark,
+    plan_group_mark,
+    undo_group_mark,
+)
+from autograder.workflow.results.feedback import return_feedback
 from tests.staff import RIGHT, WRONG, Staff, at, blackboard, work
 
 KEY = "hw/test_double"

@@ -4,9 +4,9 @@ import pytest
 
 from autograder.model.assignment import Assignment, Master
 from autograder.model.limits import Limits
-from autograder.workflow.hidden_files.decision import HiddenFiles, decide
-from autograder.workflow.hidden_files.mentions import named_files
-from autograder.workflow.hidden_files.traced_run import Call, Read, TracedRun
+from autograder.workflow.handing_out.hidden_files.decision import HiddenFiles, decide
+from autograder.workflow.handing_out.hidden_files.mentions import named_files
+from autograder.workflow.handing_out.hidden_files.traced_run import Call, Read, TracedRun
 from tests import notebooks as nb
 
 

@@ -5,7 +5,7 @@ import pytest
 from autograder.course.course import Course
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
-from autograder.workflow.init import make_empty_course
+from autograder.workflow.starting.init import make_empty_course
 from tests import courses
 from tests import notebooks as nb
 

@@ -10,13 +10,13 @@ import pytest
 
 from autograder.model.errors import Refusal
 from autograder.scoring.answers import outputs_shown
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.corrections.override import override_question, override_total
 from autograder.workflow.marking.answers import Selection, usual_comments
 from autograder.workflow.marking.claims import Claims
 from autograder.workflow.marking.markers import Progress, markers_of, progress_of
 from autograder.workflow.marking.marks import undo
 from autograder.workflow.marking.order import similar_together
-from autograder.workflow.override import override_question, override_total
+from autograder.workflow.results.feedback import return_feedback
 from tests import notebooks as nb
 from tests.staff import CELLS, at, blackboard, work
 

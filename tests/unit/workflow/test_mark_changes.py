@@ -3,10 +3,10 @@
 import pytest
 
 from autograder.record.facts import Judged, Kind
+from autograder.workflow.corrections.override import give_comment, override_question
 from autograder.workflow.marking.marks import Mark, give
 from autograder.workflow.marking.points import set_points
 from autograder.workflow.marking.rubrics import add_item, change_item, new_item, set_deducting
-from autograder.workflow.override import give_comment, override_question
 from tests.staff import at, blackboard, work
 from tests.unit.workflow.test_rubrics import WHY, change_source, items
 

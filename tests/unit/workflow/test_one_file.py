@@ -14,7 +14,7 @@ from autograder.formats.setup_cell import holds_setup
 from autograder.internals.nbgrader_steps import delimiters_of
 from autograder.model.cells import GUARD, SOLUTIONS_NOTICE
 from autograder.model.limits import MB, Limits
-from autograder.workflow.one_file import Handout, one_file_notebooks
+from autograder.workflow.handing_out.one_file import Handout, one_file_notebooks
 from tests import notebooks as nb
 from tests.unit.scoring.repair.homework import ASSIGNMENT, MASTER, blank
 

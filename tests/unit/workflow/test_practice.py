@@ -14,14 +14,14 @@ from autograder.model.detail import Detail
 from autograder.model.errors import Refusal
 from autograder.model.result import Graded, Result, Status
 from autograder.scoring.worker import Worker
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.history import history_of
 from autograder.workflow.practice import checker, exchange
 from autograder.workflow.practice.channel import Offer
 from autograder.workflow.practice.waiting import Queue
 from autograder.workflow.practice.watch import Options, watch
+from autograder.workflow.results.feedback import return_feedback
 from autograder.workflow.term.enrolment import set_dropped
 from autograder.workflow.term.groups import set_groups
+from autograder.workflow.views.history import history_of
 from tests.crashes import Crash, crashing_at
 from tests.practice import Submission, Watching, outcomes
 from tests.staff import ALSO_RIGHT, LATE_POLICY, RIGHT, WRONG, RememberingPool, Staff, at, work

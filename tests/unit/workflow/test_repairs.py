@@ -1,7 +1,7 @@
 """Staff and the student hear of each repair, and none costs points in silence."""
 
 from autograder.cli.results import print_summary
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.results.feedback import return_feedback
 from tests import notebooks as nb
 from tests.staff import work
 

@@ -10,9 +10,9 @@ from autograder.course.rubric import guides
 from autograder.course.source import load_assignment
 from autograder.model.errors import Refusal
 from autograder.model.rubric import Item, Rubric
+from autograder.workflow.corrections.override import override_question, override_total
 from autograder.workflow.marking.points import set_points
 from autograder.workflow.marking.rubrics import add_item, change_item, new_item, set_deducting
-from autograder.workflow.override import override_question, override_total
 from tests import notebooks as nb
 from tests.staff import at, blackboard, work
 

@@ -4,8 +4,8 @@ import pytest
 
 from autograder.lms.class_list import ClassList
 from autograder.model.errors import Refusal
-from autograder.workflow import students
-from autograder.workflow.history import history_of
+from autograder.workflow.term import students
+from autograder.workflow.views.history import history_of
 from tests.staff import Staff, work
 
 ROSTER = "id,name,Section\nann,Ann Lee,Monday\nbob,Bob Ray,\n"

@@ -3,11 +3,11 @@
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.deadlines import set_handed_in
-from autograder.workflow.history import history_of
-from autograder.workflow.override import override_question
-from autograder.workflow.students import merge, rename
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.corrections.override import override_question
+from autograder.workflow.term.deadlines import set_handed_in
+from autograder.workflow.term.students import merge, rename
+from autograder.workflow.views.history import history_of
 from tests.staff import WRONG, at, blackboard, work
 
 

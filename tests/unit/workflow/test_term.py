@@ -6,14 +6,15 @@ import zipfile
 import pytest
 
 from autograder.model.errors import Refusal
-from autograder.workflow import collect, deadlines, grade
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.feedback import return_feedback
-from autograder.workflow.history import history_of
+from autograder.workflow.collecting import collect
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.corrections.override import give_comment, give_extra_credit, override_question
+from autograder.workflow.grading import grade
 from autograder.workflow.marking.answers import answers_to_mark
-from autograder.workflow.override import give_comment, give_extra_credit, override_question
-from autograder.workflow.students import merge
-from autograder.workflow.term import enrolment, excusals, extensions, groups
+from autograder.workflow.results.feedback import return_feedback
+from autograder.workflow.term import deadlines, enrolment, excusals, extensions, groups
+from autograder.workflow.term.students import merge
+from autograder.workflow.views.history import history_of
 from tests.files import zipped
 from tests.staff import WRONG, RememberingPool, at, blackboard, work
 

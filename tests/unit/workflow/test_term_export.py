@@ -10,11 +10,12 @@ import pytest
 from autograder.analysis.similarity import leads
 from autograder.course.source import load_assignment
 from autograder.model.errors import Refusal
-from autograder.workflow import collect, deadlines, grade
-from autograder.workflow.export import save_sheet
-from autograder.workflow.status import assignment_status
-from autograder.workflow.term import enrolment, excusals
-from autograder.workflow.term_export import make_term_sheet, save_term_sheet
+from autograder.workflow.collecting import collect
+from autograder.workflow.grading import grade
+from autograder.workflow.results.export import save_sheet
+from autograder.workflow.results.term_export import make_term_sheet, save_term_sheet
+from autograder.workflow.term import deadlines, enrolment, excusals
+from autograder.workflow.views.status import assignment_status
 from tests import notebooks as nb
 from tests.files import zipped
 from tests.staff import CELLS, LATE_POLICY, WRONG, RememberingPool, Staff, at, blackboard, work

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from autograder.workflow.attempts import choose_attempt
-from autograder.workflow.export import save_sheet
-from autograder.workflow.feedback import return_feedback
+from autograder.workflow.corrections.attempts import choose_attempt
+from autograder.workflow.results.export import save_sheet
+from autograder.workflow.results.feedback import return_feedback
 from tests.crashes import Crash, crashing_at
 from tests.staff import Staff
 

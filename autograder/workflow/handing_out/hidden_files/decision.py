@@ -8,8 +8,14 @@ from functools import cached_property, partial
 from autograder.grade.pool import Pool
 from autograder.model.assignment import Assignment
 from autograder.model.cells import is_answer, is_code
-from autograder.workflow.hidden_files.mentions import described_files, follow_names, named_files
-from autograder.workflow.hidden_files.traced_run import Read, TracedRun, as_students_have_it, run_traced, without
+from autograder.workflow.handing_out.hidden_files.mentions import described_files, follow_names, named_files
+from autograder.workflow.handing_out.hidden_files.traced_run import (
+    Read,
+    TracedRun,
+    as_students_have_it,
+    run_traced,
+    without,
+)
 
 MOST_TRIALS = 10  # of running without one file at a time
 

@@ -20,8 +20,8 @@ from autograder.model.assignment import Master
 from autograder.model.cells import SOLUTIONS_NOTICE, SOLUTIONS_OF, Cell
 from autograder.model.errors import Refusal
 from autograder.model.limits import Limits
-from autograder.workflow.one_file import Handout, Notebook, as_file
-from autograder.workflow.release import handout_of, verify
+from autograder.workflow.handing_out.one_file import Handout, Notebook, as_file
+from autograder.workflow.handing_out.release import handout_of, verify
 
 
 @dataclass(frozen=True)

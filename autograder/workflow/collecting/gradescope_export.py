@@ -8,7 +8,7 @@ from autograder.record.facts import Contested, Grouped, latest
 from autograder.record.groups import groups_of
 from autograder.record.record import Record
 from autograder.workflow.attention import why_held
-from autograder.workflow.filing import Collected
+from autograder.workflow.collecting.filing import Collected
 from autograder.workflow.term.groups import set_groups
 
 

@@ -23,10 +23,10 @@ from autograder.record.record import Record
 from autograder.record.standing import State
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Problem
-from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.export import note_exported, write_sheet
-from autograder.workflow.sheet_filling import fill_in
-from autograder.workflow.sheet_scores import NEEDS_NOBODY, GradeSheet, blank_sheet, note_score, score_file
+from autograder.workflow.collecting.collect import waiting_in_exchange
+from autograder.workflow.results.export import note_exported, write_sheet
+from autograder.workflow.results.sheet_filling import fill_in
+from autograder.workflow.results.sheet_scores import NEEDS_NOBODY, GradeSheet, blank_sheet, note_score, score_file
 
 
 @dataclass

@@ -23,10 +23,15 @@ from autograder.record.facts import LeftOut, facts_of
 from autograder.record.left_out import known_senders, left_out_work
 from autograder.record.record import Record
 from autograder.scoring.repair.submission import NotThisAssignment, Repairer
-from autograder.workflow.download_terms import doubts_of_missing, record_worksheet, reveal_anonymous, settle_left_out
-from autograder.workflow.filing import Collected, file_all
-from autograder.workflow.gradescope_export import hold_reactivated, student_keys, take_groups
-from autograder.workflow.sender_matching import find_owners
+from autograder.workflow.collecting.download_terms import (
+    doubts_of_missing,
+    record_worksheet,
+    reveal_anonymous,
+    settle_left_out,
+)
+from autograder.workflow.collecting.filing import Collected, file_all
+from autograder.workflow.collecting.gradescope_export import hold_reactivated, student_keys, take_groups
+from autograder.workflow.collecting.sender_matching import find_owners
 
 SAMPLE = 20  # submissions, by which a download is known to be this assignment's
 

@@ -15,7 +15,7 @@ from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.workflow.advice import with_commands
 from autograder.workflow.attention import Concern, Problem, needs_a_person, unknown_senders
-from autograder.workflow.returning import graded_standings
+from autograder.workflow.results.returning import graded_standings
 
 
 def write_report(record: Record, assignment: str) -> Path:

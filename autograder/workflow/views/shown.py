@@ -13,7 +13,7 @@ from autograder.record.judgements import Scored
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import version_of
-from autograder.workflow.history import events_of
+from autograder.workflow.views.history import events_of
 
 
 @dataclass(frozen=True)

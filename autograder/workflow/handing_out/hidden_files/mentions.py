@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from autograder.formats.folder import parents
 from autograder.model.assignment import Files
-from autograder.workflow.hidden_files.traced_run import matches
+from autograder.workflow.handing_out.hidden_files.traced_run import matches
 
 TEXTS = (".py", ".md", ".txt", ".rst", ".html")  # the files in which another one may be named
 PATH = re.compile(r"[\w.%/-]+")

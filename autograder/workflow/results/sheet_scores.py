@@ -23,10 +23,10 @@ from autograder.workflow.attention import (
     unlikely_marks,
     why_held,
 )
-from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.download_terms import doubts_of_missing
+from autograder.workflow.collecting.collect import waiting_in_exchange
+from autograder.workflow.collecting.download_terms import doubts_of_missing
 from autograder.workflow.remote.connection import linked_lms
-from autograder.workflow.returning import graded_standings
+from autograder.workflow.results.returning import graded_standings
 
 # Why a score is blank, where the student's status does not say it.
 NOT_DUE, NEWER_WORK = "not yet due", "newer work to collect"

@@ -20,9 +20,9 @@ from autograder.record import facts
 from autograder.record.class_facts import CLASS
 from autograder.record.ledger import Ledger
 from autograder.record.record import Record
-from autograder.workflow.returning import EXPORT, note_sent
-from autograder.workflow.sheet_filling import fill_in
-from autograder.workflow.sheet_scores import GradeSheet, note_score, score_file
+from autograder.workflow.results.returning import EXPORT, note_sent
+from autograder.workflow.results.sheet_filling import fill_in
+from autograder.workflow.results.sheet_scores import GradeSheet, note_score, score_file
 from autograder.workflow.term.excusals import set_excused
 
 

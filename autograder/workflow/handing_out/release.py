@@ -23,8 +23,8 @@ from autograder.model.result import Trial
 from autograder.record.gradings import record_layout
 from autograder.record.record import Record
 from autograder.scoring.worker import Worker
-from autograder.workflow.hidden_files.decision import find_hidden_files
-from autograder.workflow.one_file import Handout, one_file_notebooks
+from autograder.workflow.handing_out.hidden_files.decision import find_hidden_files
+from autograder.workflow.handing_out.one_file import Handout, one_file_notebooks
 
 
 @dataclass(frozen=True)

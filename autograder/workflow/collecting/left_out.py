@@ -15,8 +15,8 @@ from autograder.record.left_out import LeftOutWork, claims, left_out_work
 from autograder.record.record import Record
 from autograder.record.standing import Cause, Standing
 from autograder.record.work import Work, left_out_folder
-from autograder.workflow.attempts import files_in
-from autograder.workflow.filing import Collected, file_all
+from autograder.workflow.collecting.filing import Collected, file_all
+from autograder.workflow.corrections.attempts import files_in
 
 
 @dataclass(frozen=True)

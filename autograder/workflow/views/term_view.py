@@ -12,7 +12,7 @@ from autograder.record.facts import Accommodated
 from autograder.record.record import Record
 from autograder.record.roster import Roster
 from autograder.record.standing import Standing
-from autograder.workflow.term_export import TermSheet, term_scores
+from autograder.workflow.results.term_export import TermSheet, term_scores
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from autograder.internals.nbgrader_exchange import run_step
 from autograder.model.assignment import Master
 from autograder.model.cells import grade_id, is_answer
 from autograder.scoring.checks.session import import_paths
-from autograder.workflow.init import copy_course
+from autograder.workflow.starting.init import copy_course
 
 MARK = ".autograder-demo"
 SECTIONS = ("Monday", "Wednesday", "Friday")

@@ -13,7 +13,7 @@ from autograder.record.judgements import Scored, number
 from autograder.record.record import Record
 from autograder.record.standing import Standing
 from autograder.record.versions import version_of
-from autograder.workflow.override import record_override, require_fitting
+from autograder.workflow.corrections.override import record_override, require_fitting
 from autograder.workflow.typed_text import checked_comment, checked_reason
 
 

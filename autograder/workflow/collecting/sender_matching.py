@@ -8,7 +8,7 @@ from autograder.model.names import split_name
 from autograder.model.person import Person, Sender, is_usable_id
 from autograder.record.assignment_record import AssignmentRecord
 from autograder.record.roster import Roster
-from autograder.workflow.filing import Collected, leave_out
+from autograder.workflow.collecting.filing import Collected, leave_out
 
 
 def find_owners(

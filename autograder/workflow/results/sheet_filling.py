@@ -15,7 +15,7 @@ from autograder.model.names import run_together
 from autograder.model.person import Person
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State
-from autograder.workflow.sheet_scores import GradeSheet, note_score
+from autograder.workflow.results.sheet_scores import GradeSheet, note_score
 
 
 def grade_columns(path: Path) -> dict[str, GradeColumn]:

@@ -25,8 +25,8 @@ from autograder.record.standing import Standing, State
 from autograder.record.work import REFUSED, SECRET, STAMP, Work
 from autograder.workflow.advice import Findings
 from autograder.workflow.attention import held_by_obstacles, why_held
-from autograder.workflow.feedback_archive import write_archive
-from autograder.workflow.returning import FEEDBACK, graded_standings, last_sending, note_sent
+from autograder.workflow.results.feedback_archive import write_archive
+from autograder.workflow.results.returning import FEEDBACK, graded_standings, last_sending, note_sent
 
 NO_NOTEBOOKS = "not in autograded/"
 REASONS: dict[str, str] = {

@@ -10,10 +10,10 @@ from autograder.record.graded_files import GradedFiles
 from autograder.record.judgements import number
 from autograder.record.record import Record
 from autograder.record.standing import Standing, State, Terms
-from autograder.workflow.attempts import Listed, listing
 from autograder.workflow.attention import Concern, needs_a_person, why_held
-from autograder.workflow.feedback import why_no_feedback
-from autograder.workflow.history import Event, events_of
+from autograder.workflow.corrections.attempts import Listed, listing
+from autograder.workflow.results.feedback import why_no_feedback
+from autograder.workflow.views.history import Event, events_of
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from autograder.record.left_out import LeftOutWork, left_out_work, unsettled
 from autograder.record.record import Record
 from autograder.record.standing import State
 from autograder.workflow.attention import Concern, needs_a_person, unknown_senders
-from autograder.workflow.collect import waiting_in_exchange
-from autograder.workflow.returning import EXPORT, FEEDBACK, Sending, last_sending
+from autograder.workflow.collecting.collect import waiting_in_exchange
+from autograder.workflow.results.returning import EXPORT, FEEDBACK, Sending, last_sending
 
 
 class Step(StrEnum):

@@ -18,8 +18,8 @@ from autograder.gradescope.requirements import requirements_of
 from autograder.model.assignment import Assignment
 from autograder.model.errors import Refusal
 from autograder.scoring.worker import Worker
-from autograder.workflow.hidden_files.decision import MOST_TRIALS
-from autograder.workflow.release import Verified, verify
+from autograder.workflow.handing_out.hidden_files.decision import MOST_TRIALS
+from autograder.workflow.handing_out.release import Verified, verify
 from autograder.workflow.summaries import Summary
 
 SOURCE_FILE = "fingerprint.txt"  # in the zip: of the assignment that it was made from

@@ -1,0 +1,1 @@
+"""Takes work in, and files it under its students."""

@@ -1,0 +1,1 @@
+"""Runs the checks on a class's work, or on one file."""

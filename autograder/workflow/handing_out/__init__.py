@@ -1,0 +1,1 @@
+"""Verifies an assignment, and writes the forms in which students get it."""

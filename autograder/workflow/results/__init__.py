@@ -1,0 +1,1 @@
+"""Gives the results out: feedback for students, the class report and grade sheets."""
