@@ -44,7 +44,7 @@ def other_number(argument: Any) -> Any:
 
 
 def _is_attempt_on(function: Function, like: Callable[..., Any], probe: Probe) -> bool:
-    if not accepts(like, probe):
+    if not accepts(like, probe, seconds=None):  # the solution has been tried on this probe
         return False
     expected = outcome(like, probe)
     got = function.recall(*probe)

@@ -2,9 +2,11 @@
 
 import contextlib
 import functools
+import signal
+import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -22,7 +24,9 @@ from autograder.wire.copies import copied, identity
 
 Probe = tuple[Any, ...]
 Implementation = TypeVar("Implementation", bound=Callable[..., Any])
+MADE_UP_SECONDS = 1  # on arguments that we made up, the author's function may never end
 _remembered: dict[Any, Any] = {}
+_too_slow: set[Any] = set()
 
 
 def as_probes(on: Iterable[Any]) -> list[Probe]:
@@ -45,15 +49,43 @@ def outcome(function: Callable[..., Any], probe: Probe, is_fresh: bool = False) 
     return _remembered[key]
 
 
-def accepts(function: Callable[..., Any], probe: Probe) -> bool:
-    """Tell whether one of the author's functions gives a result for arguments that the author did not choose."""
+def accepts(function: Callable[..., Any], probe: Probe, seconds: float | None = MADE_UP_SECONDS) -> bool:
+    """Tell whether one of the author's functions soon gives a result for arguments that the author did not choose."""
     try:
-        outcome(function, probe)
+        if seconds and (function, identity(probe)) in _too_slow:
+            return False
+        with _cpu_alarm(seconds):
+            outcome(function, probe)
+    except _TooSlow:
+        _too_slow.add((function, identity(probe)))
+        return False
     except Stopped:
         raise
     except Exception:  # the author's code may refuse the arguments in any way
         return False
     return True
+
+
+class _TooSlow(BaseException):
+    """It is no Exception, so that the author's code does not catch it."""
+
+
+@contextlib.contextmanager
+def _cpu_alarm(seconds: float | None) -> Iterator[None]:
+    """Raise _TooSlow in the block once it has computed for so long. The limit of a whole check has another timer."""
+    if seconds is None or not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def stop(*_: object) -> None:
+        raise _TooSlow
+
+    signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
 def with_keywords(like: Callable[..., Any], keywords: Mapping[str, Any]) -> Callable[..., Any]:

@@ -50,6 +50,8 @@ class Case:
         function of the same name must agree with it, if there is one.
         """
         right = getattr(sys.modules.get("solution"), self.function.name, self.like)
+        if not (accepts(self.like, probe) and accepts(right, probe)):
+            return False
         try:
             expected = outcome(self.like, probe)
             return right is self.like or difference(outcome(right, probe), expected, self.rules) is None

@@ -78,6 +78,18 @@ def test_looking_for_a_symptom_does_not_break_the_check(source, like, probes, wo
     assert words in caught.value.message
 
 
+def test_a_reference_that_never_ends_on_a_made_up_probe_is_given_up():
+    def halves(n):
+        steps = 0
+        while n != 0:
+            n, steps = n - 2, steps + 1
+        return steps
+
+    with pytest.raises(Failure) as caught:
+        expect(student_of("def f(n): return n // 2 + 1").f, like=halves, on=[(4,)])
+    assert "f(n: 4) returned 3." in caught.value.message
+
+
 def test_a_check_with_no_probes_is_the_authors_error():
     with pytest.raises(ValueError, match="could not fail"):
         expect(function("pass"), like=right, on=[])
