@@ -3,6 +3,7 @@
 from autograder.formats.edition import EDITION_FILE, editions_in, imports_edition, settings_in
 from autograder.formats.text import some
 from autograder.model.assignment import Assignment
+from autograder.model.cells import is_answer
 from autograder.model.obstacle import Barrier, Obstacle
 from autograder.scoring.repair.submission import Repaired
 
@@ -14,11 +15,21 @@ def other_edition(assignment: Assignment, repaired: Repaired) -> list[Obstacle]:
     texts = [cell.source for notebook in repaired.notebooks.values() for cell in notebook.matching.cells]
     theirs = editions_in(texts)
     ours = editions_in(text for master in assignment.masters for text in master.released)
-    is_source = not theirs and any(map(imports_edition, texts))
-    if theirs == ours or is_source:
+    if theirs == ours or (not theirs and _is_source(assignment, texts)):
         return _other_settings(assignment, repaired)
     reason = f"it was done in {_described(theirs)}, and source/{EDITION_FILE} now sets {_described(ours)}"
     return [Obstacle(Barrier.DOUBT, reason)]
+
+
+def _is_source(assignment: Assignment, texts: list[str]) -> bool:
+    """A student may import the edition too, but only the source notebook has a cell with its hidden part."""
+    with_hidden_parts = {
+        whole
+        for master in assignment.masters
+        for cell, whole, released in zip(master.cells, master.solved, master.released, strict=True)
+        if whole != released and not is_answer(cell)
+    }
+    return any(map(imports_edition, texts)) and not with_hidden_parts.isdisjoint(texts)
 
 
 def _other_settings(assignment: Assignment, repaired: Repaired) -> list[Obstacle]:

@@ -12,7 +12,7 @@ from autograder.scoring.other_edition import other_edition
 from autograder.scoring.repair.submission import Repairer
 from tests import notebooks as nb
 from tests.courses import REPOSITORY
-from tests.unit.scoring.repair.homework import assignment_of, file_of
+from tests.unit.scoring.repair.homework import ASSIGNMENT, CELLS, MASTER, assignment_of, file_of, solved
 
 EDITION = 'NAME = {!r}\nFRACTION = r"\\frac{{1}}{{m}}"\nSIZES = [1]\ndef rate(r):\n    return 2 * r\n'
 
@@ -77,7 +77,16 @@ def test_only_work_from_another_edition_is_held(filled, ours, theirs):
     formatted = file_of(notebook(their_setup.replace("'", '"')))
     for files in ({"hw.ipynb": work}, {"hw.ipynb": formatted}, {"hw.zip": archive.getvalue()}, {"hw.txt": work}):
         assert is_held(files) == (ours != theirs), files.keys()
-    assert not is_held({"hw.ipynb": file_of(notebook(source))})  # the source notebook follows every edition
+    assert is_held({"hw.ipynb": file_of([*notebook(their_setup), nb.cell("import edition")])}) == (ours != theirs)
+
+
+def test_the_source_notebook_follows_every_edition(filled):
+    [stamp] = filled(nb.cell("import edition"), name="spring")
+    master = dataclasses.replace(MASTER, released=[stamp, *MASTER.released[1:]], solved=[stamp, *MASTER.solved[1:]])
+    assignment = dataclasses.replace(ASSIGNMENT, masters=[master], files={"edition.py": b""})
+    for book, is_held in ((nb.notebook(CELLS), False), (solved(), True)):
+        files = {"hw.ipynb": file_of([nb.cell("import edition"), *book["cells"]])}
+        assert bool(other_edition(assignment, Repairer(assignment).repair(files))) == is_held
 
 
 @pytest.mark.parametrize(("theirs", "is_held"), [(b"SEED = 2026", True), (b"SEED = 0  # a note", False), (b"(", False)])
