@@ -18,7 +18,13 @@ from autograder.model.result import Trial
 
 LATER, AT_ONCE = "verdict-after-publishing", "verdict-at-once"  # an author's tags on a tests cell
 FILLING_METHODS = ("append", "extend", "insert", "add", "update", "setdefault")
-COMPUTING = (ast.Call, ast.For, ast.While, ast.comprehension)
+LOOPS = (ast.For, ast.While, ast.comprehension)
+# Calls that only write a value down, tidy it or show it.
+STATING_CALLS = {
+    *("array", "bool", "dataclass", "dict", "float", "Fraction", "frozenset", "int", "list", "set", "sorted", "str"),
+    *("format", "isinstance", "join", "lower", "print", "split", "strip", "tuple", "upper"),
+}
+UNREADABLE = b"\xff\x00(\n"  # no text, table, archive or program
 
 
 def withheld_questions(assignment: Assignment, trial: Trial) -> tuple[str, ...]:
@@ -56,6 +62,17 @@ def without_files(assignment: Assignment, names: Collection[str]) -> Assignment:
     """Return the assignment in a form in which only hidden tests can read these files, and no student's code."""
     files = {name: data for name, data in assignment.files.items() if name not in names}
     return dataclasses.replace(assignment, files=files, test_files={name: assignment.files[name] for name in names})
+
+
+def with_decoys(assignment: Assignment, names: Collection[str]) -> Assignment:
+    """Return the form of `without_files`, with an unreadable file beside the notebook in the place of each.
+
+    The solution then fails a test that reads them in the kernel. If they are only absent, a test that loops over the
+    files of a folder finds none, and passes for everyone.
+    """
+    return dataclasses.replace(
+        without_files(assignment, names), files=assignment.files | dict.fromkeys(names, UNREADABLE)
+    )
 
 
 def _is_withheld(master: Master, cell: Cell, released: str, trial: Trial) -> bool:
@@ -121,7 +138,15 @@ def _only_states_a_value(definition: ast.stmt) -> bool:
     nodes = list(ast.walk(definition))
     takes_input = any(isinstance(each, ast.arg) and each.arg not in ("self", "cls") for each in nodes)
     has_value = any(isinstance(each, ast.Return | ast.Assign | ast.AnnAssign) and each.value for each in nodes)
-    return has_value and not takes_input and not any(isinstance(each, COMPUTING) for each in nodes)
+    return has_value and not takes_input and not _computes(definition)
+
+
+def _computes(node: ast.AST) -> bool:
+    if isinstance(node, ast.Assert | ast.Raise):  # a stub may check that the answer is one of the options
+        return False
+    if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] not in STATING_CALLS:
+        return True
+    return isinstance(node, LOOPS) or any(map(_computes, ast.iter_child_nodes(node)))
 
 
 def _is_definition(node: ast.stmt) -> bool:

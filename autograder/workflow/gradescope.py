@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint
-from autograder.course.withheld import withheld_questions, without_files
+from autograder.course.withheld import with_decoys, withheld_questions, without_files
 from autograder.formats.archive import DAMAGE, write_zip
 from autograder.formats.folder import replacing
 from autograder.grade.pool import Pool
@@ -63,11 +63,12 @@ def current_autograder(course: Course, name: str) -> Path | None:
 
 
 def _needed_in_kernel(verified: Verified, pool: Pool) -> list[str]:
-    """List the files that are kept back, and without which beside the notebook the solution loses points."""
+    """List the files that are kept back, and that a test or the solution reads in the kernel."""
 
     def are_needed(names: list[str]) -> bool:
-        trial = pool.submit(Worker.try_solution, without_files(verified.assignment, names)).result()
-        return trial.result.score != verified.trial.result.score
+        forms = without_files(verified.assignment, names), with_decoys(verified.assignment, names)
+        trials = (pool.submit(Worker.try_solution, form).result() for form in forms)
+        return any(trial.result.score != verified.trial.result.score for trial in trials)
 
     if not (verified.kept_back and are_needed(verified.kept_back)):
         return []

@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from tests import looping
 from tests import notebooks as nb
 from tests.courses import SAMPLE_VARIANCE, Course, scores
 from tests.gradescope import Container, has_no_score, marks, seen_by_student
@@ -177,3 +178,14 @@ def test_the_real_setup_brings_a_python_that_grades_gradient_descent_as_we_do(tm
             "why_scale",
         ]
     ]
+
+
+@pytest.mark.long
+def test_a_test_that_looks_for_kept_back_files_in_the_kernel_finds_them(tmp_path):
+    course = Course.ordinary(tmp_path, looping.CELLS, assignment="hw")
+    looping.write_cases(course)
+    course.run("release", "hw")
+    with container_of(course) as container:
+        container.borrow_python()
+        results = container.grade({"hw.ipynb": course.solved(double=looping.WRONG)})
+    assert marks(results) == {"in_judge": (0, "visible"), "in_kernel": (0, "visible")}

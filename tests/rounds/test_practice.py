@@ -15,6 +15,7 @@ import psutil
 import pytest
 
 from autograder.grade.pool import LocalPool
+from tests import looping
 from tests import notebooks as nb
 from tests.courses import Course
 from tests.machines import open_up_python
@@ -104,6 +105,16 @@ def test_a_students_code_cannot_read_a_file_that_is_kept_back(tmp_path):
     with contextlib.chdir(course.root), checking(course) as check:
         assert [question.score for question in check(course.solved()).questions] == [1, 1, None]
         assert check(course.solved(double=spy)).questions[1].feedback == "A test failed with ValueError: []."
+
+
+@pytest.mark.long
+def test_a_test_that_looks_for_kept_back_files_in_the_kernel_is_not_checked(tmp_path):
+    course = Course.ordinary(tmp_path, looping.CELLS, assignment="hw")
+    looping.write_cases(course)
+    course.run("release", "hw")
+    with contextlib.chdir(course.root), checking(course) as check:
+        result = check(course.solved(double=looping.WRONG))
+        assert [question.score for question in result.questions] == [0, None]
 
 
 class Running:

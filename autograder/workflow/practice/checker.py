@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from autograder.course.course import Course
 from autograder.course.source import fingerprint, load_assignment
-from autograder.course.withheld import withheld_questions, without_files, without_hidden_tests
+from autograder.course.withheld import with_decoys, withheld_questions, without_files, without_hidden_tests
 from autograder.formats.edition import EDITION_FILE
 from autograder.grade.pool import Pool
 from autograder.grade.trial import judge_trial
@@ -29,13 +29,16 @@ class Checker:
         source, whole = fingerprint(course, name), load_assignment(course, name, sandbox)
         self.workers = pool.prepare(whole, MOST_WORKERS)
         # A student's code could put a file that `release` keeps back into an error, which the page would show.
-        guarded = without_files(whole, find_hidden_files(whole, pool).kept_back)
+        kept_back = find_hidden_files(whole, pool).kept_back
+        guarded = without_files(whole, kept_back)
         trial = self._try(whole)
         self.warnings = judge_trial(whole, trial)
         self._withheld = set(withheld_questions(whole, trial))
+        if kept_back:
+            self._withheld |= self._spoilt(with_decoys(whole, kept_back), trial.result)
         self._assignment = without_hidden_tests(guarded, self._withheld)
         # A test may need such a file in the kernel, or what a withheld test defines. It would fail for every student.
-        while self._assignment != whole and (spoilt := self._spoilt(trial.result)):
+        while self._assignment != whole and (spoilt := self._spoilt(self._assignment, trial.result)):
             self._withheld |= spoilt
             self._assignment = without_hidden_tests(guarded, self._withheld)
         self.source = short_digest(source, sorted(self._withheld), installed_packages())
@@ -64,9 +67,9 @@ class Checker:
         trials = [self._pool.submit(Worker.try_solution, assignment) for _ in range(self.workers)]
         return [trial.result() for trial in trials].pop()
 
-    def _spoilt(self, whole: Result) -> set[str]:
-        """Find the checked questions on which the solution earns less without the withheld tests."""
-        trial = self._try(self._assignment)
+    def _spoilt(self, form: Assignment, whole: Result) -> set[str]:
+        """Find the checked questions on which the solution earns less in this form of the assignment."""
+        trial = self._try(form)
         if trial.result.status is not whole.status:
             raise Refusal("\n".join(["The source notebook cannot be run for practice:", *trial.problems]))
         pairs = zip(trial.result.questions, whole.questions, strict=True)
