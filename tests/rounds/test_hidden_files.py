@@ -78,7 +78,7 @@ def test_a_file_that_hidden_checks_read_is_kept_back(tmp_path, pool):
     write_skeleton(staff.course, "two")
     write(staff, ["case_1.txt", "unused.csv"], "two")
     read = 'import pathlib\n[p.read_text() for p in pathlib.Path(__file__).parents[2].glob("source/two/case_*")]\n'
-    replace(tmp_path / "reference/two/checks.py", "import solution\n", f"import solution\n{read}")
+    replace(tmp_path / "reference/two/checks.py", "SAMPLES = ", f"{read}SAMPLES = ")
     assignment = load_assignment(staff.course, "two")
     pool.prepare(assignment, 1)
     assert find_hidden_files(assignment, pool).kept_back == ["case_1.txt"]

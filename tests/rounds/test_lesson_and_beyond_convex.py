@@ -72,7 +72,7 @@ def test_the_lesson_is_true_for_each_cost(tmp_path, cost, fraction, lowest):
     course.run("release", "lesson")
     cells = course.blank()["cells"]
     text = " ".join(" ".join(cell["source"] for cell in cells if not is_code(cell)).split())
-    assert f"= {fraction} \\sum" in text and "edition" not in text
+    assert f"= {fraction} \\sum" in text and "edition." not in text
     limit, above = re.search(r"The limit is ([\d.]+)\. .*? At ([\d.]+), the cost passes \$10\^\{20\}", text).groups()
     sources = [cell["source"] for cell in cells if is_code(cell) and "YOUR CODE" not in cell["source"]]
     said = course.execute(

@@ -26,11 +26,15 @@ class NotebookSolution(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self._load, self._origin = load, origin
 
     def install(self) -> None:
-        """Take the place of any earlier one. A real file comes first."""
-        sys.meta_path[:] = [*(each for each in sys.meta_path if not isinstance(each, NotebookSolution)), self]
+        """Take the place of any earlier one."""
+        sys.meta_path[:] = [self, *(each for each in sys.meta_path if not isinstance(each, NotebookSolution))]
 
     def find_spec(self, name: str, *_: Any) -> importlib.machinery.ModuleSpec | None:
-        return importlib.machinery.ModuleSpec(name, self) if name == "solution" else None
+        """A real file comes first, but not a bare folder, such as that of an assignment with this name."""
+        if name != "solution":
+            return None
+        on_path = importlib.machinery.PathFinder.find_spec(name)
+        return None if on_path and on_path.has_location else importlib.machinery.ModuleSpec(name, self)
 
     def exec_module(self, module: types.ModuleType) -> None:
         """Run all cells but the tests. As in Jupyter, an error ends only its own cell."""
