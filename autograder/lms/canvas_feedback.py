@@ -5,7 +5,7 @@ import json
 import posixpath
 import re
 
-from bs4 import BeautifulSoup, Tag
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from autograder.formats.archive import write_zip
 
@@ -33,8 +33,7 @@ def as_file_named(name: str, page: bytes) -> bytes | None:
             write_zip(archive := io.BytesIO(), [("feedback.html", page)])
             return archive.getvalue()
         case ".py" | ".txt" | ".md":
-            lines = [line for part in _parts(page) for line in part.get_text().splitlines() if line.strip()]
-            return "".join(f"# {line}\n" for line in lines).encode()
+            return "".join(f"# {line}\n" for part in _parts(page) for line in _text_lines(part)).encode()
         case _:
             return None
 
@@ -45,34 +44,53 @@ def _as_notebook(page: bytes) -> bytes:
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}).encode()
 
 
-def _parts(page: bytes) -> list[Tag]:
+def _text_lines(part: LexborNode) -> list[str]:
+    """The lines of a part as plain text. Only code keeps its indentation."""
+    for fact in part.css("dd"):
+        _begin_with(fact, ": ")
+    code = set()
+    for block in part.css("pre"):
+        block.insert_before("\n")
+        code.update(block.text().splitlines())
+    lines = re.sub(r"\n[ \n]*(?=: )", "", part.text()).splitlines()  # a number stays on the line of its label
+    return [line if line in code else line.strip() for line in lines if line.strip()]
+
+
+def _parts(page: bytes) -> list[LexborNode]:
     """The parts of the page, changed so that they can be read without its styles, which Jupyter drops."""
-    soup = BeautifulSoup(page[page.index(b"<main>") :].decode(), "html.parser")
-    for tag in list(soup.find_all()):
-        classes = tag.get_attribute_list("class")
-        if tag.name == "svg" or "meter" in classes:
-            tag.extract()
-        elif tag.name == "math":
-            tag.replace_with(_as_plain_formula(tag))
-        elif "line" in classes and tag.has_attr("data-number"):
-            tag.insert(0, f"{tag['data-number']:>3}  ")
-        elif "number" in classes:
-            tag.insert(0, ": ")
-        elif tag.name == "a" and str(tag.get("href")).startswith("#"):
-            tag.unwrap()
-    assert soup.main
-    return list(soup.main.find_all(recursive=False))
+    main = LexborHTMLParser(page).css("main")[0]
+    for drawing in main.css("svg, .meter"):
+        drawing.decompose()
+    for formula in main.css("math"):
+        formula.replace_with(_as_plain_formula(formula))
+    for line in main.css(".line[data-number]"):
+        _begin_with(line, f"{line.attributes['data-number'] or '':>3}  ")
+    for number in main.css(".number"):
+        _begin_with(number, ": ")
+    for link in main.css("a[href^='#']"):
+        link.unwrap()
+    return _elements_in(main)
 
 
-def _as_plain_formula(tag: Tag) -> str:
-    parts = [_as_plain_formula(part) for part in tag.find_all(recursive=False)] or [tag.get_text()]
-    if signs := FORMULA_SIGNS.get(tag.name):
+def _elements_in(tag: LexborNode) -> list[LexborNode]:
+    return [child for child in tag.iter() if child.is_element_node]
+
+
+def _begin_with(tag: LexborNode, text: str) -> None:
+    if tag.first_child:
+        tag.first_child.insert_before(text)
+
+
+def _as_plain_formula(tag: LexborNode) -> str:
+    name = tag.tag or ""
+    parts = [_as_plain_formula(part) for part in _elements_in(tag)] or [tag.text()]
+    if signs := FORMULA_SIGNS.get(name):
         return "".join(sign + part for sign, part in zip(signs, [*parts, ""], strict=False))
-    if tag.name == "msqrt":
+    if name == "msqrt":
         return f"√({''.join(parts)})"
-    return {"mtable": "; ", "mtr": ", "}.get(tag.name, "").join(parts)
+    return {"mtable": "; ", "mtr": ", "}.get(name, "").join(parts)
 
 
-def _in_one_line(part: Tag) -> str:
+def _in_one_line(part: LexborNode) -> str:
     """Markdown leaves a line of HTML alone. Jupyter would still look for formulas and code in it."""
-    return re.sub(r"[\r\n$\\`]", lambda sign: f"&#{ord(sign[0])};", f"<div>{part}</div>")
+    return re.sub(r"[\r\n$\\`]", lambda sign: f"&#{ord(sign[0])};", f"<div>{part.html}</div>")

@@ -6,6 +6,7 @@ import zipfile
 import nbformat
 import pytest
 
+from autograder.lms.canvas_feedback import as_file_named
 from autograder.workflow.results.export import save_sheet
 from autograder.workflow.results.feedback import return_feedback
 from autograder.workflow.term.deadlines import set_handed_in
@@ -108,6 +109,15 @@ def test_feedback_opens_under_the_name_of_the_students_own_file(staff):
     assert "(a)/(b)x^(2)" in text
     assert zipfile.ZipFile(io.BytesIO(archive.read("raybob_102_9003_feedback.zip"))).namelist() == ["feedback.html"]
     assert "not in the zip" in dict(returned.problems)["cy"]
+
+
+def test_feedback_as_comments_keeps_labels_with_their_values_and_code_as_it_was(staff):
+    week(staff, {"leeann_101_9001_hw.ipynb": work(why="Since\n\n```\nif x:\n    y()\n```")})
+    return_feedback(staff.record, "hw")
+    page = staff.record.course.feedback("hw", "ann") / "hw.html"
+    lines = as_file_named("feedback.py", page.read_bytes()).decode().splitlines()
+    assert {"# Feedback for Ann Lee", "# Attempt: 1 of 1", "# Your answer", "# if x:", "#     y()"} <= set(lines)
+    assert all(line.startswith("# ") and not line.startswith("# :") for line in lines)
 
 
 def test_before_duedate_is_said_to_have_no_effect(staff):
