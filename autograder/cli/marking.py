@@ -58,9 +58,9 @@ class MarkingScreen:
     def run(self) -> list[str]:
         """Go through the answers until the last or until the marker quits. Returns what they should be told."""
         notes = []
-        answer = self._next()
+        answer = self._next(self.selections[0].question)
         while answer and self._mark(answer):
-            answer = self._next()
+            answer = self._next(answer.scored.question.key)
         has_quit = answer is not None
         taken = sum(len(self._left(selection)) for selection in self.selections)
         if taken and not has_quit:
@@ -72,10 +72,12 @@ class MarkingScreen:
             )
         return notes
 
-    def _next(self) -> Answer | None:
+    def _next(self, question: str) -> Answer | None:
+        """Claim an answer to this question, or else to the next question that has one."""
+        start = [selection.question for selection in self.selections].index(question)
         while not self.undone:
             self.claims.close()
-            for selection in self.selections:
+            for selection in self.selections[start:] + self.selections[:start]:
                 if answer := self.claims.take(self.board, selection, self.passed[selection.question]):
                     return answer
             if not (self.done and sys.stdin.isatty()):

@@ -1,9 +1,12 @@
 """`mark`, and `status` along the way."""
 
+import re
+
 import pexpect
 import pytest
 
 from tests import notebooks as nb
+from tests.courses import Course
 
 
 def marks(course):
@@ -39,6 +42,27 @@ def test_marking_by_keys(course):
         assert f"Next: autograder {step} hw" in course.run("status")
         course.run(step, "hw")
     assert "Next: nothing" in course.run("status")
+
+
+def test_marking_goes_on_from_the_question_that_an_undo_returned_to(tmp_path):
+    course = Course.ordinary(tmp_path, [nb.written("why", "Since."), nb.written("how", "Thus.")])
+    course.run("release", course.assignment)
+    for student in ("ada", "bob"):
+        course.submit(student, course.solved(why=f"Since {student}.", how=f"Thus {student}."))
+    course.grade()
+    shown = course.run("mark", course.assignment, input="11uu2211")
+    screens = re.findall(r"(\w+): answer (\d) of 2", shown)
+    assert [question + place for question, place in screens] == [
+        "why1",
+        "why2",
+        "how1",
+        "why2",
+        "why1",
+        "why2",
+        "how1",
+        "how2",
+    ]
+    assert marks(course) == {"ada": 2, "bob": 2}
 
 
 @pytest.mark.long
