@@ -144,6 +144,7 @@ class MarkingScreen:
         except Refusal as refusal:
             self.notice = f"{refusal} "
             return
+        self.board.refresh(self.record)
         self.passed[question].difference_update(answer.students)
         if is_free and after.keys() == answer.students.keys():
             self.undone = answer

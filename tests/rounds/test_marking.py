@@ -52,16 +52,7 @@ def test_marking_goes_on_from_the_question_that_an_undo_returned_to(tmp_path):
     course.grade()
     shown = course.run("mark", course.assignment, input="11uu2211")
     screens = re.findall(r"(\w+): answer (\d) of 2", shown)
-    assert [question + place for question, place in screens] == [
-        "why1",
-        "why2",
-        "how1",
-        "why2",
-        "why1",
-        "why2",
-        "how1",
-        "how2",
-    ]
+    assert " ".join(map("".join, screens)) == "why1 why2 how1 why2 why1 why2 how1 how2"
     assert marks(course) == {"ada": 2, "bob": 2}
 
 
