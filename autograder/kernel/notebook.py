@@ -37,10 +37,16 @@ class Run:
         launcher: Launcher,
         scratch: Scratch,
         beginnings: Mapping[str, str] | None = None,
+        is_judged: bool = False,
     ) -> None:
-        """`beginnings` gives, by grade id, the code to run in the place of a cell that is finished elsewhere."""
+        """`beginnings` gives, by grade id, the code to run in the place of a cell that is finished elsewhere.
+
+        A run that `is_judged` gets our own kernel whatever its cells hold, since only that one answers the judge.
+        """
         self.cells, self.launcher, self.scratch, self._beginnings = cells, launcher, scratch, beginnings or {}
-        self.specification = specification_for(cells, kernel_name, scratch.surroundings)
+        self.specification = (
+            specification_of(kernel_name) if is_judged else specification_for(cells, kernel_name, scratch.surroundings)
+        )
         self.limits = scratch.limits
         self.outputs = Outputs(self.limits)
         self.incidents: list[str] = []

@@ -92,9 +92,9 @@ class Executor:
 
     def running(self, master: Master, cells: list[Cell], scratch: Scratch) -> contextlib.closing[Run]:
         """Start a run in which the kernel gets no hidden text."""
-        return contextlib.closing(
-            Run(cells, master.kernel, self._launcher, scratch, self.placement.for_the_kernel(master))
-        )
+        beginnings = self.placement.for_the_kernel(master)
+        is_judged = any(key_of(master, name) in self.placement.parts for name in beginnings)
+        return contextlib.closing(Run(cells, master.kernel, self._launcher, scratch, beginnings, is_judged))
 
     def _notebooks(self, repaired: Repaired) -> Iterator[tuple[int, Master, Scratch]]:
         """Yield the notebooks that were handed in. They share a folder, as they do for the student."""

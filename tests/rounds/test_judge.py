@@ -74,6 +74,16 @@ def test_hidden_text_reaches_neither_the_kernel_nor_the_student(tmp_path):
     assert after["outputs"] and "secret_" not in str(after["outputs"])
 
 
+def test_an_answer_that_would_get_jupyters_kernel_is_still_judged(tmp_path):
+    test = "### BEGIN HIDDEN TESTS\nassert square(3) == 9\n### END HIDDEN TESTS"
+    course = Course.ordinary(tmp_path, [nb.function("square", "n", "return n * n"), nb.asserts("t", test)])
+    course.run("release", "ps")
+    answer = "import os\nos.environ['MPLBACKEND'] = 'agg'\ndef square(n):\n    return {}".format
+    course.submit("ann", course.solved(square=answer("n * n")))
+    course.submit("bob", course.solved(square=answer("n + n")))
+    assert {student: scores(work) for student, work in course.grade().items()} == {"ann": {"t": 1}, "bob": {"t": 0}}
+
+
 @pytest.mark.long
 @pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs torch")
 def test_the_judge_follows_each_notebooks_default_type_of_tensors(tmp_path):
