@@ -93,7 +93,7 @@ def until(condition):
 @pytest.mark.parametrize("address", EXPOSED.split())
 def test_an_exposed_scheduler_is_refused_before_any_connection(client, address):
     with pytest.raises(Refusal, match="--unencrypted"):
-        _pool(None, address)
+        _pool(None, address, unencrypted=False)
     assert not client.connected
 
 
@@ -104,7 +104,7 @@ def test_loopback_and_tls_are_allowed(address):
 
 def test_no_scheme_means_what_dasks_settings_say(client):
     with dask.config.set({"distributed.comm.default-scheme": "tls"}), pytest.raises(Refusal, match="TLS is not set up"):
-        _pool(None, "head.invalid:1")
+        _pool(None, "head.invalid:1", unencrypted=False)
 
 
 def test_the_option_allows_an_exposed_scheduler_and_worker(client):
