@@ -82,6 +82,7 @@ def test_a_hidden_file_in_source_is_not_released(course):
     assert "source/hw/notes.py looks like a hidden file" in course.run("release", "hw", expect=2)
 
 
+@pytest.mark.long
 def test_plain_pytest_runs_the_checks_on_the_solution_or_any_notebook(course, tmp_path):
     course.run("new", "second")
     replace(course.root / "source/second/second.ipynb", "mean(", "average(")

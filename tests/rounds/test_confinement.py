@@ -98,7 +98,7 @@ MACHINES = {
     "no Landlock": (("landlock",), 0, False),
     "no Landlock, and no namespaces": (("landlock", "namespaces"), 0, False),
 }
-TYPICAL = ("today's", "level 1, as a user, with no namespaces", "no Landlock", "no Landlock, and no namespaces")
+TYPICAL = ("today's", "level 1, as a user, with no namespaces", "no Landlock, and no namespaces")
 
 
 @pytest.mark.parametrize("machine", sampled(MACHINES, *TYPICAL))
@@ -243,6 +243,7 @@ def test_with_only_permissions_an_open_course_is_refused_and_nothing_is_left_in_
 
 
 @pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("setpriv"), reason="needs root, and setpriv")
+@pytest.mark.long
 def test_doctor_names_the_back_end_or_says_why_there_is_none(tmp_path):
     def doctor(*before, expect=0):
         return Course(tmp_path, "").execute(*before, *lacking("landlock"), "autograder", "doctor", expect=expect).stdout

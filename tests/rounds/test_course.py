@@ -78,6 +78,7 @@ largest_stable_rate = 0.97"""
     ) == ["compute_gradient"]
 
 
+@pytest.mark.long
 def test_one_liners_earn_nothing_from_a_later_function_that_is_not_written(judge):
     call = "minibatch_gradient_descent(X, y, t, {}, np.random.default_rng())".format
     answers = {
@@ -114,6 +115,7 @@ def test_only_a_slip_is_forgiven_when_repeated_and_it_hides_nothing_else(judge):
         assert list(corpus.losses(judge("gradient_descent", both))) == ["compute_gradient", *lost]
 
 
+@pytest.mark.long
 def test_a_wrong_loop_is_caught_behind_a_zero_gradient(judge):
     answers = {case.name: case.answers for case in CASES}
     lost = corpus.losses(judge("gradient_descent", answers["gradient: always zero"] | answers["batch: ascent"]))
@@ -129,7 +131,7 @@ JUNK = [
 
 
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
-@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 4, 8))
+@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 4, 9))
 def test_no_answer_however_odd_breaks_a_check(judge, name, turn):
     stubs = [
         cell
@@ -204,7 +206,7 @@ def test_every_data_set_shows_what_the_text_says(reference, monkeypatch):
         assert np.abs(directions @ distances[40]).max() > 0.2  # and yet theta has not arrived
 
 
-@pytest.mark.parametrize("name", sampled(NOTEBOOKS, "beyond_convex"))
+@pytest.mark.parametrize("name", sampled(NOTEBOOKS, "lesson"))
 def test_the_committed_release_is_verified_and_current(tmp_path, name):
     course = Course.shipped(tmp_path, name)
     committed = {path.name: path.read_bytes() for path in (tmp_path / "release" / name).iterdir()}

@@ -13,6 +13,7 @@ import pytest
 from tests import notebooks as nb
 from tests.courses import SAMPLE_VARIANCE, Course, scores
 from tests.files import replace
+from tests.rounds.sampling import sampled
 
 
 def ran(course, **options):
@@ -75,6 +76,7 @@ def test_new_work_never_keeps_an_old_score(course):
     assert course.grade()["ada"]["final_score"] == 12
 
 
+@pytest.mark.long
 def test_marks_by_hand_stay_on_unchanged_answers_and_are_flagged_on_changed_ones(course):
     for student in ("ada", "bob", "cy"):
         course.submit(student, course.solved(variance=SAMPLE_VARIANCE))
@@ -155,7 +157,7 @@ def start(course, *options):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", 2))))
+@pytest.mark.parametrize("seed", sampled(range(int(os.environ.get("KILLS", 2))), 0))
 def test_grading_again_after_a_kill_ends_as_if_undisturbed(halfway, tmp_path, seed):
     """The kill comes while a worker is surely at work: once the first results are in, or at a moment before."""
     before, expected = halfway

@@ -48,8 +48,9 @@ STUB = "raise NotImplementedError()"
 
 
 def parameters():
-    for case in cases():
-        marks = [pytest.mark.long] if case.name in SLOW else []
+    """Every third habit is in the ordinary run, and the rest are long."""
+    for number, case in enumerate(cases()):
+        marks = [pytest.mark.long] if case.name in SLOW or number % 3 else []
         if "torch" in case.given + case.answer + case.test:
             marks += [pytest.mark.long, pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="needs torch")]
         yield pytest.param(case, id=case.name, marks=marks)

@@ -61,6 +61,7 @@ def play(folder, commands, path=None, needing_a_person=()):
     return done.stdout
 
 
+@pytest.mark.long
 def test_the_readme_and_the_demo(installed, tmp_path):
     printed = play(tmp_path, [*shown("README.md"), "cd ..", "autograder demo"], installed)
     assert "Graded 19 submissions" in printed and "lowest 0, highest 92" in printed and "Needs a person" not in printed

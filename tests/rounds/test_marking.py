@@ -13,6 +13,7 @@ def marks(course):
     return {key[0]: score for key, score in course.grades("manual_score").items() if key[2] == "why"}
 
 
+@pytest.mark.long
 def test_marking_by_keys(course):
     answers = {"ada": "Signs.", "bob": "Signs.  \n", "cy": "No \x1b[2J\x9b idea [red]", "dee": "YOUR ANSWER HERE"}
     for student, answer in answers.items():

@@ -153,6 +153,7 @@ def test_marks_given_under_stock_nbgrader_are_kept(tmp_path):
     assert scores(course.grade(expect=1)["ada"]) == {"essay": 2, "other": None}
 
 
+@pytest.mark.long
 def test_another_kernel_is_started_confined(tmp_path):
     tests = [
         nb.asserts("flag", "import sys; assert sys.flags.no_user_site"),

@@ -147,6 +147,7 @@ def test_a_call_by_a_hidden_check_meets_obstacles_too(template):
         assert engine.scores(template.solved(mean=strict))[0] == 3
 
 
+@pytest.mark.long
 def test_a_copy_of_the_courses_file_in_another_place_is_an_obstacle(tmp_path):
     cells = [nb.cell("import os\nPATH = os.path.join('data', 'v.txt')"), nb.answer("a", "v = open(PATH).read()")]
     course = Course.ordinary(tmp_path, [*cells, nb.asserts("t", "assert v == '1'")])
@@ -156,6 +157,7 @@ def test_a_copy_of_the_courses_file_in_another_place_is_an_obstacle(tmp_path):
         assert needs(engine, course.solved(a="v = open('v.txt').read()")) == [("absent file", "v.txt")]
 
 
+@pytest.mark.long
 def test_the_course_supplies_a_file_that_students_may_change_and_one_did_not_send(tmp_path):
     cells = [nb.answer("a", "import mine\nv = mine.ONE"), nb.asserts("t", "assert v == 1")]
     course = Course.ordinary(tmp_path, cells, "c.Autograde.exclude_overwriting = {'ps': ['mine.py']}")
@@ -221,6 +223,7 @@ def test_held_work_has_no_score_until_it_is_accepted_or_the_cause_is_gone(plain,
     assert "were accepted for attempt 1, which needs never (not allowed)" in course.run("history", "cy")
 
 
+@pytest.mark.long
 def test_a_solution_that_fails_only_here_records_nothing_and_says_what_it_needs(tmp_path):
     ways = {
         "variable": "import os\nvariable = open(os.environ['DATA_HOME'] + '/v').read()",

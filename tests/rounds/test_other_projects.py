@@ -44,6 +44,7 @@ def test_so_may_a_plugin_that_is_loaded_before_ours(tmp_path):
     assert "1 passed" in project.execute("python", "-m", "pytest", "-pearly", "--no-sandbox", "--notebook", "7").stdout
 
 
+@pytest.mark.long
 def test_a_course_may_have_other_tests_beside_its_checks(course):
     write(course.root, {"conftest.py": OWN_NAMES, "test_own.py": OWN_TEST})
     assert "4 passed" in course.execute("pytest", "reference", "test_own.py", "--no-sandbox", "--notebook=7").stdout
