@@ -1,5 +1,7 @@
 """pytest loads our plugin in every project of the environment, and it must get in the way of none."""
 
+import pytest
+
 from tests.courses import Course
 
 OWN_NAMES = """
