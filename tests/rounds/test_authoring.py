@@ -93,6 +93,7 @@ def test_plain_pytest_runs_the_checks_on_the_solution_or_any_notebook(course, tm
     assert "You divide by n - 1" in printed and "1 failed, 2 passed" in printed
 
 
+@pytest.mark.long
 def test_plain_pytest_confines_a_notebook_unless_told_not_to(course, tmp_path):
     (tmp_path / "letter").write_text("b")
     nb.write(path := tmp_path / "theirs.ipynb", course.solved(shift=f"shift = open('{tmp_path}/letter').read()"))

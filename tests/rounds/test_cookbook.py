@@ -13,7 +13,6 @@ from autograder.model.cells import GUARD
 from tests import notebooks as nb
 from tests.conftest import Engine
 from tests.courses import REPOSITORY, Course
-from tests.rounds.sampling import sampled
 
 COOKBOOK = Path(__file__).parent.parent / "cookbook"
 # For each exercise: an edit to the solution, and part of the feedback that it earns. None if it is still right.
@@ -70,7 +69,8 @@ def cookbook_course(root, name):
     return course
 
 
-@pytest.mark.parametrize("name", sampled(list(EDITS), "regression"))
+@pytest.mark.long
+@pytest.mark.parametrize("name", EDITS)
 def test_an_ordinary_assignment(tmp_path, name):
     course = cookbook_course(tmp_path, name)
     course.run("release", "ps")

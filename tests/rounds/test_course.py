@@ -131,7 +131,7 @@ JUNK = [
 
 
 @pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
-@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 4, 9))
+@pytest.mark.parametrize("turn", sampled(range(len(JUNK)), 4))
 def test_no_answer_however_odd_breaks_a_check(judge, name, turn):
     stubs = [
         cell
@@ -251,7 +251,7 @@ for cells in json.load(sys.stdin):
 """
 
 
-@pytest.mark.parametrize("name", corpus.ASSIGNMENTS)
+@pytest.mark.parametrize("name", sampled(corpus.ASSIGNMENTS, "beyond_convex"))
 def test_self_checks_pass_the_valid_and_catch_the_common_with_the_release_alone(tmp_path, name):
     course = Course.shipped(tmp_path, name)
     # The hidden checks forgive these two; a self-check rightly asks for a tidier notebook.

@@ -41,6 +41,7 @@ def test_json_covers_everyone_and_a_bad_submission_has_no_score(course):
     assert before == {path: path.read_bytes() for path in course.root.glob("submitted/*/hw/*")}
 
 
+@pytest.mark.long
 def test_only_what_is_stale_is_run(course):
     for student in ("ada", "bob"):
         course.submit(student, course.solved())
@@ -207,9 +208,8 @@ def test_two_graders_at_once(halfway, tmp_path):
     assert state(course) == halfway[1]
 
 
-@pytest.mark.parametrize(
-    "spare_kb", [pytest.param(0, marks=pytest.mark.long), pytest.param(60, marks=pytest.mark.long), 300]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("spare_kb", [0, 60, 300])
 def test_grading_again_after_a_full_disk(halfway, tmp_path, spare_kb):
     """The course lies on a real, small file system, in a mount namespace of the test's own."""
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:

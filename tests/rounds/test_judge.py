@@ -74,6 +74,7 @@ def test_hidden_text_reaches_neither_the_kernel_nor_the_student(tmp_path):
     assert after["outputs"] and "secret_" not in str(after["outputs"])
 
 
+@pytest.mark.long
 def test_an_answer_that_would_get_jupyters_kernel_is_still_judged(tmp_path):
     test = "### BEGIN HIDDEN TESTS\nassert square(3) == 9\n### END HIDDEN TESTS"
     course = Course.ordinary(tmp_path, [nb.function("square", "n", "return n * n"), nb.asserts("t", test)])

@@ -97,6 +97,7 @@ def test_report(graded, browser):
     assert page.url == (graded.folder("feedback", "dee") / "hw.html").as_uri()
 
 
+@pytest.mark.long
 def test_an_ordinary_course_shows_no_hidden_test(tmp_path):
     test = "assert f(1) == 1, 'visible'\n### BEGIN HIDDEN TESTS\nassert f(2) == 8675309, 'should be 8675309'\n### END HIDDEN TESTS"
     scheme = "Be tidy.\n=== BEGIN MARK SCHEME ===\nsecret scheme\n=== END MARK SCHEME ==="

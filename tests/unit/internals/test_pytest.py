@@ -37,6 +37,7 @@ def test_every_plugin_that_is_turned_off_exists():
 def test_a_test_runs_again_with_new_fixtures_and_its_error_is_handed_back(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("PYTEST_CURRENT_TEST", "")  # the inner session removes it
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     (tmp_path / "run_again.py").write_text(TESTS)
     rerunner, errors, accounts = Rerunner(), [], []
 
