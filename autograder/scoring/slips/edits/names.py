@@ -47,7 +47,7 @@ def _other_value(code: Code, node: Any) -> Iterator[Edit]:
             yield code.replace(node, name, kind, rarity, f"{old} to {name}")
         if is_foreign or is_typed_in or is_divisor:
             yield code.replace(node, f"len({name})", kind, min(usual + 0.5, 4), f"{old} to a length")
-    if node in getattr(code.parents[node], "args", ()) and isinstance(node, ast.Name):
+    if isinstance(call := code.parents[node], ast.Call) and node in call.args and isinstance(node, ast.Name):
         items = [each for each in code.values if isinstance(each, ast.Subscript) and each.lineno == node.lineno]
         for item in dict.fromkeys(map(code.text, items)):  # gradient(start) beside path[-1]
             yield code.replace(node, item, Kind.NAME, 3.3, f"{old} to an item")

@@ -18,6 +18,7 @@ ODD = [
     "f = lambda x: (x  # one\n    + 1)[::2, ...]\n",
     "def f(x):\n    try: del x[0]\n    except E as e: raise\n    else: x @= x\n    finally: return not-x\n",
     "def µ(x):\n    x /= 100\n    x *= 0.8\n    return x is not None\n",
+    "def f(x):\n    return g(lambda y: x, lambda: 3)\n",
     "def f():\n    'only words'\n",
     "def f(x):\n\x0c    while x: x -= 1\n    else: return {**x, 1: [*x]}\n",
 ]
