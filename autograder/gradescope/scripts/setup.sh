@@ -17,7 +17,7 @@ tools="$(mktemp -d)"
 trap 'rm -rf "$tools"' EXIT
 python3 -m pip install --quiet --no-cache-dir --target "$tools" py-rattler==0.30.2
 PYTHONPATH="$tools" python3 - "$python_version" "$root/python" "$tools/cache" <<'PYTHON'
-import asyncio, pathlib, sys
+import asyncio, os, pathlib, sys
 import rattler
 
 async def install(version, prefix, cache):
@@ -26,6 +26,7 @@ async def install(version, prefix, cache):
     await rattler.install(records, target_prefix=prefix, cache_dir=pathlib.Path(cache), show_progress=False)
 
 asyncio.run(install(*sys.argv[1:]))
+os._exit(0)  # so that rattler's threads cannot abort Python while it shuts down
 PYTHON
 
 "$python" -m pip install --quiet --no-cache-dir --requirement "$root/source/requirements.txt"
