@@ -52,7 +52,8 @@ def _text_lines(part: LexborNode) -> list[str]:
     for block in part.css("pre"):
         block.insert_before("\n")
         code.update(block.text().splitlines())
-    lines = re.sub(r"\n[ \n]*(?=: )", "", part.text()).splitlines()  # a number stays on the line of its label
+    # A number stays on the line of its label. The pattern takes each gap whole, so that it is read only once.
+    lines = re.sub(r"\n[ \n]*(: )?", lambda gap: gap[1] or gap[0], part.text()).splitlines()
     return [line if line in code else line.strip() for line in lines if line.strip()]
 
 
