@@ -264,5 +264,5 @@ def test_the_record_agrees_with_the_model():
             )
         print(dict(COUNTS))
     else:
-        run_state_machine_as_test(Term, settings=settings(unshrunk, max_examples=4, stateful_step_count=30))
+        run_state_machine_as_test(Term, settings=settings(unshrunk, max_examples=8, stateful_step_count=30))
     assert COUNTS["crashes"], "no command was cut short, so recovery was not tried"
